@@ -1,0 +1,85 @@
+package literal
+
+import (
+	"errors"
+	"slices"
+	"strings"
+)
+
+// Check is Value.Check for a field: it also holds a declared type to typ, and
+// its error names the field.
+func (f *Field) Check(typ string) error {
+	switch f.Type {
+	case typ:
+		return nil // the parser has checked it
+	case "":
+		return f.blame(f.Value.Check(typ))
+	default:
+		return f.Pos.Errorf("`%s` is declared %s, want %s", f.Name, f.Type, typ)
+	}
+}
+
+// Texts returns the elements of a field that must be a text[].
+func (f *Field) Texts() ([]string, error) {
+	if err := f.Check("text[]"); err != nil {
+		return nil, err
+	}
+	texts := make([]string, len(f.Value.Fields))
+	for i := range texts {
+		texts[i] = f.Value.Fields[i].Value.Text
+	}
+	return texts, nil
+}
+
+// Environ returns a field that must be a chest of scalars as NAME=value pairs.
+func (f *Field) Environ() ([]string, error) {
+	if err := f.Check("chest"); err != nil {
+		return nil, err
+	}
+	env := make([]string, len(f.Value.Fields))
+	for i, v := range f.Value.Fields {
+		text, ok := v.Value.Scalar()
+		if !ok {
+			return nil, v.Value.Pos.Errorf("`%s`: found %s, want text or a number", v.Name, v.Value.Describe())
+		}
+		if v.Name == "" || strings.ContainsAny(v.Name, "=\x00") || strings.Contains(text, "\x00") {
+			return nil, v.Pos.Errorf("%q cannot be set: a variable has a name without `=`, and no NUL", v.Name)
+		}
+		env[i] = v.Name + "=" + text
+	}
+	return env, nil
+}
+
+// Requirements returns a field that must list what a host needs to have, such
+// as "exec:git".
+func (f *Field) Requirements() ([]string, error) {
+	needs, err := f.Texts()
+	for i, need := range needs {
+		what, name, _ := strings.Cut(need, ":")
+		if need != "symlink" && (name == "" || !slices.Contains([]string{"exec", "os", "arch", "env", "file"}, what)) {
+			return nil, f.Value.Fields[i].Pos.Errorf(
+				"`%s`: found %q, want exec:NAME, os:NAME, arch:NAME, env:NAME, file:PATH or symlink", f.Name, need)
+		}
+	}
+	return needs, err
+}
+
+// Unknown returns the error for a field that is none of the known keys.
+func (f *Field) Unknown(known []string) error {
+	if near := Nearest(f.Name, known); near != "" {
+		return f.Pos.Errorf("unknown key `%s`: did you mean `%s`?", f.Name, near)
+	}
+	return f.Pos.Errorf("unknown key `%s`: the keys here are %s", f.Name, strings.Join(known, ", "))
+}
+
+// blame puts the field's name into an error about its value.
+func (f *Field) blame(err error) error {
+	if err == nil {
+		return nil
+	}
+	var e *Error
+	if errors.As(err, &e) {
+		e.Msg = "`" + f.Name + "`: " + e.Msg
+	}
+	return err
+}
