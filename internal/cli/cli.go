@@ -1,0 +1,72 @@
+// Package cli is the tri command: flags in, words and an exit status out. The
+// work itself is done by the packages that it imports, which may be any of ours
+// but gatetest.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+)
+
+// Statuses of tri's own, which must not read as a verdict or as a program's fault.
+const (
+	exitUsage    = 64
+	exitInternal = 71
+)
+
+// An app is one run of tri.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	exit           int
+}
+
+// Main runs tri with the arguments that follow the program's name, and returns
+// its exit status.
+func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
+	defer func() {
+		// Left to the runtime, a panic would exit 2 and read as a hold.
+		if p := recover(); p != nil {
+			fmt.Fprintf(stderr, "tri: internal error: %v\n%s", p, debug.Stack())
+			exit = exitInternal
+		}
+	}()
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := a.rootCommand()
+	root.AddCommand(a.gateCommands()...)
+	root.AddCommand(a.mutateCommands()...)
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	if cmd, err := root.ExecuteContextC(context.Background()); err != nil {
+		fmt.Fprintf(stderr, "tri: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		return exitUsage
+	}
+	return a.exit
+}
+
+// A usageError is a wrong use of the command line.
+type usageError struct{ error }
+
+func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// action makes a cobra RunE of run, which returns tri's exit status. An error
+// from usagef exits 64; any other is printed, and exits 1.
+func (a *app) action(run func(cmd *cobra.Command, args []string) (int, error)) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		a.exit, err = run(cmd, args)
+		if err == nil || errors.As(err, new(usageError)) {
+			return err
+		}
+		fmt.Fprintf(a.stderr, "tri: %v\n", err)
+		a.exit = 1
+		return nil
+	}
+}

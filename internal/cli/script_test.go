@@ -1,0 +1,81 @@
+package cli_test
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/trigate/trigate/internal/cli"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"tri": func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+	})
+}
+
+// TestScripts runs each folder of scripts under testdata against a real tri process.
+func TestScripts(t *testing.T) {
+	dirs, err := filepath.Glob("testdata/*")
+	if err != nil || len(dirs) == 0 {
+		t.Fatalf("no scripts under testdata: %v", err)
+	}
+	setup := goEnvironment(t)
+	for _, dir := range dirs {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			testscript.Run(t, testscript.Params{
+				Dir:                 dir,
+				Setup:               setup,
+				RequireExplicitExec: true,
+				Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+			})
+		})
+	}
+}
+
+// goEnvironment lets a script's go command share this one's caches, and gives
+// it this module's folder as $TRIGATE.
+func goEnvironment(t *testing.T) func(*testscript.Env) error {
+	t.Helper()
+	out, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE", "GOMODCACHE", "GOMOD").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	values := strings.Split(string(out), "\n")
+	return func(env *testscript.Env) error {
+		env.Setenv("GOCACHE", values[0])
+		env.Setenv("GOMODCACHE", values[1])
+		env.Setenv("TRIGATE", filepath.Dir(values[2]))
+		env.Setenv("GOPROXY", "off")
+		env.Setenv("GOFLAGS", "-buildvcs=false")
+		env.Setenv("GORACE", "atexit_sleep_ms=0")
+		env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+		return nil
+	}
+}
+
+// exits is the script command "exits STATUS PROGRAM ARGS...": exec, with an exact status.
+func exits(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) < 2 {
+		ts.Fatalf("usage: exits STATUS PROGRAM ARGS...")
+	}
+	want, err := strconv.Atoi(args[0])
+	ts.Check(err)
+	got := 0
+	var exit *exec.ExitError
+	if err := ts.Exec(args[1], args[2:]...); errors.As(err, &exit) {
+		got = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if got != want {
+		ts.Fatalf("exit status %d, want %d", got, want)
+	}
+}
