@@ -1,0 +1,19 @@
+package report
+
+// The attributes through which a gate suite speaks to the reader.
+const (
+	VerdictAttr = "gate.verdict" // pass, fail or hold; given several times, the worst counts
+	CasesAttr   = "gate.cases"   // how many cases a suite ran; given several times, they add up
+)
+
+// An event is the part of a line of go test -json that a verdict rests on.
+type event struct {
+	Action      string
+	Package     string `json:",omitempty"`
+	ImportPath  string `json:",omitempty"`
+	Test        string `json:",omitempty"`
+	Output      string `json:",omitempty"`
+	FailedBuild string `json:",omitempty"`
+	Key         string `json:",omitempty"`
+	Value       string `json:",omitempty"`
+}

@@ -1,0 +1,147 @@
+package report
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// goTest parses the events of go test -json. It holds only the packages that
+// are running, and of their output only what may have to be shown.
+type goTest struct {
+	*tally
+	running map[string]*goPackage
+	started bool
+}
+
+func (g *goTest) line(text []byte) (known bool, err error) {
+	if !bytes.HasPrefix(text, []byte("{")) {
+		// Other text, such as "go: downloading", comes with 2>&1. The go
+		// command prints some build failures as text even under -json.
+		if bytes.HasSuffix(text, []byte(" [build failed]")) || bytes.HasSuffix(text, []byte(" [setup failed]")) {
+			g.block("build failed: " + strings.TrimPrefix(string(text), "FAIL\t"))
+		} else if bytes.HasPrefix(text, []byte("FAIL")) {
+			return false, fmt.Errorf("found %.60q, want the events of go test -json", text)
+		}
+		return false, nil
+	}
+	var e event
+	if err := json.Unmarshal(text, &e); err != nil {
+		return false, fmt.Errorf("not an event of go test -json: %w", err)
+	}
+	return true, g.event(&e)
+}
+
+func (g *goTest) event(e *event) error {
+	p := g.running[e.Package]
+	switch {
+	case e.Action == "":
+		return errors.New("not an event of go test -json: it has no Action")
+	case e.Action == "build-output":
+		g.output.add(e.Output)
+	case e.Action == "build-fail":
+		g.block("build failed: " + e.ImportPath)
+	case e.Action == "start":
+		if p != nil {
+			p.judge(g.tally)
+		}
+		g.running[e.Package], g.started = newGoPackage(e.Package), true
+	case p == nil:
+		return fmt.Errorf("%q event for package %s, which is not running", e.Action, e.Package)
+	case e.Test == "" && isEnd(e.Action):
+		if e.FailedBuild != "" {
+			g.block("build failed: " + e.FailedBuild)
+		}
+		p.root.action = e.Action
+		p.judge(g.tally)
+		delete(g.running, e.Package)
+	default:
+		return p.event(e)
+	}
+	return nil
+}
+
+func isEnd(action string) bool { return action == "pass" || action == "fail" || action == "skip" }
+
+func (g *goTest) end() {
+	if !g.started {
+		g.fault("the report has no events of go test -json")
+	}
+	for _, name := range slices.Sorted(maps.Keys(g.running)) {
+		g.running[name].judge(g.tally)
+	}
+}
+
+// A goPackage is one run of one package's tests.
+type goPackage struct {
+	name     string
+	root     goNode
+	nodes    []*goNode          // in the order of starting
+	latest   map[string]*goNode // by name; under -count a name has several runs
+	crash    string             // a line that shows that the binary did not just report a failure
+	narrowed bool               // -run entered tests, but matched none of their subtests
+}
+
+func newGoPackage(name string) *goPackage {
+	p := &goPackage{name: name, root: newGoNode("")}
+	p.latest = map[string]*goNode{"": &p.root}
+	return p
+}
+
+func (p *goPackage) event(e *event) error {
+	n := p.latest[e.Test]
+	switch {
+	case e.Action == "run" && e.Test != "":
+		node := newGoNode(e.Test)
+		node.parent = p.ancestor(e.Test, true)
+		p.nodes, p.latest[e.Test] = append(p.nodes, &node), &node
+	case e.Action == "output":
+		p.output(cmp.Or(n, &p.root), e.Output)
+	case e.Action == "attr" && n != nil:
+		return n.attr(e.Key, e.Value)
+	case e.Action == "attr", isEnd(e.Action) && (n == nil || n.action != ""):
+		return fmt.Errorf("%q event for test %s, which is not running", e.Action, e.Test)
+	case isEnd(e.Action):
+		n.end(e.Action)
+	}
+	return nil
+}
+
+func (p *goPackage) output(n *goNode, text string) {
+	switch line := strings.TrimSpace(text); {
+	case strings.HasPrefix(text, "=== "), strings.HasPrefix(text, "--- "), line == "FAIL", line == "exit status 1":
+		return // the events say as much
+	case strings.HasPrefix(text, "testing: warning: no tests to run"):
+		p.narrowed = true
+	case p.crash == "" && isCrash(text):
+		p.crash = line
+	}
+	n.output.add(text)
+}
+
+// isCrash reports whether a line of output is the runtime's or the go
+// command's word for a bad end. What tests log is indented.
+func isCrash(line string) bool {
+	for _, sign := range [...]string{"panic: ", "fatal error: ", "WARNING: DATA RACE", "exit status ", "signal: ", "*** Test killed"} {
+		if strings.HasPrefix(line, sign) {
+			return true
+		}
+	}
+	return false
+}
+
+// ancestor returns the nearest test above name, if asked only among those still
+// running. It need not be one level up, as a subtest's own name may hold slashes.
+func (p *goPackage) ancestor(name string, running bool) *goNode {
+	for i := strings.LastIndexByte(name, '/'); i > 0; i = strings.LastIndexByte(name[:i], '/') {
+		if n := p.latest[name[:i]]; n != nil && (!running || n.action == "") {
+			return n
+		}
+	}
+	return nil
+}

@@ -1,0 +1,138 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// A goNode is one run of a test, or the package above the tests.
+type goNode struct {
+	name   string
+	parent *goNode
+	action string // how it ended; "" while it runs
+	output tail
+
+	marked, counted bool            // it has gate.verdict; it has gate.cases
+	mark            verdict.Verdict // the worst gate.verdict, else Pass
+	cases           int
+
+	below   subtests
+	verdict verdict.Verdict
+}
+
+// subtests sums up the judged tests directly below a node.
+type subtests struct {
+	count, marked, markedPass int
+	worst                     verdict.Verdict
+	failed                    bool // one has the action "fail", which go test hands up
+}
+
+func newGoNode(name string) goNode {
+	return goNode{name: name, mark: verdict.Pass, below: subtests{worst: verdict.Pass}}
+}
+
+func (n *goNode) attr(key, value string) error {
+	switch key {
+	case VerdictAttr:
+		var v verdict.Verdict
+		err := v.UnmarshalText([]byte(value))
+		n.marked, n.mark = true, verdict.Worse(n.mark, v)
+		return err
+	case CasesAttr:
+		cases, err := strconv.ParseUint(value, 10, 31)
+		if err != nil {
+			return fmt.Errorf("%s is %q, want a count", key, value)
+		}
+		n.counted, n.cases = true, n.cases+int(cases)
+	}
+	return nil
+}
+
+func (n *goNode) end(action string) {
+	if n.action = action; action != "fail" && n.mark == verdict.Pass {
+		n.output = tail{}
+	}
+}
+
+// judge settles n's verdict, once those of its subtests are settled.
+func (n *goNode) judge(t *tally, label string) {
+	heldFailure := n.mark == verdict.Hold || !n.marked && n.below.failed
+	switch {
+	case n.action == "":
+		t.fault("%s started and never ended", label)
+	case n.action == "fail" && !heldFailure:
+	case n.action == "fail":
+		n.verdict = verdict.Worse(verdict.Hold, n.below.worst)
+	default:
+		n.verdict = verdict.Worse(n.mark, n.below.worst)
+	}
+	if n.counted && n.verdict != verdict.Fail && (n.below.marked < n.cases || n.below.markedPass > n.cases) {
+		t.fault("%s counts %d cases but names %d", label, n.cases, n.below.marked)
+	}
+}
+
+func (s *subtests) add(n *goNode) {
+	s.count++
+	s.worst = verdict.Worse(s.worst, n.verdict)
+	s.failed = s.failed || n.action == "fail"
+	if n.marked {
+		s.marked++
+	}
+	if n.marked && n.action == "pass" {
+		s.markedPass++
+	}
+}
+
+func (n *goNode) inherited() bool { return n.verdict != verdict.Pass && n.verdict == n.below.worst }
+
+// judge adds the package, which has ended or never will, to the tally.
+func (p *goPackage) judge(t *tally) {
+	label := strings.TrimSpace("package " + p.name)
+	if p.crash != "" && (p.root.action == "fail" || p.root.action == "") {
+		t.fault("%s: %s", label, p.crash)
+	}
+	// A benchmark that goes well has no event for its end, and is no test.
+	p.nodes = slices.DeleteFunc(p.nodes, func(n *goNode) bool {
+		return n.action == "" && strings.HasPrefix(n.name, "Benchmark")
+	})
+	subtestsFirst := slices.Clone(p.nodes)
+	slices.SortStableFunc(subtestsFirst, func(a, b *goNode) int { return len(b.name) - len(a.name) })
+	for _, n := range subtestsFirst {
+		n.judge(t, n.name)
+		if n.parent == nil {
+			n.parent = cmp.Or(p.ancestor(n.name, false), &p.root)
+		}
+		n.parent.below.add(n)
+	}
+	for _, n := range p.nodes {
+		t.add(p.test(n))
+	}
+
+	root := &p.root
+	root.judge(t, label)
+	switch {
+	case root.verdict == verdict.Fail:
+		t.output.add(root.output.String())
+		if !root.inherited() {
+			t.fault("%s failed outside its tests", label)
+		}
+	case root.verdict == verdict.Hold && !root.inherited():
+		t.add(p.test(root))
+	}
+	t.failedByHold = t.failedByHold || root.verdict == verdict.Hold && root.action == "fail"
+}
+
+func (p *goPackage) test(n *goNode) Test {
+	test := Test{Package: p.name, Name: n.name, Verdict: n.verdict, HasSubtests: n.below.count > 0, Inherited: n.inherited()}
+	if n.verdict == verdict.Pass {
+		test.Skipped = n.action == "skip" || p.narrowed || n.counted && n.cases == 0
+	} else {
+		test.Output = n.output.String()
+	}
+	return test
+}

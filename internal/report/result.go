@@ -1,0 +1,172 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// A Result is what a report says.
+type Result struct {
+	Verdict verdict.Verdict
+	Cause   string // one line on why it is no pass; "" for a pass
+	Blocked bool   // a build failed, or the report says BLOCKED
+	// Tests has each run of each test that the report names, package by
+	// package in the order of starting. A t27 report may leave passes unnamed.
+	Tests  []Test
+	Totals Totals
+	Output string // the end of what builds and failed packages printed outside any test
+
+	failedByHold bool // a hold made go test fail
+}
+
+// A Test is one run of one test.
+type Test struct {
+	Package     string // the import path, or the file of a t27 report
+	Name        string // with its parents', as in TestGate/a.tri/case
+	Verdict     verdict.Verdict
+	Skipped     bool // it did not run, and is no hold; its Verdict is Pass, but it is no evidence
+	HasSubtests bool
+	Inherited   bool   // it is no pass, and one of its subtests is as bad
+	Output      string // the end of what it printed, unless it passed
+}
+
+// Totals counts tests. One with subtests counts only if it went wrong by itself.
+type Totals struct {
+	Pass int `json:"pass"`
+	Fail int `json:"fail"`
+	Hold int `json:"hold"`
+	Skip int `json:"skip"`
+}
+
+// String returns the totals as "tests: 4, pass: 3, fail: 1", with holds and
+// skips where there are any. A skip is not among the tests.
+func (t Totals) String() string {
+	s := fmt.Sprintf("tests: %d, pass: %d, fail: %d", t.Pass+t.Fail+t.Hold, t.Pass, t.Fail)
+	if t.Hold > 0 {
+		s += fmt.Sprintf(", hold: %d", t.Hold)
+	}
+	if t.Skip > 0 {
+		s += fmt.Sprintf(", skip: %d", t.Skip)
+	}
+	return s
+}
+
+// Culprits returns the tests that ended in v by themselves, and not through a subtest.
+func (r *Result) Culprits(v verdict.Verdict) []Test {
+	var tests []Test
+	for _, t := range r.Tests {
+		if t.Verdict == v && !t.Inherited {
+			tests = append(tests, t)
+		}
+	}
+	return tests
+}
+
+// WithExit returns the verdict of the report and of its command's exit status
+// together. That is the worse of the two, except that go test, which has no
+// status for a hold, may exit 1 when every failure traces to one.
+func (r *Result) WithExit(status int) (v verdict.Verdict, cause string) {
+	byExit := verdict.FromExit(status)
+	if r.Verdict <= byExit || status == 1 && r.failedByHold {
+		return r.Verdict, r.Cause
+	}
+	return byExit, fmt.Sprintf("exit status %d, though the report is a %s", status, r.Verdict)
+}
+
+// A tally is a Result in the making.
+type tally struct {
+	Result
+	blockage, firstFault string
+	output               tail
+}
+
+// fault fails the report for a reason that is no single test's.
+func (t *tally) fault(format string, args ...any) {
+	if t.firstFault == "" {
+		t.firstFault = fmt.Sprintf(format, args...)
+	}
+}
+
+// block fails the report because its tests could not be built.
+func (t *tally) block(cause string) {
+	t.Blocked, t.blockage = true, cmp.Or(t.blockage, cause)
+}
+
+func (t *tally) add(test Test) {
+	t.Tests = append(t.Tests, test)
+	switch {
+	case test.Inherited, test.HasSubtests && test.Verdict == verdict.Pass:
+	case test.Skipped:
+		t.Totals.Skip++
+	case test.Verdict == verdict.Pass:
+		t.Totals.Pass++
+	case test.Verdict == verdict.Hold:
+		t.Totals.Hold++
+	default:
+		t.Totals.Fail++
+	}
+}
+
+func (t *tally) result() *Result {
+	r := &t.Result
+	r.Output = t.output.String()
+	switch fault := cmp.Or(t.blockage, t.firstFault); {
+	case fault != "" && r.Totals.Fail > 0:
+		r.Cause = fault + "; failed: " + names(r.Culprits(verdict.Fail))
+	case fault != "":
+		r.Cause = fault
+	case r.Totals.Fail > 0:
+		r.Cause = "failed: " + names(r.Culprits(verdict.Fail))
+	case r.Totals.Hold > 0:
+		r.Verdict, r.Cause = verdict.Hold, "held: "+names(r.Culprits(verdict.Hold))
+	case r.Totals.Pass > 0:
+		r.Verdict = verdict.Pass
+	case r.Totals.Skip > 0:
+		r.Cause = "no test ran: all were skipped"
+	default:
+		r.Cause = "no test ran"
+	}
+	return r
+}
+
+// names lists the first few tests, each hold with its cause.
+func names(tests []Test) string {
+	const most = 5
+	var list []string
+	for _, t := range tests[:min(most, len(tests))] {
+		name := cmp.Or(t.Name, t.Package)
+		if cause := HoldCause(t.Output); cause != "" && t.Verdict == verdict.Hold {
+			name += " (" + cause + ")"
+		}
+		list = append(list, name)
+	}
+	if more := len(tests) - most; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(list, ", "), more)
+	}
+	return strings.Join(list, ", ")
+}
+
+// A tail keeps the last lines of a text of any length.
+type tail struct {
+	text []byte
+	cut  bool
+}
+
+const tailSize = 16 << 10
+
+func (t *tail) add(text string) {
+	if t.text = append(t.text, text...); len(t.text) > 2*tailSize {
+		t.text, t.cut = append([]byte(nil), t.text[len(t.text)-tailSize:]...), true
+	}
+}
+
+func (t *tail) String() string {
+	if !t.cut {
+		return string(t.text)
+	}
+	_, whole, _ := strings.Cut(string(t.text), "\n")
+	return "...\n" + whole
+}
