@@ -1,0 +1,154 @@
+package proc
+
+import (
+	"iter"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// The kernel hands out process numbers in order, so the processes started since
+// some moment are a range, which is far cheaper to try than /proc is to list.
+const (
+	// rangeAge is too short a time for the numbers to come full circle.
+	rangeAge = 100 * time.Millisecond
+	// rangeWidth is the width past which the list is the cheaper.
+	rangeWidth = 1024
+	// rangeRounds bounds how often a range is extended to processes that started
+	// while it was tried.
+	rangeRounds = 8
+)
+
+// A mark is a value of RLIMIT_LOCKS, which every descendant inherits and nothing
+// enforces. Its lower half names the innermost tree that a process is in and its
+// upper half the outermost, for a program may use this package in its turn.
+const (
+	markBits = 31
+	markMask = 1<<markBits - 1
+	markFlag = 1 << (2 * markBits) // puts a mark far above any real limit
+	pidBits  = 22
+)
+
+// A census finds the processes that may belong to a tree.
+type census struct {
+	birth, previous, latest moment
+	name                    uint64    // of the tree, in marks
+	pipes                   [2]uint64 // the inodes of its output
+	tripwire                [2]int
+}
+
+// A moment is the last process number that had been given out at some time.
+type moment struct {
+	pid  int
+	time time.Time
+}
+
+func newCensus(root, stdout, stderr int) census {
+	c := census{name: rand.Uint64()<<pidBits&markMask | uint64(root)}
+	c.mark(root)
+	c.tripwire = tripwire(root)
+	c.birth = moment{root, time.Now()}
+	c.previous, c.latest = c.birth, c.birth
+	for i, fd := range [...]int{stdout, stderr} {
+		var stat unix.Stat_t
+		_ = unix.Fstat(fd, &stat) // it is open
+		c.pipes[i] = stat.Ino
+	}
+	return c
+}
+
+// mark marks the program. Where that is refused, the other ties remain.
+func (c *census) mark(root int) {
+	var limit unix.Rlimit
+	_ = unix.Prlimit(0, unix.RLIMIT_LOCKS, nil, &limit)
+	outermost, _, nested := splitMark(limit.Cur)
+	if !nested {
+		outermost = c.name
+	}
+	limit.Cur = markFlag | outermost<<markBits | c.name
+	_ = unix.Prlimit(root, unix.RLIMIT_LOCKS, &limit, nil)
+}
+
+func splitMark(limit uint64) (outermost, innermost uint64, ok bool) {
+	return limit >> markBits & markMask, limit & markMask, limit>>(2*markBits) == 1
+}
+
+// marked reports whether pid has inherited the tree's mark.
+func (c *census) marked(pid int) bool {
+	var limit unix.Rlimit
+	err := unix.Prlimit(pid, unix.RLIMIT_LOCKS, nil, &limit)
+	outermost, innermost, ok := splitMark(limit.Cur)
+	return err == nil && ok && (outermost == c.name || innermost == c.name)
+}
+
+// writesOutput reports whether the stdout or stderr of pid is the tree's. Other
+// descriptors do not count: any child of this process holds a copy of the pipes
+// until it has executed its program.
+func (c *census) writesOutput(pid int) bool {
+	for _, fd := range [...]string{"1", "2"} {
+		target, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/" + fd)
+		for _, inode := range c.pipes {
+			if target == "pipe:["+strconv.FormatUint(inode, 10)+"]" {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// all yields at least every process that started after the program.
+func (c *census) all() iter.Seq[int] { return since(c.birth) }
+
+// recent yields at least every process that started since the last call. It goes
+// back one call more, as a number is given out before its process can be seen.
+func (c *census) recent() iter.Seq[int] {
+	from := c.previous
+	c.previous, c.latest = c.latest, moment{lastPid(), time.Now()}
+	return since(from)
+}
+
+func since(from moment) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		tried, last := from.pid, lastPid()
+		if tried == 0 || last < tried || last-tried > rangeWidth || time.Since(from.time) > rangeAge {
+			for _, pid := range listProcesses() {
+				if !yield(pid) {
+					return
+				}
+			}
+			tried, last = last, lastPid()
+		}
+		for round := 0; tried < last && round < rangeRounds; round++ {
+			for tried < last {
+				if tried++; !yield(tried) {
+					return
+				}
+			}
+			last = lastPid()
+		}
+	}
+}
+
+// lastPid returns the last process number given out, or 0 if that is unknown.
+func lastPid() int {
+	var buf [16]byte
+	return number(readSmall("/proc/sys/kernel/ns_last_pid", buf[:]))
+}
+
+func listProcesses() (pids []int) {
+	entries, _ := os.ReadDir("/proc") // without it, the tree is the process group
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func (c *census) close() {
+	closeFd(c.tripwire[0])
+	closeFd(c.tripwire[1])
+}

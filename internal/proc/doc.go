@@ -1,0 +1,35 @@
+// Package proc runs one child process within bounds on its time, memory and
+// output, and ends everything that it started. It imports no other package of
+// this module.
+//
+// The program and all its descendants are its tree. Memory is read every 10 ms,
+// so a process overshoots its ceiling by what it can touch in that time.
+//
+// # Linux
+//
+// The program leads a new session, so it has no terminal to prompt on. A process
+// belongs to the tree if its session or its parent does, if it writes to the
+// program's output, or if it has inherited the tree's mark: a value of the limit
+// on file locks, which the kernel ignores. Out of reach are a process that runs
+// as another user, one that some service starts on the program's behalf, and a
+// daemon that detaches in every way and was forked in the instant before the
+// program was marked. If this process is killed outright, the kernel kills the
+// program's process group; what had left the group lives on.
+//
+// # macOS
+//
+// A process belongs to the tree if its session or its parent does, so a daemon
+// that detaches between two readings escapes. If this process is killed
+// outright, the tree lives on.
+//
+// # Windows
+//
+// The tree is a job object, which no descendant can leave and which ends with
+// this process. Resident memory is the working set. There are no signals, so a
+// crash is an exit status.
+//
+// # Other systems
+//
+// On any other Unix the tree is the program's process group, and a memory
+// ceiling is refused. Elsewhere no program starts.
+package proc

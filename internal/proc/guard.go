@@ -1,0 +1,96 @@
+package proc
+
+import (
+	"sync"
+	"time"
+)
+
+// pollInterval is the time between two readings of a tree.
+const pollInterval = 10 * time.Millisecond
+
+// A process is one reading of a member of a tree.
+type process struct {
+	pid, parent, session int
+	name                 string
+	resident             int64
+	dead                 bool // ended, but not yet waited for
+}
+
+// A guard holds a tree to its ceiling and ends it, keeping the first reason why.
+// It works from a timer, so a short run costs no goroutine, and a writer that
+// blocks suspends no bound.
+type guard struct {
+	ceiling int64
+
+	mu    sync.Mutex
+	tree  *tree
+	timer *time.Timer
+	cause error
+	ended bool
+}
+
+func newGuard(t *tree, ceiling int64) *guard {
+	g := &guard{tree: t, ceiling: ceiling}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.timer = time.AfterFunc(pollInterval, g.poll)
+	return g
+}
+
+func (g *guard) poll() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.ended {
+		return
+	}
+	if p := g.tree.largest(); g.ceiling > 0 && p.resident > g.ceiling {
+		g.endLocked(&CeilingError{Name: p.name, PID: p.pid, Size: p.resident, Ceiling: g.ceiling})
+		return
+	}
+	g.timer.Reset(pollInterval)
+}
+
+// abort ends the tree, and makes cause the run's error unless it has one.
+func (g *guard) abort(cause error) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.endLocked(cause)
+}
+
+// end ends the tree.
+func (g *guard) end() { g.abort(nil) }
+
+// programEnded ends what the program left running, unless it is to be spared,
+// and reports whether anything lives on. outputHeld says that some process still
+// has the program's output open.
+func (g *guard) programEnded(spare, outputHeld bool) (lingering bool) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case g.ended:
+	case !g.tree.outlivesProgram(outputHeld):
+		g.ended = true
+		g.timer.Stop()
+	case !spare:
+		g.endLocked(nil)
+	}
+	return !g.ended
+}
+
+func (g *guard) endLocked(cause error) {
+	if g.cause == nil {
+		g.cause = cause
+	}
+	if !g.ended {
+		g.ended = true
+		g.timer.Stop()
+		g.tree.kill()
+	}
+}
+
+// reason returns the first cause that the tree was ended for, or nil.
+func (g *guard) reason() error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.cause
+}

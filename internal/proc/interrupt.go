@@ -1,0 +1,70 @@
+package proc
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"sync"
+)
+
+// ErrInterrupted is the cause of a context that a signal has ended.
+var ErrInterrupted = errors.New("interrupted")
+
+// An interruption remembers the signal that OnInterrupt caught.
+type interruption struct {
+	mu     sync.Mutex
+	signal os.Signal
+}
+
+type interruptionKey struct{}
+
+// OnInterrupt returns a context that SIGINT, SIGTERM or SIGHUP ends with the
+// cause [ErrInterrupted], so that the caller can clean up and then call
+// [Reraise]. A signal that this process ignores stays ignored, and a second
+// signal has its usual effect. stop ends the context and the watch.
+func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
+	caught, nested := ctx.Value(interruptionKey{}).(*interruption)
+	if !nested {
+		caught = new(interruption)
+		ctx = context.WithValue(ctx, interruptionKey{}, caught)
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	signals := make(chan os.Signal, 1)
+	for _, sig := range interrupts() {
+		if !signal.Ignored(sig) {
+			signal.Notify(signals, sig)
+		}
+	}
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		if sig, ok := <-signals; ok {
+			signal.Stop(signals)
+			caught.mu.Lock()
+			caught.signal = sig
+			caught.mu.Unlock()
+			cancel(ErrInterrupted)
+		}
+	}()
+	return ctx, sync.OnceFunc(func() {
+		signal.Stop(signals)
+		close(signals)
+		<-done
+		cancel(nil)
+	})
+}
+
+// Reraise ends this process by the signal that [OnInterrupt] caught for ctx, so
+// that a shell sees an interrupt and not a status. Without one it does nothing.
+func Reraise(ctx context.Context) {
+	caught, ok := ctx.Value(interruptionKey{}).(*interruption)
+	if !ok {
+		return
+	}
+	caught.mu.Lock()
+	defer caught.mu.Unlock()
+	if caught.signal != nil {
+		dieOf(caught.signal)
+	}
+}

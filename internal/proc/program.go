@@ -1,0 +1,73 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+)
+
+// program returns the file to execute.
+func (s *Spec) program() (string, error) {
+	if filepath.Base(s.Path) != s.Path {
+		return s.Path, nil
+	}
+	path, err := exec.LookPath(s.Path)
+	if lookup := (*exec.Error)(nil); errors.As(err, &lookup) {
+		err = lookup.Err // the StartError names the program
+	}
+	return path, err
+}
+
+// explain finds the cause of a failure to execute path, where the system has one
+// error for several.
+func (s *Spec) explain(path string, err error) error {
+	if s.Dir != "" {
+		if info, statErr := os.Stat(s.Dir); statErr != nil {
+			return fmt.Errorf("its working folder: %w", statErr)
+		} else if !info.IsDir() {
+			return fmt.Errorf("its working folder %s is not a folder", s.Dir)
+		}
+	}
+	if slices.ContainsFunc(slices.Concat(s.Args, s.Env), func(text string) bool { return strings.Contains(text, "\x00") }) {
+		return errors.New("an argument or a variable holds a NUL byte")
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(s.Dir, path)
+	}
+	if _, statErr := os.Stat(path); statErr == nil && errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("its interpreter is missing, or its #! line ends in CRLF: %w", err)
+	}
+	return err
+}
+
+// environment returns Env with only the last entry of each name. It is never nil.
+func (s *Spec) environment() []string {
+	env := make([]string, 0, len(s.Env))
+	seen := make(map[string]bool, len(s.Env))
+	for _, entry := range slices.Backward(s.Env) {
+		if name := foldName(entry); !seen[name] {
+			seen[name] = true
+			env = append(env, entry)
+		}
+	}
+	slices.Reverse(env)
+	return env
+}
+
+// foldName returns the name of a NAME=value entry as the system compares it.
+func foldName(entry string) string {
+	// On Windows a name may start with "=".
+	if i := strings.IndexByte(entry[min(1, len(entry)):], '='); i >= 0 {
+		entry = entry[:i+1]
+	}
+	if runtime.GOOS == "windows" {
+		return strings.ToUpper(entry)
+	}
+	return entry
+}

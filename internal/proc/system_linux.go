@@ -1,0 +1,95 @@
+package proc
+
+import (
+	"bytes"
+	"os"
+	"strconv"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+func sessionLeader() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: unix.SIGKILL}
+}
+
+func pipe() (r, w int, err error) {
+	var ends [2]int
+	err = unix.Pipe2(ends[:], unix.O_CLOEXEC)
+	return ends[0], ends[1], os.NewSyscallError("pipe2", err)
+}
+
+// exitFd returns a descriptor that becomes readable when pid has ended.
+func exitFd(pid int) (int, error) { return unix.PidfdOpen(pid, 0) }
+
+// tripwire returns a pipe that makes the kernel kill a process group as soon as
+// either end is closed, as both are when this process dies. It is a second line
+// of defence, so a system that refuses it goes without.
+func tripwire(group int) [2]int {
+	r, w, err := pipe()
+	if err != nil {
+		return [2]int{closed, closed}
+	}
+	for _, fd := range [...]uintptr{uintptr(r), uintptr(w)} {
+		_, _ = unix.FcntlInt(fd, unix.F_SETOWN, -group)
+		_, _ = unix.FcntlInt(fd, unix.F_SETSIG, int(unix.SIGKILL))
+		_, _ = unix.FcntlInt(fd, unix.F_SETFL, unix.O_ASYNC)
+	}
+	return [2]int{r, w}
+}
+
+// canMeasure returns why the memory of a process cannot be read, or nil.
+var canMeasure = sync.OnceValue(func() error {
+	_, err := os.Stat("/proc/self/stat")
+	return err
+})
+
+// The fields of /proc/PID/stat, counted from the one after the name.
+const (
+	statState    = 0
+	statParent   = 1
+	statSession  = 3
+	statThreads  = 17
+	statResident = 21
+)
+
+// inspect reads a process. It fails if pid is gone, or is only a thread.
+func inspect(pid int) (process, bool) {
+	// Threads have numbers of the same kind, but lead no group of threads.
+	if unix.Tgkill(pid, pid, 0) == unix.ESRCH {
+		return process{}, false
+	}
+	var buf [1024]byte
+	stat := readSmall("/proc/"+strconv.Itoa(pid)+"/stat", buf[:])
+	open, shut := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
+	fields := bytes.Fields(stat[shut+1:])
+	if len(fields) <= statResident {
+		return process{}, false
+	}
+	return process{
+		pid:      pid,
+		parent:   number(fields[statParent]),
+		session:  number(fields[statSession]),
+		name:     string(stat[open+1 : shut]),
+		resident: int64(number(fields[statResident])) * int64(os.Getpagesize()),
+		dead:     fields[statState][0] == 'Z' && number(fields[statThreads]) <= 1,
+	}, true
+}
+
+// readSmall reads a file of /proc into buf. It returns nothing on failure.
+func readSmall(path string, buf []byte) []byte {
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil
+	}
+	defer closeFd(fd)
+	n, _ := unix.Read(fd, buf)
+	return buf[:max(n, 0)]
+}
+
+// number returns 0 for what is not a number.
+func number(digits []byte) int {
+	n, _ := strconv.Atoi(string(bytes.TrimSpace(digits)))
+	return n
+}

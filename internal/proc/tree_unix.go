@@ -1,0 +1,158 @@
+//go:build unix
+
+package proc
+
+import (
+	"iter"
+	"maps"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const (
+	// deathPatience is how long killed processes get to disappear. One that is
+	// stuck in the kernel can take any time.
+	deathPatience = 5 * time.Second
+	// freezeRounds bounds the chase of a tree that forks and cannot be stopped.
+	freezeRounds = 50
+)
+
+// A tree is a program and those of its descendants that can be found.
+type tree struct {
+	root     int
+	members  map[int]process
+	sessions map[int]bool // those that a member has led, while they have members
+	census   census
+}
+
+// newTree follows the program root, which writes to the pipes stdout and stderr.
+func newTree(root, stdout, stderr int) *tree {
+	return &tree{
+		census:   newCensus(root, stdout, stderr),
+		root:     root,
+		members:  map[int]process{root: {pid: root, session: root}},
+		sessions: map[int]bool{root: true},
+	}
+}
+
+// largest takes a new reading and returns the member that holds most memory.
+func (t *tree) largest() (largest process) {
+	t.update(t.census.recent())
+	for _, p := range t.members {
+		if p.resident > largest.resident {
+			largest = p
+		}
+	}
+	return largest
+}
+
+// outlivesProgram reports whether anything is left now that the program is gone.
+// Most programs leave nothing, and showing that takes few system calls.
+func (t *tree) outlivesProgram(outputHeld bool) bool {
+	delete(t.members, t.root)
+	if len(t.members) == 0 && !outputHeld && !t.suspects() {
+		return false
+	}
+	t.update(t.census.all())
+	return len(t.members) > 0 || unix.Kill(-t.root, 0) == nil
+}
+
+func (t *tree) suspects() bool {
+	for pid := range t.census.all() {
+		if session, err := unix.Getsid(pid); err == nil && (t.sessions[session] || t.census.marked(pid)) {
+			return true
+		}
+	}
+	return unix.Kill(-t.root, 0) == nil
+}
+
+// update reads the members anew, and adds those of candidates that belong.
+func (t *tree) update(candidates iter.Seq[int]) {
+	for pid := range t.members {
+		if p, ok := inspect(pid); ok {
+			t.members[pid] = p
+		} else {
+			delete(t.members, pid)
+		}
+	}
+	var others []process
+	for pid := range candidates {
+		if _, known := t.members[pid]; known {
+			continue
+		}
+		if p, ok := inspect(pid); ok {
+			others = append(others, p)
+			if t.census.marked(pid) || t.census.writesOutput(pid) {
+				t.members[pid] = p
+			}
+		}
+	}
+	for t.adopt(others) {
+	}
+	// The number of a session that has died out may go to a stranger's.
+	inUse := make(map[int]bool, len(t.sessions))
+	for _, p := range t.members {
+		inUse[p.session] = true
+	}
+	maps.DeleteFunc(t.sessions, func(session int, _ bool) bool { return !inUse[session] })
+}
+
+// adopt adds the processes whose parent or session belongs to the tree, and
+// reports whether there were any.
+func (t *tree) adopt(others []process) (grew bool) {
+	for pid, p := range t.members {
+		if p.session == pid {
+			t.sessions[pid] = true
+		}
+	}
+	for _, p := range others {
+		_, known := t.members[p.pid]
+		if _, child := t.members[p.parent]; !known && (child || t.sessions[p.session]) {
+			t.members[p.pid], grew = p, true
+		}
+	}
+	return grew
+}
+
+// kill ends every member and waits until they are gone. It stops them all first,
+// as a parent that died would no longer lead to its children.
+func (t *tree) kill() {
+	t.signalGroup(unix.SIGSTOP)
+	stopped := map[int]bool{}
+	for range freezeRounds {
+		before := len(stopped)
+		t.update(t.census.all())
+		for pid := range t.members {
+			stopped[pid] = true
+			_ = unix.Kill(pid, unix.SIGSTOP)
+		}
+		if len(stopped) == before {
+			break
+		}
+	}
+	t.signalGroup(unix.SIGKILL)
+	deadline := time.Now().Add(deathPatience)
+	for pause := 100 * time.Microsecond; t.killMembers() && time.Now().Before(deadline); pause = min(2*pause, pollInterval) {
+		time.Sleep(pause)
+		t.update(t.census.recent())
+	}
+}
+
+// killMembers reports whether a member that can be killed was still alive.
+func (t *tree) killMembers() (alive bool) {
+	for pid, p := range t.members {
+		if unix.Kill(pid, unix.SIGKILL) == nil && !p.dead {
+			alive = true
+		}
+	}
+	return alive
+}
+
+func (t *tree) signalGroup(sig unix.Signal) {
+	if t.sessions[t.root] {
+		_ = unix.Kill(-t.root, sig) // the group may be empty
+	}
+}
+
+func (t *tree) close() { t.census.close() }
