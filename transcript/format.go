@@ -1,0 +1,52 @@
+package transcript
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Format returns the text of a transcript that holds the cases, in their order.
+// Parse reads it back to equal cases, if they have distinct names or are a single
+// one without a name.
+func Format(cases ...Case) []byte {
+	var b []byte
+	for i := range cases {
+		c := &cases[i]
+		if c.Name != "" {
+			b = fmt.Appendf(b, "-- case %s --\n", encodeName(c.Name))
+		}
+		for step, run := range c.Runs {
+			if c.Stepped {
+				b = fmt.Appendf(b, "-- step %d --\n", step+1)
+			}
+			b = appendRun(b, run)
+		}
+	}
+	return b
+}
+
+func appendRun(b []byte, run Run) []byte {
+	b = appendSection(fmt.Appendf(b, "exit=%d\n", run.Exit), run.Stderr)
+	if run.Stdout != "" {
+		b = appendSection(append(b, "-- stdout --\n"...), run.Stdout)
+	}
+	for _, f := range run.Files {
+		b = appendSection(fmt.Appendf(b, "-- file %s --\n", encodeName(f.Name)), f.Content)
+	}
+	return b
+}
+
+func appendSection(b []byte, content string) []byte {
+	left := len(content)
+	for line := range strings.Lines(content) {
+		left -= len(line)
+		body, ended := strings.CutSuffix(line, "\n")
+		if !ended || body == "" && left == 0 || needsEscape(body) {
+			b = append(strconv.AppendQuote(append(b, escape...), line), '\n')
+		} else {
+			b = append(b, line...)
+		}
+	}
+	return b
+}
