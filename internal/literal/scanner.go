@@ -31,6 +31,46 @@ func (s *Scanner) Next() (t Token) {
 	return t
 }
 
+// SkipHeader moves behind the header that leads the source, if one does and is
+// closed. It only matches braces, which is far quicker than Header.
+func (s *Scanner) SkipHeader() {
+	ahead := *s
+	t := ahead.Next()
+	for t.Kind == Newline {
+		t = ahead.Next()
+	}
+	if t.Kind != HeaderOpen {
+		return
+	}
+	rest := ahead.src[ahead.off:]
+	for i, depth := 0, 1; i < len(rest); i++ {
+		switch rest[i] {
+		case '{':
+			depth++
+		case '}':
+			if depth--; depth == 0 {
+				ahead.advance(i + 1)
+				*s = ahead
+				return
+			}
+		case '"', '`':
+			i = skipPast(rest, i, rest[i])
+		case '#':
+			i = skipPast(rest, i, '\n')
+		}
+	}
+}
+
+// skipPast returns the index of the closer of the text or comment that opens at src[i].
+func skipPast(src string, i int, closer byte) int {
+	for i++; i < len(src) && src[i] != closer; i++ {
+		if src[i] == '\\' && closer == '"' {
+			i++
+		}
+	}
+	return i
+}
+
 func (s *Scanner) scan(t *Token) {
 	s.skipBlanks()
 	*t = Token{Pos: s.pos, Offset: s.off}
