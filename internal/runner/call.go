@@ -1,6 +1,6 @@
 // Package runner runs one case in one runtime, to a result with its test
-// blocks. It knows nothing of transcripts, and prints nothing. It may import
-// casefile, lang, proc and tape.
+// blocks. It compares nothing and prints nothing. It may import casefile, lang,
+// proc and tape, and transcript for the shape of a run.
 package runner
 
 import (
@@ -49,6 +49,8 @@ type Call struct {
 	Select func(block []string) bool
 
 	Findings // the runtime fills these in
+
+	attempt *attempt
 }
 
 // Findings are what a runtime has to report beside the status and the output.

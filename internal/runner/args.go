@@ -1,0 +1,86 @@
+package runner
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// argsPlace stands for a case's or a step's arguments among others.
+const argsPlace = "{args}"
+
+var placeholder = regexp.MustCompile(`\{(file|case|(arguments|env)\.[^{}]+)\}`)
+
+// splice puts args where argsPlace stands in template, else last.
+func splice(template, args []string) []string {
+	if i := slices.Index(template, argsPlace); i >= 0 {
+		return slices.Concat(template[:i], args, template[i+1:])
+	}
+	return slices.Concat(template, args)
+}
+
+// expandEnv replaces {env.NAME} in a header's arguments.
+func (c *Call) expandEnv(args []string) ([]string, error) {
+	return expand(args, func(name string) (string, error) {
+		if !strings.HasPrefix(name, "env.") {
+			return "{" + name + "}", nil
+		}
+		return c.placeholder(name)
+	})
+}
+
+// expand replaces each placeholder in one pass, so that a value is never read as one.
+func expand(args []string, value func(name string) (string, error)) (expanded []string, err error) {
+	if !slices.ContainsFunc(args, func(arg string) bool { return strings.Contains(arg, "{") }) {
+		return args, nil
+	}
+	expanded = make([]string, len(args))
+	for i, arg := range args {
+		expanded[i] = placeholder.ReplaceAllStringFunc(arg, func(found string) string {
+			text, valueErr := value(found[1 : len(found)-1])
+			if valueErr != nil {
+				err = valueErr
+			}
+			return text
+		})
+	}
+	return expanded, err
+}
+
+func (c *Call) placeholder(name string) (string, error) {
+	switch what, key, _ := strings.Cut(name, "."); what {
+	case "file":
+		return c.File.base(), nil
+	case "case":
+		return c.Case.Name, nil
+	case "arguments":
+		if text, ok := c.Case.Arguments.Text(key); ok {
+			return text, nil
+		}
+		return "", c.Case.Errorf("arguments", "the command uses {%s}, but the case has no text, number or bool of that name", name)
+	default:
+		return c.getenv(key)
+	}
+}
+
+// getenv returns a variable as a child process would have it.
+func (c *Call) getenv(name string) (string, error) {
+	if value, ok := lookup(c.Env, name); ok {
+		return value, nil
+	}
+	env, err := c.environ()
+	if value, ok := lookup(env, name); ok || err != nil {
+		return value, err
+	}
+	return "", fmt.Errorf("an argument uses {env.%s}, but %[1]s is not set: set it in the header's env, Suite.Env or Setup", name)
+}
+
+func lookup(env []string, name string) (string, bool) {
+	for _, pair := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}

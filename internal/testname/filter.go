@@ -1,0 +1,156 @@
+package testname
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A Match says how much of a test, and of the tests inside it, a Filter selects.
+type Match uint8
+
+// The answers of Filter.Match.
+const (
+	None   Match = iota
+	Inside       // not the test itself, but perhaps tests inside it
+	Most         // the test, but perhaps not all tests inside it
+	All
+)
+
+// A Filter selects tests by name. The nil Filter selects all.
+type Filter struct {
+	parent    []string // the names above those that it is asked about
+	run, skip []pattern
+	anywhere  *regexp.Regexp // set if run may start at any level
+}
+
+// A pattern has one expression for each level of a name.
+type pattern []*regexp.Regexp
+
+// GoTest returns the filter of go test's -run and -skip for the subtests of parent.
+func GoTest(parent, run, skip string) (f *Filter, err error) {
+	f = &Filter{parent: strings.Split(parent, "/")}
+	if f.run, err = compile(run); err != nil {
+		return nil, err
+	}
+	if skip != "" {
+		f.skip, err = compile(skip)
+	}
+	return f, err
+}
+
+// Anywhere returns a filter that selects a test if expr matches any part of its name.
+func Anywhere(expr string) (f *Filter, err error) {
+	f = new(Filter)
+	if f.anywhere, err = regexp.Compile(Spell(expr)); err != nil {
+		return nil, err
+	}
+	f.run, _ = compile(expr) // an expression that cannot be cut into levels still matches as a whole
+	return f, nil
+}
+
+// Match says how much f selects of the test with that slash-separated name.
+func (f *Filter) Match(name string) Match {
+	if f == nil {
+		return All
+	}
+	name = Spell(name)
+	if f.anywhere != nil {
+		if f.anywhere.MatchString(name) || f.fromAnyLevel(name) == All {
+			return All
+		}
+		return Inside
+	}
+	levels := slices.Concat(f.parent, strings.Split(name, "/"))
+	run, skip := match(f.run, levels), match(f.skip, levels)
+	switch {
+	case skip == All:
+		return None
+	case skip == Inside:
+		return min(run, Most)
+	default:
+		return run
+	}
+}
+
+// Enters says whether to run the test block of that name: it is selected, or a
+// block inside it may be.
+func (f *Filter) Enters(name string) bool {
+	m := f.Match(name)
+	if m == Inside && f.anywhere != nil {
+		m = f.fromAnyLevel(Spell(name))
+	}
+	return m != None
+}
+
+func (f *Filter) fromAnyLevel(name string) (best Match) {
+	levels := strings.Split(name, "/")
+	for i := range levels {
+		best = max(best, match(f.run, levels[i:]))
+	}
+	return best
+}
+
+func match(choices []pattern, levels []string) (best Match) {
+	for _, p := range choices {
+		n := min(len(p), len(levels))
+		if !slices.EqualFunc(p[:n], levels[:n], (*regexp.Regexp).MatchString) {
+			continue
+		}
+		if n == len(p) {
+			return All
+		}
+		best = Inside
+	}
+	return best
+}
+
+// compile cuts expr as go test does: into choices at each |, and these into
+// levels at each /, where those stand outside brackets.
+func compile(expr string) ([]pattern, error) {
+	var choices []pattern
+	var levels pattern
+	for {
+		end := separator(expr)
+		re, err := regexp.Compile(Spell(expr[:end]))
+		if err != nil {
+			return nil, fmt.Errorf("in the pattern %q: %w", expr[:end], err)
+		}
+		levels = append(levels, re)
+		if end == len(expr) {
+			return append(choices, levels), nil
+		}
+		if expr[end] == '|' {
+			choices, levels = append(choices, levels), nil
+		}
+		expr = expr[end+1:]
+	}
+}
+
+func separator(expr string) int {
+	square, round := 0, 0
+	for i := 0; i < len(expr); i++ {
+		switch c := expr[i]; {
+		case c == '\\':
+			i++
+		case c == '[':
+			square++
+		case c == ']':
+			square = max(square-1, 0)
+		case square > 0:
+		case c == '(':
+			round++
+		case c == ')':
+			round--
+		case round == 0 && (c == '/' || c == '|'):
+			return i
+		}
+	}
+	return len(expr)
+}
+
+// Exactly returns the -run pattern that selects the named test and no other.
+func Exactly(name string) string {
+	return "^" + strings.ReplaceAll(regexp.QuoteMeta(Spell(name)), "/", "$/^") + "$"
+}
