@@ -1,0 +1,247 @@
+package suite
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/host"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/transcript"
+)
+
+// The embedded runtime's statuses for a refusal and a fault.
+const (
+	exitRefused = 65
+	exitFault   = 70
+)
+
+// work offers one job to the front, and completes its file after the last.
+func (e *engine) work(ctx context.Context, j job) {
+	f := j.file
+	if ctx.Err() == nil && e.attempt(ctx, j) == verdict.Pass {
+		f.passed.Add(1)
+	}
+	if f.ended.Add(1) == int64(len(f.jobs)) {
+		e.complete(f)
+	}
+}
+
+func (e *engine) attempt(ctx context.Context, j job) verdict.Verdict {
+	judge := func() Outcome {
+		out, _ := e.judge(ctx, j)
+		return out
+	}
+	// Only running it shows whether the filter selects any of its blocks.
+	if j.match != testname.All && j.file.SourceTest {
+		out, selected := e.judge(ctx, j)
+		if !selected {
+			e.note(func(s *Summary) { s.Filtered = true })
+			return verdict.Fail
+		}
+		judge = func() Outcome { return out }
+	}
+	return e.offer(j.id(), judge)
+}
+
+func (e *engine) judge(ctx context.Context, j job) (out Outcome, selected bool) {
+	if cause := e.lacks(j); cause != "" {
+		return held(cause), true
+	}
+	start := time.Now()
+	result := e.runner.Run(ctx, &j.file.File, j.c, e.blockSelector(j))
+	switch {
+	case result.Err != nil:
+		out = noResult(result)
+	case j.file.SourceTest:
+		out = judgeSource(result)
+	default:
+		out = e.judgeTranscript(ctx, j, result)
+	}
+	if out.Verdict != verdict.Pass {
+		for _, note := range result.Notes {
+			out.Report += excerpt(note)
+		}
+	}
+	if j.file.SourceTest {
+		out.Blocks, out.Blocked = result.Blocks, result.Blocked
+		out.Verdict = verdict.Worse(out.Verdict, worst(result.Blocks))
+	}
+	if kept := result.Release(e.Keep && out.Verdict == verdict.Fail); kept != "" {
+		out.Report += "the work folder is kept: " + kept + "\n"
+	}
+	out.Elapsed = time.Since(start)
+	passedOver := result.Deselected || j.match == testname.Inside && !e.selectsAny(j.id().String(), result.Blocks)
+	return out, !passedOver || out.Verdict != verdict.Pass && !(result.Deselected && quiet(result))
+}
+
+// quiet reports whether a run that selected no block also met nothing wrong.
+func quiet(result *runner.Result) bool {
+	return result.Err == nil && worst(result.Blocks) == verdict.Pass &&
+		!slices.ContainsFunc(result.Runs, func(run transcript.Run) bool { return run.Exit == exitFault })
+}
+
+func (e *engine) lacks(j job) (cause string) {
+	if len(j.c.Requires) == 0 {
+		return ""
+	}
+	e.note(func(s *Summary) { s.Untracked = true })
+	return host.Lacks(j.c.Requires, filepath.Dir(j.file.Abs))
+}
+
+func worst(blocks []runner.Block) verdict.Verdict {
+	v := verdict.Pass
+	for _, b := range blocks {
+		v = verdict.Worse(v, verdict.Worse(b.Verdict, worst(b.Blocks)))
+	}
+	return v
+}
+
+func held(cause string) Outcome {
+	return Outcome{Verdict: verdict.Hold, Report: "HOLD: " + strings.ReplaceAll(cause, "\n", " ") + "\n"}
+}
+
+func noResult(result *runner.Result) Outcome {
+	if cause, ok := verdict.Held(result.Err); ok {
+		return held(cause)
+	}
+	out := Outcome{Report: excerpt(result.Err.Error()), TimedOut: runner.TimedOut(result.Err)}
+	if n := len(result.Runs); n > 0 {
+		out.Report += streams(result.Runs[n-1])
+	}
+	return out
+}
+
+// judgeSource passes a source test whose every step exits 0.
+func judgeSource(result *runner.Result) Outcome {
+	for i, run := range result.Runs {
+		if run.Exit == 0 {
+			continue
+		}
+		if cause := holdLine(run); run.Exit == verdict.Hold.Exit() && !result.Embedded && cause != "" {
+			return held(cause)
+		}
+		var out Outcome
+		if len(result.Runs) > 1 {
+			out.Report = fmt.Sprintf("step %d: ", i+1)
+		}
+		if result.Embedded && (run.Stderr != "" || worst(result.Blocks) != verdict.Pass) {
+			out.Report += excerpt(run.Stderr) + streams(transcript.Run{Stdout: run.Stdout})
+		} else {
+			out.Report += fmt.Sprintf("exit=%d, but a source test must exit 0\n", run.Exit) + streams(run)
+		}
+		return out
+	}
+	return Outcome{Verdict: verdict.Pass}
+}
+
+// holdLine returns the cause on a run's line "HOLD: cause". Exit 2 alone is no
+// hold, since a Go panic and a shell's syntax error exit 2 as well.
+func holdLine(run transcript.Run) string {
+	for line := range strings.Lines(run.Stderr + "\n" + run.Stdout) {
+		if cause, ok := strings.CutPrefix(line, "HOLD: "); ok {
+			return strings.TrimSpace(cause)
+		}
+	}
+	return ""
+}
+
+func (e *engine) judgeTranscript(ctx context.Context, j job, result *runner.Result) Outcome {
+	got := j.block(result)
+	want := j.file.expected(got.Name)
+	if broken := againstKind(j.c, result); broken != "" {
+		return Outcome{Report: broken + "\n" + e.mismatch(j.file, want, got)}
+	}
+	if want != nil && want.Equal(got) {
+		return Outcome{Verdict: verdict.Pass}
+	}
+	refusal := undeclared(j.c, want, result)
+	if e.Update && refusal == "" {
+		return e.record(ctx, j, got)
+	}
+	out := Outcome{Report: e.mismatch(j.file, want, got), Updatable: !e.NoUpdate && refusal == ""}
+	switch {
+	case e.NoUpdate:
+		out.Report += "this suite has NoUpdate: another suite records its transcripts\n"
+	case refusal != "":
+		out.Report += "an update does not record this: " + refusal + "\n"
+	}
+	return out
+}
+
+// block returns a result as its transcript would hold it.
+func (j job) block(result *runner.Result) *transcript.Case {
+	return &transcript.Case{Name: j.id().Case, Stepped: len(j.c.Steps) > 0, Runs: result.Runs}
+}
+
+func (e *engine) mismatch(f *file, want, got *transcript.Case) string {
+	name := e.shown(f.transcript)
+	if want == nil {
+		what := "the transcript is missing"
+		if f.stored != nil {
+			what = "the transcript has no block for this case"
+		}
+		return fmt.Sprintf("%s: %s; the case gave:\n%s", name, what, excerpt(string(transcript.Format(*got))))
+	}
+	line, diff := transcript.Diff(want, got)
+	if line == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%d: the result differs from the transcript\n%s", name, line, diff)
+}
+
+// stepOf returns the step of c that made its i-th run, and how a message names it.
+func stepOf(c *casefile.Case, i int) (step *casefile.Step, label string) {
+	if len(c.Steps) == 0 {
+		return &c.Step, ""
+	}
+	return &c.Steps[i], fmt.Sprintf("step %d: ", i+1)
+}
+
+// againstKind says how a status breaks its declared kind, or "".
+func againstKind(c *casefile.Case, result *runner.Result) string {
+	for i, run := range result.Runs {
+		step, label := stepOf(c, i)
+		var want string
+		switch {
+		case step.Kind == casefile.Run && run.Exit != 0:
+			want = "0"
+		case step.Kind == casefile.Refuse && result.Embedded && run.Exit != exitRefused:
+			want = fmt.Sprint(exitRefused)
+		case step.Kind == casefile.Fault && result.Embedded && run.Exit != exitFault:
+			want = fmt.Sprint(exitFault)
+		case step.Kind != "" && step.Kind != casefile.Run && run.Exit == 0:
+			want = "with a status other than 0"
+		default:
+			continue
+		}
+		return c.Errorf("kind", "%sexit=%d, but kind = %q must exit %s", label, run.Exit, step.Kind, want).Error()
+	}
+	return ""
+}
+
+// undeclared says which status may be recorded only once the header declares it, or "".
+func undeclared(c *casefile.Case, want *transcript.Case, result *runner.Result) string {
+	for i, run := range result.Runs {
+		step, label := stepOf(c, i)
+		switch {
+		case step.Kind != "" || run.Exit == 0:
+		case result.Embedded && run.Exit == exitRefused:
+			return label + `the program is refused; if that is the point of the case, add kind = "refuse" to its header`
+		case result.Embedded && run.Exit == exitFault:
+			return label + `the program faults; if that is the point of the case, add kind = "fault" to its header`
+		case want == nil || i >= len(want.Runs) || want.Runs[i].Exit != 0:
+		case result.Embedded:
+			return fmt.Sprintf("%sthe status went from 0 to %d; if that is meant, change it in the transcript by hand first", label, run.Exit)
+		default:
+			return fmt.Sprintf(`%sthe status went from 0 to %d; if that is meant, add kind = "refuse" or "fault" to the header`, label, run.Exit)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,119 @@
+package suite
+
+import (
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/transcript"
+)
+
+// A file is a case file with its transcript and its selected cases.
+type file struct {
+	runner.File
+	transcript string            // its slash path from the suite's folder
+	stored     []transcript.Case // nil if there is none
+	byName     map[string]*transcript.Case
+	jobs       []job
+
+	ended, passed atomic.Int64 // of its jobs
+
+	mu       sync.Mutex
+	recorded map[string]*transcript.Case // new blocks, written when its last job ends
+}
+
+// load reads what discovery found, and selects its cases. It reports a fault
+// itself, and the file then has no jobs.
+func (e *engine) load(found *entry) *file {
+	f := &file{File: runner.File{ID: found.path, Path: e.shown(found.path), Abs: e.abs(found.path), Root: e.root}}
+	switch {
+	case found.err != nil:
+		e.fault(f.ID, fmt.Errorf("%s: %w", f.Path, found.err))
+	case found.orphan:
+		e.offer(ID{Path: f.ID, Fault: true}, func() Outcome { return e.judgeOrphan(f) })
+	default:
+		if err := e.read(f, found); err != nil {
+			f.jobs = nil
+			e.fault(f.ID, err)
+		}
+	}
+	return f
+}
+
+func (e *engine) read(f *file, found *entry) (err error) {
+	if f.Source, err = os.ReadFile(f.Abs); err != nil {
+		return err
+	}
+	if f.Header, err = casefile.Parse(f.Path, f.Source); err != nil {
+		return err
+	}
+	stem, _ := e.stem(f.ID)
+	f.transcript = stem + e.transcriptSuffix()
+	f.SourceTest = e.isSourceTest(f)
+	switch {
+	case f.SourceTest && found.hasTranscript:
+		return fmt.Errorf("%s is a source test, which has no transcript: delete %s, or move both out of the tests",
+			f.Path, e.shown(f.transcript))
+	case !f.SourceTest && !found.hasTranscript && !f.Header.HasHeader && e.isModule(f):
+		e.note(func(s *Summary) { s.Modules = append(s.Modules, f.Abs) })
+		return nil
+	case !f.SourceTest && found.twin != "":
+		return fmt.Errorf("%s and %s would share the transcript %s: rename one", f.Path, found.twin, path.Base(f.transcript))
+	}
+	if err := e.runner.Check(&f.File); err != nil {
+		return err
+	}
+	if e.selectCases(f); len(f.jobs) == 0 || !found.hasTranscript {
+		return nil
+	}
+	if f.stored, _, err = e.readTranscript(f.transcript); err != nil {
+		return err
+	}
+	if len(f.stored) > 1 {
+		f.byName = make(map[string]*transcript.Case, len(f.stored))
+		for i := range f.stored {
+			f.byName[f.stored[i].Name] = &f.stored[i]
+		}
+	}
+	return nil
+}
+
+// expected returns the stored block of that name, or nil.
+func (f *file) expected(name string) *transcript.Case {
+	if len(f.stored) == 1 && f.stored[0].Name == name {
+		return &f.stored[0]
+	}
+	return f.byName[name]
+}
+
+func (e *engine) isSourceTest(f *file) bool {
+	named := e.File == f.ID && strings.HasSuffix(f.ID, ".tri")
+	return strings.HasSuffix(f.ID, "_test.tri") || strings.Contains(filepath.ToSlash(f.Abs), "/_test/") ||
+		named && runner.HasBlocks(f.Source)
+}
+
+// isModule reports whether f lies where modules do. A folder a counts only if the
+// suite's path names it: /home/a, or a CI host's D:\a, is nobody's project.
+func (e *engine) isModule(f *file) bool {
+	if !strings.HasSuffix(f.ID, ".tri") {
+		return false
+	}
+	named := path.Join(filepath.Base(e.root), f.ID)
+	if !filepath.IsAbs(e.Dir) {
+		named += "/" + filepath.ToSlash(f.Path)
+	}
+	if strings.Contains("/"+named, "/a/") {
+		return true
+	}
+	tri, embedded := e.Run.Runtime.(*runner.Tri)
+	return embedded && slices.ContainsFunc(tri.ModulePath, func(dir string) bool {
+		return strings.HasPrefix(f.Abs, dir+string(filepath.Separator))
+	})
+}
