@@ -5,8 +5,13 @@ import (
 	"time"
 )
 
-// pollInterval is the time between two readings of a tree.
-const pollInterval = 10 * time.Millisecond
+const (
+	// pollInterval is the time between two readings of a tree.
+	pollInterval = 10 * time.Millisecond
+	// deathPatience is how long killed processes get to disappear. One that is
+	// stuck in the kernel can take any time.
+	deathPatience = 5 * time.Second
+)
 
 // A process is one reading of a member of a tree.
 type process struct {

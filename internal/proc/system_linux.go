@@ -2,6 +2,7 @@ package proc
 
 import (
 	"bytes"
+	"errors"
 	"os"
 	"strconv"
 	"sync"
@@ -41,7 +42,10 @@ func tripwire(group int) [2]int {
 
 // canMeasure returns why the memory of a process cannot be read, or nil.
 var canMeasure = sync.OnceValue(func() error {
-	_, err := os.Stat("/proc/self/stat")
+	self, err := os.Readlink("/proc/self")
+	if err == nil && self != strconv.Itoa(os.Getpid()) {
+		return errors.New("/proc shows the processes of another namespace")
+	}
 	return err
 })
 
@@ -57,7 +61,7 @@ const (
 // inspect reads a process. It fails if pid is gone, or is only a thread.
 func inspect(pid int) (process, bool) {
 	// Threads have numbers of the same kind, but lead no group of threads.
-	if unix.Tgkill(pid, pid, 0) == unix.ESRCH {
+	if canMeasure() != nil || errors.Is(unix.Tgkill(pid, pid, 0), unix.ESRCH) {
 		return process{}, false
 	}
 	var buf [1024]byte

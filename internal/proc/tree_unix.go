@@ -10,13 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// deathPatience is how long killed processes get to disappear. One that is
-	// stuck in the kernel can take any time.
-	deathPatience = 5 * time.Second
-	// freezeRounds bounds the chase of a tree that forks and cannot be stopped.
-	freezeRounds = 50
-)
+// freezeRounds bounds the chase of a tree that forks and cannot be stopped.
+const freezeRounds = 50
 
 // A tree is a program and those of its descendants that can be found.
 type tree struct {
@@ -55,7 +50,7 @@ func (t *tree) outlivesProgram(outputHeld bool) bool {
 		return false
 	}
 	t.update(t.census.all())
-	return len(t.members) > 0 || unix.Kill(-t.root, 0) == nil
+	return len(t.members) > 0 || t.groupExists()
 }
 
 func (t *tree) suspects() bool {
@@ -64,8 +59,12 @@ func (t *tree) suspects() bool {
 			return true
 		}
 	}
-	return unix.Kill(-t.root, 0) == nil
+	return t.groupExists()
 }
+
+// groupExists reports whether the program's process group has a member. That much
+// is known even where no process can be inspected.
+func (t *tree) groupExists() bool { return unix.Kill(-t.root, 0) == nil }
 
 // update reads the members anew, and adds those of candidates that belong.
 func (t *tree) update(candidates iter.Seq[int]) {
@@ -91,7 +90,7 @@ func (t *tree) update(candidates iter.Seq[int]) {
 	for t.adopt(others) {
 	}
 	// The number of a session that has died out may go to a stranger's.
-	inUse := make(map[int]bool, len(t.sessions))
+	inUse := map[int]bool{t.root: t.groupExists()}
 	for _, p := range t.members {
 		inUse[p.session] = true
 	}

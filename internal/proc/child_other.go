@@ -1,0 +1,31 @@
+//go:build !unix && !windows
+
+package proc
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+)
+
+// Here no child is ever started, so neither type has anything to do.
+type (
+	child struct {
+		tree  *tree
+		input input
+	}
+	tree struct{}
+)
+
+func start(context.Context, *Spec) (*child, error) {
+	return nil, fmt.Errorf("a process cannot be bounded or ended on %s", runtime.GOOS)
+}
+
+func (*child) wait(*output) ending      { return ending{} }
+func (*child) drain(*output)            {}
+func (*child) outputHeld() bool         { return false }
+func (*child) linger(end func()) func() { return end }
+func (*child) close()                   {}
+func (*tree) largest() process          { return process{} }
+func (*tree) outlivesProgram(bool) bool { return false }
+func (*tree) kill()                     {}

@@ -1,0 +1,123 @@
+package proc
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// patience is far longer than anything in these tests should take.
+const patience = time.Minute
+
+// TestMain lets the test binary play the programs that the tests run.
+func TestMain(m *testing.M) {
+	if len(os.Args) > 2 && os.Args[1] == "play" {
+		os.Exit(play(os.Args[2], os.Args[3:]))
+	}
+	os.Exit(m.Run())
+}
+
+// role returns a Spec that runs play.
+func role(name string, args ...string) Spec {
+	self, err := os.Executable()
+	if err != nil {
+		panic(err)
+	}
+	env := []string{"GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + os.Getenv("GOCOVERDIR")}
+	return Spec{Path: self, Args: append([]string{"play", name}, args...), Env: env}
+}
+
+// command returns spec as a process that Run knows nothing of.
+func command(spec Spec) *exec.Cmd {
+	cmd := exec.Command(spec.Path, spec.Args...)
+	cmd.Env = spec.Env
+	return cmd
+}
+
+func play(name string, args []string) int {
+	n, _ := strconv.Atoi(strings.Join(args, ""))
+	switch name {
+	case "exit":
+		fmt.Print("out")
+		fmt.Fprint(os.Stderr, "err")
+		return n
+	case "describe":
+		dir, _ := os.Getwd()
+		fmt.Printf("%q\n%s\n%s\n", args, dir, strings.Join(os.Environ(), "\n"))
+	case "cat":
+		_, _ = io.Copy(os.Stdout, os.Stdin)
+	case "alternate":
+		for range n {
+			fmt.Print("o")
+			fmt.Fprint(os.Stderr, "e")
+		}
+	case "flood":
+		for {
+			fmt.Print(strings.Repeat("x", 4096))
+		}
+	case "sleep":
+		fmt.Println(os.Getpid())
+		time.Sleep(2 * patience)
+	case "grow": // by n MiB, then waits
+		touch(n)
+		time.Sleep(2 * patience)
+	case "spike":
+		touch(n)
+	case "parent": // of another role, which it waits for
+		cmd := command(role(args[0], args[1:]...))
+		cmd.Stdout = os.Stdout
+		_ = cmd.Run()
+	case "nest": // runs a command as a user of this package
+		_, _ = Run(context.Background(), Spec{Path: args[0], Args: args[1:], Env: os.Environ(), Stdout: os.Stdout})
+	case "interrupt":
+		ctx, stop := OnInterrupt(context.Background())
+		spec := role("sleep")
+		spec.Stdout = os.Stdout
+		_, err := Run(ctx, spec)
+		fmt.Println(err)
+		if n > 0 {
+			time.Sleep(2 * patience)
+		}
+		stop()
+		Reraise(ctx)
+	}
+	return 0
+}
+
+// touch makes mib MiB resident.
+func touch(mib int) {
+	var held [][]byte
+	for range mib {
+		held = append(held, bytes.Repeat([]byte{1}, 1<<20))
+	}
+	runtime.KeepAlive(held)
+}
+
+// run runs spec with two buffers, and fails the test if that takes too long.
+func run(t *testing.T, spec Spec) (exit int, stdout, stderr string, err error) {
+	t.Helper()
+	var out, errOut bytes.Buffer
+	if spec.Stdout == nil {
+		spec.Stdout, spec.Stderr = &out, &errOut
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), patience)
+	defer cancel()
+	exit, err = Run(ctx, spec)
+	if ctx.Err() != nil {
+		t.Fatalf("Run took more than %v", patience)
+	}
+	return exit, out.String(), errOut.String(), err
+}
+
+// A writerFunc is a writer that cannot be compared.
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(data []byte) (int, error) { return f(data) }

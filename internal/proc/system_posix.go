@@ -1,0 +1,34 @@
+//go:build unix && !linux
+
+package proc
+
+import (
+	"errors"
+	"os"
+	"syscall"
+)
+
+func sessionLeader() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+
+func pipe() (r, w int, err error) {
+	// No child may be forked before the ends are closed on exec.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	var ends [2]int
+	if err := syscall.Pipe(ends[:]); err != nil {
+		return closed, closed, os.NewSyscallError("pipe", err)
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	return ends[0], ends[1], nil
+}
+
+func exitFd(int) (int, error) { return closed, errors.ErrUnsupported }
+
+// unmarked is the part of a census that only Linux can fill. Elsewhere a process
+// is known by its parent and its session alone.
+type unmarked struct{}
+
+func (unmarked) marked(int) bool       { return false }
+func (unmarked) writesOutput(int) bool { return false }
+func (unmarked) close()                {}
