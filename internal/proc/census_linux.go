@@ -84,12 +84,14 @@ func (c *census) marked(pid int) bool {
 	return err == nil && ok && (outermost == c.name || innermost == c.name)
 }
 
-// writesOutput reports whether the stdout or stderr of pid is the tree's. Other
-// descriptors do not count: any child of this process holds a copy of the pipes
-// until it has executed its program.
-func (c *census) writesOutput(pid int) bool {
-	for _, fd := range [...]string{"1", "2"} {
-		target, _ := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/" + fd)
+// holdsOutput reports whether p has inherited the program's output.
+func (c *census) holdsOutput(p process) bool {
+	// Any child of this process has a copy until it has executed its own program.
+	if p.parent == os.Getpid() {
+		return false
+	}
+	for _, fd := range [...]int{witnessFd, 1, 2} {
+		target, _ := os.Readlink("/proc/" + strconv.Itoa(p.pid) + "/fd/" + strconv.Itoa(fd))
 		for _, inode := range c.pipes {
 			if target == "pipe:["+strconv.FormatUint(inode, 10)+"]" {
 				return true

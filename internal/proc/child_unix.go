@@ -81,7 +81,7 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) (err error)
 	if len(c.writers) == 1 {
 		files = append(files, files[1])
 	}
-	attr := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.environment(), Files: files, Sys: sessionLeader()}
+	attr := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.environment(), Files: descriptors(files), Sys: sessionLeader()}
 	if c.pid, err = forkExec(ctx, path, append([]string{spec.Path}, spec.Args...), attr); err != nil {
 		return spec.explain(path, err)
 	}

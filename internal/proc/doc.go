@@ -8,13 +8,14 @@
 // # Linux
 //
 // The program leads a new session, so it has no terminal to prompt on. A process
-// belongs to the tree if its session or its parent does, if it writes to the
-// program's output, or if it has inherited the tree's mark: a value of the limit
-// on file locks, which the kernel ignores. Out of reach are a process that runs
-// as another user, one that some service starts on the program's behalf, and a
-// daemon that detaches in every way and was forked in the instant before the
-// program was marked. If this process is killed outright, the kernel kills the
-// program's process group; what had left the group lives on.
+// belongs to the tree if its session or its parent does, if it holds the
+// program's output (of which descriptor 19 is a copy for this purpose), or if it
+// has inherited the tree's mark: a value of the limit on file locks, which the
+// kernel ignores. Out of reach are a process that runs as another user, one that
+// some service starts on the program's behalf, and a daemon that closes every
+// descriptor and was forked in the instant before the program was marked. If this
+// process is killed outright, the kernel kills the program's process group; what
+// had left the group lives on.
 //
 // # macOS
 //

@@ -76,7 +76,7 @@ func play(name string, args []string) int {
 		cmd.Stdout = os.Stdout
 		_ = cmd.Run()
 	case "nest": // runs a command as a user of this package
-		_, _ = Run(context.Background(), Spec{Path: args[0], Args: args[1:], Env: os.Environ(), Stdout: os.Stdout})
+		_, _ = Run(context.Background(), Spec{Path: args[0], Args: args[1:], Env: os.Environ(), Stdin: io.MultiReader(), Stdout: os.Stdout})
 	case "interrupt":
 		ctx, stop := OnInterrupt(context.Background())
 		spec := role("sleep")

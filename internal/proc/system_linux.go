@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"os"
+	"slices"
 	"strconv"
 	"sync"
 	"syscall"
@@ -13,6 +14,19 @@ import (
 
 func sessionLeader() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: unix.SIGKILL}
+}
+
+// witnessFd is a further copy of the program's stdout, above the descriptors that
+// scripts use. A shell can fork a daemon before the program has been marked, and
+// that daemon is known by this copy wherever it has sent its output.
+const witnessFd = 19
+
+// descriptors returns all that a program starts with, given its first three.
+func descriptors(standard []uintptr) []uintptr {
+	all := slices.Repeat([]uintptr{^uintptr(0)}, witnessFd+1) // all closed
+	copy(all, standard)
+	all[witnessFd] = standard[1]
+	return all
 }
 
 func pipe() (r, w int, err error) {

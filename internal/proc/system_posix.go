@@ -10,6 +10,8 @@ import (
 
 func sessionLeader() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
+func descriptors(standard []uintptr) []uintptr { return standard }
+
 func pipe() (r, w int, err error) {
 	// No child may be forked before the ends are closed on exec.
 	syscall.ForkLock.RLock()
@@ -29,6 +31,6 @@ func exitFd(int) (int, error) { return closed, errors.ErrUnsupported }
 // is known by its parent and its session alone.
 type unmarked struct{}
 
-func (unmarked) marked(int) bool       { return false }
-func (unmarked) writesOutput(int) bool { return false }
-func (unmarked) close()                {}
+func (unmarked) marked(int) bool          { return false }
+func (unmarked) holdsOutput(process) bool { return false }
+func (unmarked) close()                   {}

@@ -8,48 +8,77 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
-// detach starts sleep in a session of its own, and waits until it is there. $1 is
-// empty, or a command that sheds the tree's mark.
-const detach = `(setsid $1 sh -c 'echo $$ >ready; exec sleep 200' `
+// daemon returns a command that becomes a sleep after the commands of prefix, each
+// of which runs the next, and says so through the FIFO ready.
+func daemon(prefix string) string {
+	return prefix + ` sh -c 'echo $$ >ready; exec sleep 200'`
+}
 
-func detached(t *testing.T, script, shed string) Spec {
+// Each of these cuts one tie between a process and its tree.
+const (
+	noSession = " setsid "
+	noMark    = " prlimit --locks=100: "
+	noOutput  = ` bash -c 'exec "$@" >/dev/null 2>&1 19>&-' - `
+)
+
+func daemonStarter(t *testing.T, script string) Spec {
 	t.Helper()
-	for _, program := range []string{"setsid", "prlimit", "mkfifo"} {
+	for _, program := range []string{"setsid", "prlimit", "mkfifo", "bash"} {
 		if _, err := exec.LookPath(program); err != nil {
 			t.Skip("needs " + program)
 		}
 	}
 	// The program waits for its input, which comes only once it is marked.
 	spec := shell("read x; mkfifo ready; " + script)
-	spec.Args, spec.Dir, spec.Stdin = append(spec.Args, "sh", shed), t.TempDir(), io.MultiReader()
+	spec.Dir, spec.Stdin = t.TempDir(), io.MultiReader()
 	return spec
 }
 
-func TestEachTieFindsADaemon(t *testing.T) {
-	const shed = "prlimit --locks=100:"
-	for name, c := range map[string]struct{ script, shed string }{
-		"mark":         {detach + `>/dev/null 2>&1 &); cat ready`, ""},
-		"mark, later":  {detach + `>/dev/null 2>&1 &); cat ready; sleep 0.15`, ""},
-		"pipe":         {detach + `&); cat ready`, shed},
-		"only session": {`($1 sh -c 'echo $$ >ready; exec sleep 200' >/dev/null 2>&1 &); cat ready`, shed},
+func TestOneTieFindsAnOrphan(t *testing.T) {
+	for name, command := range map[string]string{
+		"mark":    daemon(noSession + noOutput),
+		"session": daemon(noMark + noOutput + `bash -c 'set -m; "$@" &' - `), // in a group of its own
+		"stdout":  daemon(noSession + noMark + `bash -c 'exec "$@" 19>&-' - `),
+		"witness": daemon(noSession+noMark) + " >/dev/null 2>&1",
 	} {
-		t.Run(name, func(t *testing.T) {
-			_, stdout, _, _ := run(t, detached(t, c.script, c.shed))
+		for age, wait := range map[string]string{"young": "", "old": "sleep 0.12"} {
+			t.Run(name+"/"+age, func(t *testing.T) {
+				_, stdout, _, _ := run(t, daemonStarter(t, "("+command+" &); cat ready; "+wait))
+				wantGone(t, pids(t, stdout))
+			})
+		}
+	}
+}
+
+func TestParentFindsItsChild(t *testing.T) {
+	wantGone(t, cancelAtLine(t, daemonStarter(t, daemon(noSession+noMark+noOutput)+" & cat ready; wait")))
+}
+
+func TestOutermostMarkFindsANestedOrphan(t *testing.T) {
+	spec := daemonStarter(t, `"$0" play nest sh -c "$1" & cat ready; wait`)
+	spec.Args = append(spec.Args, role("").Path, "read x; ("+daemon(noSession+noOutput)+" &); sleep 200")
+	wantGone(t, cancelAtLine(t, spec))
+}
+
+func TestDaemonForkedAtOnceIsFound(t *testing.T) {
+	if _, err := exec.LookPath("setsid"); err != nil {
+		t.Skip("needs setsid")
+	}
+	spec := shell("setsid sleep 200 >/dev/null 2>&1 & echo $!; sleep 0.002")
+	for i := range 32 {
+		t.Run(strconv.Itoa(i), func(t *testing.T) {
+			t.Parallel()
+			_, stdout, _, _ := run(t, spec)
 			wantGone(t, pids(t, stdout))
 		})
 	}
-	t.Run("parent", func(t *testing.T) {
-		wantGone(t, cancelAtLine(t, detached(t, detach+`>/dev/null 2>&1; :) & cat ready; wait`, shed)))
-	})
-	t.Run("outermost mark", func(t *testing.T) {
-		spec := detached(t, `"$1" play nest sh -c "$2" & cat ready; wait`, role("").Path)
-		spec.Args = append(spec.Args, `sleep 0.02; `+detach+`>/dev/null 2>&1 &); sleep 200`)
-		wantGone(t, cancelAtLine(t, spec))
-	})
 }
 
 func TestGroupDiesWithItsRunner(t *testing.T) {
@@ -57,6 +86,34 @@ func TestGroupDiesWithItsRunner(t *testing.T) {
 	tree := pids(t, line()) // Run passes output on only once the tripwire is set
 	_ = runner.Process.Kill()
 	eventually(t, "the tree is gone", func() bool { return !slices.ContainsFunc(tree, alive) })
+}
+
+// The program ends with more in its pipe than one read takes, and a grandchild
+// keeps the pipe open.
+func TestOutputLeftInThePipeIsKept(t *testing.T) {
+	const size = 200_000
+	spec := shell(`sleep 200 & echo $$; until [ -e go ]; do sleep 0.005; done; head -c 200000 /dev/zero`)
+	spec.Dir = t.TempDir()
+	got := -1
+	spec.Stdout = writerFunc(func(data []byte) (int, error) {
+		if got >= 0 {
+			got += len(data)
+			return len(data), nil
+		}
+		got = 0
+		program := pids(t, string(data))[0]
+		fd, _ := unix.Open("/proc/"+strconv.Itoa(program)+"/fd/1", unix.O_WRONLY|unix.O_CLOEXEC, 0)
+		defer closeFd(fd)
+		if _, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, 2*size); err != nil {
+			return 0, err
+		}
+		err := os.WriteFile(filepath.Join(spec.Dir, "go"), nil, 0o600)
+		eventually(t, "the program has ended", func() bool { return !alive(program) })
+		return len(data), err
+	})
+	if _, _, _, err := run(t, spec); err != nil || got != size {
+		t.Errorf("got %d bytes, %v; want %d", got, err, size)
+	}
 }
 
 func TestPeakIsTrustedOnlyAboveOurOwn(t *testing.T) {

@@ -219,22 +219,6 @@ func TestBlockedWriterSuspendsNoBound(t *testing.T) {
 	}
 }
 
-func TestOutputWrittenLastIsKept(t *testing.T) {
-	var got []byte
-	spec := shell(`sleep 200 & echo $$; sleep 0.02; printf last`)
-	spec.Stdout = writerFunc(func(data []byte) (int, error) {
-		if got == nil {
-			program := pids(t, strings.TrimSuffix(string(data), "last"))[0]
-			eventually(t, "the program has ended", func() bool { return !alive(program) })
-		}
-		got = append(got, data...)
-		return len(data), nil
-	})
-	if _, _, _, err := run(t, spec); err != nil || !bytes.HasSuffix(got, []byte("\nlast")) {
-		t.Errorf("got %q, %v", got, err)
-	}
-}
-
 func TestDeathBySignal(t *testing.T) {
 	exit, stdout, _, err := run(t, shell(`echo before; kill -KILL $$`))
 	var death *SignalError

@@ -82,7 +82,7 @@ func (t *tree) update(candidates iter.Seq[int]) {
 		}
 		if p, ok := inspect(pid); ok {
 			others = append(others, p)
-			if t.census.marked(pid) || t.census.writesOutput(pid) {
+			if t.census.marked(pid) || t.census.holdsOutput(p) {
 				t.members[pid] = p
 			}
 		}
