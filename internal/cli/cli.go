@@ -38,10 +38,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
 	}()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
+	root.AddCommand(a.testCommand())
 	root.AddCommand(a.gateCommands()...)
 	root.AddCommand(a.mutateCommands()...)
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetArgs(append([]string{}, args...)) // given nil, cobra would read os.Args
+	root.SetArgs(append([]string{}, respell(args)...)) // given nil, cobra would read os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)

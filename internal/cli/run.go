@@ -1,7 +1,156 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/verdict"
+)
 
 func (a *app) rootCommand() *cobra.Command {
-	return &cobra.Command{Use: "tri FILE|PROJECT [-- ARGS]"}
+	var modulePath []string
+	cmd := &cobra.Command{
+		Use:   "tri FILE|PROJECT [-- ARGS]",
+		Short: "Run .tri programs and cases, gate releases, replay tapes and plant mutants",
+		Long: `tri runs a .tri program; for a project, that is its a/main.tri. It exits with the
+program's status, or 65 if the program is refused, or 70 if it faults.
+
+Its commands exit 0 for a pass, 1 for a fail and 2 for a hold. Wrong usage exits
+64, and an error in tri itself 71.`,
+		Example: `  tri hello.tri
+  tri shop -- --verbose basket.txt
+  tri test shop`,
+		Version: version(),
+		Args:    cobra.ArbitraryArgs,
+		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+			return nil, cobra.ShellCompDirectiveDefault
+		},
+		RunE: a.action(func(cmd *cobra.Command, args []string) (int, error) {
+			paths, programArgs := splitAtDash(cmd, args)
+			if len(paths) != 1 {
+				return 0, usagef("want one file or project, found %d; a program's own arguments follow --", len(paths))
+			}
+			tri, err := newTri(modulePath)
+			if err != nil {
+				return 0, err
+			}
+			return a.runProgram(cmd, tri, paths[0], programArgs)
+		}),
+	}
+	modulePathFlag(cmd, &modulePath)
+	cmd.Flags().Bool("test", false, "the same as tri test")
+	return cmd
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+// respell turns tri --test into tri test.
+func respell(args []string) []string {
+	i := slices.Index(args, "--test")
+	if i < 0 || slices.Contains(args[:i], "--") {
+		return args
+	}
+	return slices.Concat([]string{"test"}, args[:i], args[i+1:])
+}
+
+func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
+	if at := cmd.ArgsLenAtDash(); at >= 0 {
+		return args[:at], args[at:]
+	}
+	return args, nil
+}
+
+func modulePathFlag(cmd *cobra.Command, dirs *[]string) {
+	cmd.Flags().StringArrayVar(dirs, "module-path", nil, "a `folder` whose files are modules; may be repeated")
+}
+
+func newTri(modulePath []string) (*runner.Tri, error) {
+	tri := new(runner.Tri)
+	for _, dir := range modulePath {
+		abs, err := filepath.Abs(dir)
+		if err == nil {
+			_, err = os.ReadDir(dir)
+		}
+		if err != nil {
+			return nil, usagef("--module-path: %w", err)
+		}
+		tri.ModulePath = append(tri.ModulePath, abs)
+	}
+	return tri, nil
+}
+
+// loadProgram reads a file, or a project's a/main.tri. A bad header is a *casefile.Error.
+func loadProgram(cmd *cobra.Command, path string) (*runner.File, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		path = filepath.Join(path, "a", "main.tri")
+	}
+	source, err := os.ReadFile(path)
+	if err != nil {
+		cmd.SuggestionsMinimumDistance = 2
+		if near := cmd.SuggestionsFor(path); len(near) > 0 {
+			return nil, usagef("%w; did you mean tri %s?", err, near[0])
+		}
+		return nil, usageError{err}
+	}
+	if !strings.HasSuffix(path, ".tri") {
+		return nil, usagef("%s is neither a .tri file nor a project", path)
+	}
+	f := &runner.File{ID: filepath.Base(path), Path: path, Source: source}
+	if f.Abs, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
+	f.Root = filepath.Dir(f.Abs)
+	if f.Header, err = casefile.Parse(path, source); err == nil && f.Header.Named {
+		return nil, usagef("%s has named cases: run them with tri test", path)
+	}
+	return f, err
+}
+
+// runProgram runs a program on tri's own streams and environment. Of its header,
+// the arguments, env and bounds apply.
+func (a *app) runProgram(cmd *cobra.Command, tri *runner.Tri, path string, args []string) (int, error) {
+	f, err := loadProgram(cmd, path)
+	if errors.As(err, new(*casefile.Error)) {
+		fmt.Fprintln(a.stderr, err)
+		return runner.ExitRefused, nil
+	} else if err != nil {
+		return 0, err
+	}
+	ctx, c := cmd.Context(), &f.Header.Cases[0]
+	if c.Timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("timed out after %v", c.Timeout))
+		defer cancel()
+	}
+	exit, err := tri.Run(ctx, &runner.Call{
+		File: f, Case: c, Args: args, Env: append(proc.Environ(), c.Env...),
+		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
+		MemoryCeiling: cmp.Or(c.MemoryCeiling, runner.DefaultMemoryCeiling),
+	})
+	if err == nil {
+		return exit, nil
+	}
+	if cause, ok := verdict.Held(err); ok {
+		fmt.Fprintf(a.stderr, "HOLD: %s\n", cause)
+		return verdict.Hold.Exit(), nil
+	}
+	fmt.Fprintf(a.stderr, "tri: %s: %v\n", f.Path, err)
+	return runner.ExitFault, nil
 }

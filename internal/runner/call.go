@@ -12,6 +12,12 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
+// The embedded runtime's statuses for a refusal and a fault.
+const (
+	ExitRefused = 65
+	ExitFault   = 70
+)
+
 // A Runtime runs cases, many at once.
 type Runtime interface {
 	// Run makes one call. An error means that there is no result: the case

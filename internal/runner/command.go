@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -9,7 +10,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/trigate/trigate/internal/proc"
 )
@@ -21,7 +21,7 @@ type Command struct {
 	Base string   // an absolute folder
 	Env  []string // what coverage and the race detector need
 
-	found sync.Map // from a name to where on PATH it is
+	Built bool // Name is a temporary file
 }
 
 // What the Go runtime of a child adds to its stderr.
@@ -41,8 +41,9 @@ func (c *Command) Run(ctx context.Context, call *Call) (int, error) {
 		return 0, err
 	}
 	spec := proc.Spec{Dir: dir, Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, MemoryCeiling: call.MemoryCeiling}
-	if spec.Path, err = c.program(words[0], dir); err != nil {
-		return 0, err
+	spec.Path = c.program(words[0], dir)
+	if filepath.IsAbs(spec.Path) && spec.Path != words[0] || c.Built {
+		call.Scrub(spec.Path, strings.TrimSuffix(filepath.Base(spec.Path), ".exe")) // as in "Usage of PATH:"
 	}
 	spec.Args = slices.Concat(words[1:], call.Args)
 	if i := slices.Index(c.Args, argsPlace); i >= 0 { // in the template: a value that reads {args} stays text
@@ -62,31 +63,24 @@ func (c *Command) Run(ctx context.Context, call *Call) (int, error) {
 	}
 	call.Scrub(coverWarning, "")
 	exit, err := proc.Run(ctx, spec)
-	if err == nil && a.output.stderrHolds(raceReport) {
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		err = fmt.Errorf("%w; to hold where it is missing, add requires = [%q]", err, "exec:"+spec.Path)
+	case err == nil && a.output.stderrHolds(raceReport):
 		err = errRace
 	}
 	return exit, err
 }
 
-func (c *Command) program(name, work string) (string, error) {
-	if filepath.IsAbs(name) {
-		return name, nil
+// program returns what to start. A bare name stays bare, as programs print it in their messages.
+func (c *Command) program(name, work string) string {
+	if filepath.IsAbs(name) || filepath.Base(name) == name && !strings.Contains(c.Name, "{file}") {
+		return name
 	}
-	if filepath.Base(name) != name || strings.Contains(c.Name, "{file}") {
-		if _, err := os.Stat(filepath.Join(work, name)); err == nil {
-			return filepath.Join(work, name), nil
-		}
-		return filepath.Join(c.Base, name), nil
+	if _, err := os.Stat(filepath.Join(work, name)); err == nil {
+		return "." + string(filepath.Separator) + filepath.Clean(name)
 	}
-	if path, ok := c.found.Load(name); ok {
-		return path.(string), nil
-	}
-	path, err := exec.LookPath(name)
-	if err != nil {
-		return "", fmt.Errorf("%s did not start: it is not on PATH; to hold where it is missing, add requires = [\"exec:%[1]s\"]", name)
-	}
-	c.found.Store(name, path)
-	return path, nil
+	return filepath.Join(c.Base, name)
 }
 
 // environ returns the variables that every child starts with.

@@ -78,10 +78,11 @@ func (w *walker) walk(dir string) {
 }
 
 func (w *walker) enter(dir string) {
-	if name := path.Base(dir); name[0] == '.' || name == "vendor" || name == "node_modules" || matchAny(w.Ignore, dir) {
+	name, named := path.Base(dir), strings.HasPrefix(w.File, dir+"/")
+	if !named && (name[0] == '.' || name == "vendor" || name == "node_modules" || matchAny(w.Ignore, dir)) {
 		return
 	}
-	if w.File != "" && !strings.HasPrefix(w.File, dir+"/") || w.Filter.Match(dir) == testname.None {
+	if w.File != "" && !named || w.Filter.Match(dir) == testname.None {
 		w.summary.Filtered = true
 		return
 	}

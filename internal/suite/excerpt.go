@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/verdict"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -47,20 +48,6 @@ func streams(run transcript.Run) (text string) {
 	return text
 }
 
-func (o *Outcome) sanitise() {
-	o.Report = Printable(o.Report)
-	sanitiseBlocks(o.Blocks)
-}
-
-func sanitiseBlocks(blocks []runner.Block) {
-	for _, b := range blocks {
-		for i, message := range b.Messages {
-			b.Messages[i] = Printable(message)
-		}
-		sanitiseBlocks(b.Blocks)
-	}
-}
-
 // Printable escapes the bytes that would not stay text in a report: 0x16 forges
 // an event of go test -json, and others drive a terminal.
 func Printable(text string) string {
@@ -79,4 +66,16 @@ func Printable(text string) string {
 		text = text[size:]
 	}
 	return b.String()
+}
+
+// BlockReport returns a test block's own messages as whole lines.
+func BlockReport(b runner.Block) string {
+	var text strings.Builder
+	for _, message := range b.Messages {
+		if b.Verdict == verdict.Hold && !strings.HasPrefix(message, "HOLD: ") {
+			message = "HOLD: " + message
+		}
+		text.WriteString(message + "\n")
+	}
+	return Printable(excerpt(text.String()))
 }

@@ -16,12 +16,6 @@ import (
 	"github.com/trigate/trigate/transcript"
 )
 
-// The embedded runtime's statuses for a refusal and a fault.
-const (
-	exitRefused = 65
-	exitFault   = 70
-)
-
 // work offers one job to the front, and completes its file after the last.
 func (e *engine) work(ctx context.Context, j job) {
 	f := j.file
@@ -84,7 +78,7 @@ func (e *engine) judge(ctx context.Context, j job) (out Outcome, selected bool) 
 // quiet reports whether a run that selected no block also met nothing wrong.
 func quiet(result *runner.Result) bool {
 	return result.Err == nil && worst(result.Blocks) == verdict.Pass &&
-		!slices.ContainsFunc(result.Runs, func(run transcript.Run) bool { return run.Exit == exitFault })
+		!slices.ContainsFunc(result.Runs, func(run transcript.Run) bool { return run.Exit == runner.ExitFault })
 }
 
 func (e *engine) lacks(j job) (cause string) {
@@ -212,10 +206,10 @@ func againstKind(c *casefile.Case, result *runner.Result) string {
 		switch {
 		case step.Kind == casefile.Run && run.Exit != 0:
 			want = "0"
-		case step.Kind == casefile.Refuse && result.Embedded && run.Exit != exitRefused:
-			want = fmt.Sprint(exitRefused)
-		case step.Kind == casefile.Fault && result.Embedded && run.Exit != exitFault:
-			want = fmt.Sprint(exitFault)
+		case step.Kind == casefile.Refuse && result.Embedded && run.Exit != runner.ExitRefused:
+			want = fmt.Sprint(runner.ExitRefused)
+		case step.Kind == casefile.Fault && result.Embedded && run.Exit != runner.ExitFault:
+			want = fmt.Sprint(runner.ExitFault)
 		case step.Kind != "" && step.Kind != casefile.Run && run.Exit == 0:
 			want = "with a status other than 0"
 		default:
@@ -232,9 +226,9 @@ func undeclared(c *casefile.Case, want *transcript.Case, result *runner.Result) 
 		step, label := stepOf(c, i)
 		switch {
 		case step.Kind != "" || run.Exit == 0:
-		case result.Embedded && run.Exit == exitRefused:
+		case result.Embedded && run.Exit == runner.ExitRefused:
 			return label + `the program is refused; if that is the point of the case, add kind = "refuse" to its header`
-		case result.Embedded && run.Exit == exitFault:
+		case result.Embedded && run.Exit == runner.ExitFault:
 			return label + `the program faults; if that is the point of the case, add kind = "fault" to its header`
 		case want == nil || i >= len(want.Runs) || want.Runs[i].Exit != 0:
 		case result.Embedded:

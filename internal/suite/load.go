@@ -62,7 +62,7 @@ func (e *engine) read(f *file, found *entry) (err error) {
 		return fmt.Errorf("%s is a source test, which has no transcript: delete %s, or move both out of the tests",
 			f.Path, e.shown(f.transcript))
 	case !f.SourceTest && !found.hasTranscript && !f.Header.HasHeader && e.isModule(f):
-		e.note(func(s *Summary) { s.Modules = append(s.Modules, f.Abs) })
+		e.note(func(*Summary) { e.modules = append(e.modules, f.Abs) })
 		return nil
 	case !f.SourceTest && found.twin != "":
 		return fmt.Errorf("%s and %s would share the transcript %s: rename one", f.Path, found.twin, path.Base(f.transcript))

@@ -66,7 +66,7 @@ func (id ID) CaseName() string { return cmp.Or(id.Case, "default") }
 type Outcome struct {
 	Verdict verdict.Verdict
 	Report  string         // whole lines, free of control bytes; a hold's has "HOLD: cause"
-	Blocks  []runner.Block // its test blocks, whose messages are likewise safe to print
+	Blocks  []runner.Block // its test blocks; BlockReport has their lines
 	Elapsed time.Duration
 
 	Blocked   bool // a source test that does not compile
@@ -88,8 +88,7 @@ type Summary struct {
 	Filtered bool            // the selection by name left something out
 	Deferred int             // cases left to another shard or to the deep profile
 
-	Modules   []string // the absolute paths of the .tri modules that discovery met
-	Untracked bool     // a verdict rests on something about the host that no file or variable shows
+	Untracked bool // a verdict rests on something about the host that no file or variable shows
 }
 
 // An engine is one run of a suite.
@@ -101,7 +100,8 @@ type engine struct {
 
 	mu        sync.Mutex
 	summary   Summary
-	unwritten error // transcripts that could not be stored
+	unwritten error    // transcripts that could not be stored
+	modules   []string // the .tri modules that were met, by absolute path
 }
 
 func newEngine(cfg Config, front Front) (*engine, error) {
@@ -146,20 +146,27 @@ func Run(ctx context.Context, cfg Config, front Front) (Summary, error) {
 // List gives the front each selected case in order, without a judge, and each
 // fault with one. It runs nothing and writes nothing.
 func List(cfg Config, front Front) (Summary, error) {
+	e, err := list(cfg, front)
+	return e.summary, err
+}
+
+func list(cfg Config, front Front) (*engine, error) {
 	cfg.NoUpdate = true
 	e, err := newEngine(cfg, front)
 	if err != nil {
-		return Summary{}, err
+		return e, err
 	}
 	entries, err := e.discover()
 	for i := range entries {
-		f := e.load(&entries[i])
-		for _, job := range f.jobs {
+		for _, job := range e.load(&entries[i]).jobs {
 			e.summary.Ran++
 			front(job.id(), nil)
 		}
 	}
-	return e.summary, err
+	if e.summary.Ran == 0 {
+		e.summary.Verdict = verdict.Fail
+	}
+	return e, err
 }
 
 // Empty says why a run gave its front nothing, or "" if it gave it something.
@@ -186,7 +193,7 @@ func (e *engine) offer(id ID, judge func() Outcome) (v verdict.Verdict) {
 	judged := false
 	e.front(id, func() Outcome {
 		out := judge()
-		out.sanitise()
+		out.Report = Printable(out.Report)
 		v, judged = out.Verdict, true
 		return out
 	})

@@ -1,4 +1,5 @@
-// Package testname spells and selects test names the way go test does. It
+// Package testname spells and selects test names the way go test does, and
+// writes the commands that rerun one. It
 // imports nothing of ours.
 package testname
 

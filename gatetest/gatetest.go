@@ -1,0 +1,198 @@
+// Package gatetest makes go test run case files and hold each to its transcript:
+// the exact exit status, stderr and stdout.
+//
+//	func TestGate(t *testing.T) { gatetest.Run(t, gatetest.Suite{}) }
+//
+// runs every .tri case under testdata as a subtest, and go test -update records
+// the transcripts. A Suite with another Runtime does the same for any program or
+// Go function.
+//
+// Nothing is green without evidence: a suite that runs no case fails, and so does
+// a case without a transcript, a transcript without a case, and a case that this
+// host cannot run, which is called a hold.
+//
+// # Flags
+//
+// Each flag has a variable, for go test ./..., where a package that does not
+// import this one would reject the flag.
+//
+//	-update             GATE_UPDATE=1   record transcripts
+//	-gate.prune         GATE_PRUNE=1    delete orphaned transcripts
+//	-gate.hold=skip     GATE_HOLD       report a hold as a skip
+//	-gate.profile=deep  GATE_PROFILE    also run battery and provisioned cases
+//	-gate.shard=2/8     GATE_SHARD      run a stable slice of the cases
+//	-gate.keep          GATE_KEEP=1     keep the work folders of failed cases
+//	-gate.coverdir=DIR  GATE_COVERDIR   write LCOV for .tri modules
+//	-gate.record        GATE_RECORD=1   record the cases' tapes anew
+//
+// It is our only package that imports testing, and may import any other but the
+// command's.
+package gatetest
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/testname"
+)
+
+// A Suite says where the cases are and what runs them. The zero Suite is every
+// .tri case under testdata, in the embedded runtime.
+type Suite struct {
+	// Dir is the suite's folder; the default is testdata.
+	Dir string
+	// Match and Ignore are globs from Dir, in which ** crosses folders. Match
+	// defaults to **/*.tri.
+	Match, Ignore []string
+	// Runtime runs each case; the default is Tri{}.
+	Runtime Runtime
+	// Variant names another set of transcripts for the same cases: NAME@VARIANT.expected.
+	Variant string
+	// NoUpdate keeps -update and -gate.prune from this suite, to hold a second
+	// engine to the transcripts that another suite records.
+	NoUpdate bool
+
+	// Env has entries NAME=value, or NAME to inherit the test's own. They
+	// override the defaults, and a header's env overrides them.
+	Env []string
+	// Inputs are copied for every case as a header's inputs are, but are named from Dir.
+	Inputs []string
+	// Scrub replaces what varies in the output, before a header's rules do.
+	Scrub []Scrub
+	// Setup is called before each run of a case, once for all its steps. It may
+	// change Args, Env and Stdin, and start servers. In a case with steps, Args
+	// is the one word "{args}", which stands for each step's own.
+	Setup func(*Invocation) error
+	// PipeFile makes the case file standard input.
+	PipeFile bool
+	// InPlace runs each case in its own folder instead of a fresh one. It excludes
+	// a header's files and outputs.
+	InPlace bool
+
+	// Timeout bounds each case; the default is one minute, and a negative one
+	// is none. No case runs past the test's deadline.
+	Timeout time.Duration
+	// MemoryCeiling bounds each process, in bytes; the default is 4 GiB, and a
+	// negative one is none.
+	MemoryCeiling int64
+	// Parallel is the number of cases that run at once; the default is go test's -parallel.
+	Parallel int
+	// Pools gives the depth of each pool of which more than one case may run at once.
+	Pools map[string]int
+}
+
+// A Scrub replaces each match of the regular expression Pattern by the literal With.
+type Scrub struct{ Pattern, With string }
+
+// Run runs the suite's cases as subtests of t, named PATH/CASE, and returns when
+// all have ended. On an interrupt it ends what the cases started, and then the
+// test binary.
+func Run(t *testing.T, s Suite) {
+	t.Helper()
+	ctx, stop := proc.OnInterrupt(t.Context())
+	defer stop()
+	front := &front{t: t}
+	summary, err := runSuite(ctx, t, &s, front)
+	proc.Reraise(ctx)
+	front.conclude(summary, err)
+}
+
+func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summary suite.Summary, err error) {
+	t.Helper()
+	if deadline, ok := t.Deadline(); ok {
+		// Leave time to end the processes and report, which go test's own panic would not.
+		margin := min(max(time.Until(deadline)/10, 300*time.Millisecond), 10*time.Second)
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-margin), errors.New("go test's -timeout is about to strike"))
+		defer cancel()
+	}
+	session, err := newSession(ctx, t.Name())
+	if err != nil {
+		return summary, err
+	}
+	defer func() { err = errors.Join(err, session.close()) }()
+	cfg, err := s.config(session)
+	if err != nil {
+		return summary, err
+	}
+	front.settings, front.cfg = session.settings, cfg
+	trackSuite(cfg)
+	summary, err = suite.Run(ctx, *cfg, front.run)
+	if summary.Untracked {
+		forbidCaching()
+	}
+	return summary, errors.Join(err, session.writeCoverage(cfg))
+}
+
+// config turns a Suite and the flags into the engine's terms.
+func (s *Suite) config(session *session) (cfg *suite.Config, err error) {
+	set := session.settings
+	cfg = &suite.Config{
+		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore, Variant: s.Variant,
+		Deep: set.deep, Shard: set.shard,
+		Update: set.update, Prune: set.prune, NoUpdate: s.NoUpdate, Keep: set.keep,
+		Parallel: cmp.Or(s.Parallel, set.parallel), Pools: s.Pools,
+		Run: runner.Options{
+			Env: inherit(s.Env), Inputs: s.Inputs, PipeFile: s.PipeFile, InPlace: s.InPlace,
+			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling,
+		},
+	}
+	session.record = set.record && !s.NoUpdate
+	if cfg.Filter, err = testname.GoTest(session.test, set.run, set.skip); err != nil {
+		return nil, err
+	}
+	for _, rule := range s.Scrub {
+		pattern, err := regexp.Compile(rule.Pattern)
+		if err != nil {
+			return nil, fmt.Errorf("in Suite.Scrub: %w", err)
+		}
+		cfg.Run.Scrub = append(cfg.Run.Scrub, casefile.Scrub{Pattern: pattern, With: rule.With})
+	}
+	if s.Setup != nil {
+		cfg.Run.Setup = func(call *runner.Call) error {
+			inv := session.invocation(call)
+			err := s.Setup(inv)
+			inv.apply()
+			return err
+		}
+	}
+	if cfg.Run.Runtime, err = session.engine(s.Runtime); err != nil {
+		return nil, err
+	}
+	return cfg, s.check(cfg.Run.Runtime)
+}
+
+// check refuses a setting that would have no effect.
+func (s *Suite) check(engine runner.Runtime) error {
+	_, embedded := engine.(*runner.Tri)
+	_, isFunc := s.Runtime.(Func)
+	switch {
+	case isFunc && s.MemoryCeiling > 0:
+		return errors.New("the suite's MemoryCeiling cannot be honoured: a Func runs in the test's own process; use Build")
+	case embedded && len(s.Inputs) > 0:
+		return errors.New("the suite's Inputs cannot be honoured: the embedded runtime has no work folder")
+	}
+	return nil
+}
+
+func inherit(env []string) (pairs []string) {
+	for _, entry := range env {
+		if strings.Contains(entry, "=") {
+			pairs = append(pairs, entry)
+		} else if value, ok := os.LookupEnv(entry); ok {
+			pairs = append(pairs, entry+"="+value)
+		}
+	}
+	return pairs
+}

@@ -1,0 +1,244 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+type testFlags struct {
+	list, update, json, verbose, failFast, cover bool
+	run, coverProfile, profile, shard            string
+	modulePath                                   []string
+}
+
+func (a *app) testCommand() *cobra.Command {
+	var flags testFlags
+	cmd := &cobra.Command{
+		Use:   "test [PATH...] [-- FILE [CASE]]",
+		Short: "Run source tests and transcript cases",
+		Long: `tri test runs the .tri cases under each folder, or in each file; the default is
+the current folder. After --, FILE and CASE pick one as --list prints it.
+
+It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.`,
+		Example: `  tri test shop
+  tri test shop --run 'discount'
+  tri test shop -- a/_test/totals.tri empty-basket
+  tri test --update
+  tri test --cover --coverprofile cover.lcov`,
+		RunE: a.action(func(cmd *cobra.Command, args []string) (int, error) {
+			paths, pick := splitAtDash(cmd, args)
+			run, err := flags.plan(paths, pick)
+			if err != nil {
+				return 0, err
+			}
+			if flags.list {
+				return a.listTests(run), nil
+			}
+			ctx, stop := proc.OnInterrupt(cmd.Context())
+			defer stop()
+			defer proc.Reraise(ctx)
+			return a.runTests(ctx, run)
+		}),
+	}
+	set := cmd.Flags()
+	set.BoolVar(&flags.list, "list", false, "print each selected case as PATH CASE, and run none")
+	set.StringVar(&flags.run, "run", "", "run the tests in whose name PATH/CASE/BLOCK this `regexp` matches")
+	set.BoolVar(&flags.update, "update", false, "record the transcripts that are missing or differ")
+	set.BoolVar(&flags.json, "json", false, "print the events of go test -json")
+	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print each test")
+	set.BoolVar(&flags.failFast, "fail-fast", false, "start no case after one has failed")
+	set.BoolVar(&flags.cover, "cover", false, "print the line coverage of the modules")
+	set.StringVar(&flags.coverProfile, "coverprofile", "", "write the coverage as LCOV to this `file`")
+	set.StringVar(&flags.profile, "profile", "", "`deep` also runs the battery and provisioned cases")
+	set.StringVar(&flags.shard, "shard", "", "run slice `I/N` of the cases")
+	modulePathFlag(cmd, &flags.modulePath)
+	cmd.MarkFlagsMutuallyExclusive("list", "update")
+	cmd.MarkFlagsMutuallyExclusive("list", "json")
+	return cmd
+}
+
+// A testRun is the suites that one tri test runs.
+type testRun struct {
+	testFlags
+	tri    *runner.Tri
+	suites []suite.Config
+}
+
+func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
+	run = &testRun{testFlags: f}
+	if run.tri, err = newTri(f.modulePath); err != nil {
+		return nil, err
+	}
+	if f.cover || f.coverProfile != "" {
+		run.tri.Cover = runner.NewCoverage()
+	}
+	base, err := f.selection(pick)
+	if err != nil {
+		return nil, usageError{err}
+	}
+	base.Run.Runtime = run.tri
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	for _, p := range paths {
+		cfg := base
+		cfg.Dir = p
+		if info, err := os.Stat(p); err == nil && !info.IsDir() {
+			if base.File != "" {
+				return nil, usagef("%s is a file, but -- FILE picks from a folder", p)
+			}
+			if cfg.Dir, cfg.File = ".", filepath.ToSlash(filepath.Clean(p)); !filepath.IsLocal(p) {
+				cfg.Dir, cfg.File = filepath.Dir(p), filepath.Base(p)
+			}
+		}
+		run.suites = append(run.suites, cfg)
+	}
+	return run, nil
+}
+
+func (f testFlags) selection(pick []string) (cfg suite.Config, err error) {
+	switch len(pick) {
+	case 2:
+		cfg.Case = pick[1]
+		fallthrough
+	case 1:
+		cfg.File = path.Clean(filepath.ToSlash(pick[0]))
+	case 0:
+	default:
+		return cfg, fmt.Errorf("found %d words after --, want FILE or FILE CASE", len(pick))
+	}
+	var profileErr, shardErr error
+	cfg.Update = f.update
+	cfg.Deep, profileErr = suite.ParseProfile(f.profile)
+	cfg.Shard, shardErr = suite.ParseShard(f.shard)
+	if f.run != "" {
+		if cfg.Filter, err = testname.Anywhere(f.run); err != nil {
+			err = fmt.Errorf("--run: %w", err)
+		}
+	}
+	return cfg, errors.Join(err, profileErr, shardErr)
+}
+
+// shown returns a case's path as tri prints it: from its suite's folder, unless there are several.
+func (r *testRun) shown(cfg *suite.Config, id suite.ID) string {
+	if len(r.suites) == 1 {
+		return id.Path
+	}
+	return path.Join(filepath.ToSlash(cfg.Dir), id.Path)
+}
+
+// each runs do for every suite, and returns their verdict together and what is
+// wrong with any as a whole. A selection may leave some empty, but not all.
+func (r *testRun) each(do func(*suite.Config) (suite.Summary, error)) (v verdict.Verdict, problems []string) {
+	v = verdict.Pass
+	var passedOver []string
+	for i := range r.suites {
+		cfg := &r.suites[i]
+		summary, err := do(cfg)
+		why, excused := summary.Empty(cfg)
+		selective := cfg.Filter != nil || cfg.Case != ""
+		switch {
+		case err != nil:
+			v, problems = verdict.Fail, append(problems, err.Error())
+		case why == "":
+			v = verdict.Worse(v, summary.Verdict)
+		case excused, selective && summary.Filtered && summary.Faults == 0:
+			passedOver = append(passedOver, why)
+		default:
+			v, problems = verdict.Fail, append(problems, why)
+		}
+	}
+	if len(passedOver) == len(r.suites) {
+		return verdict.Fail, passedOver
+	}
+	return v, problems
+}
+
+func (a *app) listTests(run *testRun) int {
+	v, problems := run.each(func(cfg *suite.Config) (suite.Summary, error) {
+		return suite.List(*cfg, func(id suite.ID, judge func() suite.Outcome) {
+			if id.Fault {
+				fmt.Fprintf(a.stderr, "tri: test: %s", judge().Report)
+			} else {
+				fmt.Fprintln(a.stdout, suite.Printable(run.shown(cfg, id)+" "+id.CaseName()))
+			}
+		})
+	})
+	a.printProblems(problems)
+	return v.Exit()
+}
+
+func (a *app) printProblems(problems []string) {
+	for _, problem := range problems {
+		fmt.Fprintf(a.stderr, "tri: test: %s\n", suite.Printable(problem))
+	}
+}
+
+// A testReporter prints the outcomes of a testRun.
+type testReporter interface {
+	add(cfg *suite.Config, id suite.ID, out suite.Outcome) // from many goroutines
+	flush()                                                // after the last add
+	end(v verdict.Verdict) error
+}
+
+func (a *app) runTests(ctx context.Context, run *testRun) (int, error) {
+	var reporter testReporter = &textReporter{app: a, run: run, live: terminalWidth(a.stderr) > 0}
+	coverTo := a.stdout
+	if run.json {
+		reporter, coverTo = newJSONReporter(a.stdout, run), a.stderr
+	}
+	var failed atomic.Bool
+	v, problems := run.each(func(cfg *suite.Config) (suite.Summary, error) {
+		return suite.Run(ctx, *cfg, func(id suite.ID, judge func() suite.Outcome) {
+			if run.failFast && failed.Load() {
+				return
+			}
+			out := judge()
+			if out.Verdict == verdict.Fail {
+				failed.Store(true)
+			}
+			reporter.add(cfg, id, out)
+		})
+	})
+	reporter.flush()
+	summary, err := run.coverage()
+	if err != nil {
+		v, problems = verdict.Fail, append(problems, err.Error())
+	}
+	fmt.Fprint(coverTo, summary)
+	a.printProblems(problems)
+	return v.Exit(), reporter.end(v)
+}
+
+// coverage writes the profile, and returns the summary to print.
+func (r *testRun) coverage() (string, error) {
+	if r.tri.Cover == nil {
+		return "", nil
+	}
+	base, err := os.Getwd()
+	for _, cfg := range r.suites {
+		err = errors.Join(err, suite.CountModules(cfg, r.tri))
+	}
+	var summary, lcov bytes.Buffer
+	if r.cover {
+		err = errors.Join(err, r.tri.Cover.WriteSummary(&summary, base))
+	}
+	if r.coverProfile != "" {
+		err = errors.Join(err, r.tri.Cover.WriteLCOV(&lcov, base), os.WriteFile(r.coverProfile, lcov.Bytes(), 0o666))
+	}
+	return summary.String(), err
+}

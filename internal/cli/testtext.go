@@ -1,0 +1,183 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// A textReporter prints tri test's outcomes for people. It holds them until the
+// end, so that their order does not depend on the workers.
+type textReporter struct {
+	*app
+	run  *testRun
+	live bool // stderr is a terminal, and shows a count meanwhile
+
+	mu      sync.Mutex
+	results []testResult
+	shown   time.Time
+	names   [verdict.Pass + 1][]string // of the tests, by verdict
+}
+
+type testResult struct {
+	path string // as shown
+	cfg  *suite.Config
+	id   suite.ID
+	suite.Outcome
+}
+
+const clearLine = "\r\x1b[K"
+
+func (r *textReporter) add(cfg *suite.Config, id suite.ID, out suite.Outcome) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.results = append(r.results, testResult{suite.Printable(r.run.shown(cfg, id)), cfg, id, out})
+	if r.live && time.Since(r.shown) > 100*time.Millisecond {
+		r.shown = time.Now()
+		fmt.Fprintf(r.stderr, "%scases run: %d", clearLine, len(r.results))
+	}
+}
+
+func (r *textReporter) flush() {
+	if r.live {
+		fmt.Fprint(r.stderr, clearLine)
+	}
+	slices.SortFunc(r.results, func(a, b testResult) int {
+		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.id.Case, b.id.Case))
+	})
+	for rest := r.results; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].path == rest[0].path {
+			n++
+		}
+		r.file(rest[:n])
+		rest = rest[n:]
+	}
+}
+
+var verdictWords = [...]string{verdict.Fail: "FAIL", verdict.Hold: "HOLD", verdict.Pass: "ok  "}
+
+// file prints the failures of one file's cases, and then its line.
+func (r *textReporter) file(results []testResult) {
+	v, tests, elapsed, note := verdict.Pass, 0, time.Duration(0), ""
+	var verbose strings.Builder
+	for _, result := range results {
+		v, elapsed = verdict.Worse(v, result.Verdict), elapsed+result.Elapsed
+		switch {
+		case result.Blocked:
+			note = ", BLOCKED"
+		case result.Updated && note == "":
+			note = ", updated"
+		}
+		if result.Verdict != verdict.Pass {
+			r.failure(result)
+		}
+		name := suite.ID{Path: result.path, Case: result.id.Case}.String()
+		eachTest(name, runner.Block{Verdict: result.Verdict, Blocks: result.Blocks}, func(name string, v verdict.Verdict) {
+			tests++
+			r.names[v] = append(r.names[v], name)
+			if r.run.verbose {
+				fmt.Fprintf(&verbose, "      %s  %s\n", paint(r.stdout, v, verdictWords[v]), suite.Printable(name))
+			}
+		})
+	}
+	noun := "tests"
+	if tests == 1 {
+		noun = "test"
+	}
+	fmt.Fprintf(r.stdout, "%s  %s  (%d %s, %dms%s)\n%s",
+		paint(r.stdout, v, verdictWords[v]), results[0].path, tests, noun, elapsed.Milliseconds(), note, &verbose)
+}
+
+// eachTest visits the tests that count: those without subtests, and those that
+// went wrong by themselves.
+func eachTest(name string, b runner.Block, visit func(name string, v verdict.Verdict)) {
+	inherited := verdict.Pass
+	for _, sub := range b.Blocks {
+		inherited = verdict.Worse(inherited, sub.Verdict)
+		eachTest(name+"/"+sub.Name, sub, visit)
+	}
+	if len(b.Blocks) == 0 || b.Verdict < inherited {
+		visit(name, b.Verdict)
+	}
+}
+
+func (r *textReporter) failure(result testResult) {
+	w := bufio.NewWriter(r.stderr)
+	defer w.Flush() //nolint:errcheck // there is nowhere to report it
+	word, name := "failed", result.path
+	if result.Verdict == verdict.Hold {
+		word = "held"
+	}
+	if !result.id.Fault || result.id.Case != "" {
+		name += " " + suite.Printable(result.id.CaseName())
+	}
+	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, paint(r.stderr, result.Verdict, word), result.Report)
+	printBlocks(w, "", result.Blocks)
+	if result.Updatable {
+		fmt.Fprintf(w, "rerun:  %s\nupdate: %s\n", r.command(result), r.command(result, "--update"))
+	}
+}
+
+func printBlocks(w io.Writer, parent string, blocks []runner.Block) {
+	for _, b := range blocks {
+		if b.Verdict == verdict.Pass {
+			continue
+		}
+		name := parent + suite.Printable(b.Name)
+		fmt.Fprintf(w, "--- %s  %s\n", verdictWords[b.Verdict], name)
+		for line := range strings.Lines(suite.BlockReport(b)) {
+			fmt.Fprint(w, "    ", line)
+		}
+		printBlocks(w, name+"/", b.Blocks)
+	}
+}
+
+// command returns the command that runs one case again.
+func (r *textReporter) command(result testResult, flags ...string) string {
+	words := append([]string{"tri", "test"}, flags...)
+	if result.cfg.Deep {
+		words = append(words, "--profile", "deep")
+	}
+	for _, dir := range r.run.modulePath {
+		words = append(words, "--module-path", dir)
+	}
+	words = append(words, result.cfg.Dir, "--", result.id.Path)
+	if !result.id.Fault { // an orphaned block goes only when its whole file runs
+		words = append(words, result.id.CaseName())
+	}
+	return suite.Printable(testname.Command(words...))
+}
+
+func (r *textReporter) end(verdict.Verdict) error {
+	pass, fail, hold := r.names[verdict.Pass], r.names[verdict.Fail], r.names[verdict.Hold]
+	line := fmt.Sprintf("tests: %d, pass: %d, fail: %s", len(pass)+len(fail)+len(hold), len(pass), counted(fail))
+	if len(hold) > 0 {
+		line += ", hold: " + counted(hold)
+	}
+	_, err := fmt.Fprintln(r.stdout, suite.Printable(line))
+	return err
+}
+
+// counted returns the number of names, and then the first of them in brackets.
+func counted(names []string) string {
+	const most = 20
+	switch {
+	case len(names) == 0:
+		return "0"
+	case len(names) > most:
+		return fmt.Sprintf("%d (%s, and %d more)", len(names), strings.Join(names[:most], ", "), len(names)-most)
+	default:
+		return fmt.Sprintf("%d (%s)", len(names), strings.Join(names, ", "))
+	}
+}

@@ -1,0 +1,25 @@
+package testname
+
+import (
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+var plainWord = regexp.MustCompile(`^[\w./=:,+@-]+$`)
+
+// Command returns a command line that gives these words when it is pasted into
+// a shell: a POSIX one, or on Windows PowerShell.
+func Command(words ...string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		switch {
+		case runtime.GOOS == "windows" && (!plainWord.MatchString(word) || word[0] == '-' && strings.Contains(word, ".")):
+			word = "'" + strings.ReplaceAll(word, "'", "''") + "'"
+		case !plainWord.MatchString(word):
+			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+		quoted[i] = word
+	}
+	return strings.Join(quoted, " ")
+}
