@@ -199,7 +199,9 @@ func copyFile(root *os.Root, name, to string) error {
 	if err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
 		return err
 	}
-	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666|info.Mode()&0o111)
+	start := make([]byte, 2)
+	_, _ = src.ReadAt(start, 0) // a shorter file is no script, and the copy reports any other fault
+	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, scriptMode(start)|info.Mode()&0o111)
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,199 @@
+package gatetest_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/trigate/trigate/gatetest"
+)
+
+// The scripts in testdata/script run this test binary under the name gotest. It
+// is then a user's test binary, whose TestGate runs the suite in suite.json.
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){
+		"gotest": func() {
+			err := errors.Join(flag.Set("test.run", "^TestGate$"), flag.Set("test.gocoverdir", os.Getenv("GOCOVERDIR")))
+			if err != nil {
+				panic(err)
+			}
+			os.Exit(m.Run())
+		},
+		"probe": func() { os.Exit(probe(os.Args[1:])) },
+	})
+}
+
+func TestGate(t *testing.T) {
+	if filepath.Base(os.Args[0]) != "gotest" {
+		gatetest.Run(t, gatetest.Suite{Dir: "../testdata/shop"})
+		return
+	}
+	var spec struct {
+		gatetest.Suite
+		Command, Build, ModulePath []string
+		Func, Wrap, Server         bool
+	}
+	if data, err := os.ReadFile("suite.json"); err == nil {
+		if err := json.Unmarshal(data, &spec); err != nil {
+			t.Fatal(err)
+		}
+	}
+	switch {
+	case spec.Command != nil:
+		spec.Runtime = gatetest.Command(spec.Command[0], spec.Command[1:]...)
+	case spec.Build != nil:
+		spec.Runtime = gatetest.Build(spec.Build[0], spec.Build[1:]...)
+	case spec.Func:
+		spec.Runtime = gatetest.Func(obey)
+	case spec.ModulePath != nil:
+		spec.Runtime = gatetest.Tri{ModulePath: spec.ModulePath}
+	}
+	if spec.Wrap {
+		spec.Runtime = announced{spec.Runtime}
+	}
+	if spec.Server {
+		spec.Setup = serveCounter
+	}
+	gatetest.Run(t, spec.Suite)
+}
+
+func TestScripts(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the scripts need sh")
+	}
+	out, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	testscript.Run(t, testscript.Params{
+		Dir:                 "testdata/script",
+		RequireExplicitExec: true,
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("GOCACHE", strings.TrimSpace(string(out)))
+			env.Setenv("GOFLAGS", "-buildvcs=false")
+			env.Setenv("GORACE", "atexit_sleep_ms=0")
+			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			return nil
+		},
+	})
+}
+
+var calls, inPool atomic.Int64
+
+// obey is a Func that does what each of its arguments says.
+func obey(ctx context.Context, inv *gatetest.Invocation) (exit int, err error) {
+	for _, order := range inv.Args {
+		switch verb, text, _ := strings.Cut(order, ":"); verb {
+		case "out":
+			fmt.Fprint(inv.Stdout, text)
+		case "err":
+			fmt.Fprint(inv.Stderr, text)
+		case "exit":
+			_, err = fmt.Sscan(text, &exit)
+		case "cat":
+			_, err = io.Copy(inv.Stdout, inv.Stdin)
+		case "self":
+			fmt.Fprintf(inv.Stdout, "%s %s %d %q %q\n", inv.Path, inv.Case, len(inv.Source), inv.Env, inv.Arguments.Keys())
+		case "dir":
+			text, err = inv.Dir()
+			fmt.Fprintln(inv.Stdout, text)
+		case "count":
+			fmt.Fprintln(inv.Stdout, calls.Add(1))
+		case "alone":
+			others := inPool.Add(1) - 1
+			time.Sleep(10 * time.Millisecond)
+			fmt.Fprintln(inv.Stdout, "others in the pool:", others)
+			inPool.Add(-1)
+		case "meet": // returns only if two cases run at once
+			for calls.Add(1); calls.Load() < 2 && ctx.Err() == nil; {
+				time.Sleep(time.Millisecond)
+			}
+		case "flood":
+			for chunk := make([]byte, 1<<20); ctx.Err() == nil; {
+				_, _ = inv.Stdout.Write(chunk) // the case must end although this ignores the error
+			}
+		case "cleanup":
+			inv.Cleanup(func() { panic(text) })
+		default:
+			return 0, misbehave(verb, text)
+		}
+	}
+	return exit, err
+}
+
+func misbehave(how, text string) error {
+	switch how {
+	case "hold":
+		return fmt.Errorf("wrapped: %w", gatetest.Hold(text))
+	case "panic":
+		panic(text)
+	case "goexit":
+		runtime.Goexit()
+	case "hang":
+		select {}
+	}
+	return errors.New(text)
+}
+
+// announced is a user's runtime around one of ours.
+type announced struct{ gatetest.Runtime }
+
+func (r announced) Run(ctx context.Context, inv *gatetest.Invocation) (int, error) {
+	fmt.Fprintln(inv.Stderr, "running", inv.Case)
+	inv.Args = append(inv.Args, "added")
+	return r.Runtime.Run(ctx, inv)
+}
+
+// serveCounter is a Setup that starts a server with a state of its own for each case.
+func serveCounter(inv *gatetest.Invocation) error {
+	if inv.Case == "no-port" {
+		return gatetest.Hold("no port is free")
+	}
+	var hits atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintf(w, "request %d: http://%s%s\n", hits.Add(1), r.Host, r.URL)
+	}))
+	inv.Cleanup(server.Close)
+	inv.Scrub(server.URL, "$URL")
+	inv.Env = append(inv.Env, "URL="+server.URL)
+	inv.Args = append([]string{"get"}, inv.Args...)
+	return nil
+}
+
+// probe is a Go program for the scripts' suites to run.
+func probe(args []string) int {
+	switch args[0] {
+	case "get":
+		response, err := http.Get(args[1])
+		if err == nil {
+			_, err = io.Copy(os.Stdout, response.Body)
+			err = errors.Join(err, response.Body.Close())
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, err)
+			return 1
+		}
+	case "grow":
+		for held := [][]byte{}; len(held) < 2000; {
+			held = append(held, []byte(strings.Repeat("x", 1<<20)))
+		}
+	default:
+		fmt.Printf("%q\n", args)
+	}
+	return 0
+}

@@ -1,0 +1,116 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"gotest.tools/v3/assert"
+)
+
+const greeter = `package main
+
+import (
+	"fmt"
+	"os"
+
+	"example.com/word"
+)
+
+func main() {
+	name, _ := os.ReadFile("name.txt")
+	fmt.Println(word.Hello(), string(name))
+}
+`
+
+// expect runs a command, and checks whether go test took its result from the cache.
+func (m *module) expect(cached bool, exit int, line string, texts ...string) {
+	m.t.Helper()
+	out := m.sh(exit, line, texts...)
+	assert.Equal(m.t, strings.Contains(out, "(cached)"), cached, "%s:\n%s", line, out)
+}
+
+func TestBuildIsCachedUntilAnInputChanges(t *testing.T) {
+	const word = "package word\nfunc Hello() string { return \"hello\" }\n"
+	m := newModule(t, map[string]string{
+		// The module of the test, and beside it one that only the built program imports.
+		"word/go.mod":            "module example.com/word\n",
+		"word/word.go":           word,
+		"m/gate_test.go":         testFile(`Runtime: gatetest.Build("./cmd/greet")`),
+		"m/cmd/greet/main.go":    greeter,
+		"m/testdata/x.tri":       `#{ inputs = ["name.txt"] }`,
+		"m/testdata/name.txt":    "you",
+		"m/testdata/x.expected":  "exit=0\n-- stdout --\nhello you\n",
+		"m/cmd/greet/readme.txt": "",
+	})
+	m.sh(0, `mv go.mod go.sum m && printf 'require example.com/word v0.0.0\nreplace example.com/word => ../word\n' >> m/go.mod`)
+	const test = "cd m && go test ."
+	m.expect(false, 0, test)
+	m.expect(true, 0, test)
+
+	m.write("m/testdata/name.txt", "two")
+	m.expect(false, 1, test, "+hello two")
+	m.write("m/testdata/x.expected", "exit=0\n-- stdout --\nhello two\n")
+	m.expect(false, 0, test)
+
+	m.write("word/word.go", strings.Replace(word, "hello", "howdy", 1))
+	m.expect(false, 1, test, "+howdy two")
+	m.write("word/word.go", word)
+	m.expect(false, 0, test)
+
+	m.write("m/cmd/greet/more.go", "package main\nfunc init() { undefined() }\n")
+	m.expect(false, 1, test, "no case ran: building ./cmd/greet", "undefined: undefined")
+}
+
+func TestWhatIsCached(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"m/gate_test.go": testFile(`Dir: os.Getenv("SUITE"), Env: []string{"WORD"}`, `"os"`) +
+			`func TestCommand(t *testing.T) { gatetest.Run(t, gatetest.Suite{Dir: "command", Runtime: gatetest.Command("true")}) }`,
+		"m/command/x_test.tri":  "",
+		"m/needs/x_test.tri":    "#{ requires = [\"exec:sh\"] }\nbool main() { return true }",
+		"outside/a/one.tri":     "i64 get() { return 1 }",
+		"outside/x_test.tri":    `bool main() { return a.one.get() == 1 && env.get("WORD") != "no" }`,
+		"m/testdata/x_test.tri": "bool main() { return true }",
+	})
+	m.sh(0, "mv go.mod go.sum m")
+	const outside = "cd m && SUITE=../outside go test . -run TestGate"
+	m.expect(false, 0, outside)
+	m.expect(true, 0, outside)
+	m.expect(false, 1, "export WORD=no; "+outside)
+	m.write("outside/a/one.tri", "i64 get() { return 2 }")
+	m.expect(false, 1, outside)
+
+	for _, never := range []string{"go test . -run TestCommand", "SUITE=needs go test . -run TestGate", "GATE_UPDATE=1 go test . -run TestGate"} {
+		m.expect(false, 0, "cd m && "+never+" && "+never)
+	}
+}
+
+func TestCoverCountsChildren(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"main.go": `package main
+
+import "os"
+
+func main() {
+	if len(os.Args) > 1 {
+		built()
+	} else {
+		scripted()
+	}
+}
+func built()    { println("built", tag) }
+func scripted() { println("scripted") }
+func never()    { println("never") }
+`,
+		"tag.go": "//go:build tagged\n\npackage main\n\nconst tag = \"with the test's tags\"\n",
+		"gate_test.go": strings.Replace(testFile(`Dir: "built", Runtime: gatetest.Build(".", "x")`,
+			`"github.com/rogpeppe/go-internal/testscript"`), "package m", "package main", 1) + `
+			func TestMain(m *testing.M) { println("in TestMain"); testscript.Main(m, map[string]func(){"tool": main}) }
+			func TestScripted(t *testing.T) { gatetest.Run(t, gatetest.Suite{Dir: "scripted", Runtime: gatetest.Command("tool")}) }`,
+		"built/x.tri":         "",
+		"built/x.expected":    "exit=0\nbuilt with the test's tags\n",
+		"scripted/x.tri":      "",
+		"scripted/x.expected": "exit=0\nin TestMain\nscripted\n",
+	})
+	m.sh(0, "go test -tags tagged -coverprofile c.out && cat c.out", "coverage: 83.3% of statements",
+		"main.go:12.17,12.42 1 1", "main.go:13.17,13.40 1 1", "main.go:14.17,14.37 1 0")
+}

@@ -1,0 +1,130 @@
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"gotest.tools/v3/assert"
+	"gotest.tools/v3/fs"
+	"gotest.tools/v3/icmd"
+)
+
+const modulePath = "github.com/trigate/trigate"
+
+// A module is a scratch Go module that depends on this checkout.
+type module struct {
+	t   *testing.T
+	dir string
+	env []string
+}
+
+func checkout(t *testing.T) string {
+	t.Helper()
+	root, err := filepath.Abs("../..")
+	assert.NilError(t, err)
+	return root
+}
+
+func read(t *testing.T, path ...string) string {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join(path...))
+	assert.NilError(t, err)
+	return string(data)
+}
+
+// newFolder returns an empty module, whose commands have a TMPDIR that must stay empty.
+func newFolder(t *testing.T) *module {
+	t.Helper()
+	if _, err := exec.LookPath("sh"); err != nil {
+		t.Skip("needs sh")
+	}
+	t.Parallel()
+	temp := fs.NewDir(t, "tmp")
+	t.Cleanup(func() { assert.Check(t, fs.Equal(temp.Path(), fs.Expected(t, fs.MatchAnyFileMode))) })
+	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GATE_") })
+	return &module{t, fs.NewDir(t, "module").Path(), append(env,
+		"TMPDIR="+temp.Path(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -vet=off", "GORACE=atexit_sleep_ms=0")}
+}
+
+func newModule(t *testing.T, files map[string]string) *module {
+	t.Helper()
+	m, root := newFolder(t), checkout(t)
+	goMod := strings.Replace(read(t, root, "go.mod"), modulePath, "example.com/m", 1)
+	m.write("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", goMod, modulePath, root))
+	m.write("go.sum", read(t, root, "go.sum"))
+	for name, content := range files {
+		m.write(name, content)
+	}
+	return m
+}
+
+// write dates the file back, since go test caches no result that read a new one.
+func (m *module) write(name, content string) {
+	m.t.Helper()
+	path := filepath.Join(m.dir, name)
+	assert.NilError(m.t, os.MkdirAll(filepath.Dir(path), 0o777))
+	assert.NilError(m.t, os.WriteFile(path, []byte(content), 0o666))
+	then := time.Now().Add(-time.Hour)
+	assert.NilError(m.t, os.Chtimes(path, then, then))
+}
+
+// sh runs a command line, checks its status and that its output has each of
+// the texts, and returns the output.
+func (m *module) sh(exit int, line string, texts ...string) string {
+	m.t.Helper()
+	result := icmd.RunCmd(icmd.Command("sh", "-c", line), icmd.Dir(m.dir), icmd.WithEnv(m.env...))
+	result.Assert(m.t, icmd.Expected{ExitCode: exit})
+	out := result.Combined()
+	for _, text := range texts {
+		assert.Assert(m.t, strings.Contains(out, text), "%s: no %q in:\n%s", line, text, out)
+	}
+	return out
+}
+
+// testFile returns a Go test file whose TestGate runs a suite with these fields.
+func testFile(fields string, imports ...string) string {
+	return fmt.Sprintf(`package m
+
+import (
+	"testing"
+	%s
+	"%s/gatetest"
+)
+
+func TestGate(t *testing.T) { gatetest.Run(t, gatetest.Suite{%s}) }
+`, strings.Join(imports, "\n"), modulePath, fields)
+}
+
+// echo is a suite whose runtime prints its arguments.
+func echo(imports ...string) string {
+	return testFile(`Runtime: gatetest.Func(func(_ context.Context, inv *gatetest.Invocation) (int, error) {
+		_, err := fmt.Fprint(inv.Stdout, inv.Args[0])
+		return 0, err
+	})`, append(imports, `"context"`, `"fmt"`)...)
+}
+
+type event struct{ Action, Test, Key, Value string }
+
+// endings returns the terminal actions and the gate attributes of each test in go test -json's output.
+func endings(t *testing.T, out string) map[string]string {
+	t.Helper()
+	tests := map[string]string{}
+	for line := range strings.Lines(out) {
+		var e event
+		assert.NilError(t, json.Unmarshal([]byte(line), &e), line)
+		switch e.Action {
+		case "pass", "fail", "skip":
+			tests[e.Test] += e.Action
+		case "attr":
+			tests[e.Test] += e.Key + "=" + e.Value + " "
+		}
+	}
+	return tests
+}
