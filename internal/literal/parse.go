@@ -52,14 +52,17 @@ type parser struct {
 	open    []Field // the entries so far of every list that is still open
 }
 
-func (p *parser) next() { p.scanner.scan(&p.tok) }
+func (p *parser) next() {
+	p.scanner.scan(&p.tok)
+	if p.tok.Kind == HeaderOpen && p.depth > 0 { // inside a header it only starts a comment
+		comment, _, _ := strings.Cut(p.scanner.src[p.scanner.off:], "\n")
+		p.scanner.advance(len(comment))
+		p.scanner.scan(&p.tok)
+	}
+}
 
 func (p *parser) skipNewlines() {
-	for p.tok.Kind == Newline || p.tok.Kind == HeaderOpen && p.depth > 0 {
-		if p.tok.Kind == HeaderOpen { // inside a header it only starts a comment
-			comment, _, _ := strings.Cut(p.scanner.src[p.scanner.off:], "\n")
-			p.scanner.advance(len(comment))
-		}
+	for p.tok.Kind == Newline {
 		p.next()
 	}
 }
