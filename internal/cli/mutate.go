@@ -1,5 +1,181 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"math"
 
-func (a *app) mutateCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/report"
+)
+
+func (a *app) mutateCommands() []*cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "mutate {plant|spec}",
+		Short: "Show that the tests can fail, by giving them bugs to find",
+		Long: `tri mutate changes a copy of one file, runs the tests against the copy and tells
+whether they noticed. The original is never written to.`,
+		Example: `  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<'
+  tri mutate spec --file queue.go`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return usagef("mutate needs a command: plant or spec") },
+	}
+	cmd.AddCommand(a.plantCommand(), a.specCommand())
+	return []*cobra.Command{cmd}
+}
+
+// mutateFlags are those that plant and spec share.
+type mutateFlags struct {
+	file, ceiling string
+	json          bool
+	options       mutate.Options
+}
+
+func (f *mutateFlags) declare(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringVar(&f.file, "file", "", "the `file` to make mutants of")
+	set.StringArrayVar(&f.options.Packages, "pkg", nil,
+		"test these Go `packages` (default ./...), or this folder of .tri tests; may be repeated")
+	set.DurationVar(&f.options.Timeout, "timeout", 0, "call a mutant hung after this `duration` (default: drawn from the baseline)")
+	set.StringVar(&f.ceiling, "memory-ceiling", "4GiB", "end a process or a case that holds more than `N` bytes")
+	set.BoolVar(&f.json, "json", false, "print the result as JSON")
+	modulePathFlag(cmd, &f.options.ModulePath)
+	_ = cmd.MarkFlagRequired("file") // fails only for a flag that does not exist
+}
+
+func (f *mutateFlags) parse() (mutate.Options, error) {
+	opts := f.options
+	ceiling := literal.NewScanner(f.ceiling).Next()
+	switch {
+	case ceiling.Kind != literal.IntToken || ceiling.Text != f.ceiling || ceiling.Bits == 0:
+		return opts, usagef("--memory-ceiling: found %q, want a size such as 512MiB", f.ceiling)
+	case opts.Timeout < 0:
+		return opts, usagef("--timeout: found %v, want a duration above 0", opts.Timeout)
+	}
+	tri, err := newTri(opts.ModulePath)
+	if err == nil {
+		opts.ModulePath, opts.MemoryCeiling = tri.ModulePath, int64(min(ceiling.Bits, math.MaxInt64))
+	}
+	return opts, err
+}
+
+func (a *app) plantCommand() *cobra.Command {
+	var flags mutateFlags
+	var p mutate.Planting
+	var format string
+	cmd := &cobra.Command{
+		Use:   "plant --file F --line N --from OLD --to NEW [--expect TEST]... [--report FORMAT -- CMD...]",
+		Short: "Plant one bug, and name the tests that catch it",
+		Long: `tri mutate plant replaces OLD, which must occur once on line N, in a copy of F. It
+runs the tests on the clean file, then on the mutant, and prints KILLED with the
+tests that fail, or SURVIVED, HUNG or UNVIABLE.
+
+A .tri file is judged by its own or its project's tests, a .go file by go test,
+and any file by CMD, in which {file} is the copy.
+
+It exits 0 only on a kill, and with --expect only if exactly those tests fail.`,
+		Example: `  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<' --expect full-queue
+  tri mutate plant --file queue.go --line 30 --from 'n + 1' --to n --pkg ./queue
+  tri mutate plant --file gain.t27 --line 7 --from 0 --to x --report t27 -- t27c test-report {file}`,
+		RunE: a.action(func(cmd *cobra.Command, args []string) (_ int, err error) {
+			if p.Options, err = flags.parse(); err != nil {
+				return 0, err
+			}
+			if p.Command, p.Format, err = mutantCommand(cmd, args, format); err != nil {
+				return 0, err
+			}
+			if p.File = flags.file; !flags.json {
+				p.Made = func(m mutate.Mutant) { a.printMutant(p.File, m) }
+			}
+			return a.runMutation(cmd, &flags, a.printPlanted, func(ctx context.Context) *mutate.Report { return mutate.Plant(ctx, p) })
+		}),
+	}
+	flags.declare(cmd)
+	set := cmd.Flags()
+	set.IntVar(&p.Line, "line", 0, "the `number` of the line to change, from 1")
+	set.StringVar(&p.From, "from", "", "the `text` to replace")
+	set.StringVar(&p.To, "to", "", "the `text` to put in its place")
+	set.StringArrayVar(&p.Expect, "expect", nil, "a `test` that must fail, by its path or a unique tail of it; may be repeated")
+	set.StringVar(&format, "report", "", "read the standard output of CMD in the `FORMAT` go-test-json or t27")
+	for _, name := range []string{"line", "from", "to"} {
+		_ = cmd.MarkFlagRequired(name)
+	}
+	cmd.MarkFlagsMutuallyExclusive("report", "pkg")
+	cmd.MarkFlagsMutuallyExclusive("report", "module-path")
+	return cmd
+}
+
+// mutantCommand returns the command after --, if there is one, and its report's format.
+func mutantCommand(cmd *cobra.Command, args []string, formatName string) ([]string, report.Format, error) {
+	stray, command := splitAtDash(cmd, args)
+	switch {
+	case len(stray) > 0:
+		return nil, "", usagef("found %q, but a command goes after --", stray[0])
+	case len(command) == 0 && formatName == "":
+		return nil, "", nil
+	case len(command) == 0 || formatName == "":
+		return nil, "", usagef("--report FORMAT and a command after -- go together")
+	}
+	format, err := report.ParseFormat(formatName)
+	if err != nil {
+		return nil, "", usagef("--report: %v", err)
+	}
+	return command, format, nil
+}
+
+func (a *app) specCommand() *cobra.Command {
+	var flags mutateFlags
+	var c mutate.Campaign
+	cmd := &cobra.Command{
+		Use:   "spec --file F [--fn NAME] [--max N] [--jobs N]",
+		Short: "Make the mutants of a file, and list those that no test catches",
+		Long: `tri mutate spec makes mutants of a .tri or .go file from its syntax: it flips a
+comparison, swaps logic or arithmetic, drops a guard or a step of one, or returns
+the zero value. It tries each that a test reaches, and lists those not killed.
+A line with the comment mutate:skip is left out.
+
+It exits 0 only if a mutant was killed, and none survived or was unreached.`,
+		Example: `  tri mutate spec --file a/queue.tri
+  tri mutate spec --file queue.go --fn Queue.Push --pkg .
+  tri mutate spec --file parser.go --max 50 --json`,
+		Args: cobra.NoArgs,
+		RunE: a.action(func(cmd *cobra.Command, _ []string) (_ int, err error) {
+			if c.Options, err = flags.parse(); err != nil {
+				return 0, err
+			}
+			if c.Max < 1 && cmd.Flags().Changed("max") || c.Jobs < 1 && cmd.Flags().Changed("jobs") {
+				return 0, usagef("--max and --jobs must be at least 1")
+			}
+			progress := mutateProgress{w: a.stderr, width: terminalWidth(a.stderr)}
+			c.File, c.Progress = flags.file, progress.show
+			return a.runMutation(cmd, &flags, a.printSpec, func(ctx context.Context) *mutate.Report {
+				defer progress.clear()
+				return mutate.Spec(ctx, c)
+			})
+		}),
+	}
+	flags.declare(cmd)
+	set := cmd.Flags()
+	set.StringVar(&c.Function, "fn", "", "change only the function of this `name`; a method is NAME or TYPE.NAME")
+	set.IntVar(&c.Max, "max", 0, "try at most `N` mutants, spread evenly over the file")
+	set.IntVar(&c.Jobs, "jobs", 0, "try `N` mutants at once (default: one for each core)")
+	return cmd
+}
+
+// runMutation does work, prints its report and returns its status. An interrupt
+// takes effect once the work has cleaned up.
+func (a *app) runMutation(cmd *cobra.Command, flags *mutateFlags, text func(*mutate.Report), work func(context.Context) *mutate.Report) (int, error) {
+	ctx, stop := proc.OnInterrupt(cmd.Context())
+	defer proc.Reraise(ctx)
+	defer stop()
+	r := work(ctx)
+	if flags.json {
+		return r.Verdict.Exit(), a.printMutationJSON(r)
+	}
+	text(r)
+	a.printMutationTrouble(r)
+	return r.Verdict.Exit(), nil
+}

@@ -1,0 +1,169 @@
+package mutate
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+)
+
+func parseGo(o *original) (*ast.File, error) {
+	return parser.ParseFile(token.NewFileSet(), o.path, o.source, parser.SkipObjectResolution)
+}
+
+func (b *breeder) breedGo() error {
+	file, err := parseGo(b.original)
+	if err == nil {
+		ast.Walk(goVisitor{breeder: b, base: file.FileStart, at: site{anchor: noAnchor}}, file)
+	}
+	return err
+}
+
+// A goVisitor makes the mutants of a Go syntax tree. Each is written so that it
+// leaves no variable or import unused, and no line moves.
+type goVisitor struct {
+	*breeder
+	base   token.Pos
+	at     site
+	parent ast.Node
+}
+
+func (v goVisitor) offset(pos token.Pos) int { return int(pos - v.base) }
+
+func (v goVisitor) Visit(n ast.Node) ast.Visitor {
+	if isListed(n, v.parent) {
+		v.at.anchor = v.offset(n.Pos())
+	}
+	switch n := n.(type) {
+	case *ast.TypeSpec, *ast.FuncType, *ast.InterfaceType, *ast.ArrayType:
+		return nil
+	case *ast.FuncDecl:
+		v.at.function, v.at.zeros = goFunctionName(n), goZeros(n.Type)
+		v.functions = append(v.functions, v.at.function)
+	case *ast.FuncLit:
+		v.at.zeros = goZeros(n.Type)
+	case *ast.BinaryExpr:
+		v.binary(v.at, v.operand(n.X), n.Op.String(), v.offset(n.OpPos), v.operand(n.Y))
+	case *ast.AssignStmt:
+		v.binary(v.at, operand{}, n.Tok.String(), v.offset(n.TokPos), v.operand(n.Rhs[0]))
+	case *ast.IncDecStmt:
+		v.step(n)
+	case *ast.IfStmt:
+		v.guard(n)
+	case *ast.ReturnStmt:
+		v.zero(n)
+	}
+	v.parent = n
+	return v
+}
+
+// isListed reports whether n is a statement before which another could stand,
+// and would then run whenever n does. A goto would jump over one before a label.
+func isListed(n, parent ast.Node) bool {
+	switch n.(type) {
+	case *ast.CaseClause, *ast.CommClause, *ast.LabeledStmt:
+		return false
+	case ast.Stmt:
+		switch parent := parent.(type) {
+		case *ast.BlockStmt, *ast.CaseClause:
+			return true
+		case *ast.CommClause:
+			return n != parent.Comm
+		}
+	}
+	return false
+}
+
+func (v goVisitor) operand(e ast.Expr) operand {
+	o := operand{start: v.offset(e.Pos())}
+	switch e := e.(type) {
+	case *ast.BasicLit:
+		o.number, o.text = e.Value, e.Kind == token.STRING
+	case *ast.BinaryExpr:
+		o.text = e.Op == token.ADD && (v.operand(e.Y).text || v.operand(e.X).text)
+	}
+	return o
+}
+
+func (v goVisitor) step(s *ast.IncDecStmt) {
+	// Without its step a loop never ends, whatever the tests are like.
+	if loop, ok := v.parent.(*ast.ForStmt); ok && loop.Post == s {
+		return
+	}
+	start, op := v.offset(s.TokPos), s.Tok.String()
+	v.add(v.at, swapArithmetic, start, start+len(op), swap(op, "++", "--"))
+	v.add(v.at, dropStep, start, start+len(op), " += 0")
+}
+
+func (v goVisitor) guard(s *ast.IfStmt) {
+	if s.Else == nil {
+		start := v.offset(s.Cond.Pos())
+		cond := strings.TrimRight(v.source[start:v.offset(s.Body.Lbrace)], " \t")
+		v.add(v.at, dropGuard, start, start+len(cond), "false && ("+cond+")")
+	}
+}
+
+func (v goVisitor) zero(s *ast.ReturnStmt) {
+	if len(v.at.zeros) == 0 || !slices.ContainsFunc(s.Results, func(e ast.Expr) bool { return !v.isZero(e) }) {
+		return
+	}
+	start, end := v.offset(s.Pos()), v.offset(s.End())
+	m := v.add(v.at, returnZero, start, end, "return "+strings.Join(v.at.zeros, ", "))
+	m.text += "; " + v.source[start:end] // never runs, but keeps its names in use
+}
+
+// isZero reports whether e is plainly the zero value of a result.
+func (v goVisitor) isZero(e ast.Expr) bool {
+	if empty, ok := e.(*ast.CompositeLit); ok && len(empty.Elts) == 0 && empty.Type != nil {
+		return slices.Contains(v.at.zeros, "*new("+types.ExprString(empty.Type)+")")
+	}
+	return slices.Contains([]string{"0", "0.0", `""`, "false", "nil"}, types.ExprString(e))
+}
+
+func goZeros(fn *ast.FuncType) (zeros []string) {
+	if fn.Results == nil {
+		return nil
+	}
+	for _, field := range fn.Results.List {
+		zeros = append(zeros, slices.Repeat([]string{goZero(field.Type)}, max(1, len(field.Names)))...)
+	}
+	return zeros
+}
+
+// goZero spells the zero value of a type, of which only the syntax is known.
+func goZero(t ast.Expr) string {
+	name := types.ExprString(t)
+	switch t := t.(type) {
+	case *ast.StarExpr, *ast.MapType, *ast.FuncType, *ast.ChanType, *ast.InterfaceType:
+		return "nil"
+	case *ast.ArrayType:
+		if t.Len == nil {
+			return "nil"
+		}
+	}
+	predeclared, ok := types.Universe.Lookup(name).(*types.TypeName)
+	if !ok {
+		return "*new(" + name + ")"
+	}
+	switch basic, _ := predeclared.Type().(*types.Basic); {
+	case basic == nil:
+		return "nil"
+	case basic.Kind() == types.String:
+		return `""`
+	case basic.Kind() == types.Bool:
+		return "false"
+	default:
+		return "0"
+	}
+}
+
+// goFunctionName returns NAME, or TYPE.NAME for a method.
+func goFunctionName(fn *ast.FuncDecl) string {
+	if fn.Recv == nil || len(fn.Recv.List) == 0 {
+		return fn.Name.Name
+	}
+	receiver, _, _ := strings.Cut(types.ExprString(fn.Recv.List[0].Type), "[")
+	return strings.Trim(receiver, "(*)") + "." + fn.Name.Name
+}

@@ -1,0 +1,67 @@
+package mutate
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/suite"
+)
+
+// triSuites returns the suites that judge a .tri file: its own cases, if it has
+// any, and for a module those of its project or of the folders that are named.
+func triSuites(o *original, folders []string) (suites []suite.Config, err error) {
+	own := suite.Config{Dir: filepath.Dir(o.path), File: filepath.Base(o.path)}
+	project := projectOf(o)
+	if project != "" {
+		own.Dir, own.File = nearby(project), filepath.ToSlash(relative(project, o.abs))
+	}
+	if len(folders) == 0 && project != "" && !o.isSourceTest() {
+		folders = []string{own.Dir}
+	}
+	_, noTranscript := os.Stat(strings.TrimSuffix(o.abs, ".tri") + ".expected")
+	hasBlocks := runner.HasBlocks([]byte(o.source))
+	// A folder's suite finds a source test or a transcript case by itself.
+	if len(folders) == 0 && (o.isSourceTest() || noTranscript == nil) || hasBlocks && !o.isSourceTest() {
+		suites = append(suites, own)
+	}
+	for _, dir := range folders {
+		suites = append(suites, suite.Config{Dir: dir})
+	}
+	if len(suites) == 0 {
+		return nil, fmt.Errorf("%s has no test blocks, no transcript and no project: name the folder of its tests with --pkg", o.path)
+	}
+	return suites, nil
+}
+
+// projectOf returns the project in whose folder a the file lies, or "". A folder
+// a that holds a whole repository, as some CI hosts have, is no project's.
+func projectOf(o *original) string {
+	dir := filepath.Dir(o.abs)
+	project := runner.Project(dir)
+	modules := filepath.Join(project, "a")
+	if project == "" || !filepath.IsLocal(relative(modules, dir)) ||
+		len(above(dir, ".git")) >= len(modules) || len(above(dir, "go.mod")) >= len(modules) {
+		return ""
+	}
+	return project
+}
+
+// relative returns path as seen from base, or as it is if there is no way there.
+func relative(base, path string) string {
+	if rel, err := filepath.Rel(base, path); err == nil {
+		return rel
+	}
+	return path
+}
+
+// nearby returns an absolute path as the user would write it.
+func nearby(path string) string {
+	current, _ := os.Getwd()
+	if rel := relative(current, path); filepath.IsLocal(rel) {
+		return rel
+	}
+	return path
+}
