@@ -2,8 +2,35 @@ package gatetest
 
 import "github.com/trigate/trigate/internal/runner"
 
-// Bindings are the Go functions that one case's .tri code may call.
+// Bindings are the Go functions that one case's .tri code may call. [Tri] hands a
+// new set to its Bind for each case, which must declare the same names and types
+// every time: a file is checked against them once, before it runs.
+//
+// Integers, floats, bool, string, [time.Duration], error and slices map to their
+// like, int to i64. Structs, pointers to them and maps with string keys map to
+// chest; a field is named by its tag `tri:"name"`, else by its Go name with the
+// first letter lowered. Values are copied, so neither side sees what the other
+// does to them later. A type that cannot be mapped fails the case, with the name
+// of its binding.
 type Bindings struct{ set *runner.Bindings }
+
+// Func binds fn, which may be any Go function, to a dotted name such as
+// "queue.push". With the path of a module's function, such as "a.net.send", it
+// stands in for that function wherever it is called, and must have its types.
+//
+// A leading [context.Context] parameter is the case's, which ends at its time-out;
+// a function that has not returned by then is abandoned. A trailing error is the
+// call's last result, unless it comes from [Hold] and so ends the case as a hold.
+// A panic is a fault of the case.
+func (b *Bindings) Func(name string, fn any) { b.set.Add(name, fn, false) }
+
+// Outside is Func for a function whose answer comes from outside the test, such
+// as a server's. A tape records its calls, and a replay answers them without it.
+func (b *Bindings) Outside(name string, fn any) { b.set.Add(name, fn, true) }
+
+// Cleanup registers f to run when the case ends, in whatever way, and before
+// those that were registered earlier.
+func (b *Bindings) Cleanup(f func()) { b.set.Cleanup(f) }
 
 // bind adapts the Bind of a Tri to the embedded runtime.
 func bind(f func(*Bindings)) func(*runner.Bindings) {

@@ -11,6 +11,9 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/syntax"
 )
 
 // Coverage records which lines of .tri modules ran. Many cases, and many Tri
@@ -24,7 +27,27 @@ type Coverage struct {
 func NewCoverage() *Coverage { return &Coverage{files: map[string]map[int]*atomic.Bool{}} }
 
 // Add counts the module at an absolute path, even if no case loads it.
-func (c *Coverage) Add(string) error { return nil }
+func (c *Coverage) Add(path string) error {
+	source, err := readModule(path)
+	if err != nil {
+		return fmt.Errorf("the module %s cannot be read: %w", path, err)
+	}
+	c.count(path, parse(path, "", source))
+	return nil
+}
+
+// count enters a module, and returns the flags of its lines.
+func (c *Coverage) count(path string, file *syntax.File) map[int]*atomic.Bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.files[path] == nil { // from then on the map is only read
+		c.files[path] = map[int]*atomic.Bool{}
+		for _, line := range file.CodeLines() {
+			c.files[path][line] = new(atomic.Bool)
+		}
+	}
+	return c.files[path]
+}
 
 // A FileCoverage is the result for one module.
 type FileCoverage struct {
@@ -70,7 +93,7 @@ func (c *Coverage) WriteSummary(w io.Writer, base string) error {
 	}
 	total := "coverage: no module has a line of code"
 	if lines > 0 {
-		total = fmt.Sprintf("coverage: %s of %s", share(hits, lines), counted(lines, "line"))
+		total = fmt.Sprintf("coverage: %s of %s", share(hits, lines), diag.Counted(lines, "line"))
 	}
 	_, err := fmt.Fprintf(w, "%s\n%s", total, &rows)
 	return err
@@ -140,11 +163,4 @@ func (f *FileCoverage) missing() string {
 func share(part, whole int) string {
 	tenths := part * 1000 / whole
 	return fmt.Sprintf("%d.%d%%", tenths/10, tenths%10)
-}
-
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
 }

@@ -6,14 +6,13 @@ import (
 
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/syntax"
+	"github.com/trigate/trigate/internal/literal"
 )
 
 // call checks a call, whatever the number of its results.
 func (c *checker) call(e *syntax.Call) *Expr {
-	if name, ok := e.Fun.(*syntax.Ident); ok && name.Name != "error" {
-		if t := ParseType(name.Name); t.Kind != Invalid {
-			return c.conversion(e, t)
-		}
+	if name, ok := e.Fun.(*syntax.Ident); ok && name.Name != "error" && literal.IsType(name.Name) {
+		return c.conversion(e, ParseType(name.Name))
 	}
 	callee, rest := c.start(e.Fun)
 	switch {

@@ -160,7 +160,7 @@ func (c *checker) function(f *Func, p path) referent {
 	switch {
 	case bound == nil || c.units[f.File].prefix == "":
 		return referent{fn: f, name: p.String()}
-	case !slices.Equal(bound.Params, f.Params) || !slices.Equal(bound.Results, f.Results):
+	case !bound.Equal(&f.Signature):
 		return referent{value: c.refuse(p.span(), diag.Mismatch,
 			"the binding `%s` takes %s, but the function that it stands in for takes %s", f.Name, bound, &f.Signature)}
 	}

@@ -1,6 +1,9 @@
 package check
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // A Kind is a type that needs no brackets.
 type Kind uint8
@@ -40,7 +43,7 @@ const (
 func (k Kind) String() string {
 	names := [...]string{
 		"void", "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f64", "duration", "text", "chest", "error",
-		"a field", "a number", "a number", "a fraction", "fn", "an untyped value", "a value", "an integer", "an element",
+		"field", "number", "negative", "fraction", "fn", "open", "value", "integer", "element",
 	}
 	return names[k]
 }
@@ -68,10 +71,11 @@ type Type struct {
 	Rank uint8
 }
 
-// ParseType reads a type as it is written, such as "u64[]". Any other text is Invalid.
+// ParseType reads what String gives for the type of a value, such as "u64[]".
+// Any other text is Invalid.
 func ParseType(name string) Type {
 	base := strings.TrimRight(name, "[]")
-	for k := Bool; k <= Error; k++ {
+	for k := Bool; k <= UntypedFloat; k++ {
 		if k.String() == base {
 			return Type{k, uint8((len(name) - len(base)) / 2)}
 		}
@@ -102,6 +106,11 @@ func (t Type) isLoose() bool { return t.isUntyped() || t.Is(Dynamic) || t.Is(ope
 
 // A Signature is the type of a function.
 type Signature struct{ Params, Results []Type }
+
+// Equal reports whether two functions have the same types.
+func (s *Signature) Equal(other *Signature) bool {
+	return slices.Equal(s.Params, other.Params) && slices.Equal(s.Results, other.Results)
+}
 
 func (s *Signature) String() string {
 	results := "void"

@@ -39,8 +39,10 @@ func (c *checker) describe(x *Expr) string {
 		return "the number " + x.exact.String()
 	case x.Op == MakeArray && x.Type.Is(open):
 		return "an array"
-	case x.Type.isLoose():
-		return x.Type.String()
+	case x.Type.Is(open):
+		return "arithmetic"
+	case x.Type.Is(Dynamic):
+		return "a field"
 	}
 	return "`" + x.Type.String() + "`"
 }

@@ -1,0 +1,144 @@
+package bind
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"reflect"
+	"slices"
+
+	"github.com/trigate/trigate/internal/lang/check"
+	"github.com/trigate/trigate/internal/lang/interp"
+	"github.com/trigate/trigate/internal/literal"
+)
+
+var errTooDeep = fmt.Errorf("a value holds itself, or is nested deeper than the limit of %d", literal.MaxDepth)
+
+// datum copies a Go value. A nil pointer gives its type's zero value.
+func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) {
+	d.Type = m.typ
+	if depth >= literal.MaxDepth && m.shape >= aList {
+		return d, errTooDeep
+	}
+	switch m.shape {
+	case aScalar:
+		d.Bits = bitsOf(v)
+	case aString:
+		d.Text = v.String()
+	case aMarshaler:
+		own := reflect.New(m.goType)
+		own.Elem().Set(v)
+		var text []byte
+		text, err = own.Interface().(textual).MarshalText()
+		d.Text = string(text)
+	case anError:
+		failure, _ := v.Interface().(error)
+		d = interp.ErrorDatum(failure)
+	case anInterface:
+		return dynamicDatum(v.Elem(), depth)
+	case aPointer:
+		if !v.IsNil() {
+			return m.elem.datum(v.Elem(), depth)
+		}
+		if d.Type.Is(check.Dynamic) {
+			d = interp.ErrorDatum(nil)
+		}
+	case aList:
+		err = m.copyList(&d, v, depth+1)
+	case aMap:
+		err = m.copyMap(&d, v, depth+1)
+	case aStruct:
+		err = m.copyStruct(&d, v, depth+1)
+	}
+	return d, err
+}
+
+func bitsOf(v reflect.Value) uint64 {
+	switch {
+	case v.CanInt():
+		return uint64(v.Int())
+	case v.CanUint():
+		return v.Uint()
+	case v.CanFloat():
+		return math.Float64bits(v.Float())
+	case v.Bool():
+		return 1
+	}
+	return 0
+}
+
+// dynamicDatum copies what an any holds.
+func dynamicDatum(v reflect.Value, depth int) (interp.Datum, error) {
+	if !v.IsValid() {
+		return interp.ErrorDatum(nil), nil
+	}
+	if failure, ok := v.Interface().(error); ok {
+		return interp.ErrorDatum(failure), nil
+	}
+	m, err := mappings{}.of(v.Type())
+	switch {
+	case err != nil:
+		return interp.Datum{}, err
+	case m.typ.Is(check.Dynamic): // a pointer to an any, which may point back
+		if depth++; depth > literal.MaxDepth {
+			return interp.Datum{}, errTooDeep
+		}
+	}
+	return m.field("", v, depth)
+}
+
+// field is datum for a place that can hold any type, where a nil pointer is none.
+func (m *mapping) field(name string, v reflect.Value, depth int) (d interp.Datum, err error) {
+	if m.shape == aPointer && v.IsNil() {
+		d = interp.ErrorDatum(nil)
+	} else {
+		d, err = m.datum(v, depth)
+	}
+	d.Name = name
+	return d, err
+}
+
+func (m *mapping) copyList(d *interp.Datum, v reflect.Value, depth int) error {
+	for i := range v.Len() {
+		elem, err := m.elem.datum(v.Index(i), depth)
+		switch {
+		case err != nil:
+			return err
+		case m.elem.typ.IsScalar():
+			d.Words = append(d.Words, elem.Bits)
+		default:
+			d.Items = append(d.Items, elem)
+		}
+	}
+	if d.Type.Kind == check.Dynamic {
+		d.Type.Rank = 1 // each element says what it is
+	}
+	return nil
+}
+
+func (m *mapping) copyMap(d *interp.Datum, v reflect.Value, depth int) error {
+	for entry := v.MapRange(); entry.Next(); {
+		f, err := m.elem.field(entry.Key().String(), entry.Value(), depth)
+		if err != nil {
+			return err
+		}
+		d.Items = append(d.Items, f)
+	}
+	slices.SortFunc(d.Items, func(a, b interp.Datum) int { return cmp.Compare(a.Name, b.Name) })
+	return nil
+}
+
+func (m *mapping) copyStruct(d *interp.Datum, v reflect.Value, depth int) error {
+	for _, sf := range m.fields {
+		part, absent := v.FieldByIndexErr(sf.index)
+		if absent != nil { // it is behind an embedded pointer that is nil
+			continue
+		}
+		f, err := sf.field(sf.name, part, depth)
+		if err != nil {
+			return err
+		}
+		d.Items = append(d.Items, f)
+	}
+	return nil
+}

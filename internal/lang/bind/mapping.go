@@ -1,0 +1,163 @@
+package bind
+
+import (
+	"encoding"
+	"fmt"
+	"reflect"
+	"slices"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/trigate/trigate/internal/lang/check"
+	"github.com/trigate/trigate/internal/literal"
+)
+
+// A shape is a way in which a Go type stands for a .tri type.
+type shape uint8
+
+const (
+	aScalar shape = iota
+	aString
+	aMarshaler // a struct that has a text form, such as time.Time
+	anError
+	anInterface // any
+	aPointer
+	aList
+	aMap
+	aStruct
+)
+
+// A mapping ties one Go type to a .tri type.
+type mapping struct {
+	goType reflect.Type
+	shape  shape
+	typ    check.Type
+	elem   *mapping // of a pointer, a list or a map
+	fields []structField
+}
+
+type structField struct {
+	name  string
+	index []int
+	*mapping
+}
+
+// static returns the type as the checker knows it, to which an array of fields is a field.
+func (m *mapping) static() check.Type {
+	if m.typ.Kind == check.Dynamic {
+		return check.Dynamic.Type()
+	}
+	return m.typ
+}
+
+// mappings are those made so far, so that a struct may refer to itself.
+type mappings map[reflect.Type]*mapping
+
+func (known mappings) of(t reflect.Type) (*mapping, error) {
+	if m := known[t]; m != nil {
+		return m, nil
+	}
+	m := &mapping{goType: t}
+	if m.shape, m.typ = simple(t); m.typ.Kind != check.Invalid {
+		return m, nil
+	}
+	if m.typ = containerType(t); m.typ.Kind == check.Invalid {
+		return nil, fmt.Errorf("the Go type %s has no like in .tri", t)
+	}
+	known[t] = m
+	var err error
+	switch t.Kind() {
+	case reflect.Struct:
+		m.shape = aStruct
+		return m, known.addFields(m)
+	case reflect.Map:
+		m.shape = aMap
+	case reflect.Pointer:
+		m.shape = aPointer
+	default:
+		m.shape = aList
+	}
+	m.elem, err = known.of(t.Elem())
+	return m, err
+}
+
+// containerType looks through pointers and lists, without asking what is in a chest.
+func containerType(t reflect.Type) check.Type {
+	rank := uint8(0)
+	for range literal.MaxDepth { // a list may be its own element
+		if _, typ := simple(t); typ.Kind != check.Invalid {
+			return check.Type{Kind: typ.Kind, Rank: rank}
+		}
+		switch kind := t.Kind(); {
+		case kind == reflect.Struct, kind == reflect.Map && t.Key().Kind() == reflect.String:
+			return check.Type{Kind: check.Chest, Rank: rank}
+		case kind == reflect.Slice, kind == reflect.Array:
+			rank++
+		case kind != reflect.Pointer:
+			return check.Type{}
+		}
+		t = t.Elem()
+	}
+	return check.Type{}
+}
+
+// simple maps a type that has no parts, and gives Invalid for any other.
+func simple(t reflect.Type) (shape, check.Type) {
+	switch kind := t.Kind(); {
+	case t == reflect.TypeFor[time.Duration]():
+		return aScalar, check.Duration.Type()
+	case t == reflect.TypeFor[error]():
+		return anError, check.Error.Type()
+	case kind == reflect.String:
+		return aString, check.Text.Type()
+	case kind == reflect.Interface && t.NumMethod() == 0:
+		return anInterface, check.Dynamic.Type()
+	case kind == reflect.Struct && reflect.PointerTo(t).Implements(reflect.TypeFor[textual]()):
+		return aMarshaler, check.Text.Type()
+	case kind <= reflect.Float64:
+		return aScalar, [...]check.Kind{
+			reflect.Bool: check.Bool, reflect.Float32: check.F64, reflect.Float64: check.F64,
+			reflect.Int: check.I64, reflect.Int8: check.I8, reflect.Int16: check.I16, reflect.Int32: check.I32, reflect.Int64: check.I64,
+			reflect.Uint: check.U64, reflect.Uint8: check.U8, reflect.Uint16: check.U16, reflect.Uint32: check.U32, reflect.Uint64: check.U64,
+		}[kind].Type()
+	}
+	return aScalar, check.Type{}
+}
+
+type textual interface {
+	encoding.TextMarshaler
+	encoding.TextUnmarshaler
+}
+
+func (known mappings) addFields(m *mapping) error {
+	var whole [][]int // embedded fields that are not opened up
+	for _, f := range reflect.VisibleFields(m.goType) {
+		if slices.ContainsFunc(whole, func(index []int) bool { return len(f.Index) > len(index) && slices.Equal(f.Index[:len(index)], index) }) {
+			continue
+		}
+		name := f.Tag.Get("tri")
+		if f.Anonymous && name == "" && containerType(f.Type).Is(check.Chest) && f.Type.Kind() != reflect.Map {
+			continue // its fields stand beside the others
+		}
+		if whole = append(whole, f.Index); !f.IsExported() || name == "-" {
+			continue
+		}
+		if name == "" {
+			first, size := utf8.DecodeRuneInString(f.Name)
+			name = string(unicode.ToLower(first)) + f.Name[size:]
+		}
+		field, err := known.of(f.Type)
+		if err != nil {
+			return fmt.Errorf("field %s of %s: %w", f.Name, m.goType, err)
+		}
+		if slices.ContainsFunc(m.fields, func(other structField) bool { return other.name == name }) {
+			return fmt.Errorf("two fields of %s are both called `%s`", m.goType, name)
+		}
+		m.fields = append(m.fields, structField{name, f.Index, field})
+	}
+	if len(m.fields) == 0 && m.goType.NumField() > 0 { // any two would be equal, and no test could fail
+		return fmt.Errorf("the Go type %s has no exported field to make a chest of", m.goType)
+	}
+	return nil
+}

@@ -1,0 +1,101 @@
+package interp
+
+import (
+	"strings"
+
+	"github.com/trigate/trigate/internal/lang/check"
+	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/literal"
+)
+
+func tooDeep() error {
+	return faultf(diag.Depth, "a value holds itself, or is nested deeper than the limit of %d", literal.MaxDepth)
+}
+
+// compare applies a comparison to two boxed values.
+func (m *machine) compare(op check.Operator, x, y value) (bool, error) {
+	if op == check.Eq || op == check.Ne {
+		same, err := m.equal(x, y, 0)
+		return same == (op == check.Eq), err
+	}
+	order, ordered, err := m.order(x, y)
+	switch op {
+	case check.Lt:
+		return ordered && order < 0, err
+	case check.Le:
+		return ordered && order <= 0, err
+	case check.Gt:
+		return ordered && order > 0, err
+	default:
+		return ordered && order >= 0, err
+	}
+}
+
+func measurable(x, y value) bool {
+	return isNumber(x.kind()) && isNumber(y.kind()) || x.kind() == check.Duration && y.kind() == check.Duration
+}
+
+func (m *machine) order(x, y value) (order int, ordered bool, err error) {
+	if measurable(x, y) {
+		order, ordered = compareNumbers(x, y)
+		return order, ordered, nil
+	}
+	a, first := x.ref.(*text)
+	b, second := y.ref.(*text)
+	if !first || !second {
+		return 0, false, faultf(diag.WrongType, "%s and %s have no order", describe(x), describe(y))
+	}
+	return strings.Compare(a.s, b.s), true, m.work(len(a.s) / 64)
+}
+
+// equal compares two boxed values part by part. It takes no short cut where they
+// are one object, which may hold NaN, or itself.
+func (m *machine) equal(x, y value, depth int) (bool, error) {
+	if err := m.work(1); err != nil {
+		return false, err
+	}
+	switch a := x.ref.(type) {
+	case *text:
+		b, ok := y.ref.(*text)
+		return ok && a.s == b.s, m.work(len(a.s) / 64)
+	case *failure:
+		b, ok := y.ref.(*failure)
+		return ok && a.s == b.s, m.work(len(a.s) / 64)
+	case *array:
+		if b, ok := y.ref.(*array); ok && a.len() == b.len() {
+			return m.allEqual(a.len(), depth, func(i int) (value, value) { return a.at(i), b.at(i) })
+		}
+		return false, nil
+	case *chest:
+		if b, ok := y.ref.(*chest); ok && len(a.fields) == len(b.fields) {
+			return m.allEqual(len(a.fields), depth, func(i int) (value, value) { return a.fields[i].value, b.lookUp(a.fields[i].name) })
+		}
+		return false, nil
+	}
+	if measurable(x, y) {
+		order, ordered := compareNumbers(x, y)
+		return ordered && order == 0, nil
+	}
+	return x == y, nil
+}
+
+func (m *machine) allEqual(n, depth int, pair func(int) (value, value)) (bool, error) {
+	if depth >= literal.MaxDepth {
+		return false, tooDeep()
+	}
+	for i := range n {
+		x, y := pair(i)
+		if same, err := m.equal(x, y, depth+1); !same || err != nil {
+			return false, err
+		}
+	}
+	return true, nil
+}
+
+// lookUp returns a field, or a value that equals no other.
+func (c *chest) lookUp(name string) value {
+	if i := c.find(name); i >= 0 {
+		return c.fields[i].value
+	}
+	return value{}
+}

@@ -1,0 +1,236 @@
+package interp
+
+import (
+	"math"
+
+	"github.com/trigate/trigate/internal/lang/check"
+)
+
+// operand returns a register that holds x: a variable's own, or a new one.
+func (g *generator) operand(x *check.Expr) int32 {
+	switch {
+	case x.Op == check.Load && !x.Var.Global && !x.Var.Captured:
+		return g.regs[x.Var]
+	case x.Op == check.Box && isBoxed(x.Args[0]):
+		return g.operand(x.Args[0])
+	case x.Op == check.Watch:
+		reg := g.operand(x.Args[0])
+		if kind := kindOf(x.Type); kind != check.Invalid {
+			g.emit(instr{op: opBox, kind: kind, a: g.watches[x], b: reg})
+		} else {
+			g.move(g.watches[x], reg, x.Type)
+		}
+		return reg
+	}
+	return g.push(x)
+}
+
+// isBoxed reports whether x says by itself what it is.
+func isBoxed(x *check.Expr) bool {
+	return x.Op != check.Const && !x.Type.IsScalar() || x.Type.Is(check.Error)
+}
+
+// push puts x in the next free register, or its results in the next few.
+func (g *generator) push(x *check.Expr) int32 {
+	to := g.top
+	if !g.compute(x, to) {
+		g.build(x, to)
+	}
+	g.top = to
+	if x.Type.Kind == check.Invalid {
+		for _, t := range x.Results {
+			g.alloc(!t.IsScalar())
+		}
+	} else {
+		g.alloc(!x.Type.IsScalar() && (x.Op != check.Box || isBoxed(x.Args[0])))
+	}
+	return to
+}
+
+// compute puts x in any register, if x is of a kind whose last instruction alone
+// writes there, so that x may read the variable that it is assigned to.
+func (g *generator) compute(x *check.Expr, to int32) bool {
+	switch x.Op {
+	case check.Const:
+		g.emit(instr{op: opConst, a: to, imm: x.Bits})
+		if x.Type.Is(check.Error) {
+			g.emit(instr{op: opBox, kind: check.Error, a: to, b: to})
+		}
+	case check.TextConst:
+		g.emit(instr{op: opText, a: to, b: int32(len(g.texts))})
+		g.texts = append(g.texts, value{ref: &text{object{shared}, x.Text}})
+	case check.Load:
+		g.load(x.Var, to)
+	case check.Arith:
+		g.arith(x, to)
+	case check.Box:
+		if inner := x.Args[0]; isBoxed(inner) {
+			g.move(to, g.operand(inner), x.Type)
+		} else {
+			g.emit(instr{op: opBox, kind: inner.Type.Kind, a: to, b: g.operand(inner)})
+		}
+	case check.Read:
+		g.emitFor(x, instr{op: opRead, a: to, b: g.operand(x.Args[0])})
+	case check.ReadInteger:
+		g.emitFor(x, instr{op: opReadInteger, a: to, b: g.operand(x.Args[0])})
+	case check.Convert:
+		g.emitFor(x, instr{op: opConvert, kind: kindOf(x.Args[0].Type), a: to, b: g.operand(x.Args[0]), c: int32(x.Type.Kind)})
+	case check.Index, check.Get:
+		in := instr{op: opGet, kind: kindOf(x.Args[1].Type), a: to, b: g.operand(x.Args[0]), c: g.operand(x.Args[1])}
+		if x.Type.IsScalar() {
+			in.op = opIndexWord
+		}
+		g.emitFor(x, in)
+	default:
+		return false
+	}
+	return true
+}
+
+func (g *generator) load(v *check.Var, to int32) {
+	switch {
+	case v.Global:
+		g.emit(instr{op: opGetGlobal, a: to, b: int32(v.Index)})
+	case v.Captured:
+		g.emit(instr{op: opGetCell, a: to, b: g.regs[v]})
+	default:
+		g.move(to, g.regs[v], v.Type)
+	}
+}
+
+func (g *generator) arith(x *check.Expr, to int32) {
+	in := instr{op: opArith, kind: kindOf(x.Type), operator: x.Operator, a: to, b: g.operand(x.Args[0])}
+	adds, subtracts := x.Operator == check.Plus, x.Operator == check.Minus
+	signed, right := in.kind == check.I64 || in.kind == check.Duration, x.Args[len(x.Args)-1]
+	if signed && (adds || subtracts) && right.Op == check.Const && int64(right.Bits) != math.MinInt64 {
+		if in.op, in.imm = opAddConst, right.Bits; subtracts {
+			in.imm = -in.imm
+		}
+		g.emitFor(x, in)
+		return
+	}
+	if in.c = in.b; len(x.Args) == 2 {
+		in.c = g.operand(right)
+	}
+	switch {
+	case signed && adds:
+		in.op = opAddSigned
+	case signed && subtracts:
+		in.op = opSubSigned
+	case in.kind == check.U64 && adds:
+		in.op = opAddUnsigned
+	case in.kind == check.U64 && subtracts:
+		in.op = opSubUnsigned
+	}
+	g.emitFor(x, in)
+}
+
+// build puts x in the first free register, with those above it for scratch.
+func (g *generator) build(x *check.Expr, to int32) {
+	switch x.Op {
+	case check.Compare, check.Not, check.And, check.Or:
+		var holds label
+		g.emit(instr{op: opConst, a: g.alloc(false), imm: 1})
+		g.branch(x, true, &holds)
+		g.emit(instr{op: opConst, a: to})
+		g.place(holds)
+	case check.MakeArray:
+		g.emitFor(x, instr{op: opArray, a: g.alloc(true)})
+		for _, elem := range x.Args {
+			g.emitFor(x, instr{op: opPush, a: to, b: g.operand(elem)})
+			g.top = to + 1
+		}
+	case check.MakeChest:
+		g.emitFor(x, instr{op: opChest, a: g.alloc(true), b: int32(len(x.Args) / 2)})
+		for i := 0; i < len(x.Args); i += 2 {
+			g.emitFor(x, instr{op: opField, a: to, b: g.operand(x.Args[i]), c: g.operand(x.Args[i+1])})
+			g.top = to + 1
+		}
+	case check.Closure:
+		for _, v := range x.Func.Captures {
+			g.emit(instr{op: opMove, a: g.alloc(true), b: g.regs[v]})
+		}
+		g.emitFor(x, instr{op: opClosure, a: to, b: g.number(x.Func), c: g.top - to})
+	default:
+		g.call(x, to)
+	}
+}
+
+func (g *generator) call(x *check.Expr, to int32) {
+	if x.Op == check.Add && x.Args[0].Op == check.Box && x.Args[0].Args[0].Type.Elem().IsScalar() {
+		g.emitFor(x, instr{op: opPushWord, a: g.operand(x.Args[0]), b: g.operand(x.Args[1].Args[0])})
+		return
+	}
+	for _, arg := range x.Args {
+		g.push(arg)
+	}
+	in := instr{op: opBuiltin, a: to, b: int32(len(x.Args))}
+	switch x.Op {
+	case check.Call:
+		in.op, in.b = opCall, g.number(x.Func)
+	case check.Host, check.Outside, check.StoreGet:
+		in.op = opHost
+	}
+	g.emitFor(x, in)
+}
+
+// branch jumps to l if the condition x is as given, and else goes on.
+func (g *generator) branch(x *check.Expr, when bool, l *label) {
+	top := g.top
+	switch {
+	case x.Op == check.Not:
+		g.branch(x.Args[0], !when, l)
+	case x.Op == check.Or && when, x.Op == check.And && !when:
+		g.branch(x.Args[0], when, l)
+		g.branch(x.Args[1], when, l)
+	case x.Op == check.Or, x.Op == check.And:
+		var decided label
+		g.branch(x.Args[0], !when, &decided)
+		g.branch(x.Args[1], when, l)
+		g.place(decided)
+	case x.Op != check.Compare:
+		g.jump(l, jumpOn(g.operand(x), when))
+	case x.Args[0].Type.IsScalar() && !x.Args[0].Type.Is(check.F64):
+		g.jump(l, g.compareWords(x, when))
+	default:
+		in := instr{op: opCompare, kind: kindOf(x.Args[0].Type), operator: x.Operator, b: g.operand(x.Args[0]), c: g.operand(x.Args[1])}
+		in.a = g.alloc(false)
+		g.emitFor(x, in)
+		g.jump(l, jumpOn(in.a, when))
+	}
+	g.top = top
+}
+
+func jumpOn(reg int32, when bool) instr { return instr{op: opJumpIf, a: reg, imm: truth(when).bits} }
+
+// compareWords returns the jump that is taken if a comparison of integers is as given.
+func (g *generator) compareWords(x *check.Expr, when bool) instr {
+	op, right := x.Operator, x.Args[1]
+	if op == check.Ne || op == check.Ge || op == check.Le { // the opposites of ==, < and >
+		when = !when
+	}
+	pick := func(holds, fails opcode) opcode {
+		if when {
+			return holds
+		}
+		return fails
+	}
+	left, signed := g.operand(x.Args[0]), !right.Type.Kind.IsUnsigned()
+	equality, swapped := op == check.Eq || op == check.Ne, op == check.Gt || op == check.Le
+	switch {
+	case equality && right.Op == check.Const:
+		return instr{op: pick(opJumpIf, opJumpUnless), a: left, imm: right.Bits}
+	case equality:
+		return instr{op: pick(opJumpEqual, opJumpNotEqual), a: left, b: g.operand(right)}
+	case signed && !swapped && right.Op == check.Const:
+		return instr{op: pick(opJumpBelow, opJumpNotBelow), a: left, imm: right.Bits}
+	}
+	in := instr{op: pick(opJumpLess, opJumpNotLess), a: left, b: g.operand(right)}
+	if signed {
+		in.imm = 1 << 63
+	}
+	if swapped {
+		in.a, in.b = in.b, in.a
+	}
+	return in
+}

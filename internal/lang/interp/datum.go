@@ -1,0 +1,172 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/trigate/trigate/internal/lang/check"
+	"github.com/trigate/trigate/internal/literal"
+)
+
+// A Datum is an exact copy of a value, which shares nothing that can change. Its
+// Type can be stored by String and read back by check.ParseType.
+type Datum struct {
+	Name string // if it is a field of a chest
+	Type check.Type
+
+	// Bits is a scalar: a signed integer or a duration sign-extended, an f64 as
+	// math.Float64bits, true as 1. It is 1 for an error, and 0 for none.
+	Bits  uint64
+	Text  string   // text, which may be any bytes, or an error's message
+	Words []uint64 // the elements of an array of scalars, each as Bits
+	Items []Datum  // the elements of any other array, or the fields of a chest
+}
+
+const datumSize = 96
+
+// TextDatum returns s as a datum.
+func TextDatum(s string) Datum { return Datum{Type: check.Text.Type(), Text: s} }
+
+// ErrorDatum returns err's message as an error, or none.
+func ErrorDatum(err error) Datum {
+	if err == nil {
+		return Datum{Type: check.Error.Type()}
+	}
+	return Datum{Type: check.Error.Type(), Bits: 1, Text: err.Error()}
+}
+
+// Len returns how many elements an array has.
+func (d *Datum) Len() int { return len(d.Words) + len(d.Items) }
+
+// At returns an element of an array.
+func (d *Datum) At(i int) Datum {
+	if len(d.Words) > 0 {
+		return Datum{Type: d.Type.Elem(), Bits: d.Words[i]}
+	}
+	return d.Items[i]
+}
+
+// Whole returns a whole number of any type, and whether it is below zero.
+func (d *Datum) Whole() (bits uint64, negative, ok bool) {
+	return d.Bits, scalar(d.Type.Kind, d.Bits).negative(), d.Type.Rank == 0 && isWhole(d.Type.Kind)
+}
+
+// Float returns a number of any type.
+func (d *Datum) Float() (f float64, ok bool) {
+	return scalar(d.Type.Kind, d.Bits).float(), d.Type.Rank == 0 && isNumber(d.Type.Kind)
+}
+
+// String returns a datum that came from a case as a diagnostic shows it.
+func (d *Datum) String() string {
+	if !d.isA(check.Dynamic.Type(), 0) {
+		return "a malformed " + d.Type.String()
+	}
+	m := machine{meter: meter{allowance: unbounded}, fuel: unbounded}
+	v, _ := m.load(d) // which fails only for want of memory or time
+	return show(v)
+}
+
+func (m *machine) export(v value, depth int) (d Datum, err error) {
+	d.Type = v.typ()
+	if depth >= literal.MaxDepth && (d.Type.Rank > 0 || d.Type.Is(check.Chest)) {
+		return d, tooDeep()
+	}
+	switch ref := v.ref.(type) {
+	case *text:
+		d.Text = ref.s
+	case *failure:
+		d.Bits, d.Text = 1, ref.s
+	case *chest:
+		d.Items, err = m.exportAll(len(ref.fields), depth+1, func(i int) field { return ref.fields[i] })
+	case *array:
+		if err = m.spend(len(ref.words) * wordSize); err == nil {
+			d.Words = slices.Clone(ref.words)
+			d.Items, err = m.exportAll(len(ref.items), depth+1, func(i int) field { return field{value: ref.items[i]} })
+		}
+	default:
+		d.Bits = v.bits
+	}
+	return d, err
+}
+
+func (m *machine) exportAll(n, depth int, item func(int) field) ([]Datum, error) {
+	if err := m.spend(n * datumSize); err != nil || n == 0 {
+		return nil, err
+	}
+	list := make([]Datum, n)
+	for i := range list {
+		f := item(i)
+		d, err := m.export(f.value, depth)
+		if err != nil {
+			return nil, err
+		}
+		list[i], list[i].Name = d, f.name
+	}
+	return list, nil
+}
+
+// isA reports whether d is a sound value of type t. A datum may come from a file.
+func (d *Datum) isA(t check.Type, depth int) bool {
+	if d.Type != t && !t.Is(check.Dynamic) || d.Type.Kind == check.Invalid || d.Type.Kind > check.UntypedFloat {
+		return false
+	}
+	inner := check.Dynamic.Type()
+	switch {
+	case d.Type.Rank == 0 && d.Type.Kind != check.Chest:
+		return d.Type.Kind != check.Dynamic && isSound(d.Type.Kind, d.Bits)
+	case depth >= literal.MaxDepth, isUntyped(d.Type.Kind):
+		return false
+	case d.Type.Rank > 0:
+		inner = d.Type.Elem()
+	}
+	if inner.IsScalar() {
+		return len(d.Items) == 0 && !slices.ContainsFunc(d.Words, func(w uint64) bool { return !isSound(inner.Kind, w) })
+	}
+	return len(d.Words) == 0 && !slices.ContainsFunc(d.Items, func(item Datum) bool { return !item.isA(inner, depth+1) })
+}
+
+func isSound(k check.Kind, bits uint64) bool {
+	if k.IsInteger() {
+		return fits(bits, scalar(k, bits).negative(), k)
+	}
+	return bits <= 1 || k != check.Bool && k != check.Error
+}
+
+// load makes a value of a sound datum.
+func (m *machine) load(d *Datum) (value, error) {
+	switch {
+	case d.Type.Rank > 0:
+		return m.loadArray(d)
+	case d.Type.Kind == check.Chest:
+		return m.loadChest(d)
+	case d.Type.Kind == check.Text:
+		return m.newText(d.Text)
+	case d.Type.Kind == check.Error && d.Bits == 1:
+		return m.newFailure(d.Text)
+	}
+	return scalar(d.Type.Kind, d.Bits), nil
+}
+
+func (m *machine) loadArray(d *Datum) (value, error) {
+	a, err := m.newArray(d.Type.Elem(), d.Len())
+	if err != nil {
+		return value{}, err
+	}
+	a.words = append(a.words, d.Words...)
+	for i := 0; i < len(d.Items) && err == nil; i++ {
+		var v value
+		v, err = m.load(&d.Items[i])
+		a.items = append(a.items, v)
+	}
+	return value{ref: a}, err
+}
+
+func (m *machine) loadChest(d *Datum) (value, error) {
+	c, err := m.newChest(len(d.Items))
+	for i := 0; i < len(d.Items) && err == nil; i++ {
+		var v value
+		if v, err = m.load(&d.Items[i]); err == nil && c.find(d.Items[i].Name) < 0 {
+			err = m.addField(c, d.Items[i].Name, v)
+		}
+	}
+	return value{ref: c}, err
+}

@@ -1,0 +1,86 @@
+package interp
+
+import (
+	"math"
+	"strings"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/trigate/trigate/internal/lang/check"
+	"github.com/trigate/trigate/internal/literal"
+)
+
+const (
+	glanceable     = 60      // bytes of a value in which a reader finds the difference unaided
+	maxDiffed      = 200_000 // parts of two values that go-cmp is given
+	maxDifferences = 20      // for one case
+)
+
+// difference returns go-cmp's account of two large values that differ, or "".
+// Its white space varies on purpose, so it must never reach a case's output.
+func (m *machine) difference(got, want value) string {
+	if max(len(show(got)), len(show(want))) <= glanceable || m.differences >= maxDifferences {
+		return ""
+	}
+	m.differences++
+	p := plainer{left: maxDiffed}
+	x, y := p.plain(want, 0), p.plain(got, 0)
+	if p.left < 0 {
+		return "the values are too large to show their difference"
+	}
+	return "difference (-want +got):\n" + strings.TrimSuffix(cmp.Diff(x, y), "\n")
+}
+
+// A plainer turns values into the Go values that go-cmp prints best.
+type plainer struct{ left int }
+
+// plain gives any, since a chest's fields have no one type. Numbers that are equal
+// in .tri get one Go type.
+func (p *plainer) plain(v value, depth int) any {
+	if p.left--; p.left < 0 || depth > literal.MaxDepth {
+		p.left = -1
+		return nil
+	}
+	switch ref := v.ref.(type) {
+	case *text:
+		p.left -= len(ref.s) / 64
+		return ref.s
+	case *array:
+		list := []any{}
+		for i := 0; i < ref.len() && p.left >= 0; i++ {
+			list = append(list, p.plain(ref.at(i), depth+1))
+		}
+		return list
+	case *chest:
+		fields := map[string]any{}
+		for i := 0; i < len(ref.fields) && p.left >= 0; i++ {
+			fields[ref.fields[i].name] = p.plain(ref.fields[i].value, depth+1)
+		}
+		return fields
+	case *failure:
+		return errorText(ref.s)
+	}
+	return plainScalar(v)
+}
+
+type errorText string
+
+func plainScalar(v value) any {
+	switch k := v.kind(); {
+	case k == check.Error:
+		return nil
+	case k == check.Bool:
+		return v.bits == 1
+	case k == check.Duration:
+		return time.Duration(v.bits)
+	case isFraction(k):
+		if n, ok := truncate(v.float(), check.I64); ok && float64(int64(n)) == v.float() {
+			return int64(n)
+		}
+		return v.float()
+	case v.negative() || v.bits <= math.MaxInt64:
+		return int64(v.bits)
+	}
+	return v.bits
+}

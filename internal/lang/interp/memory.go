@@ -1,0 +1,223 @@
+package interp
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/trigate/trigate/internal/lang/check"
+)
+
+// What things cost, in bytes, near enough to what Go takes for them.
+const (
+	wordSize  = 8
+	valueSize = 24
+	textSize  = 24 // and its bytes
+	listSize  = 64 // an array or a chest, and its entries
+	entrySize = 80 // a field or a key of the store, and its name
+)
+
+const unbounded = math.MaxInt
+
+// fullTank is how many loop turns and calls pass between two looks at the context.
+const fullTank = 4096
+
+// A meter keeps a case under its memory ceiling. Only when the case has allocated
+// enough that it could have crossed it is what it can still reach measured, so
+// garbage never counts.
+type meter struct {
+	allowance int64  // what may be allocated before the next measurement
+	building  int64  // allocated by the current instruction, and perhaps in no register yet
+	kept      int64  // held by the results of test blocks
+	epoch     uint32 // of the last measurement
+}
+
+// poll fills the tank, unless the case's context has ended.
+func (m *machine) poll() error {
+	if m.ctx.Err() != nil {
+		return context.Cause(m.ctx)
+	}
+	m.fuel = fullTank
+	return nil
+}
+
+// work burns fuel for n steps of a built-in.
+func (m *machine) work(n int) error {
+	if m.fuel -= n; m.fuel < 0 {
+		return m.poll()
+	}
+	return nil
+}
+
+// spend asks leave to allocate n bytes.
+func (m *machine) spend(n int) error {
+	m.building += int64(n)
+	if m.allowance -= int64(n); m.allowance < 0 {
+		if err := m.measure(); err != nil {
+			return err
+		}
+	}
+	return m.work(1 + n/64)
+}
+
+// keep is spend for what stays until the case ends.
+func (m *machine) keep(n int) error {
+	err := m.spend(n)
+	m.kept += int64(n)
+	return err
+}
+
+func (m *machine) measure() error {
+	ceiling := m.MemoryCeiling
+	if ceiling <= 0 {
+		m.allowance = unbounded
+		return nil
+	}
+	free := ceiling - m.building - m.kept - m.reachable()
+	if free < 0 {
+		return fmt.Errorf("%s: the case crossed its memory ceiling of %d bytes", m.place(), ceiling)
+	}
+	m.allowance = max(free, ceiling/16) // or a case close to its ceiling would do nothing but measure
+	return nil
+}
+
+func (m *machine) reachable() int64 {
+	m.epoch = m.epoch%(shared-1) + 1
+	t := tracer{epoch: m.epoch, size: m.store.size}
+	t.values(m.stack)
+	t.values(m.globals)
+	for s := m.scope; s != nil; s = s.outer {
+		t.values(s.before)
+		t.values(s.after)
+	}
+	for len(t.open) > 0 { // not by recursion: a value may be nested without end
+		last := len(t.open) - 1
+		next := t.open[last]
+		t.open = t.open[:last]
+		t.enter(next)
+	}
+	return t.size
+}
+
+// A tracer adds up the objects that it can reach.
+type tracer struct {
+	epoch uint32
+	size  int64
+	open  []ref // reached, but not yet entered
+}
+
+func (t *tracer) values(list []value) {
+	t.size += int64(cap(list)) * valueSize
+	for _, v := range list {
+		t.reach(v.ref)
+	}
+}
+
+func (o *object) mark(epoch uint32) (first bool) {
+	if first = o.seen != epoch && o.seen != shared; first {
+		o.seen = epoch
+	}
+	return first
+}
+
+func (t *tracer) reach(r ref) {
+	if o, ok := r.(interface{ mark(uint32) bool }); !ok || !o.mark(t.epoch) {
+		return
+	}
+	switch r := r.(type) {
+	case *text:
+		t.size += int64(textSize + len(r.s))
+	case *failure:
+		t.size += int64(textSize + len(r.s))
+	default:
+		t.open = append(t.open, r)
+	}
+}
+
+func (t *tracer) enter(r ref) {
+	t.size += listSize
+	switch r := r.(type) {
+	case *array:
+		t.size += int64(cap(r.words)) * wordSize
+		t.values(r.items)
+	case *chest:
+		for _, f := range r.fields {
+			t.size += int64(entrySize + len(f.name))
+			t.reach(f.ref)
+		}
+	case *cell:
+		t.reach(r.ref)
+	case *closure:
+		t.values(r.cells)
+	}
+}
+
+// newText takes over s, which must not be a small part of something larger.
+func (m *machine) newText(s string) (value, error) {
+	return value{ref: &text{s: s}}, m.spend(textSize + len(s))
+}
+
+func (m *machine) newFailure(message string) (value, error) {
+	return value{ref: &failure{s: message}}, m.spend(textSize + len(message))
+}
+
+// newArray returns an empty array with room for n elements.
+func (m *machine) newArray(elem check.Type, n int) (*array, error) {
+	a := &array{elem: elem}
+	if err := m.spend(listSize); err != nil {
+		return nil, err
+	}
+	return a, m.makeRoom(a, n)
+}
+
+func (m *machine) makeRoom(a *array, n int) (err error) {
+	if a.elem.IsScalar() {
+		a.words, err = regrow(m, a.words, n, wordSize)
+	} else {
+		a.items, err = regrow(m, a.items, n, valueSize)
+	}
+	return err
+}
+
+// regrow returns a copy of list with room for exactly n elements of the given size.
+func regrow[T any](m *machine, list []T, n, size int) ([]T, error) {
+	if err := m.spend((n - cap(list)) * size); err != nil {
+		return list, err
+	}
+	return append(make([]T, 0, n), list...), nil
+}
+
+// push appends a value that is of a's element type.
+func (m *machine) push(a *array, v value) error {
+	if n := a.len(); n == cap(a.words)+cap(a.items) {
+		if err := m.makeRoom(a, n+max(n/2, min(n, 1024), 8)); err != nil {
+			return err
+		}
+	}
+	if a.elem.IsScalar() {
+		a.words = append(a.words, v.bits)
+	} else {
+		a.items = append(a.items, v)
+	}
+	return nil
+}
+
+// newTexts returns a text[] of strings that it may take over.
+func (m *machine) newTexts(list []string) (value, error) {
+	a, err := m.newArray(check.Text.Type(), len(list))
+	for i := 0; i < len(list) && err == nil; i++ {
+		var v value
+		v, err = m.newText(list[i])
+		a.items = append(a.items, v)
+	}
+	return value{ref: a}, err
+}
+
+func (m *machine) newChest(n int) (*chest, error) {
+	return &chest{fields: make([]field, 0, n)}, m.spend(listSize)
+}
+
+func (m *machine) addField(c *chest, name string, v value) error {
+	c.add(name, v)
+	return m.spend(entrySize + len(name))
+}
