@@ -1,0 +1,190 @@
+//go:build unix
+
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/trigate/trigate/internal/bench/work"
+)
+
+// A generator makes the files of a suite. Those with an expected result have it
+// in capitals, so that spoil can make it wrong.
+type generator interface {
+	files(cases int) iter.Seq2[string, string]
+}
+
+// one returns case i's input, and what the work makes of it.
+func one(i int) (input, stdout, stderr string) {
+	input = fmt.Sprintf("the input of case %d\n", i)
+	var out, errs bytes.Buffer
+	work.Upper([]byte(input), &out, &errs)
+	return input, out.String(), errs.String()
+}
+
+func record(stdout, stderr string) string {
+	return string(work.Record(1, []byte(stdout), []byte(stderr)))
+}
+
+// files is an input and a transcript for each case.
+type files struct{}
+
+func (files) files(cases int) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for i := range cases {
+			input, stdout, stderr := one(i)
+			if !yield(fmt.Sprintf("testdata/c%d.txt", i), input) || !yield(fmt.Sprintf("testdata/c%d.expected", i), record(stdout, stderr)) {
+				return
+			}
+		}
+	}
+}
+
+// scripts is a testscript file for each case.
+type scripts struct{ command string }
+
+func (s scripts) files(cases int) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for i := range cases {
+			input, stdout, stderr := one(i)
+			script := fmt.Sprintf("! %s in\ncmp stdout out\ncmp stderr err\n-- in --\n%s-- out --\n%s-- err --\n%s", s.command, input, stdout, stderr)
+			if !yield(fmt.Sprintf("testdata/c%d.txtar", i), script) {
+				return
+			}
+		}
+	}
+}
+
+// namedTranscripts is one file of named cases, with its transcript.
+type namedTranscripts struct{}
+
+func (namedTranscripts) files(cases int) iter.Seq2[string, string] {
+	var header, transcript strings.Builder
+	for i := range cases {
+		input, stdout, stderr := one(i)
+		fmt.Fprintf(&header, "{ name = \"c%d\", stdin = %q },\n", i, input)
+		fmt.Fprintf(&transcript, "-- case c%d --\n%s", i, record(stdout, stderr))
+	}
+	return listed("testdata/all.tri", "#{ cases = [\n"+header.String()+"] }\n", "testdata/all.expected", transcript.String())
+}
+
+// namedClaims is one source test of named cases.
+type namedClaims struct{}
+
+func (namedClaims) files(cases int) iter.Seq2[string, string] {
+	var header strings.Builder
+	for i := range cases {
+		input, stdout, _ := one(i)
+		fmt.Fprintf(&header, "{ name = \"c%d\", arguments = { input = %q, want = %q } },\n", i, strings.TrimSpace(input), strings.TrimSpace(stdout))
+	}
+	return listed("testdata/all_test.tri", "#{ cases = [\n"+header.String()+"] }\n"+
+		"bool main(text input, text want) { return input.upper() == want }\n")
+}
+
+// programs is the interpreters' work. Each fails unless its answer is right.
+type programs struct{}
+
+func (programs) files(int) iter.Seq2[string, string] {
+	return listed(
+		"fib.tri", `i64 fib(i64 n) {
+    if (n < 2) { return n }
+    return fib(n - 1) + fib(n - 2)
+}
+bool main() { return "INPUT " + text(fib(30)) == "INPUT 832040" }
+`, "fib.star", `def fib(n):
+    if n < 2:
+        return n
+    return fib(n - 1) + fib(n - 2)
+if "INPUT " + str(fib(30)) != "INPUT 832040":
+    fail("wrong")
+`, "sum.tri", `bool main() {
+    i64[] all = []
+    repeat (5_000_000, i64 i = 0) { all.add(i) }
+    i64 sum = 0
+    foreach (n in all) { sum += n }
+    return "INPUT " + text(sum) == "INPUT 12499997500000"
+}
+`, "sum.star", `def main():
+    all = []
+    for i in range(5000000):
+        all.append(i)
+    sum = 0
+    for n in all:
+        sum += n
+    return sum
+if "INPUT " + str(main()) != "INPUT 12499997500000":
+    fail("wrong")
+`)
+}
+
+func listed(namesAndTexts ...string) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		for i := 0; i < len(namesAndTexts) && yield(namesAndTexts[i], namesAndTexts[i+1]); {
+			i += 2
+		}
+	}
+}
+
+// suites writes each suite once.
+type suites struct {
+	dir  string
+	made map[string]bool
+}
+
+func (s *suites) folder(of side) (string, error) {
+	dir := filepath.Join(s.dir, fmt.Sprintf("%T%x-%d", of.suite, of.suite, of.cases))
+	if s.made[dir] {
+		return dir, nil
+	}
+	s.made[dir] = true
+	if err := os.MkdirAll(filepath.Join(dir, "testdata"), 0o777); err != nil || of.suite == nil {
+		return dir, err
+	}
+	defer syscall.Sync() //nolint:errcheck // it only keeps the writing out of the timings
+	for name, text := range of.suite.files(of.cases) {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
+			return "", err
+		}
+	}
+	return dir, nil
+}
+
+// spoil makes one expected result of a suite wrong, or of programs each, and
+// returns what undoes that.
+func spoil(dir string, of side) (restore func() error, err error) {
+	saved := map[string]string{}
+	for name, text := range of.suite.files(of.cases) {
+		if wrong := strings.Replace(text, "INPUT", "WRONG", 1); wrong != text {
+			saved[name] = text
+			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(wrong), 0o666))
+			if of.cases > 0 {
+				break
+			}
+		}
+	}
+	return func() (err error) {
+		for name, text := range saved {
+			err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666))
+		}
+		return err
+	}, err
+}
+
+// eachTranscript calls do with the path and the right text of each transcript.
+func eachTranscript(dir string, of side, do func(path, text string) error) error {
+	for name, text := range of.suite.files(of.cases) {
+		if strings.HasSuffix(name, ".expected") {
+			if err := do(filepath.Join(dir, name), text); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
