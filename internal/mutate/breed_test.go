@@ -1,0 +1,270 @@
+package mutate
+
+import (
+	"go/ast"
+	"go/importer"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/syntax"
+	"github.com/trigate/trigate/internal/literal"
+)
+
+// changedLines returns what the mutants of a source make of their lines.
+func changedLines(t *testing.T, c Campaign, o *original) (lines []string) {
+	t.Helper()
+	mutants, _, err := c.mutants(o)
+	if err != nil && !strings.Contains(err.Error(), "nothing to mutate") {
+		t.Fatal(err)
+	}
+	for _, m := range mutants {
+		lines = append(lines, strings.TrimSpace(m.After))
+	}
+	return lines
+}
+
+func TestOperatorsOfBothLanguages(t *testing.T) {
+	for line, want := range map[string][]string{
+		"v = a == b":      {"v = a != b"},
+		"v = a != b":      {"v = a == b"},
+		"v = a < b":       {"v = a >= b", "v = a <= b"},
+		"v = a <= b":      {"v = a > b", "v = a < b"},
+		"v = a > b":       {"v = a <= b", "v = a >= b"},
+		"v = a >= b":      {"v = a < b", "v = a > b"},
+		"v = a && b || c": {"v = a || b || c", "v = a && b && c"},
+		"v = a + b":       {"v = a - b"},
+		"v = a - 1":       {"v = a + 1", "v = a - 0"},
+		"v = 1 + a":       {"v = 0 + a", "v = 1 - a"},
+		"v = 1 - a":       {"v = 1 + a"},
+		"v = a * b":       {"v = a / b"},
+		"v = a / b":       {"v = a * b"},
+		"v = a % b":       {"v = a / b"},
+		"v = a << b":      {"v = a >> b"},
+		"v = a | b":       {"v = a & b"},
+		"v += 1":          {"v -= 1", "v += 0"},
+		"v *= 10":         {"v /= 10"},
+		"v = a + 0":       nil,
+		"v = a * 1":       nil,
+		`v = "x" + a + b`: nil,
+		`v += "x"`:        nil,
+		`v = f("a < b")`:  nil,
+	} {
+		for name, source := range map[string]string{"x.go": "package x\nfunc f() {\n" + line + "\n}", "x.tri": "void f() {\n" + line + "\n}"} {
+			if diff := cmp.Diff(want, changedLines(t, Campaign{}, newOriginal(name, source))); diff != "" {
+				t.Errorf("%s in %s: %s", line, name, diff)
+			}
+		}
+	}
+}
+
+func TestGoMutants(t *testing.T) {
+	for source, want := range map[string][]string{
+		"func f() { if v := g(); v { h() } }":           {"func f() { if v := g(); false && (v) { h() } }"},
+		"func f() { if v { h() } else { g() } }":        nil,
+		"func f() { n++ }":                              {"func f() { n-- }", "func f() { n += 0 }"},
+		"func f() { for ; ok; n++ {} }":                 nil,
+		"func f() (a, b int, e error) { return g() }":   {"func f() (a, b int, e error) { return 0, 0, nil }"},
+		"func f() (string, bool) { return g() }":        {`func f() (string, bool) { return "", false }`},
+		"func f() ([]T, *T, any) { return g() }":        {"func f() ([]T, *T, any) { return nil, nil, nil }"},
+		"func f() (p.T, [2]T) { return g() }":           {"func f() (p.T, [2]T) { return *new(p.T), *new([2]T) }"},
+		"func f() (T, error) { return T{}, nil }":       nil,
+		"func f() { g(func() bool { return true }) }":   {"func f() { g(func() bool { return false }) }"},
+		"func f[T int | string](a [1 + 2]T) { return }": nil,
+		"var v = a == b // mutate:skip, as both are 0":  nil,
+	} {
+		if diff := cmp.Diff(want, changedLines(t, Campaign{}, newOriginal("x.go", "package x\n"+source))); diff != "" {
+			t.Errorf("%s: %s", source, diff)
+		}
+	}
+}
+
+func TestTriMutants(t *testing.T) {
+	for source, want := range map[string][]string{
+		"void f() { if (v) { g() } }":                  {"void f() { if (false) { g() } }"},
+		"void f() { if (v) { } else if (w) { g() } }":  {"void f() { if (v) { } else if (false) { g() } }"},
+		"(u8, error, text) f() { return g() }":         {`(u8, error, text) f() { return 0, none, "" }`},
+		"(u8[], chest, f64) f() { return a, b, c }":    {"(u8[], chest, f64) f() { return [], {}, 0.0 }"},
+		"(duration, bool) f() { return 0s, true }":     {"(duration, bool) f() { return 0s, false }"},
+		"(f64, error) f() { return 0, none }":          nil,
+		"invariant (a < b)":                            nil,
+		"void f() { assert (a < b) }":                  nil,
+		`test("t", fn() { assert_true(a < b) })`:       nil,
+		"bool v = a == b # mutate:skip, as both are 0": nil,
+	} {
+		if diff := cmp.Diff(want, changedLines(t, Campaign{}, newOriginal("x.tri", source))); diff != "" {
+			t.Errorf("%s: %s", source, diff)
+		}
+	}
+	claim := newOriginal("x_test.tri", "bool main() { return true }")
+	claim.abs = claim.path
+	if got := changedLines(t, Campaign{}, claim); got != nil {
+		t.Errorf("a source test's main is changed: %q", got)
+	}
+}
+
+func TestChoosingMutants(t *testing.T) {
+	o := newOriginal("x.go", `package x
+func (*A[T]) Put() { a *= b }
+func (B) Put() { c *= d }
+func Put() { e *= f }
+func Output() { g *= h }`)
+	for _, c := range []struct {
+		Campaign
+		want string
+	}{
+		{Campaign{}, "aceg"},
+		{Campaign{Function: "Put"}, "ace"},
+		{Campaign{Function: "A.Put"}, "a"},
+		{Campaign{Max: 2}, "ae"},
+		{Campaign{Max: 5}, "aceg"},
+	} {
+		got := ""
+		for _, line := range changedLines(t, c.Campaign, o) {
+			got += line[len(line)-len("a /= b }"):][:1]
+		}
+		if got != c.want {
+			t.Errorf("--fn %q --max %d: got %q, want %q", c.Function, c.Max, got, c.want)
+		}
+	}
+}
+
+// awkwardGo has every place where a statement cannot simply be put before another,
+// and names that only a guard or a result uses.
+const awkwardGo = `package x // comment
+
+var limit = 2 * 3
+
+var twice = func(n int) int { return n * 2 }
+
+func f[T any](c chan int, v any, t T) (T, int) {
+	only, used := len(c), 2
+again:
+	for i := 0; i < limit; i++ {
+		select {
+		case c <- i + 1:
+			continue again
+		case n := <-c:
+			i += n
+		}
+		switch n := i * 2; {
+		case n > 2:
+			i--
+			fallthrough
+		default:
+			goto again
+		}
+	}
+	if _, ok := v.(int); ok &&
+		only > 0 {
+		limit++
+	} else if only == 3 {
+		return t,
+			used
+	}
+	return t, twice(1)
+}`
+
+const awkwardTri = `#{ timeout = 5s }
+u64 limit = 2 * 3
+(u64, text) f(u64 n) {
+    if (n > 1 &&
+        n < limit) { return n + 1,
+            "é" } else if (n == 0) { n += 1 }
+    foreach (x in [n - 1]) { while (n < x) { n *= 2 } }
+    return n, "x"
+}`
+
+// savedAs returns a source in the ways that people save one.
+func savedAs(source string) []string {
+	return []string{source + "\n", source, literal.BOM + strings.ReplaceAll(source+"\n", "\n", "\r\n")}
+}
+
+func TestGoMutantsAndProbesCompile(t *testing.T) {
+	config := types.Config{Importer: importer.Default()}
+	compiles := func(source string) {
+		files := token.NewFileSet()
+		file, err := parser.ParseFile(files, "x.go", source, 0)
+		if err == nil {
+			_, err = config.Check("x", files, []*ast.File{file}, nil)
+		}
+		if err != nil {
+			t.Errorf("%v in\n%s", err, source)
+		}
+	}
+	for _, source := range savedAs(awkwardGo) {
+		o := newOriginal("x.go", source)
+		mutants, _, err := new(Campaign).mutants(o)
+		if err != nil || len(mutants) != 22 {
+			t.Fatalf("got %d mutants, %v", len(mutants), err)
+		}
+		for _, m := range mutants {
+			compiles(o.with(&m))
+		}
+		probed, err := withProbes(o, mutants, `C:\a "log"`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		compiles(probed)
+	}
+}
+
+func TestTriMutantsParseAndMoveNoLine(t *testing.T) {
+	for _, source := range savedAs(awkwardTri) {
+		o := newOriginal("x.tri", source)
+		mutants, _, err := new(Campaign).mutants(o)
+		if err != nil || len(mutants) != 19 {
+			t.Fatalf("got %d mutants, %v", len(mutants), err)
+		}
+		for _, m := range mutants {
+			mutant := o.with(&m)
+			if file := syntax.Parse(&diag.Source{Text: mutant}); len(file.Refusals) > 0 || strings.Count(mutant, "\n") != strings.Count(source, "\n") {
+				t.Errorf("%sin\n%s", diag.Report(file.Refusals), mutant)
+			}
+		}
+	}
+}
+
+func TestHowAFileIsSavedChangesNoReport(t *testing.T) {
+	for name, source := range map[string]string{"x.go": awkwardGo, "x.tri": "bool v = 1 < 2\n" + strings.SplitN(awkwardTri, "\n", 2)[1]} {
+		var want []Mutant
+		for i, saved := range savedAs(source) {
+			got, _, _ := new(Campaign).mutants(newOriginal(name, saved))
+			if i == 0 {
+				want = got
+			}
+			if len(got) == 0 || !slices.EqualFunc(got, want, func(a, b Mutant) bool {
+				return a.Line == b.Line && a.Column == b.Column && a.Before == b.Before && a.After == b.After
+			}) {
+				t.Errorf("%s, way %d: got %+v, want %+v", name, i, got, want)
+			}
+		}
+	}
+}
+
+// FuzzMutants holds that any source is refused, or gives mutants that differ from it.
+func FuzzMutants(f *testing.F) {
+	f.Add(awkwardGo)
+	f.Add(awkwardTri)
+	f.Fuzz(func(t *testing.T, source string) {
+		for _, name := range []string{"x.go", "x.tri"} {
+			o := newOriginal(name, source)
+			mutants, _, _ := new(Campaign).mutants(o)
+			for _, m := range mutants {
+				if o.with(&m) == source {
+					t.Errorf("%s: the mutant at %d:%d changes nothing", name, m.Line, m.Column)
+				}
+			}
+			if o.isGo() {
+				_, _ = withProbes(o, mutants, "log")
+			}
+			_, _ = (&Planting{Line: 1, From: "a", To: "b"}).mutant(o)
+		}
+	})
+}
