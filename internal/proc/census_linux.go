@@ -50,6 +50,7 @@ func newCensus(root, stdout, stderr int) census {
 	c := census{name: rand.Uint64()<<pidBits&markMask | uint64(root)}
 	c.mark(root)
 	c.tripwire = tripwire(root)
+	stayNice(root)
 	c.birth = moment{root, time.Now()}
 	c.previous, c.latest = c.birth, c.birth
 	for i, fd := range [...]int{stdout, stderr} {

@@ -54,6 +54,16 @@ func tripwire(group int) [2]int {
 	return [2]int{r, w}
 }
 
+// stayNice gives a new session this process's niceness. The scheduler shares
+// time between sessions first, so the program would otherwise escape nice(1). It
+// may be refused: the kernel grants a plain user ten of these a second.
+func stayNice(leader int) {
+	priority, err := unix.Getpriority(unix.PRIO_PROCESS, 0)
+	if nice := 20 - priority; err == nil && nice > 0 {
+		_ = os.WriteFile("/proc/"+strconv.Itoa(leader)+"/autogroup", []byte(strconv.Itoa(nice)), 0)
+	}
+}
+
 // canMeasure returns why the memory of a process cannot be read, or nil.
 var canMeasure = sync.OnceValue(func() error {
 	self, err := os.Readlink("/proc/self")

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -113,6 +114,18 @@ func TestOutputLeftInThePipeIsKept(t *testing.T) {
 	})
 	if _, _, _, err := run(t, spec); err != nil || got != size {
 		t.Errorf("got %d bytes, %v; want %d", got, err, size)
+	}
+}
+
+func TestSessionStaysNice(t *testing.T) {
+	_, noGroups := os.Stat("/proc/self/autogroup")
+	if _, err := exec.LookPath("nice"); err != nil || noGroups != nil || os.Getuid() != 0 {
+		t.Skip("needs nice, a kernel that schedules by session, and root, whom it never refuses")
+	}
+	spec := shell(`exec nice -n 40 "$0" play nest sh -c 'read x; cat /proc/self/autogroup'`)
+	spec.Args = append(spec.Args, role("").Path)
+	if _, stdout, _, err := run(t, spec); err != nil || !strings.HasSuffix(stdout, " nice 19\n") {
+		t.Errorf("got %q, %v; want nice 19", stdout, err)
 	}
 }
 
