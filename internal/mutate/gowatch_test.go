@@ -11,8 +11,8 @@ func TestClockRunsOnlyWhileTestsDo(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		expired := make(chan error, 1)
 		w := newGoWatch(10*time.Second, func(err error) { expired <- err })
-		after := func(seconds time.Duration, action, pkg, test string) {
-			time.Sleep(seconds * time.Second)
+		after := func(seconds int, action, pkg, test string) {
+			time.Sleep(time.Duration(seconds) * time.Second)
 			line := fmt.Appendf(nil, `{"Action":%q,"Package":%q,"Test":%q}`+"\n", action, pkg, test)
 			_, _ = w.Write(line[:9])
 			_, _ = w.Write(line[9:])

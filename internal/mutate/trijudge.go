@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/trigate/trigate/internal/runner"
@@ -104,10 +106,14 @@ type triRun struct {
 	cover      *runner.Coverage
 
 	trial
-	taken pace
-	call  *runner.Call // of the case that ran last
-	stop  context.CancelCauseFunc
+	taken  pace
+	stderr tail // of the case that ran last
+	stop   context.CancelCauseFunc
 }
+
+// refusalsEnd follows the refusals of a program that does not compile. Users'
+// transcripts hold it, so it does not change.
+const refusalsEnd = "\ntricli: falseStart: compile\n"
 
 // errDecided ends a run whose other cases would add nothing.
 var errDecided = errors.New("the mutant's fate is known")
@@ -126,7 +132,7 @@ func (j *triJudge) run(outer context.Context, r *triRun) (*trial, error) {
 	for _, cfg := range j.suites {
 		cfg.Parallel = 1
 		cfg.Run = runner.Options{Runtime: tri, MemoryCeiling: j.MemoryCeiling, Setup: func(call *runner.Call) error {
-			r.call = call
+			call.Stderr = io.MultiWriter(call.Stderr, &r.stderr)
 			return nil
 		}}
 		_, err := suite.Run(ctx, cfg, func(id suite.ID, judge func() suite.Outcome) {
@@ -156,7 +162,7 @@ func (j *triJudge) runCase(r *triRun, t test, judge func() suite.Outcome) {
 		limit := j.allowance(r.pace[t.path()])
 		defer time.AfterFunc(limit, func() { r.stop(fmt.Errorf("in %s, %w", t.name, timeoutError(limit))) }).Stop()
 	}
-	r.call = nil
+	r.stderr = tail{}
 	out := judge()
 	r.taken[t.path()] = out.Elapsed
 	t.verdict = out.Verdict
@@ -170,8 +176,9 @@ func (j *triJudge) runCase(r *triRun, t test, judge func() suite.Outcome) {
 	case out.TimedOut:
 		r.fate, r.cause, r.output = Hung, "in "+t.name+":", out.Report
 	// To a transcript case a refusal is only another output, which would seem to kill.
-	case r.call != nil && r.call.Blocked:
-		r.fate, r.cause, r.output = Unviable, noCompile, out.Report
+	case out.Blocked, strings.Contains(r.stderr.String(), refusalsEnd):
+		r.fate, r.cause = Unviable, noCompile
+		r.output, _, _ = strings.Cut(r.stderr.String(), refusalsEnd)
 	case r.depth == everyFailure, out.Verdict == verdict.Hold && !r.anyTrouble:
 		return
 	}
