@@ -57,7 +57,7 @@ func newModule(t *testing.T, files map[string]string) *module {
 	t.Helper()
 	m, root := newFolder(t), checkout(t)
 	goMod := strings.Replace(read(t, root, "go.mod"), modulePath, "example.com/m", 1)
-	m.write("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\n", goMod, modulePath, root))
+	m.write("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\ntool %[2]s/gatetest/cmd/tri\n", goMod, modulePath, root))
 	m.write("go.sum", read(t, root, "go.sum"))
 	for name, content := range files {
 		m.write(name, content)
