@@ -41,16 +41,15 @@ func (r *jsonReporter) add(cfg *suite.Config, id suite.ID, out suite.Outcome) {
 	if out.Blocked {
 		r.events.Blocked(name, out.Report)
 	}
-	r.events.Attr(r.pkg, name, report.VerdictAttr, out.Verdict.String()) // starts it, before its blocks
-	r.blocks(name, out.Blocks)
 	r.events.Test(r.pkg, name, out.Verdict, out.Elapsed, out.Report)
+	r.blocks(name, out.Blocks)
 }
 
 func (r *jsonReporter) blocks(parent string, blocks []runner.Block) {
 	for _, b := range blocks {
 		name := parent + "/" + testname.Spell(b.Name)
-		r.blocks(name, b.Blocks)
 		r.events.Test(r.pkg, name, b.Verdict, b.Elapsed, suite.BlockReport(b))
+		r.blocks(name, b.Blocks)
 	}
 }
 
