@@ -23,6 +23,7 @@ func (g *goTest) line(text []byte) (known bool, err error) {
 	if !bytes.HasPrefix(text, []byte("{")) {
 		// Other text, such as "go: downloading", comes with 2>&1. The go
 		// command prints some build failures as text even under -json.
+		g.output.add(string(text) + "\n")
 		if bytes.HasSuffix(text, []byte(" [build failed]")) || bytes.HasSuffix(text, []byte(" [setup failed]")) {
 			g.block("build failed: " + strings.TrimPrefix(string(text), "FAIL\t"))
 		} else if bytes.HasPrefix(text, []byte("FAIL")) {
@@ -114,9 +115,9 @@ func (p *goPackage) event(e *event) error {
 
 func (p *goPackage) output(n *goNode, text string) {
 	switch line := strings.TrimSpace(text); {
-	case strings.HasPrefix(text, "=== "), strings.HasPrefix(text, "--- "), line == "FAIL", line == "exit status 1":
+	case startsWithAny(text, "=== ", "--- PASS: ", "--- FAIL: ", "--- SKIP: "), line == "FAIL", line == "exit status 1":
 		return // the events say as much
-	case strings.HasPrefix(text, "testing: warning: no tests to run"):
+	case n == &p.root && strings.HasPrefix(text, "testing: warning: no tests to run"):
 		p.narrowed = true
 	case p.crash == "" && isCrash(text):
 		p.crash = line
@@ -127,12 +128,11 @@ func (p *goPackage) output(n *goNode, text string) {
 // isCrash reports whether a line of output is the runtime's or the go
 // command's word for a bad end. What tests log is indented.
 func isCrash(line string) bool {
-	for _, sign := range [...]string{"panic: ", "fatal error: ", "WARNING: DATA RACE", "exit status ", "signal: ", "*** Test killed"} {
-		if strings.HasPrefix(line, sign) {
-			return true
-		}
-	}
-	return false
+	return startsWithAny(line, "panic: ", "fatal error: ", "WARNING: DATA RACE", "exit status ", "signal: ", "*** Test killed")
+}
+
+func startsWithAny(text string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 // ancestor returns the nearest test above name, if asked only among those still

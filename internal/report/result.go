@@ -17,7 +17,7 @@ type Result struct {
 	// package in the order of starting. A t27 report may leave passes unnamed.
 	Tests  []Test
 	Totals Totals
-	Output string // the end of what builds and failed packages printed outside any test
+	Output string // the end of what builds and failed packages printed outside any test, and of text between events
 
 	failedByHold bool // a hold made go test fail
 }
@@ -63,6 +63,21 @@ func (r *Result) Culprits(v verdict.Verdict) []Test {
 		}
 	}
 	return tests
+}
+
+// Details returns what the tests that did not pass printed, each under its
+// name and the failures last, and then Output.
+func (r *Result) Details() string {
+	var b strings.Builder
+	for _, v := range []verdict.Verdict{verdict.Hold, verdict.Fail} {
+		for _, t := range r.Culprits(v) {
+			fmt.Fprintf(&b, "--- %s: %s\n%s", strings.ToUpper(v.String()), strings.TrimSpace(t.Package+" "+t.Name), t.Output)
+			if t.Output != "" && !strings.HasSuffix(t.Output, "\n") {
+				b.WriteByte('\n')
+			}
+		}
+	}
+	return b.String() + r.Output
 }
 
 // WithExit returns the verdict of the report and of its command's exit status
@@ -115,13 +130,13 @@ func (t *tally) result() *Result {
 	r.Output = t.output.String()
 	switch fault := cmp.Or(t.blockage, t.firstFault); {
 	case fault != "" && r.Totals.Fail > 0:
-		r.Cause = fault + "; failed: " + names(r.Culprits(verdict.Fail))
+		r.Cause = fault + "; tests failed: " + names(r.Culprits(verdict.Fail))
 	case fault != "":
 		r.Cause = fault
 	case r.Totals.Fail > 0:
-		r.Cause = "failed: " + names(r.Culprits(verdict.Fail))
+		r.Cause = "tests failed: " + names(r.Culprits(verdict.Fail))
 	case r.Totals.Hold > 0:
-		r.Verdict, r.Cause = verdict.Hold, "held: "+names(r.Culprits(verdict.Hold))
+		r.Verdict, r.Cause = verdict.Hold, "tests held: "+names(r.Culprits(verdict.Hold))
 	case r.Totals.Pass > 0:
 		r.Verdict = verdict.Pass
 	case r.Totals.Skip > 0:
