@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/trigate/trigate/internal/gate"
+	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// gateJSON is what --json prints: a list has declared leaves and no verdict.
+type gateJSON[L outcomeJSON | *plan.Leaf] struct {
+	Version int    `json:"version"`
+	Verdict string `json:"verdict,omitempty"`
+	Commit  string `json:"commit,omitempty"`
+	Leaves  []L    `json:"leaves"`
+}
+
+type outcomeJSON struct {
+	Name    string          `json:"name"`
+	Host    string          `json:"host,omitempty"`
+	Claim   string          `json:"claim,omitempty"`
+	Verdict verdict.Verdict `json:"verdict"`
+	Cause   string          `json:"cause,omitempty"`
+	Stands  bool            `json:"stands,omitempty"`
+	Reason  string          `json:"reason,omitempty"`
+	Seconds float64         `json:"seconds"`
+	Totals  *report.Totals  `json:"totals,omitempty"`
+	Log     string          `json:"log,omitempty"`
+	Receipt string          `json:"receipt,omitempty"`
+}
+
+func (d gateJSON[L]) print(a *app) error {
+	d.Version = 1
+	out := json.NewEncoder(a.stdout)
+	out.SetEscapeHTML(false)
+	out.SetIndent("", "  ")
+	return out.Encode(d)
+}
+
+func (a *app) printGateJSON(s gateSummary) error {
+	document := gateJSON[outcomeJSON]{Verdict: gate.Worst(s.outcomes).String(), Commit: s.commit}
+	for _, o := range s.outcomes {
+		leaf := outcomeJSON{
+			Name: o.Leaf.Name, Host: o.Host, Claim: o.Leaf.Claim,
+			Verdict: o.Verdict, Cause: o.Cause, Stands: o.Stands, Reason: o.Reason,
+		}
+		if o.Record != nil {
+			leaf.Seconds, leaf.Totals, leaf.Log = o.Record.Seconds, o.Record.Totals, nearPath(o.Folder.Log())
+		}
+		if o.Verdict == verdict.Pass {
+			leaf.Receipt = nearPath(o.Folder.Receipt())
+		}
+		document.Leaves = append(document.Leaves, leaf)
+	}
+	return document.print(a)
+}
+
+func (a *app) listLeaves(leaves []*plan.Leaf, asJSON bool) error {
+	if asJSON {
+		return gateJSON[*plan.Leaf]{Leaves: leaves}.print(a)
+	}
+	for _, leaf := range leaves {
+		fmt.Fprintln(a.stdout, leaf.Name)
+	}
+	return nil
+}

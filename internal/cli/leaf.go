@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/gate"
+	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/report"
+)
+
+type leafFlags struct {
+	plan, host, stamp, ceiling, report string
+	seconds                            uint32
+}
+
+func (a *app) leafCommand() *cobra.Command {
+	var f leafFlags
+	cmd := &cobra.Command{
+		Use:   "leaf {--plan FILE NAME | --stamp FILE --memory-ceiling N -- CMD...}",
+		Short: "Run one gate leaf, as an edge of a build graph",
+		Long: `Run one leaf, and exit with its verdict: 0 for a pass, 1 for a fail and 2 for a
+hold. Its log and its result are kept under .gate.
+
+With --plan the leaf is one of a plan, and does not run while its receipt
+stands. What it needs is not run. With --stamp it is the command after --, and
+always runs. The stamp is removed first, and written only on a pass.`,
+		Example: `  tri leaf --plan gate.plan unit
+  tri leaf --stamp out/unit.stamp --memory-ceiling 4GiB --report go-test-json -- go test -json ./...`,
+		Args: cobra.ArbitraryArgs,
+		RunE: a.action(func(cmd *cobra.Command, args []string) (int, error) { return a.runLeaf(cmd, &f, args) }),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.plan, "plan", "", "take the leaf from the plan in `FILE`")
+	flags.StringVar(&f.host, "host", gate.DefaultHost, "this host's `LABEL` in the receipt")
+	flags.StringVar(&f.stamp, "stamp", "", "write the receipt to `FILE`")
+	flags.StringVar(&f.ceiling, "memory-ceiling", "", "fail if a process holds more than `N` bytes, as in 4294967296 or 4GiB")
+	flags.Uint32Var(&f.seconds, "timeout-seconds", 0, "fail after `N` seconds")
+	flags.StringVar(&f.report, "report", "", "also judge standard output, in the `FORMAT` go-test-json or t27")
+	for _, other := range []string{"stamp", "memory-ceiling", "timeout-seconds", "report"} {
+		cmd.MarkFlagsMutuallyExclusive("plan", other)
+	}
+	return cmd
+}
+
+func (a *app) runLeaf(cmd *cobra.Command, f *leafFlags, args []string) (int, error) {
+	if err := checkHostFlag(f.host); err != nil {
+		return 0, err
+	}
+	ctx, stop := proc.OnInterrupt(cmd.Context())
+	defer stop()
+	defer proc.Reraise(ctx)
+	var (
+		outcome gate.Outcome
+		err     error
+	)
+	switch {
+	case f.plan != "" && len(args) == 1:
+		outcome, err = a.runPlannedLeaf(ctx, f, args[0])
+	case f.stamp != "" && len(args) > 0:
+		outcome, err = a.runStampedLeaf(ctx, f, args)
+	default:
+		err = usagef("want --plan FILE and the name of one leaf, or --stamp FILE and a command after --")
+	}
+	if err != nil {
+		return 0, err
+	}
+	fmt.Fprint(a.stdout, outcomeLine(a.stdout, outcome), outcomeTail(outcome))
+	return outcome.Verdict.Exit(), nil
+}
+
+func (a *app) runPlannedLeaf(ctx context.Context, f *leafFlags, name string) (gate.Outcome, error) {
+	p, err := loadPlan(f.plan)
+	if err != nil {
+		return gate.Outcome{}, err
+	}
+	leaf, err := p.Leaf(name)
+	if err != nil {
+		return gate.Outcome{}, err
+	}
+	return gate.New(p, gate.Options{Host: f.host, Progress: newGateProgress(a.stderr, 1, 0)}).RunLeaf(ctx, leaf), nil
+}
+
+func (a *app) runStampedLeaf(ctx context.Context, f *leafFlags, command []string) (_ gate.Outcome, err error) {
+	leaf := &plan.Leaf{Name: f.stamp, Command: command, Timeout: time.Duration(f.seconds) * time.Second}
+	// Where a Ninja variable is empty, the flag takes the -- behind it.
+	if f.ceiling != "" && f.ceiling != "--" {
+		number := literal.NewScanner(f.ceiling).Next()
+		if number.Kind != literal.IntToken || number.Text != f.ceiling {
+			return gate.Outcome{}, usagef("--memory-ceiling: found %q, want bytes, as in 4294967296 or 4GiB", f.ceiling)
+		}
+		leaf.MemoryCeiling = int64(min(number.Bits, math.MaxInt64))
+	}
+	if f.report != "" {
+		if leaf.Report, err = report.ParseFormat(f.report); err != nil {
+			return gate.Outcome{}, usagef("--report: %v", err)
+		}
+	}
+	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host, Progress: unheard{}})
+}
+
+// unheard is the progress of an edge, which its build tool has already announced.
+type unheard struct{}
+
+func (unheard) Waiting(*plan.Leaf, string) {}
+func (unheard) Started(*plan.Leaf, string) {}
+func (unheard) Ended(gate.Outcome)         {}

@@ -1,0 +1,116 @@
+// Package gate runs the leaves of a plan, and verifies their receipts. It
+// prints nothing. It may import its own sub-packages but ninja, and host, proc,
+// report and verdict.
+package gate
+
+import (
+	"errors"
+	"runtime"
+	"sync"
+	"time"
+
+	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/record"
+	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// DefaultHost labels a host that is given no label.
+const DefaultHost = runtime.GOOS + "/" + runtime.GOARCH
+
+// Options say how to run leaves.
+type Options struct {
+	Host     string   // the label for the receipts
+	Jobs     int      // the most leaves to run at once; at least 1
+	Force    bool     // run a leaf even if its receipt stands
+	Progress Progress // must not be nil
+}
+
+// Progress hears of a run as it goes, from several goroutines at once.
+type Progress interface {
+	// Waiting says that another process has the leaf, or its pool.
+	Waiting(leaf *plan.Leaf, what string)
+	// Started says why the leaf has to run.
+	Started(leaf *plan.Leaf, reason string)
+	// Ended is called once for every leaf, whether or not it started.
+	Ended(Outcome)
+}
+
+// An Outcome is how one leaf ended on one host.
+type Outcome struct {
+	Leaf    *plan.Leaf
+	Host    string
+	Verdict verdict.Verdict
+	Cause   string         // why it is no pass
+	Reason  string         // why it had to run; "" if it did not
+	Stands  bool           // its receipt still matched, so it did not run
+	Record  *record.Record // nil if no run of it ended
+	Folder  record.Folder  // where Record and the log are
+}
+
+// Elapsed returns how long the leaf took when it ran.
+func (o Outcome) Elapsed() time.Duration {
+	if o.Record == nil {
+		return 0
+	}
+	return time.Duration(o.Record.Seconds * float64(time.Second))
+}
+
+// Totals returns the count of the leaf's tests, if it has a report.
+func (o Outcome) Totals() *report.Totals {
+	if o.Record == nil {
+		return nil
+	}
+	return o.Record.Totals
+}
+
+// Worst returns the verdict of outcomes taken together. None at all is a fail.
+func Worst(outcomes []Outcome) verdict.Verdict {
+	if len(outcomes) == 0 {
+		return verdict.Fail
+	}
+	worst := verdict.Pass
+	for _, o := range outcomes {
+		worst = verdict.Worse(worst, o.Verdict)
+	}
+	return worst
+}
+
+// A Gate runs the leaves of one plan in its tree.
+type Gate struct {
+	plan       *plan.Plan
+	planDigest string
+	options    Options
+	tree       *tree.Tree
+	store      record.Store
+
+	latest struct { // the origin of the view that was last asked about
+		sync.Mutex
+		view   *tree.View
+		origin record.Origin
+	}
+}
+
+// New returns the gate of p.
+func New(p *plan.Plan, options Options) *Gate {
+	return &Gate{plan: p, planDigest: p.Digest(), options: options, tree: tree.New(p.Dir), store: record.StoreIn(p.Dir)}
+}
+
+// Check refuses leaves with an input that matches nothing. Those of a leaf with
+// needs may be yet to be made, so they are checked when its turn comes.
+func (g *Gate) Check(leaves []*plan.Leaf) error {
+	var refusals []error
+	for _, leaf := range leaves {
+		if len(leaf.Needs) > 0 {
+			continue
+		}
+		for _, pattern := range leaf.Inputs {
+			files, err := g.tree.View().Glob(pattern)
+			if err := checkInput(pattern, len(files), err); err != nil {
+				refusals = append(refusals, g.plan.Errorf(leaf, "inputs", "%v", err))
+			}
+		}
+	}
+	return errors.Join(refusals...)
+}
