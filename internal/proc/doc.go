@@ -3,7 +3,9 @@
 // this module.
 //
 // The program and all its descendants are its tree. Memory is read every 10 ms,
-// so a process overshoots its ceiling by what it can touch in that time.
+// so a process overshoots its ceiling by what it can touch in that time. The tree
+// is ended outright, so files that it would have cleaned up stay behind. It gets
+// no signal from the terminal, so Ctrl-Z does not pause it.
 //
 // # Linux
 //
