@@ -48,7 +48,8 @@ func parseComment(src []byte, leader string, skipped int) (*literal.Value, error
 	for line := range bytes.Lines(src) {
 		body, led := bytes.CutPrefix(bytes.TrimLeft(line, " \t"), []byte(leader))
 		if margins == nil {
-			body = line[bytes.Index(line, []byte("#{")):]
+			before, _, _ := bytes.Cut(line, []byte("#{"))
+			body = line[len(before):]
 		} else if !led {
 			break
 		}

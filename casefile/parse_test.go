@@ -44,7 +44,8 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 		cmp.Transformer("source", (*regexp.Regexp).String),
 	}
 	clean := string(data)
-	commented := "// " + strings.ReplaceAll(clean[strings.Index(clean, "#{"):], "\n", "\n//\t")
+	_, body, _ := strings.Cut(clean, "#{")
+	commented := "// #{" + strings.ReplaceAll(body, "\n", "\n//\t")
 	for path, text := range map[string]string{"v1.tri": clean, "v1.go": commented} {
 		crlf := strings.ReplaceAll(text, "\n", "\r\n")
 		for how, saved := range map[string]string{"clean": text, "CRLF": crlf, "BOM": "\uFEFF" + crlf, "no last newline": strings.TrimSpace(text)} {

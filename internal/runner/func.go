@@ -39,19 +39,19 @@ const grace = 100 * time.Millisecond
 // fail to return.
 func guard(ctx context.Context, f func() error) error {
 	races := raceReports()
-	done := make(chan error, 1)
+	done := make(chan struct{})
+	err := errGoexit // read only once done is closed
 	go func() {
-		err := errGoexit
 		defer func() {
 			if p := recover(); p != nil {
 				err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
 			}
-			done <- err
+			close(done)
 		}()
 		err = f()
 	}()
 	select {
-	case err := <-done:
+	case <-done:
 		if raceReports() != races {
 			return errRace
 		}

@@ -63,11 +63,10 @@ func (f *Filter) Match(name string) Match {
 		return Inside
 	}
 	levels := slices.Concat(f.parent, strings.Split(name, "/"))
-	run, skip := match(f.run, levels), match(f.skip, levels)
-	switch {
-	case skip == All:
+	switch run := match(f.run, levels); match(f.skip, levels) {
+	case All:
 		return None
-	case skip == Inside:
+	case Inside:
 		return min(run, Most)
 	default:
 		return run

@@ -13,7 +13,7 @@ var awkward = []string{"plain", "a b\tc\u00a0d", "é\u200b", "\x16\x7f", "bad\xf
 
 func TestSpellAgreesWithGoTest(t *testing.T) {
 	for _, name := range awkward {
-		t.Run(name, func(sub *testing.T) { //nolint:thelper // t is its parent
+		t.Run(name, func(sub *testing.T) {
 			if want := t.Name() + "/" + testname.Spell(name); sub.Name() != want {
 				t.Errorf("go test has %q, we have %q", sub.Name(), want)
 			}
