@@ -31,7 +31,7 @@ func (c *checker) call(e *syntax.Call) *Expr {
 	case refused(callee.value):
 		return c.abandon(e)
 	}
-	c.refuse(e.Fun.Where(), diag.WrongUse, "%s is no function", c.describe(callee.value))
+	c.refuse(e.Fun.Where(), diag.WrongUse, "found %s, want a function to call", c.describe(callee.value))
 	return c.abandon(e)
 }
 

@@ -169,7 +169,7 @@ func (c *checker) order(u *unit) {
 func (c *checker) findMain() {
 	main := c.unit.funcs["main"]
 	if main == nil {
-		if !c.SourceTest && len(c.unit.top.Body) == 0 {
+		if !c.SourceTest && len(c.unit.top.Body) == 0 && len(c.refusals) == 0 {
 			c.refuse(syntax.Span{Pos: literal.Pos{Line: 1, Col: 1}}, diag.NothingToRun, "the file has no `main` and no statement to run")
 		}
 		return
@@ -194,13 +194,16 @@ func typeOf(t *syntax.Type) Type { return Type{ParseType(t.Name).Kind, uint8(t.R
 
 // refuse records a refusal, and returns an expression about which no more is said.
 func (c *checker) refuse(at syntax.Span, code diag.Code, format string, args ...any) *Expr {
-	if len(c.refusals) <= 10*diag.MaxRefusals { // enough to sort the first ones out of
+	if !c.hasEnough() {
 		c.refusals = append(c.refusals, diag.Refusal{
 			Source: c.unit.file.Source, Pos: at.Pos, Size: at.End - at.Start, Code: code, Msg: fmt.Sprintf(format, args...),
 		})
 	}
 	return &Expr{At: at}
 }
+
+// hasEnough reports whether there are enough refusals to sort the first ones out of.
+func (c *checker) hasEnough() bool { return len(c.refusals) > 10*diag.MaxRefusals }
 
 // refused reports whether any of the expressions has been refused.
 func refused(list ...*Expr) bool {

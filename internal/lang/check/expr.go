@@ -3,6 +3,7 @@ package check
 import (
 	"go/constant"
 	"go/token"
+	"math"
 
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/syntax"
@@ -48,7 +49,9 @@ func (c *checker) single(x *Expr) *Expr {
 func (c *checker) start(e syntax.Expr) (referent, path) {
 	root, p := pathOf(e)
 	if root != nil {
-		return referent{value: c.value(root)}, p
+		x := *c.value(root)
+		x.At = root.Where() // with any brackets round it
+		return referent{value: &x}, p
 	}
 	return c.resolve(p)
 }
@@ -106,9 +109,9 @@ func literalOf(e *syntax.Literal) *Expr {
 	case literal.IntToken:
 		x.Type, x.exact = UntypedInt.Type(), constant.MakeUint64(t.Bits)
 	case literal.FloatToken:
-		x.Type, x.exact = UntypedFloat.Type(), constant.MakeFromLiteral(t.Text, token.FLOAT, 0)
-		if x.exact.Kind() == constant.Unknown { // an exponent so far below zero
-			x.exact = constant.MakeFloat64(0)
+		x.Type, x.exact = UntypedFloat.Type(), constant.MakeFloat64(math.Float64frombits(t.Bits))
+		if t.Bits != 0 && len(t.Text) < maxConstantBits { // else it would be costly to be exact
+			x.exact = constant.MakeFromLiteral(t.Text, token.FLOAT, 0)
 		}
 	case literal.DurationToken:
 		x.Type, x.Bits = Duration.Type(), t.Bits

@@ -188,6 +188,9 @@ func (c *checker) module(p path) (*unit, path) {
 
 // unknown refuses a path that leads nowhere. If it got as far as a module, that is u.
 func (c *checker) unknown(p path, u *unit, rest path) *Expr {
+	if c.hasEnough() { // and a hint is costly
+		return &Expr{At: p.span()}
+	}
 	if u != nil {
 		name := rest[0].Name
 		return c.refuse(rest[0].Span, diag.Unknown, "the module `%s` has no `%s`%s", p[:len(p)-len(rest)], name, hint(name, u.names()))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/lang/check"
+	"github.com/trigate/trigate/internal/lang/diag"
 )
 
 // softAssert records a failure and gives false, or gives true. The last operand is
@@ -55,7 +56,9 @@ func (m *machine) complaint(op check.Op, got, other value) (string, error) {
 		if got.isNone() {
 			return "got none, want an error", nil
 		}
-		return lacking(got.ref.(*failure).s, other.text(), show(got)), nil
+		if !strings.Contains(got.ref.(*failure).s, other.text()) {
+			return lacking(show(got), other.text()), nil
+		}
 	case check.AssertFault:
 		return m.faulting(got.closure(), other.text())
 	default:
@@ -76,12 +79,7 @@ func (m *machine) equality(op check.Op, got, other value) (string, error) {
 	return "", nil
 }
 
-func lacking(message, part, shown string) string {
-	if strings.Contains(message, part) {
-		return ""
-	}
-	return shown + " does not contain " + quote(part)
-}
+func lacking(got, part string) string { return "got " + got + ", want one that contains " + quote(part) }
 
 func (m *machine) contains(in, part value) (bool, error) {
 	if a, ok := in.ref.(*array); ok {
@@ -109,9 +107,11 @@ func (m *machine) faulting(body *closure, part string) (string, error) {
 	if f == nil {
 		return "", err
 	}
-	complaint := lacking(f.Error(), part, f.Error())
-	if complaint == "" && f.code.Rule().Class == "host" { // an expected panic's stack is of no interest
+	if !strings.Contains(f.Error(), part) {
+		return lacking(f.Error(), part), nil
+	}
+	if f.code == diag.Host { // an expected panic's stack is of no interest
 		m.notes = m.notes[:notes]
 	}
-	return complaint, nil
+	return "", nil
 }
