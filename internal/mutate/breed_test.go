@@ -66,14 +66,18 @@ func TestOperatorsOfBothLanguages(t *testing.T) {
 
 func TestGoMutants(t *testing.T) {
 	for source, want := range map[string][]string{
-		"func f() { if v := g(); v { h() } }":           {"func f() { if v := g(); false && (v) { h() } }"},
-		"func f() { if v { h() } else { g() } }":        nil,
-		"func f() { n++ }":                              {"func f() { n-- }", "func f() { n += 0 }"},
-		"func f() { for ; ok; n++ {} }":                 nil,
-		"func f() (a, b int, e error) { return g() }":   {"func f() (a, b int, e error) { return 0, 0, nil }"},
-		"func f() (string, bool) { return g() }":        {`func f() (string, bool) { return "", false }`},
-		"func f() ([]T, *T, any) { return g() }":        {"func f() ([]T, *T, any) { return nil, nil, nil }"},
-		"func f() (p.T, [2]T) { return g() }":           {"func f() (p.T, [2]T) { return *new(p.T), *new([2]T) }"},
+		"func f() { if v := g(); v { h() } }":         {"func f() { if v := g(); false && (v) { h() } }"},
+		"func f() { if v { h() } else { g() } }":      nil,
+		"func f() { n++ }":                            {"func f() { n-- }", "func f() { n += 0 }"},
+		"func f() { for ; ok; n++ {} }":               nil,
+		"func f() (a, b int, e error) { return g() }": {"func f() (a, b int, e error) { return 0, 0, nil }"},
+		"func f() (string, bool) { return g() }":      {`func f() (string, bool) { return "", false }`},
+		"func f() ([]T, *T, any) { return g() }":      {"func f() ([]T, *T, any) { return nil, nil, nil }"},
+		"func f() (p.T, [2]T) { return g() }":         {"func f() (p.T, [2]T) { return *new(p.T), *new([2]T) }"},
+
+		"const (A T = iota; B; C = 0)\nfunc f() (T, T) { return A, C }": nil,
+		"const (A T = iota; B = iota)\nfunc f() T { return B }":         {"func f() T { return *new(T) }"},
+
 		"func f() (T, error) { return T{}, nil }":       nil,
 		"func f() { g(func() bool { return true }) }":   {"func f() { g(func() bool { return false }) }"},
 		"func f[T int | string](a [1 + 2]T) { return }": nil,

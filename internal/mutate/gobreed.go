@@ -16,7 +16,7 @@ func parseGo(o *original) (*ast.File, error) {
 func (b *breeder) breedGo() error {
 	file, err := parseGo(b.original)
 	if err == nil {
-		ast.Walk(goVisitor{breeder: b, base: file.FileStart, at: site{anchor: noAnchor}}, file)
+		ast.Walk(goVisitor{breeder: b, base: file.FileStart, zeroNames: goZeroNames(file), at: site{anchor: noAnchor}}, file)
 	}
 	return err
 }
@@ -25,9 +25,10 @@ func (b *breeder) breedGo() error {
 // leaves no variable or import unused, and no line moves.
 type goVisitor struct {
 	*breeder
-	base   token.Pos
-	at     site
-	parent ast.Node
+	base      token.Pos
+	zeroNames []string
+	at        site
+	parent    ast.Node
 }
 
 func (v goVisitor) offset(pos token.Pos) int { return int(pos - v.base) }
@@ -119,7 +120,26 @@ func (v goVisitor) isZero(e ast.Expr) bool {
 	if empty, ok := e.(*ast.CompositeLit); ok && len(empty.Elts) == 0 && empty.Type != nil {
 		return slices.Contains(v.at.zeros, "*new("+types.ExprString(empty.Type)+")")
 	}
-	return slices.Contains([]string{"0", "0.0", `""`, "false", "nil"}, types.ExprString(e))
+	return slices.Contains(v.zeroNames, types.ExprString(e))
+}
+
+// goZeroNames returns the spellings of zero, with the file's constants that are one.
+func goZeroNames(file *ast.File) []string {
+	names := []string{"0", "0.0", `""`, "false", "nil"}
+	for _, decl := range file.Decls {
+		group, ok := decl.(*ast.GenDecl)
+		if !ok || group.Tok != token.CONST {
+			continue
+		}
+		for i, spec := range group.Specs {
+			if constant := spec.(*ast.ValueSpec); len(constant.Values) > 0 {
+				if value := types.ExprString(constant.Values[0]); slices.Contains(names, value) || i == 0 && value == "iota" {
+					names = append(names, constant.Names[0].Name)
+				}
+			}
+		}
+	}
+	return names
 }
 
 func goZeros(fn *ast.FuncType) (zeros []string) {
