@@ -131,12 +131,12 @@ func Find(dir string) ([]Folder, error) {
 			return err
 		}
 		f := Folder(filepath.Clean(path))
+		if entry.Name() == "evidence" && exists(Folder(filepath.Dir(string(f))).Log()) {
+			return fs.SkipDir // of a run that never ended
+		}
 		if exists(f.Receipt()) || exists(f.result()) {
 			folders = append(folders, f)
 			return fs.SkipDir
-		}
-		if entry.Name() == "evidence" && exists(Folder(filepath.Dir(string(f))).Log()) {
-			return fs.SkipDir // of a run that never ended
 		}
 		return nil
 	})
