@@ -21,6 +21,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/trigate/trigate/gatetest"
+	"github.com/trigate/trigate/internal/runner"
 )
 
 // The scripts in testdata/script run this test binary under the name gotest. It
@@ -83,6 +84,12 @@ func TestScripts(t *testing.T) {
 	testscript.Run(t, testscript.Params{
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
+		Condition: func(name string) (bool, error) {
+			if name != "race" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return runner.Race, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GOCACHE", strings.TrimSpace(string(out)))
 			env.Setenv("GOFLAGS", "-buildvcs=false")
@@ -144,6 +151,12 @@ func misbehave(how, text string) error {
 		panic(text)
 	case "goexit":
 		runtime.Goexit()
+	case "race":
+		done := make(chan struct{})
+		go func() { text += "1"; close(done) }()
+		text += "2"
+		<-done
+		return nil
 	case "hang":
 		select {}
 	}

@@ -113,14 +113,15 @@ func TestConcurrentUpdatesLoseNothing(t *testing.T) {
 		m.write("testdata/x.tri", strings.Replace(read(t, m.dir, "testdata/x.tri"), `"0\n"`, `"changed\n"`, 1))
 		// A limit on file size fails a write half way, as a full disk does.
 		m.sh(1, "ulimit -f 1; ./m.test -test.v=false -update", "testdata/x.expected is not recorded", "file too large")
-		readOnly := "chmod a-w testdata; ./m.test -test.v=false -update; s=$?; chmod u+w testdata; exit $s"
-		if os.Geteuid() == 0 { // root may write anywhere, until it gives that up
+		plain := "./m.test -test.v=false -update"
+		if os.Geteuid() == 0 { // root may read and write anywhere, until it gives that up
 			if _, err := exec.LookPath("setpriv"); err != nil {
 				t.Skip("needs setpriv")
 			}
-			readOnly = strings.Replace(readOnly, "./m.test", "setpriv --bounding-set=-dac_override ./m.test", 1)
+			plain = "setpriv --bounding-set=-dac_override,-dac_read_search " + plain
 		}
-		m.sh(1, readOnly, "testdata/x.expected is not recorded", "permission denied")
+		m.sh(1, "mkdir -m 0 testdata/shut; chmod a-w testdata; "+plain+"; s=$?; chmod u+w testdata; rmdir testdata/shut; exit $s",
+			"testdata/x.expected is not recorded", "permission denied", "testdata/shut: the folder cannot be read")
 		assert.Equal(t, read(t, m.dir, "testdata/x.expected"), want.String())
 		assert.Equal(t, m.sh(0, "ls -A testdata"), "x.expected\nx.tri\n")
 	})
