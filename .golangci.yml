@@ -1,6 +1,7 @@
 version: "2"
 
 run:
+  build-tags: [install]
   allow-parallel-runners: true
 
 linters:
