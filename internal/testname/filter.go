@@ -83,26 +83,43 @@ func (f *Filter) Enters(name string) bool {
 	return m != None
 }
 
+// fromAnyLevel lays each pattern where most of its levels fit the name. Any fit
+// would not do: a/b.tri/x would enter each block with an a in its name.
 func (f *Filter) fromAnyLevel(name string) (best Match) {
 	levels := strings.Split(name, "/")
-	for i := range levels {
-		best = max(best, match(f.run, levels[i:]))
+	for _, p := range f.run {
+		most, m := 0, None
+		for i := range levels {
+			if n, here := p.fit(levels[i:]); n > most || n == most && here > m {
+				most, m = n, here
+			}
+		}
+		best = max(best, m)
 	}
 	return best
 }
 
 func match(choices []pattern, levels []string) (best Match) {
 	for _, p := range choices {
-		n := min(len(p), len(levels))
-		if !slices.EqualFunc(p[:n], levels[:n], (*regexp.Regexp).MatchString) {
-			continue
-		}
-		if n == len(p) {
-			return All
-		}
-		best = Inside
+		_, m := p.fit(levels)
+		best = max(best, m)
 	}
 	return best
+}
+
+// fit returns how many levels match from the first on, and what that selects.
+func (p pattern) fit(levels []string) (n int, m Match) {
+	for n < len(p) && n < len(levels) && p[n].MatchString(levels[n]) {
+		n++
+	}
+	switch n {
+	case len(p):
+		return n, All
+	case len(levels):
+		return n, Inside
+	default:
+		return n, None
+	}
 }
 
 // compile cuts expr as go test does: into choices at each |, and these into

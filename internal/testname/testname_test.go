@@ -65,6 +65,8 @@ func TestAnywhere(t *testing.T) {
 		{"the rows", "x.tri/orders the rows", testname.All, true},
 		{"outer/inner", "x.tri/outer", testname.Inside, true},
 		{"outer/inner", "x.tri/other", testname.Inside, false},
+		{"outer/inner", "outer_test.tri/outer", testname.Inside, true},
+		{"a/x.tri/first", "a/x.tri/last", testname.Inside, false},
 	} {
 		f, err := testname.Anywhere(test.expr)
 		if err != nil {
