@@ -107,6 +107,17 @@ func (j *goJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
 	if folders := j.reach[m.anchor]; len(folders) > 0 && !slices.ContainsFunc(folders, func(dir string) bool { return dir == "" || !j.build.folders[dir] }) {
 		run.compile, run.test = nil, folders
 	}
+	t, err := j.run(ctx, run)
+	if err != nil || !t.timedOut || !run.drawn || j.depth == everyFailure {
+		return t, err
+	}
+	// A hung mutant does not fail a campaign, so a busy machine could hide a
+	// survivor. The original shows how fast it is just now, for a second try.
+	clean, err := j.run(ctx, goRun{source: j.source, test: run.test})
+	if err != nil {
+		return nil, err
+	}
+	run.timeout = allowance(max(j.taken, clean.elapsed))
 	return j.run(ctx, run)
 }
 

@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,10 +18,11 @@ type trial struct {
 	cause   string // why it is no pass, in a line
 	output  string // what was printed about that
 	// fate is set if no test's verdict decides it.
-	fate    Fate
-	tests   []test // those that ran and passed, or went wrong by themselves
-	passed  int    // a report need not name them
-	elapsed time.Duration
+	fate     Fate
+	timedOut bool
+	tests    []test // those that ran and passed, or went wrong by themselves
+	passed   int    // a report need not name them
+	elapsed  time.Duration
 }
 
 // A test is one test of a trial.
@@ -60,7 +62,9 @@ func newTrial(r *report.Result, status int) *trial {
 // noCompile is the cause of most trials that are unviable.
 const noCompile = "it does not compile"
 
-func hung(cause error) *trial { return &trial{fate: Hung, cause: cause.Error()} }
+func hung(cause error) *trial {
+	return &trial{fate: Hung, cause: cause.Error(), timedOut: errors.As(cause, new(timeoutError))}
+}
 
 // A timeoutError ends tests that took longer than it.
 type timeoutError time.Duration

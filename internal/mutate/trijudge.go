@@ -70,7 +70,7 @@ func (j *triJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
 	t, err := j.run(ctx, &triRun{source: j.with(m), depth: j.depth, pace: j.pace})
 	// The time-outs are short, so one counts only if it happens again, after the
 	// original has shown how fast this machine is just now.
-	if err == nil && t.fate == Hung && j.Timeout == 0 {
+	if err == nil && t.timedOut && j.Timeout == 0 {
 		clean := triRun{source: j.source}
 		if _, err := j.run(ctx, &clean); err != nil {
 			return nil, err
