@@ -79,7 +79,9 @@ func (m *machine) equality(op check.Op, got, other value) (string, error) {
 	return "", nil
 }
 
-func lacking(got, part string) string { return "got " + got + ", want one that contains " + quote(part) }
+func lacking(got, part string) string {
+	return "got " + got + ", want one that contains " + quote(part)
+}
 
 func (m *machine) contains(in, part value) (bool, error) {
 	if a, ok := in.ref.(*array); ok {
