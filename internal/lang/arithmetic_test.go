@@ -17,13 +17,12 @@ func TestIntegersAgreeWithExactArithmetic(t *testing.T) {
 		var source strings.Builder
 		for range 60 {
 			x, y := r.pick(random), r.pick(random)
-			for _, op := range strings.Fields("+ - * / % & | ^ << >> == != < <= > >=") {
-				if op == "<<" || op == ">>" {
+			for op := range strings.FieldsSeq("+ - * / % & | ^ << >> == != < <= > >=") {
+				switch op {
+				case "<<", ">>":
 					y = big.NewInt(random.Int64N(70))
-				} else if op == "==" && random.IntN(3) == 0 {
-					y = x
-				} else if op == "==" {
-					y = r.pick(random)
+				case "==":
+					y = []*big.Int{x, r.pick(random), r.pick(random)}[random.IntN(3)]
 				}
 				fmt.Fprintf(&source, "{ %s x = %s; %[1]s y = %[3]s; %s; %s }\n", typ, x, y, r.claim(op, x, y, "y"), r.claim(op, x, y, y.String()))
 			}

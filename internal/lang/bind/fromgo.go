@@ -32,7 +32,7 @@ func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) 
 		text, err = own.Interface().(textual).MarshalText()
 		d.Text = string(text)
 	case anError:
-		failure, _ := v.Interface().(error)
+		failure, _ := reflect.TypeAssert[error](v)
 		d = interp.ErrorDatum(failure)
 	case anInterface:
 		return dynamicDatum(v.Elem(), depth)
@@ -72,7 +72,7 @@ func dynamicDatum(v reflect.Value, depth int) (interp.Datum, error) {
 	if !v.IsValid() {
 		return interp.ErrorDatum(nil), nil
 	}
-	if failure, ok := v.Interface().(error); ok {
+	if failure, ok := reflect.TypeAssert[error](v); ok {
 		return interp.ErrorDatum(failure), nil
 	}
 	m, err := mappings{}.of(v.Type())

@@ -139,7 +139,7 @@ func (f *function) call(ctx context.Context, args []interp.Datum) (answer interp
 	}
 	out := invoke(in)
 	if last := len(out) - 1; last >= 0 && f.results[last].shape == anError {
-		trailing, _ := out[last].Interface().(error)
+		trailing, _ := reflect.TypeAssert[error](out[last])
 		if answer.Cause, answer.Hold = verdict.Held(trailing); answer.Hold {
 			return answer, nil
 		}

@@ -22,8 +22,10 @@ type Config struct {
 func Check(entry *syntax.File, config Config) (*Program, []diag.Refusal) {
 	c := &checker{Config: config, program: new(Program), units: map[*syntax.File]*unit{}}
 	root := c.unitOf(entry, "")
-	for i := 0; i < len(c.queue); i++ { // which grows as modules are named
-		c.checkUnit(c.queue[i])
+	for len(c.queue) > 0 { // which grows as modules are named
+		u := c.queue[0]
+		c.queue = c.queue[1:]
+		c.checkUnit(u)
 	}
 	c.unit = root
 	if len(entry.Refusals) == 0 {

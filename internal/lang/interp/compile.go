@@ -30,7 +30,7 @@ func Compile(checked *check.Program, cover Cover) *Program {
 			p.paramTypes = append(p.paramTypes, t.String())
 		}
 	}
-	for i := 0; i < len(p.funcs); i++ { // which grows as functions are called
+	for i := 0; i < len(p.funcs); i++ { //nolint:intrange // funcs grows as functions are called
 		g := generator{compiler: c, fn: p.funcs[i], regs: map[*check.Var]int32{}, lines: lines[p.funcs[i].File]}
 		g.body()
 	}

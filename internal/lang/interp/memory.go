@@ -190,7 +190,11 @@ func regrow[T any](m *machine, list []T, n, size int) ([]T, error) {
 // push appends a value that is of a's element type.
 func (m *machine) push(a *array, v value) error {
 	if n := a.len(); n == cap(a.words)+cap(a.items) {
-		if err := m.makeRoom(a, n+max(n/2, min(n, 1024), 8)); err != nil {
+		more := max(n, 8)
+		if int64(more)*valueSize > m.allowance/4 { // near the ceiling, room that is not used should not cross it
+			more = max(n/4, 8)
+		}
+		if err := m.makeRoom(a, n+more); err != nil {
 			return err
 		}
 	}
