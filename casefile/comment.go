@@ -12,12 +12,12 @@ import (
 
 const (
 	searchedLines = 50
-	firstKey      = `(\w+(\[\])*[ \t]+)?\w+[ \t]*=`
+	firstKey      = `(\w+(\[\])*[ \t]+)?(\w+|"\w+")[ \t]*=`
 )
 
 // What follows the #{ tells a header from a Vim fold or a Clojure set.
 var (
-	ledStart = regexp.MustCompile(`^[ \t]*([/#;%-]+)[ \t]*#\{[ \t]*(\r?\n|\r?$|` + firstKey + `)`)
+	ledStart = regexp.MustCompile(`^[ \t]*([/#;%-]+)[ \t]*#\{[ \t]*(\r?$|# |` + firstKey + `)`)
 	// In a language whose comments start with #, the #{ may be its own leader.
 	bareStart = regexp.MustCompile(`^[ \t]*#\{[\s#]*` + firstKey)
 )

@@ -64,13 +64,15 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 func TestHeadersInComments(t *testing.T) {
 	const header = "#{ pool = \"p\" }\n"
 	for src, want := range map[string]bool{
-		"// " + header:                           true,
-		"code\n  ;;; " + header:                  true,
-		"%" + header:                             true,
-		"#" + header:                             true,
-		header:                                   true,
-		"#{\n# pool = \"p\"\n# }\necho\n":        true,
-		"-- #{\n--\n--\ttext pool = \"p\"\n-- }": true,
+		"// " + header:                               true,
+		"code\n  ;;; " + header:                      true,
+		"// #{ # why\n// \"pool\" = \"p\" }":         true,
+		"// #{ \"pool\" = \"p\" }":                   true,
+		"%" + header:                                 true,
+		"#" + header:                                 true,
+		header:                                       true,
+		"#{\n# pool = \"p\"\n# }\necho\n":            true,
+		"-- #{\n--\n--\ttext pool = \"p\"\n-- }":     true,
 		"// #{ text pool = \"p\" } and prose\n// $%": true,
 		strings.Repeat("\n", 49) + "// " + header:    true,
 		strings.Repeat("\n", 50) + "// " + header:    false,

@@ -15,6 +15,10 @@ import (
 // itself looked at, and it overlooks files outside the module. This file shows
 // it the inputs that it would miss.
 
+// packageDir is where go test started this binary, before any t.Chdir. If that
+// cannot be told, newSession fails too.
+var packageDir, _ = os.Getwd()
+
 // testLog returns the file in which the test notes what it looks at, or "" if
 // its result is not going to be cached.
 func testLog() string { return flagValue("test.testlogfile") }
@@ -22,8 +26,7 @@ func testLog() string { return flagValue("test.testlogfile") }
 // noticed returns a spelling of an absolute path that go test takes to be inside
 // the module, since its check is lexical.
 func noticed(abs string) string {
-	wd, _ := os.Getwd() // newSession has reported a failure
-	return wd + strings.Repeat(string(filepath.Separator)+"..", 64) + abs[len(filepath.VolumeName(abs)):]
+	return packageDir + strings.Repeat(string(filepath.Separator)+"..", 64) + abs[len(filepath.VolumeName(abs)):]
 }
 
 // track makes a cached pass depend on a file's size and time, or on its absence.
@@ -74,15 +77,14 @@ func within(path, dir string) bool {
 	return err == nil && filepath.IsLocal(rel)
 }
 
-// moduleRoot returns the nearest folder with a go.mod, else the working folder.
+// moduleRoot returns the root of the test's module, else the package's folder.
 func moduleRoot() string {
-	wd, _ := os.Getwd() // newSession has reported a failure
-	for dir := wd; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir
 		}
 	}
-	return wd
+	return packageDir
 }
 
 // sourceList has go list print, for each package that is not in GOROOT or the

@@ -2,7 +2,6 @@ package gatetest
 
 import (
 	"fmt"
-	"os"
 	"runtime/debug"
 	"slices"
 	"strconv"
@@ -30,7 +29,7 @@ func (f *front) run(id suite.ID, judge func() suite.Outcome) {
 		write(t, out.Report)
 		f.blocks(t, out.Blocks)
 		if out.Verdict == verdict.Fail {
-			write(t, f.commands(id, out.Updatable))
+			write(t, f.commands(t.Name(), id, out.Updatable))
 		}
 		f.end(t, out.Verdict)
 	})
@@ -97,14 +96,18 @@ func (f *front) conclude(summary suite.Summary, err error) {
 	}
 }
 
-// commands returns the lines that tell how to rerun a case and to update it.
-func (f *front) commands(id suite.ID, updatable bool) string {
-	name := id.String()
-	if id.Fault && updatable { // an orphaned block goes only when its whole file runs
-		name, id.Deep = id.Path, f.settings.deep
+// commands returns the lines that tell how to rerun the case of a subtest, and to update it.
+func (f *front) commands(subtest string, id suite.ID, updatable bool) string {
+	name := f.t.Name() + "/" + id.String()
+	pattern := testname.Exactly(name)
+	switch {
+	case id.Fault && updatable: // an orphaned block goes only when its whole file runs
+		pattern = testname.Exactly(f.t.Name() + "/" + id.Path)
+	case subtest != testname.Spell(name): // an earlier suite of this test took the name, and go test numbered ours
+		pattern = strings.TrimSuffix(pattern, "$") + `(#\d+)?$`
 	}
 	// The package comes first: after a flag that go test does not know, it would be ignored.
-	words := slices.Concat([]string{"go", "test", testPackage()}, buildFlags(), []string{"-run", testname.Exactly(f.t.Name() + "/" + name)})
+	words := slices.Concat([]string{"go", "test", testPackage()}, buildFlags(), []string{"-run", pattern})
 	if id.Deep {
 		words = append(words, "-gate.profile=deep")
 	}
@@ -120,6 +123,5 @@ func testPackage() string {
 	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "" && !strings.HasPrefix(info.Path, "command-line-arguments") {
 		return strings.TrimSuffix(info.Path, ".test")
 	}
-	wd, _ := os.Getwd() // newSession has reported a failure
-	return wd
+	return packageDir
 }

@@ -72,7 +72,8 @@ type Suite struct {
 	Scrub []Scrub
 	// Setup is called before each run of a case, once for all its steps. It may
 	// change Args, Env and Stdin, and start servers. In a case with steps, Args
-	// is the one word "{args}", which stands for each step's own.
+	// is the one word "{args}", which stands for each step's own, and a Stdin that
+	// it sets is shared by the steps that have none.
 	Setup func(*Invocation) error
 	// PipeFile makes the case file standard input.
 	PipeFile bool
@@ -98,6 +99,9 @@ type Scrub struct{ Pattern, With string }
 // Run runs the suite's cases as subtests of t, named PATH/CASE, and returns when
 // all have ended. On an interrupt it ends what the cases started, and then the
 // test binary.
+//
+// A suite that -run leaves empty fails, so give each of several suites a test or
+// a subtest of its own.
 func Run(t *testing.T, s Suite) {
 	t.Helper()
 	ctx, stop := proc.OnInterrupt(t.Context())

@@ -184,6 +184,7 @@ func serveCounter(inv *gatetest.Invocation) error {
 	inv.Cleanup(server.Close)
 	inv.Scrub(server.URL, "$URL")
 	inv.Env = append(inv.Env, "URL="+server.URL)
+	inv.Stdin = strings.NewReader("from Setup\n")
 	inv.Args = append([]string{"get"}, inv.Args...)
 	return nil
 }

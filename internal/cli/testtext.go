@@ -146,7 +146,7 @@ func printBlocks(w io.Writer, parent string, blocks []runner.Block) {
 // command returns the command that runs one case again.
 func (r *textReporter) command(result testResult, flags ...string) string {
 	words := append([]string{"tri", "test"}, flags...)
-	if result.cfg.Deep {
+	if result.id.Deep {
 		words = append(words, "--profile", "deep")
 	}
 	for _, dir := range r.run.modulePath {

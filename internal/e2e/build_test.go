@@ -64,7 +64,10 @@ func TestBuildIsCachedUntilAnInputChanges(t *testing.T) {
 func TestWhatIsCached(t *testing.T) {
 	m := newModule(t, map[string]string{
 		"m/gate_test.go": testFile(`Dir: os.Getenv("SUITE"), Env: []string{"WORD"}`, `"os"`) +
-			`func TestCommand(t *testing.T) { gatetest.Run(t, gatetest.Suite{Dir: "command", Runtime: gatetest.Command("true")}) }`,
+			`func TestCommand(t *testing.T) {
+				t.Chdir("..") // out of the module
+				gatetest.Run(t, gatetest.Suite{Dir: "m/command", Runtime: gatetest.Command("true")})
+			}`,
 		"m/command/x_test.tri":  "",
 		"m/needs/x_test.tri":    "#{ requires = [\"exec:sh\"] }\nbool main() { return true }",
 		"outside/a/one.tri":     "i64 get() { return 1 }",

@@ -33,6 +33,16 @@ func TestPrintedCommandsWorkWhenPasted(t *testing.T) {
 		"-- case "+name+" --\nexit=0\n-- stdout --\nnew\n-- case "+name+" too --\nexit=0\n-- stdout --\nold\n")
 }
 
+func TestPrintedCommandReachesASecondSuite(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"gate_test.go":        strings.Replace(testFile(""), "Suite{}) }", `Suite{}); gatetest.Run(t, gatetest.Suite{Variant: "v"}) }`, 1),
+		"testdata/x.tri":      "void main() {}",
+		"testdata/x.expected": "exit=0\n",
+	})
+	m.sh(0, regexp.MustCompile(`update: +(.*)`).FindStringSubmatch(m.sh(1, "go test", "TestGate/x.tri#01"))[1])
+	assert.Equal(t, read(t, m.dir, "testdata/x@v.expected"), "exit=0\n")
+}
+
 func TestJSONHasOneEndingForEachCase(t *testing.T) {
 	const forged = `"\x16--- PASS: TestGate/ghost (0.00s)\n\x16PASS\n--- PASS: TestGate/ghost (0.00s)\nno newline"`
 	m := newModule(t, map[string]string{

@@ -31,7 +31,7 @@ func (r *Runner) Check(f *File) error {
 	return nil
 }
 
-func (r *Runner) limits(f *File, c *casefile.Case) [12]limit {
+func (r *Runner) limits(f *File, c *casefile.Case) [13]limit {
 	_, embedded := r.opts.Runtime.(*Tri)
 	command, external := r.opts.Runtime.(*Command)
 	anyStep := func(test func(casefile.Step) bool) bool { return test(c.Step) || slices.ContainsFunc(c.Steps, test) }
@@ -49,6 +49,7 @@ func (r *Runner) limits(f *File, c *casefile.Case) [12]limit {
 		{"inputs", r.opts.InPlace && slices.ContainsFunc(c.Inputs, isArchive), inPlace},
 		{"stdin", r.opts.PipeFile && anyStep(func(s casefile.Step) bool { return s.Stdin != "" }), piped},
 		{"stdinFile", r.opts.PipeFile && anyStep(func(s casefile.Step) bool { return s.StdinFile != "" }), piped},
+		{"scrub", f.SourceTest && len(c.Scrub) > 0, "a source test has no transcript; a file named *_test.tri or under _test is one"},
 		{"tape", !embedded && c.Tape != "", "only the embedded runtime replays tapes"},
 		{"memoryCeiling", !embedded && !external && c.MemoryCeiling != 0, "a Go function in the test's own process has no ceiling"},
 		{

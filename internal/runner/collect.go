@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -26,15 +25,17 @@ func (a *attempt) collect() ([]transcript.File, error) {
 
 func (a *attempt) readOutputs(f *folder) (files []transcript.File, err error) {
 	// Opened from above, since the program may have put a link in its folder's place.
-	root, err := os.OpenRoot(f.root)
+	above, err := os.OpenRoot(f.root)
+	if err != nil {
+		return nil, err
+	}
+	defer above.Close() //nolint:errcheck // only read
+	root, err := above.OpenRoot(f.dir[len(f.root)+1:])
 	if err != nil {
 		return nil, err
 	}
 	defer root.Close() //nolint:errcheck // only read
-	work, err := fs.Sub(root.FS(), filepath.ToSlash(f.dir[len(f.root)+1:]))
-	if err != nil {
-		return nil, err
-	}
+	work := root.FS()
 	var names []string
 	for _, glob := range a.call.Case.Outputs {
 		matches, err := matchFiles(work, ".", []string{glob})

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -48,6 +49,12 @@ func (a *attempt) workFolder() (*folder, error) {
 }
 
 func (f *File) base() string { return path.Base(f.ID) }
+
+// isTranscript reports whether name is f's transcript, in any variant.
+func (f *File) isTranscript(name string) bool {
+	rest, ok := strings.CutPrefix(name, strings.TrimSuffix(f.ID, path.Ext(f.ID)))
+	return ok && path.Ext(rest) == ".expected" && (rest == ".expected" || rest[0] == '@')
+}
 
 // ReadBeside reads the file that a header names from the case's folder. It does
 // not leave the suite's folder, by .. or by a link.
@@ -112,7 +119,8 @@ func (a *attempt) copyInputs(f *folder) error {
 	if opts.InPlace {
 		return nil
 	}
-	names = append(names, own...)
+	// A glob must not hand a case its own transcript, which an update would then change.
+	names = slices.DeleteFunc(append(names, own...), file.isTranscript)
 
 	// Work stands for the nearest folder of the suite that holds the case and all its inputs.
 	top := caseDir

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -121,12 +122,15 @@ func (a *attempt) steps(ctx context.Context) error {
 	if len(c.Steps) == 0 {
 		return a.invoke(ctx)
 	}
-	args, env := a.call.Args, a.call.Env
+	args, env, stdin := a.call.Args, a.call.Env, a.call.Stdin
 	for i := range c.Steps {
 		step := &c.Steps[i]
 		a.call.Args = splice(args, step.Args)
 		a.call.Env = slices.Concat(env, step.Env[len(c.Env):])
 		err := a.feed(step)
+		if stdin != io.Reader(&a.stdin) && step.Stdin == c.Stdin && step.StdinFile == c.StdinFile {
+			a.call.Stdin = stdin // Setup's, in place of the case's
+		}
 		if err == nil {
 			err = a.invoke(ctx)
 		}

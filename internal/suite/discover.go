@@ -59,10 +59,7 @@ func (w *walker) walk(dir string) {
 	for _, item := range list {
 		name, kind := item.Name(), item.Type()
 		if kind&fs.ModeSymlink != 0 {
-			kind = 0 // a dead link fails when it is read
-			if info, err := os.Stat(w.abs(path.Join(dir, name))); err == nil {
-				kind = info.Mode().Type()
-			}
+			kind = w.follow(path.Join(dir, name))
 		}
 		switch {
 		case kind.IsDir():
@@ -75,6 +72,19 @@ func (w *walker) walk(dir string) {
 		}
 	}
 	w.sift(dir, names)
+}
+
+// follow returns the type of what a link leads to. A dead one counts as a file,
+// which fails if it is read; one that is named like a folder may have held cases.
+func (w *walker) follow(link string) fs.FileMode {
+	info, err := os.Stat(w.abs(link))
+	if err == nil {
+		return info.Mode().Type()
+	}
+	if path.Ext(link) == "" && !w.matches(link) && !matchAny(w.Ignore, link) && w.selected(link) {
+		w.found = append(w.found, entry{path: link, err: errors.New("the link leads nowhere: mend it, or list it in Suite.Ignore")})
+	}
+	return 0
 }
 
 func (w *walker) enter(dir string) {
@@ -132,8 +142,12 @@ func (w *walker) sift(dir string, names []string) {
 		}
 	}
 	for stem, info := range stems {
-		// Without a variant, NAME@OTHER.expected belongs to another suite.
-		if info.file || w.Variant == "" && strings.Contains(stem, "@") {
+		// X@Y.expected may be of the file X@Y, or of X in the variant Y.
+		otherStem := stem + "@" + w.Variant
+		if at := strings.LastIndexByte(stem, '@'); w.Variant == "" && at >= 0 {
+			otherStem = stem[:at]
+		}
+		if info.file || stems[otherStem].file {
 			continue
 		}
 		if name := join(dir, stem+w.transcriptSuffix()); !matchAny(w.Ignore, name) && w.Case == "" && w.selected(name) {

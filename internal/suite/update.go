@@ -5,7 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 
+	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 	"github.com/trigate/trigate/transcript"
@@ -91,8 +93,9 @@ func (e *engine) complete(f *file) {
 			return
 		}
 	}
+	deep := len(gone) > 0 && slices.ContainsFunc(f.Header.Cases, func(c casefile.Case) bool { return isDeep(&c) })
 	for _, block := range gone {
-		id := ID{Path: f.ID, Case: block.Name, Fault: true}
+		id := ID{Path: f.ID, Case: block.Name, Fault: true, Deep: deep}
 		if e.Case != "" || e.Filter.Match(id.String()) < testname.Most {
 			continue
 		}
@@ -101,7 +104,7 @@ func (e *engine) complete(f *file) {
 			what = "the header now names its cases, and this block has no name"
 		}
 		e.offer(id, func() Outcome {
-			out := failed("%s:%d: orphan: %s; an update in which all of the file's cases run and pass drops the block",
+			out := failed("%s:%d: orphan: %s; delete the block, or update with all of the file's cases running and passing",
 				e.shown(f.transcript), block.Line, what)
 			out.Updatable = !e.NoUpdate
 			return out
@@ -130,7 +133,7 @@ func (f *file) merge(current []transcript.Case, drop []*transcript.Case, format 
 		delete(left, name)
 	}
 	if _, unnamed := left[""]; unnamed || !f.Header.Named && len(left) > 0 {
-		return nil, errors.New("it cannot hold named cases beside an unnamed one: update all of the file's cases at once")
+		return nil, errors.New("it cannot hold named cases beside an unnamed one: delete it, or update all of the file's cases at once")
 	}
 	for i := range current {
 		if text, ok := left[current[i].Name]; ok {
