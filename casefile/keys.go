@@ -1,7 +1,6 @@
 package casefile
 
 import (
-	"math"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -63,10 +62,10 @@ func (c *Case) set(f *literal.Field) (err error) {
 		c.Pool, err = text(f)
 	case "timeout":
 		var ns int64
-		ns, err = bound(f, "duration")
+		ns, err = f.Positive("duration")
 		c.Timeout = time.Duration(ns)
 	case "memoryCeiling":
-		c.MemoryCeiling, err = bound(f, "u64")
+		c.MemoryCeiling, err = f.Positive("u64")
 	case "tape":
 		c.Tape, err = text(f)
 	case "tapeDigest":
@@ -105,16 +104,6 @@ func oneOf[T ~string](f *literal.Field, choices ...T) (T, error) {
 		err = f.Value.Pos.Errorf("`%s`: found %q, want one of %q", f.Name, word, choices)
 	}
 	return T(word), err
-}
-
-func bound(f *literal.Field, typ string) (int64, error) {
-	if err := f.Check(typ); err != nil {
-		return 0, err
-	}
-	if f.Value.Neg || f.Value.Bits == 0 {
-		return 0, f.Value.Pos.Errorf("`%s`: found %s, want more than zero", f.Name, f.Value.Describe())
-	}
-	return int64(min(f.Value.Bits, math.MaxInt64)), nil
 }
 
 func textsWhere(f *literal.Field, valid func(string) bool, want string) ([]string, error) {

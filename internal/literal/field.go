@@ -2,6 +2,7 @@ package literal
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"strings"
 )
@@ -17,6 +18,18 @@ func (f *Field) Check(typ string) error {
 	default:
 		return f.Pos.Errorf("`%s` is declared %s, want %s", f.Name, f.Type, typ)
 	}
+}
+
+// Positive returns a field that must be a number or a duration of type typ,
+// above zero. One too large for an int64 reads as the largest.
+func (f *Field) Positive(typ string) (int64, error) {
+	if err := f.Check(typ); err != nil {
+		return 0, err
+	}
+	if f.Value.Neg || f.Value.Bits == 0 {
+		return 0, f.Value.Pos.Errorf("`%s`: found %s, want more than zero", f.Name, f.Value.Describe())
+	}
+	return int64(min(f.Value.Bits, math.MaxInt64)), nil
 }
 
 // Texts returns the elements of a field that must be a text[].

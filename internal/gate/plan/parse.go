@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"math"
 	"slices"
 	"time"
 
@@ -78,7 +77,7 @@ func (p *Plan) setPools(f *literal.Field) error {
 	}
 	for i := range f.Value.Fields {
 		pool := &f.Value.Fields[i]
-		depth, err := positive(pool, "u16")
+		depth, err := pool.Positive("u16")
 		if err != nil {
 			return err
 		}
@@ -142,10 +141,10 @@ func (l *Leaf) set(f *literal.Field) (err error) {
 		l.Evidence, err = set(f, checkGlob)
 	case "timeout":
 		var nanoseconds int64
-		nanoseconds, err = positive(f, "duration")
+		nanoseconds, err = f.Positive("duration")
 		l.Timeout = time.Duration(nanoseconds)
 	case "memoryCeiling":
-		l.MemoryCeiling, err = positive(f, "u64")
+		l.MemoryCeiling, err = f.Positive("u64")
 	default:
 		err = f.Unknown([]string{
 			"name", "claim", "class", "groups", "hosts", "pool", "needs", "requires",
@@ -185,15 +184,4 @@ func set(f *literal.Field, check func(string) error) ([]string, error) {
 		again, seen[text] = seen[text], true
 		return again
 	}), err
-}
-
-// positive returns a number or duration above zero.
-func positive(f *literal.Field, typ string) (int64, error) {
-	if err := f.Check(typ); err != nil {
-		return 0, err
-	}
-	if f.Value.Neg || f.Value.Bits == 0 {
-		return 0, f.Value.Pos.Errorf("`%s`: found %s, want more than 0", f.Name, f.Value.Describe())
-	}
-	return int64(min(f.Value.Bits, math.MaxInt64)), nil
 }
