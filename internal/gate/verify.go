@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/internal/gate/plan"
@@ -26,7 +27,10 @@ func Verify(p *plan.Plan, leaves []*plan.Leaf, dirs []string, revision string) (
 	if err != nil {
 		return nil, err
 	}
-	v := verifier{commit: commit, planDigest: p.Digest(), found: map[string][]finding{}}
+	v := verifier{commit: commit, planDigest: p.Digest(), leaves: map[string]*plan.Leaf{}, found: map[string][]finding{}}
+	for _, leaf := range leaves {
+		v.leaves[leaf.Name] = leaf
+	}
 	for _, dir := range dirs {
 		v.collect(dir)
 	}
@@ -44,7 +48,8 @@ func Verify(p *plan.Plan, leaves []*plan.Leaf, dirs []string, revision string) (
 
 type verifier struct {
 	commit, planDigest string
-	found              map[string][]finding // by the leaf's name
+	leaves             map[string]*plan.Leaf // by name
+	found              map[string][]finding  // by the leaf's name
 	unreadable         []Outcome
 }
 
@@ -66,12 +71,19 @@ func (v *verifier) collect(dir string) {
 		unreadable(dir, verdict.Fail, err)
 	}
 	for _, folder := range folders {
-		if r, err := folder.Read(); r == nil {
-			unreadable(string(folder), verdict.Fail, err)
-		} else {
+		switch r, err := folder.Read(); {
+		case r != nil && v.wants(r):
 			v.found[r.Leaf.Name] = append(v.found[r.Leaf.Name], finding{folder, r, err})
+		case r == nil, errors.Is(err, record.ErrSeal): // the edit may be to its name or its host
+			unreadable(string(folder), verdict.Fail, err)
 		}
 	}
+}
+
+// wants reports whether r names a leaf of the target, and a host that counts for it.
+func (v *verifier) wants(r *record.Record) bool {
+	leaf := v.leaves[r.Leaf.Name]
+	return leaf != nil && (len(leaf.Hosts) == 0 || slices.Contains(leaf.Hosts, r.Host))
 }
 
 // A weight orders the records of one leaf and host, of which shards, reruns and

@@ -82,6 +82,9 @@ func (r *Record) seal() string {
 	return tree.Sum(bytes.ReplaceAll(data, []byte(`\ufffd`), []byte("\uFFFD")))
 }
 
+// ErrSeal says that no field of a record can be trusted.
+var ErrSeal = errors.New("it was altered after it was written")
+
 // Decode reads what Encode wrote. If only the seal is wrong, it returns the
 // record with the error, so that the leaf can be named.
 func Decode(data []byte) (*Record, error) {
@@ -102,7 +105,7 @@ func Decode(data []byte) (*Record, error) {
 	case r.Version < 1 || r.Leaf == nil:
 		return nil, errors.New("not a receipt: it has no version or no leaf")
 	case r.Seal != r.seal():
-		return r, errors.New("it was altered after it was written")
+		return r, ErrSeal
 	}
 	return r, nil
 }

@@ -3,15 +3,16 @@ package tree
 import (
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 )
 
-// A Change is a file that differs from the commit.
+// A Change is a file that differs from the commit, or may do so unseen.
 type Change struct {
-	Name      string // its slash path from the top of the repository
+	Name      string // for people: its slash path from the top of the repository
 	File      string // its absolute path
 	Untracked bool
 }
@@ -33,17 +34,37 @@ func (t *Tree) readCheckout() checkout {
 	head, headErr := t.git("rev-parse", "--show-cdup", "HEAD")
 	// The flags overrule any configuration that would hide a change.
 	status, err := t.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-	if headErr != nil || err != nil {
+	top, commit, _ := strings.Cut(head, "\n")
+	index, indexErr := t.git("ls-files", "-v", "-z", "--full-name", "--", top+".")
+	if errors.Join(headErr, err, indexErr) != nil {
 		return checkout{}
 	}
-	top, commit, _ := strings.Cut(head, "\n")
 	c := checkout{commit: commit}
 	for entry := range strings.SplitSeq(status, "\x00") {
 		if len(entry) > len("XY ") && !strings.Contains("/"+entry[3:], "/"+StateDir+"/") {
 			c.changes = append(c.changes, Change{Name: entry[3:], File: t.Abs(top + entry[3:]), Untracked: entry[0] == '?'})
 		}
 	}
+	c.changes = append(c.changes, t.overlooked(top, index)...)
 	return c
+}
+
+// overlooked returns the files of which git status says nothing, whatever they
+// hold. In git ls-files -v, the tag h is assume-unchanged, S is skip-worktree
+// and s is both. A sparse checkout gives S to the files that it leaves out.
+func (t *Tree) overlooked(top, index string) []Change {
+	var changes []Change
+	for entry := range strings.SplitSeq(index, "\x00") {
+		tag, name, _ := strings.Cut(entry, " ")
+		if tag != "h" && tag != "S" && tag != "s" {
+			continue
+		}
+		file := t.Abs(top + name)
+		if _, err := os.Lstat(file); tag == "h" || err == nil {
+			changes = append(changes, Change{Name: name + " (git is told to overlook it)", File: file})
+		}
+	}
+	return changes
 }
 
 var fullCommit = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
