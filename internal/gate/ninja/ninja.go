@@ -8,11 +8,14 @@ package ninja
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +26,10 @@ import (
 )
 
 const heading = "# Written by tri gate --ninja. Edit the plan, not this file.\n"
+
+// builtByGo matches where go tool and go run put a program: a folder that is
+// removed as soon as it ends, or the build cache, which is trimmed.
+var builtByGo = regexp.MustCompile(`/go-build\d*/`)
 
 // Options are what an export has built in.
 type Options struct {
@@ -35,12 +42,21 @@ type Options struct {
 // It never replaces one that it did not write.
 func Export(p *plan.Plan, options Options) (file string, err error) {
 	file = filepath.Join(p.Dir, gate.NinjaFile)
-	old, _ := os.ReadFile(file) // what keeps it from being read will keep it from being written
+	old, err := os.ReadFile(file)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", err
+	}
 	if len(old) > 0 && !bytes.HasPrefix(old, []byte(heading[:len(heading)-1])) {
 		return "", fmt.Errorf("%s was not written by tri gate --ninja: move it away first", file)
 	}
-	if err := record.StoreIn(p.Dir).Create(); err != nil {
+	store := record.StoreIn(p.Dir)
+	if err := store.Create(); err != nil {
 		return "", err
+	}
+	if builtByGo.MatchString(filepath.ToSlash(options.Tri)) {
+		if options.Tri, err = store.KeepProgram(options.Tri); err != nil {
+			return "", err
+		}
 	}
 	x := export{plan: p, options: options, tree: tree.New(p.Dir), patterns: map[string]matched{}, sources: map[string]bool{}}
 	if err := x.write(); err != nil {

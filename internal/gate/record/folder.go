@@ -2,10 +2,8 @@ package record
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -57,12 +55,7 @@ func (f Folder) Reset() error {
 
 // Keep copies file into the folder as the evidence of that name.
 func (f Folder) Keep(name, file string) (File, error) {
-	from, err := os.Open(file)
-	if err != nil {
-		return File{}, err
-	}
-	defer from.Close() //nolint:errcheck // only read
-	if err := WriteFile(f.kept(name), from); err != nil {
+	if err := copyFile(f.kept(name), file); err != nil {
 		return File{}, err
 	}
 	digest, err := tree.SumFile(f.kept(name))
@@ -141,38 +134,4 @@ func Find(dir string) ([]Folder, error) {
 		return nil
 	})
 	return folders, err
-}
-
-func exists(file string) bool {
-	info, err := os.Stat(file)
-	return err == nil && info.Mode().IsRegular()
-}
-
-// Remove removes a file, if it is there.
-func Remove(file string) error {
-	if err := os.Remove(file); !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return nil
-}
-
-// WriteFile makes file and its folders. Whenever the process dies, the file is
-// as it was, or whole.
-func WriteFile(file string, content io.Reader) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return err
-	}
-	temp := filepath.Join(filepath.Dir(file), ".tmp-"+rand.Text())
-	f, err := os.Create(temp)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(f, content)
-	if err = errors.Join(err, f.Close()); err == nil {
-		err = robustio.Rename(temp, file)
-	}
-	if err != nil {
-		return errors.Join(err, Remove(temp))
-	}
-	return nil
 }

@@ -18,6 +18,7 @@ import (
 // A Store is a .gate folder:
 //
 //	HOST/LEAF/   a Folder
+//	_bin/        a copy of tri, for a build.ninja that would outlive the original
 //	_inputs/     recent listings of each pattern, only to say why a leaf reruns
 //	_locks/      a file for each leaf and each place in a pool
 type Store string
@@ -39,6 +40,15 @@ func (s Store) Create() error {
 // Folder returns the folder of a leaf on a host.
 func (s Store) Folder(host, leaf string) Folder {
 	return Folder(filepath.Join(string(s), fileName(host), fileName(leaf)))
+}
+
+// KeepProgram copies a program into the store, and returns the copy's path.
+func (s Store) KeepProgram(file string) (string, error) {
+	kept := filepath.Join(string(s), "_bin", filepath.Base(file))
+	if err := copyFile(kept, file); err != nil {
+		return "", err
+	}
+	return kept, os.Chmod(kept, 0o755)
 }
 
 var (
