@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -24,7 +23,7 @@ type basis struct {
 }
 
 func (g *Gate) basis(view *tree.View, leaf *plan.Leaf) (b basis, err error) {
-	b.goflags = getenv(leaf, "GOFLAGS")
+	b.goflags = goflags(leaf)
 	if b.inputs, err = listInputs(view, leaf); err != nil {
 		return b, err
 	}
@@ -138,12 +137,4 @@ func changedKeys(a, b *plan.Leaf) string {
 	slices.Sort(keys)
 	keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return bytes.Equal(before[key], after[key]) })
 	return strings.Join(keys, ", ")
-}
-
-// withoutPath returns the cause of an error about a file that the caller names itself.
-func withoutPath(err error) error {
-	if path := new(fs.PathError); errors.As(err, &path) {
-		return path.Err
-	}
-	return err
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -27,6 +28,25 @@ func getenv(leaf *plan.Leaf, name string) string {
 		}
 	}
 	return os.Getenv(name)
+}
+
+// goflags returns GOFLAGS as a go command of the leaf will see it: the
+// variable, or else what go env -w has saved.
+func goflags(leaf *plan.Leaf) string {
+	flags, file := getenv(leaf, "GOFLAGS"), getenv(leaf, "GOENV")
+	if flags != "" || file == "off" {
+		return flags
+	}
+	if dir, err := os.UserConfigDir(); file == "" && err == nil {
+		file = filepath.Join(dir, "go", "env")
+	}
+	saved, _ := os.ReadFile(file) // the go command too does without a file that it cannot read
+	for line := range strings.Lines(string(saved)) {
+		if value, ok := strings.CutPrefix(line, "GOFLAGS="); ok {
+			flags = strings.TrimSpace(value)
+		}
+	}
+	return flags
 }
 
 // Program returns the file that a leaf runs: a path starts at the leaf's dir,
@@ -52,6 +72,14 @@ func Program(t *tree.Tree, leaf *plan.Leaf) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("cannot run %s: no such program on PATH", name)
+}
+
+// withoutPath returns the cause of an error about a file that the caller names itself.
+func withoutPath(err error) error {
+	if path := new(fs.PathError); errors.As(err, &path) {
+		return path.Err
+	}
+	return err
 }
 
 // execute runs the command of r's leaf, and gives r the verdict of its status and its report.
@@ -88,10 +116,10 @@ func (g *Gate) execute(ctx context.Context, r *record.Record, log *os.File) {
 	switch {
 	case err != nil:
 		r.Verdict, r.Cause = verdict.Fail, err.Error()
-	case result != nil:
-		r.Verdict, r.Cause = result.WithExit(status)
-	default:
+	case result == nil, result.Verdict == verdict.Pass && verdict.FromExit(status) == verdict.Hold:
 		r.Verdict, r.Cause = verdict.FromExit(status), causeOf(status, log.Name())
+	default:
+		r.Verdict, r.Cause = result.WithExit(status)
 	}
 }
 

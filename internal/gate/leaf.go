@@ -42,7 +42,7 @@ func RunStamped(ctx context.Context, leaf *plan.Leaf, options Options) (Outcome,
 	g := New(&plan.Plan{Dir: dir, Leaves: []*plan.Leaf{leaf}}, options)
 	o := g.RunLeaf(ctx, leaf)
 	if o.Verdict != verdict.Pass {
-		return o, nil
+		return o, record.Remove(leaf.Name) // the command may have written it
 	}
 	return o, record.WriteFile(leaf.Name, bytes.NewReader(o.Record.Encode()))
 }

@@ -5,12 +5,12 @@ package report
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
-
-	"github.com/trigate/trigate/internal/verdict"
 )
 
 // A Format names a kind of report.
@@ -68,9 +68,9 @@ func feed(p parser, t *tally, r io.Reader) error {
 		return n, line, err
 	})
 	for n := 1; lines.Scan(); n++ {
-		text := lines.Bytes()
-		if bom := "\uFEFF"; len(text) >= len(bom) && string(text[:len(bom)]) == bom {
-			text = text[len(bom):]
+		text := bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF"))
+		if n == 1 && (bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))) {
+			return errors.New("it is UTF-16: save it as UTF-8")
 		}
 		switch known, err := p.line(text); {
 		case !ended && !known:
@@ -85,13 +85,14 @@ func feed(p parser, t *tally, r io.Reader) error {
 	return lines.Err()
 }
 
+// holdLine finds what a verdict.HoldError prints, but not the end of THRESHOLD.
+var holdLine = regexp.MustCompile(`(?:^|[^A-Z_])HOLD: (.*)`)
+
 // HoldCause returns the cause that the last "HOLD: cause" in output gives, or "".
 func HoldCause(output string) string {
 	var cause string
-	for line := range strings.Lines(output) {
-		if _, after, ok := strings.Cut(line, (&verdict.HoldError{}).Error()); ok {
-			cause = strings.TrimSpace(after)
-		}
+	for _, match := range holdLine.FindAllStringSubmatch(output, -1) {
+		cause = strings.TrimSpace(match[1])
 	}
 	return cause
 }
