@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"fmt"
+	"io"
 	"math"
 	"time"
 
@@ -102,12 +103,6 @@ func (a *app) runStampedLeaf(ctx context.Context, f *leafFlags, command []string
 			return gate.Outcome{}, usagef("--report: %v", err)
 		}
 	}
-	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host, Progress: unheard{}})
+	// The build tool has announced the edge, and decided why it runs.
+	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host, Progress: newGateProgress(io.Discard, 1, 0)})
 }
-
-// unheard is the progress of an edge, which its build tool has already announced.
-type unheard struct{}
-
-func (unheard) Waiting(*plan.Leaf, string) {}
-func (unheard) Started(*plan.Leaf, string) {}
-func (unheard) Ended(gate.Outcome)         {}

@@ -12,7 +12,6 @@ import (
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -55,14 +54,6 @@ func (o Outcome) Elapsed() time.Duration {
 		return 0
 	}
 	return time.Duration(o.Record.Seconds * float64(time.Second))
-}
-
-// Totals returns the count of the leaf's tests, if it has a report.
-func (o Outcome) Totals() *report.Totals {
-	if o.Record == nil {
-		return nil
-	}
-	return o.Record.Totals
 }
 
 // Worst returns the verdict of outcomes taken together. None at all is a fail.
