@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"time"
 )
 
 // ErrInterrupted is the cause of a context that a signal has ended.
@@ -17,12 +18,16 @@ type interruption struct {
 	signal os.Signal
 }
 
+// echoTime is how long a further signal counts as the same one: timeout(1), for
+// one, signals both a process and its group.
+const echoTime = time.Second
+
 type interruptionKey struct{}
 
 // OnInterrupt returns a context that SIGINT, SIGTERM or SIGHUP ends with the
 // cause [ErrInterrupted], so that the caller can clean up and then call
-// [Reraise]. A signal that this process ignores stays ignored, and a second
-// signal has its usual effect. stop ends the context and the watch.
+// [Reraise]. A signal that this process ignores stays ignored, and one that
+// comes a second or more after the first has its usual effect. stop ends the context and the watch.
 func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 	caught, nested := ctx.Value(interruptionKey{}).(*interruption)
 	if !nested {
@@ -40,7 +45,7 @@ func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 	go func() {
 		defer close(done)
 		if sig, ok := <-signals; ok {
-			signal.Stop(signals)
+			time.AfterFunc(echoTime, func() { signal.Stop(signals) })
 			caught.mu.Lock()
 			caught.signal = sig
 			caught.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 	"testing"
+	"time"
 )
 
 func wantDeath(t *testing.T, state *os.ProcessState, want syscall.Signal) {
@@ -37,14 +38,21 @@ func TestInterruptCleansUpThenDies(t *testing.T) {
 	}
 }
 
-func TestSecondInterruptIsNotCaught(t *testing.T) {
+func TestLaterInterruptIsNotCaught(t *testing.T) {
 	cmd, line := outside(t, role("interrupt", "1"))
-	for range 2 {
-		line()
-		_ = cmd.Process.Signal(syscall.SIGTERM)
-	}
+	line()
+	first := time.Now()
+	go func() {
+		for cmd.Process.Signal(syscall.SIGTERM) == nil {
+			time.Sleep(20 * time.Millisecond)
+		}
+	}()
+	line()
 	_ = cmd.Wait()
 	wantDeath(t, cmd.ProcessState, syscall.SIGTERM)
+	if time.Since(first) < echoTime {
+		t.Error("an echo of the first signal cut the clean-up short")
+	}
 }
 
 func TestIgnoredSignalStaysIgnored(t *testing.T) {
