@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -138,8 +139,15 @@ func since(from moment) iter.Seq[int] {
 // lastPid returns the last process number given out, or 0 if that is unknown.
 func lastPid() int {
 	var buf [16]byte
-	return number(readSmall("/proc/sys/kernel/ns_last_pid", buf[:]))
+	n, _ := unix.Pread(lastPidFd(), buf[:], 0)
+	return number(buf[:max(n, 0)])
 }
+
+// lastPidFd stays open: every run reads it, and opening costs far more than reading.
+var lastPidFd = sync.OnceValue(func() int {
+	fd, _ := unix.Open("/proc/sys/kernel/ns_last_pid", unix.O_RDONLY|unix.O_CLOEXEC, 0) // -1 fails each read
+	return fd
+})
 
 func listProcesses() (pids []int) {
 	entries, _ := os.ReadDir("/proc") // without it, the tree is the process group
