@@ -29,7 +29,11 @@ func FuzzRun(f *testing.F) {
 		defer cancel()
 		call := caseFile(t, path, source)
 		call.MemoryCeiling = 1 << 18
-		if got := runIn(ctx, new(runner.Tri), call); got.Blocked && (got.exit != 65 || !strings.Contains(got.stderr, ": refused [")) {
+		got := runIn(ctx, new(runner.Tri), call)
+		if got.err != nil && strings.HasPrefix(got.err.Error(), "internal error") {
+			t.Error(got.err)
+		}
+		if got.Blocked && (got.exit != 65 || !strings.Contains(got.stderr, ": refused [")) {
 			t.Errorf("blocked without a refusal: %+v", got)
 		}
 	})

@@ -3,7 +3,9 @@ package runner
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"runtime/debug"
 	"strings"
 	"sync"
 
@@ -41,7 +43,12 @@ func (t *Tri) Run(ctx context.Context, call *Call) (int, error) {
 	return exit, bindings.cleanUp(ctx, err)
 }
 
-func (t *Tri) run(ctx context.Context, call *Call, bindings *Bindings) (int, error) {
+func (t *Tri) run(ctx context.Context, call *Call, bindings *Bindings) (exit int, err error) {
+	defer func() {
+		if p := recover(); p != nil { // a bug of ours must not take the other cases with it
+			err = fmt.Errorf("internal error in the embedded runtime: %v\n%s", p, debug.Stack())
+		}
+	}()
 	b := call.File.compiled.by(t, call.File, bindings)
 	if err := bindings.match(b.signatures); err != nil {
 		return 0, err
