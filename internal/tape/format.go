@@ -1,0 +1,116 @@
+// Package tape is the tape format, with its recorder and its replayer. A tape is
+// JSON Lines: a Start, a Read for each outside read of a run, and an End. The
+// package knows values only as they are spelled there, and imports nothing of ours.
+package tape
+
+import (
+	"encoding/json"
+	"errors"
+	"unicode/utf8"
+)
+
+// Ext ends the name of every tape.
+const Ext = ".tape"
+
+// Mode is that of a new tape, which may hold secrets.
+const Mode = 0o600
+
+// version is the format that is written, and the latest that is read.
+const version = 1
+
+// A Start is the first line of a tape, and says what was run.
+type Start struct {
+	Version int    `json:"tape"`           // the recorder fills it in
+	Program Text   `json:"program"`        // a slash path: absolute, or from the tape's folder
+	Args    []Text `json:"args,omitempty"` // as the program got them
+	Case    *Case  `json:"case,omitempty"` // if a test recorded it
+}
+
+// A Case is the case of a suite that a tape was recorded from.
+type Case struct {
+	Name Text   `json:"name"`
+	Args []Text `json:"args,omitempty"` // as its header has them, which the suite may have changed
+}
+
+// A Read is one question to the world, and its answer. The answer is Values,
+// unless the read ended in a hold or a fault.
+type Read struct {
+	Name   string  `json:"read"`
+	At     Text    `json:"at"` // FILE:LINE:COL; it is never compared, so that code may move
+	Args   []Value `json:"args,omitempty"`
+	Values []Value `json:"answer,omitempty"`
+	Hold   *Text   `json:"hold,omitempty"`
+	Fault  *Fault  `json:"fault,omitempty"`
+	State  string  `json:"state"` // the digest of the store and the output when it was asked
+}
+
+// A Fault is how a bound function failed to answer.
+type Fault struct {
+	Code  string `json:"code"`
+	Cause Text   `json:"cause"`
+}
+
+// An End is how a run ended.
+type End struct {
+	Exit  int    `json:"exit"`
+	Fault Text   `json:"fault,omitempty"` // without its place
+	Hold  *Text  `json:"hold,omitempty"`  // if set, Exit means nothing
+	State string `json:"state"`
+}
+
+// An entry is any line but the first.
+type entry struct {
+	*Read
+	End *ending `json:"end,omitempty"`
+}
+
+// An ending counts the reads, so that a lost line is not blamed on the program.
+type ending struct {
+	Reads int `json:"reads"`
+	End
+}
+
+// A Value is a value of the language. Its Type says how to read the rest.
+type Value struct {
+	Name  Text    `json:"name,omitempty"` // if it is a field of a chest
+	Type  string  `json:"type"`
+	Text  Text    `json:"value,omitempty"`
+	Items []Value `json:"items,omitempty"`
+}
+
+// Text is any bytes. A JSON string can hold only UTF-8, so others are written
+// as {"base64": "..."}.
+type Text string
+
+type binary struct {
+	Base64 []byte `json:"base64"`
+}
+
+// MarshalJSON implements json.Marshaler.
+func (t Text) MarshalJSON() ([]byte, error) {
+	if !utf8.ValidString(string(t)) {
+		return json.Marshal(binary{[]byte(t)})
+	}
+	return encode(string(t))
+}
+
+// UnmarshalJSON implements json.Unmarshaler.
+func (t *Text) UnmarshalJSON(data []byte) error {
+	if data[0] == '"' {
+		return json.Unmarshal(data, (*string)(t))
+	}
+	var b binary
+	if decode(data, &b) != nil || b.Base64 == nil {
+		return errors.New(`text must be a string or {"base64": "..."}`)
+	}
+	*t = Text(b.Base64)
+	return nil
+}
+
+// Convert turns strings into Text, or Text into strings.
+func Convert[To, From ~string](from []From) (to []To) {
+	for _, s := range from {
+		to = append(to, To(s))
+	}
+	return to
+}

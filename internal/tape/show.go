@@ -1,0 +1,111 @@
+package tape
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+// How much of a value a message shows.
+const (
+	maxShown     = 200     // bytes on one line
+	maxDiffed    = 1 << 18 // bytes, near enough, of the values that go-cmp is given
+	maxDiffLines = 40
+)
+
+// Reads returns "1 read", "2 reads" and so on.
+func Reads(n int) string {
+	if n == 1 {
+		return "1 read"
+	}
+	return strconv.Itoa(n) + " reads"
+}
+
+func clip(s string) string {
+	if len(s) > maxShown {
+		return strings.ToValidUTF8(s[:maxShown], "") + "..."
+	}
+	return s
+}
+
+// call spells a read as a program would.
+func (r *Read) call() string {
+	var b strings.Builder
+	b.WriteString(r.Name)
+	showAll(&b, "(", r.Args, ")")
+	return clip(b.String())
+}
+
+func showAll(b *strings.Builder, open string, values []Value, end string) {
+	b.WriteString(open)
+	for i := 0; i < len(values) && b.Len() <= maxShown; i++ {
+		if i > 0 {
+			b.WriteString(", ")
+		}
+		if values[i].Name != "" {
+			b.WriteString(clip(string(values[i].Name)) + " = ")
+		}
+		values[i].show(b)
+	}
+	b.WriteString(end)
+}
+
+func (v *Value) show(b *strings.Builder) {
+	switch text := clip(string(v.Text)); {
+	case v.Type == "chest":
+		showAll(b, "{", v.Items, "}")
+	case v.Type == "none":
+		b.WriteString(v.Type)
+	case v.Type == "text":
+		b.WriteString(strconv.Quote(text))
+	case v.Type == "error":
+		b.WriteString("error(" + strconv.Quote(text) + ")")
+	case v.Type == "duration":
+		b.WriteString(text + "ns")
+	case !strings.HasSuffix(v.Type, "[]"):
+		b.WriteString(text)
+	default:
+		showAll(b, "["+strings.ReplaceAll(text, " ", ", "), v.Items, "]")
+	}
+}
+
+func (e End) result() string {
+	switch {
+	case e.Hold != nil:
+		return "a hold: " + strconv.Quote(clip(string(*e.Hold)))
+	case e.Fault != "":
+		return fmt.Sprintf("exit %d: %s", e.Exit, clip(string(e.Fault)))
+	}
+	return fmt.Sprintf("exit %d", e.Exit)
+}
+
+// difference returns go-cmp's account of two calls' arguments, led by a newline,
+// if their spellings are cut short or do not tell them apart.
+func difference(kept, asked *Read) string {
+	a, b := kept.call(), asked.call()
+	switch {
+	case a != b && strings.HasSuffix(a, ")") && strings.HasSuffix(b, ")"):
+		return ""
+	case weight(kept.Args)+weight(asked.Args) > maxDiffed:
+		return "\nthe arguments are too large to show their difference"
+	}
+	lines := slices.Collect(strings.Lines(cmp.Diff(kept.Args, asked.Args)))
+	if len(lines) > maxDiffLines {
+		lines = append(lines[:maxDiffLines], "...")
+	}
+	text := "\ndifference (-tape +replay):"
+	for _, line := range lines {
+		text += "\n" + clip(strings.TrimSuffix(line, "\n"))
+	}
+	return text
+}
+
+func weight(values []Value) (n int) {
+	for i := range values {
+		n += 32 + len(values[i].Name) + len(values[i].Text) + weight(values[i].Items)
+	}
+	return n
+}
