@@ -4,6 +4,7 @@
 package tape
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"unicode/utf8"
@@ -96,7 +97,12 @@ func (t Text) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (t *Text) UnmarshalJSON(data []byte) error {
-	if data[0] == '"' {
+	switch {
+	case data[0] != '"':
+	case !bytes.Contains(data, []byte(`\`)): // most strings, which are thus scanned only once
+		*t = Text(data[1 : len(data)-1])
+		return nil
+	default:
 		return json.Unmarshal(data, (*string)(t))
 	}
 	var b binary

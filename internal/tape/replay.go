@@ -23,7 +23,7 @@ func (v Verdict) String() string {
 }
 
 // An Outcome is a verdict with its reason. As an error it ends a replay early.
-type Outcome struct {
+type Outcome struct { //nolint:errname // Completed is one too
 	Verdict Verdict
 	Reason  string // one line, and for Diverged more below it
 }

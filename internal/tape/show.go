@@ -96,11 +96,10 @@ func difference(kept, asked *Read) string {
 	if len(lines) > maxDiffLines {
 		lines = append(lines[:maxDiffLines], "...")
 	}
-	text := "\ndifference (-tape +replay):"
-	for _, line := range lines {
-		text += "\n" + clip(strings.TrimSuffix(line, "\n"))
+	for i, line := range lines {
+		lines[i] = clip(strings.TrimSuffix(line, "\n"))
 	}
-	return text
+	return "\ndifference (-tape +replay):\n" + strings.Join(lines, "\n")
 }
 
 func weight(values []Value) (n int) {

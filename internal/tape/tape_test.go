@@ -65,11 +65,11 @@ func (r run) record(to io.Writer) (*tape.Recorder, error) {
 	return recorder, recorder.End(r.end)
 }
 
-func (r run) text(t testing.TB) string {
-	t.Helper()
+func (r run) text(tb testing.TB) string {
+	tb.Helper()
 	var b strings.Builder
 	if _, err := r.record(&b); err != nil {
-		t.Fatal(err)
+		tb.Fatal(err)
 	}
 	return b.String()
 }
