@@ -91,7 +91,7 @@ type Tri struct {
 func (r Tri) Run(ctx context.Context, inv *Invocation) (int, error) { return delegate(ctx, r, inv) }
 
 func (r Tri) engine(s *session) (runner.Runtime, error) {
-	tri := &runner.Tri{Bind: bind(r.Bind), Cover: s.cover}
+	tri := &runner.Tri{Bind: bind(r.Bind), Cover: s.cover, Tapes: runner.Tapes{Record: s.record}}
 	for _, dir := range r.ModulePath {
 		abs := s.abs(dir)
 		if _, err := os.ReadDir(abs); err != nil {

@@ -16,7 +16,7 @@ type session struct {
 	dir      string // the working folder at the start, which t.Chdir may move
 	settings settings
 	cover    *runner.Coverage // nil unless LCOV is asked for
-	record   bool
+	record   bool             // tapes are to be recorded anew
 
 	mu     sync.Mutex
 	builds map[*build]*binary

@@ -23,27 +23,35 @@ type Tri struct {
 	Overlay    map[string][]byte // source to use in place of the file at an absolute path
 	Bind       func(*Bindings)   // declares the Go functions, afresh for each run of a case
 	Cover      *Coverage         // collects the lines of modules that ran; nil is off
+	Tapes      Tapes
 
 	mu       sync.Mutex
 	modules  map[string]module // by absolute path
 	projects map[string]string // by folder
 }
 
-// Run implements Runtime.
+// Run implements Runtime. A case that names a tape is replayed from it.
 func (t *Tri) Run(ctx context.Context, call *Call) (int, error) {
+	if call.Case.Tape != "" {
+		return t.replayCase(ctx, call)
+	}
+	return t.play(ctx, call, live)
+}
+
+func (t *Tri) play(ctx context.Context, call *Call, d deck) (int, error) {
 	call.Embedded = true
 	if t.Bind == nil {
-		return t.run(ctx, call, nil)
+		return t.run(ctx, call, nil, d)
 	}
 	bindings := new(Bindings)
 	exit, err := 0, bindings.declare(ctx, t.Bind)
 	if err == nil {
-		exit, err = t.run(ctx, call, bindings)
+		exit, err = t.run(ctx, call, bindings, d)
 	}
 	return exit, bindings.cleanUp(ctx, err)
 }
 
-func (t *Tri) run(ctx context.Context, call *Call, bindings *Bindings) (exit int, err error) {
+func (t *Tri) run(ctx context.Context, call *Call, bindings *Bindings, d deck) (exit int, err error) {
 	defer func() {
 		if p := recover(); p != nil { // a bug of ours must not take the other cases with it
 			err = fmt.Errorf("internal error in the embedded runtime: %v\n%s", p, debug.Stack())
@@ -66,7 +74,7 @@ func (t *Tri) run(ctx context.Context, call *Call, bindings *Bindings) (exit int
 	if bindings != nil {
 		in.Host = guardedHost{&bindings.set}
 	}
-	result, err := b.program.Run(ctx, &in)
+	result, err := d(ctx, b.program, &in)
 	call.addBlocks(blocksOf(result.Blocks))
 	call.Notes = append(call.Notes, result.Notes...)
 	call.Blocked, call.Deselected = call.Blocked || result.Refused, result.Deselected

@@ -48,9 +48,18 @@ func (e *engine) judge(ctx context.Context, j job) (out Outcome, selected bool) 
 	if cause := e.lacks(j); cause != "" {
 		return held(cause), true
 	}
+	if tri := e.recordsTapes(); tri != nil && j.c.Tape != "" {
+		return e.judgeNewTape(ctx, tri, j)
+	}
+	return e.judgeRun(ctx, j)
+}
+
+func (e *engine) judgeRun(ctx context.Context, j job) (out Outcome, selected bool) {
 	start := time.Now()
 	result := e.runner.Run(ctx, &j.file.File, j.c, e.blockSelector(j))
 	switch {
+	case diverged(result):
+		out = e.divergence(j, result)
 	case result.Err != nil:
 		out = noResult(result)
 	case j.file.SourceTest:

@@ -70,6 +70,9 @@ func (e *engine) read(f *file, found *entry) (err error) {
 	if err := e.runner.Check(&f.File); err != nil {
 		return err
 	}
+	if err := e.checkTapes(f); err != nil {
+		return err
+	}
 	if e.selectCases(f); len(f.jobs) == 0 || !found.hasTranscript {
 		return nil
 	}

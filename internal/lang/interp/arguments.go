@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -24,7 +25,7 @@ func (p *Program) NeedsArguments() bool { return len(p.params()) > 0 && !p.argv 
 // refusals holds the case's arguments to the parameters of main.
 func (m *machine) refusals() (list []diag.Refusal) {
 	refuse := func(pos literal.Pos, code diag.Code, msg string) {
-		list = append(list, diag.Refusal{Source: m.entry().Source, Pos: pos, Code: code, Msg: msg})
+		list = append(list, diag.Refusal{Source: cmp.Or(m.ArgumentsFrom, m.entry().Source), Pos: pos, Code: code, Msg: msg})
 	}
 	params, given := m.params(), 0
 	for i, param := range params {

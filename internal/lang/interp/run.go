@@ -24,6 +24,7 @@ const (
 // An Input is all that one run of a program is given.
 type Input struct {
 	Arguments      literal.Value // a chest, which fills main's parameters
+	ArgumentsFrom  *diag.Source  // the file that spells them, if it is not the program's
 	Args           []string
 	Env            []string // NAME=value; the last of a name wins
 	Stdin          io.Reader
@@ -46,6 +47,7 @@ type Result struct {
 	Notes      []string // for a report, and never for a transcript
 	Refused    bool     // the arguments do not fit main
 	Deselected bool     // Select chose no block that has no others inside, and nothing else failed
+	Fault      string   // the one that ended the program, without its place
 	State      Digest   // at the end, if there is an Outside
 }
 
@@ -62,7 +64,11 @@ func (p *Program) Run(ctx context.Context, in *Input) (Result, error) {
 	if refusals := m.refusals(); refusals != nil {
 		result.Exit, result.Refused, err = exitRefused, true, write(m.Stderr, diag.Report(refusals))
 	} else {
-		result.Exit, err = m.conclude(m.start())
+		result.Exit, err = m.start()
+		if f := asFault(err); f != nil {
+			result.Fault = f.Error()
+		}
+		result.Exit, err = m.conclude(result.Exit, err)
 	}
 	result.Notes = m.notes
 	if m.SourceTest {

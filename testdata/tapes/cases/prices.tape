@@ -1,0 +1,5 @@
+{"tape":1,"program":"../a/main.tri","args":["USD","XXX","GBP"],"case":{"name":"default","args":["USD","XXX","GBP"]}}
+{"read":"rates.get","at":"a/exchange.tri:3:30","args":[{"type":"text","value":"EUR"},{"type":"text","value":"USD"}],"answer":[{"type":"chest","items":[{"name":"perMillion","type":"u64","value":"1083000"}]},{"type":"none"}],"state":"d217f979960dde2e747989e11d958a8ba444dad59bbd7b4bae289d5796cf3649"}
+{"read":"rates.get","at":"a/exchange.tri:3:30","args":[{"type":"text","value":"EUR"},{"type":"text","value":"XXX"}],"answer":[{"type":"chest","items":[{"name":"perMillion","type":"u64","value":"0"}]},{"type":"error","value":"no rate for XXX: 404 Not Found"}],"state":"14e814b0b52fa36c21b8e3c353862da69384565c5551d5986d5a42cb47b841e1"}
+{"read":"rates.get","at":"a/exchange.tri:3:30","args":[{"type":"text","value":"EUR"},{"type":"text","value":"GBP"}],"answer":[{"type":"chest","items":[{"name":"perMillion","type":"u64","value":"850000"}]},{"type":"none"}],"state":"f6dd1bc006867391b29dbe5c9a139abfc402c20febbcc8ae5cd379232515068b"}
+{"end":{"reads":3,"exit":1,"state":"e4a909a07601a2134f0e7ba77c2548d60ee842be357eea13ff76c36a2d6aad3e"}}
