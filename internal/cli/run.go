@@ -21,17 +21,24 @@ import (
 
 func (a *app) rootCommand() *cobra.Command {
 	var modulePath []string
+	var tapes tapeFlags
 	cmd := &cobra.Command{
 		Use:   "tri FILE|PROJECT [-- ARGS]",
 		Short: "Run .tri programs and cases, gate releases, replay tapes and plant mutants",
 		Long: `tri runs a .tri program; for a project, that is its a/main.tri. It exits with the
 program's status, or 65 if the program is refused, or 70 if it faults.
 
+With --record it also writes every outside read of the run to a tape, which may
+hold secrets. --replay runs the program against that tape alone, and exits 0 for
+completed, 1 for diverged, and 2 for prefixReproduced or captureIncomplete.
+
 Its commands exit 0 for a pass, 1 for a fail and 2 for a hold. Wrong usage exits
 64, and an error in tri itself 71.`,
 		Example: `  tri hello.tri
   tri shop -- --verbose basket.txt
-  tri test shop`,
+  tri test shop
+  tri --record tapes shop -- basket.txt
+  tri --replay tapes/shop.tape shop`,
 		Version: version(),
 		Args:    cobra.ArbitraryArgs,
 		ValidArgsFunction: func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
@@ -39,17 +46,22 @@ Its commands exit 0 for a pass, 1 for a fail and 2 for a hold. Wrong usage exits
 		},
 		RunE: a.action(func(cmd *cobra.Command, args []string) (int, error) {
 			paths, programArgs := splitAtDash(cmd, args)
-			if len(paths) != 1 {
-				return 0, usagef("want one file or project, found %d; a program's own arguments follow --", len(paths))
-			}
 			tri, err := newTri(modulePath)
-			if err != nil {
+			switch err = cmp.Or(err, tapes.check(cmd)); {
+			case err != nil:
 				return 0, err
+			case tapes.replay != "":
+				return a.replay(cmd, &tapes, tri, paths, programArgs)
+			case len(paths) != 1:
+				return 0, usagef("want one file or project, found %d; a program's own arguments follow --", len(paths))
+			case tapes.record != "":
+				return a.record(cmd, &tapes, tri, paths[0], programArgs)
 			}
 			return a.runProgram(cmd, tri, paths[0], programArgs)
 		}),
 	}
 	modulePathFlag(cmd, &modulePath)
+	tapes.define(cmd)
 	cmd.Flags().Bool("test", false, "the same as tri test")
 	return cmd
 }
@@ -123,9 +135,22 @@ func loadProgram(cmd *cobra.Command, path string) (*runner.File, error) {
 	return f, err
 }
 
-// runProgram runs a program on tri's own streams and environment. Of its header,
+// programCall gives a program tri's own streams and environment. Of its header,
 // the arguments, env and bounds apply.
-func (a *app) runProgram(cmd *cobra.Command, tri *runner.Tri, path string, args []string) (int, error) {
+func (a *app) programCall(ctx context.Context, f *runner.File, args []string) (_ context.Context, _ *runner.Call, cancel func()) {
+	c := f.Header.Cases[0]
+	c.Tape, cancel = "", func() {}
+	if c.Timeout > 0 {
+		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("timed out after %v", c.Timeout))
+	}
+	return ctx, &runner.Call{
+		File: f, Case: &c, Args: args, Env: append(proc.Environ(), c.Env...),
+		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
+		MemoryCeiling: cmp.Or(c.MemoryCeiling, runner.DefaultMemoryCeiling),
+	}, cancel
+}
+
+func (a *app) runProgram(cmd *cobra.Command, runtime runner.Runtime, path string, args []string) (int, error) {
 	f, err := loadProgram(cmd, path)
 	if errors.As(err, new(*casefile.Error)) {
 		fmt.Fprintln(a.stderr, err)
@@ -133,19 +158,11 @@ func (a *app) runProgram(cmd *cobra.Command, tri *runner.Tri, path string, args 
 	} else if err != nil {
 		return 0, err
 	}
-	ctx, c := cmd.Context(), &f.Header.Cases[0]
-	if c.Timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("timed out after %v", c.Timeout))
-		defer cancel()
-	}
-	exit, err := tri.Run(ctx, &runner.Call{
-		File: f, Case: c, Args: args, Env: append(proc.Environ(), c.Env...),
-		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
-		MemoryCeiling: cmp.Or(c.MemoryCeiling, runner.DefaultMemoryCeiling),
-	})
-	if err == nil {
-		return exit, nil
+	ctx, call, cancel := a.programCall(cmd.Context(), f, args)
+	defer cancel()
+	exit, err := runtime.Run(ctx, call)
+	if err == nil || errors.As(err, new(runner.TapeError)) {
+		return exit, err
 	}
 	if cause, ok := verdict.Held(err); ok {
 		fmt.Fprintf(a.stderr, "HOLD: %s\n", cause)

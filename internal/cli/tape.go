@@ -1,0 +1,113 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/tape"
+)
+
+// tapeFlags are the flags of tri that record and replay.
+type tapeFlags struct{ record, part, replay, digest string }
+
+func (t *tapeFlags) define(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&t.record, "record", "", "record the run as a new tape in this `folder`, with the program's source")
+	flags.StringVar(&t.part, "record-part", "", "with the value `tape`, record only the tape and keep no source")
+	flags.StringVar(&t.replay, "replay", "", "answer every outside read from this `tape`, and exit with the verdict")
+	flags.StringVar(&t.digest, "tape-digest", "", "replay only a tape with this SHA-256, in `hex`")
+	// These fail only for a flag that does not exist.
+	_ = cmd.MarkFlagDirname("record")
+	_ = cmd.MarkFlagFilename("replay", strings.TrimPrefix(tape.Ext, "."))
+	_ = cmd.RegisterFlagCompletionFunc("record-part", cobra.FixedCompletions([]string{"tape"}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (t *tapeFlags) check(cmd *cobra.Command) error {
+	for _, name := range []string{"record", "record-part", "replay", "tape-digest"} {
+		// A shell variable that is not set must not turn a pin or a recording off.
+		if flag := cmd.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
+			return usagef("--%s is empty", name)
+		}
+	}
+	switch {
+	case t.record != "" && t.replay != "":
+		return usagef("--record and --replay exclude each other")
+	case t.part != "" && t.record == "":
+		return usagef("--record-part needs --record")
+	case t.part != "" && t.part != "tape":
+		return usagef("--record-part: found %q, want tape", t.part)
+	case t.digest != "" && t.replay == "":
+		return usagef("--tape-digest needs --replay")
+	}
+	return nil
+}
+
+// keptSourcePath returns where the source of a tape's program is kept.
+func keptSourcePath(tapePath string) string {
+	return strings.TrimSuffix(tapePath, tape.Ext) + ".source.txtar"
+}
+
+// replay exits with the verdict. The program's streams are tri's, so the verdict
+// goes to stderr.
+func (a *app) replay(cmd *cobra.Command, flags *tapeFlags, tri *runner.Tri, paths, args []string) (int, error) {
+	if len(paths) > 1 || len(args) > 0 {
+		return 0, usagef("--replay takes at most one file or project, and its arguments are on the tape")
+	}
+	if info, err := os.Stat(flags.replay); err == nil && !info.Mode().IsRegular() {
+		return 0, usagef("--replay: %s is not a plain file", flags.replay)
+	}
+	file, err := os.Open(flags.replay)
+	if err != nil {
+		return 0, usagef("--replay: %w", err)
+	}
+	defer file.Close() //nolint:errcheck // only read
+	from, err := tape.Open(cmd.Context(), flags.replay, file, flags.digest)
+	if err != nil {
+		return 0, printable(err)
+	}
+	var program *runner.File
+	if len(paths) == 1 {
+		program, err = loadProgram(cmd, paths[0])
+	} else {
+		tri, program, err = recordedProgram(cmd, tri, flags.replay, string(from.Start.Program))
+	}
+	if err != nil {
+		return 0, err
+	}
+	ctx, call, cancel := a.programCall(cmd.Context(), program, nil)
+	defer cancel()
+	replay, err := tri.Replay(ctx, call, from)
+	if err != nil {
+		return 0, printable(fmt.Errorf("%s: %w", program.Path, err))
+	}
+	word, v := replay.Outcome.Verdict, runner.TapeVerdict(replay.Outcome.Verdict)
+	fmt.Fprintf(a.stderr, "tri: replay: %s: %s\n", paint(a.stderr, v, word.String()), suite.Printable(replay.Outcome.Reason))
+	return v.Exit(), nil
+}
+
+// printable keeps what a tape holds from driving the terminal.
+func printable(err error) error { return errors.New(suite.Printable(err.Error())) }
+
+// recordedProgram returns the source that is kept beside a tape, else the program
+// that the tape names.
+func recordedProgram(cmd *cobra.Command, tri *runner.Tri, tapePath, named string) (*runner.Tri, *runner.File, error) {
+	kept := keptSourcePath(tapePath)
+	if info, err := os.Stat(kept); err == nil && info.Mode().IsRegular() {
+		return runner.KeptSource(kept)
+	}
+	if named = filepath.FromSlash(named); !filepath.IsAbs(named) {
+		named = filepath.Join(filepath.Dir(tapePath), named)
+	}
+	if info, err := os.Stat(named); err != nil || !info.Mode().IsRegular() {
+		return nil, nil, fmt.Errorf("%s has no source beside it, and its program %q is not here: name the project to replay", tapePath, named)
+	}
+	program, err := loadProgram(cmd, named)
+	return tri, program, err
+}
