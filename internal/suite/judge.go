@@ -81,7 +81,7 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out Outcome, selected boo
 	}
 	out.Elapsed = time.Since(start)
 	passedOver := result.Deselected || j.match == testname.Inside && !e.selectsAny(j.id().String(), result.Blocks)
-	return out, !passedOver || out.Verdict != verdict.Pass && !(result.Deselected && quiet(result))
+	return out, !passedOver || out.Verdict != verdict.Pass && (!result.Deselected || !quiet(result))
 }
 
 // quiet reports whether a run that selected no block also met nothing wrong.
