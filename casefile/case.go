@@ -24,15 +24,39 @@ import (
 	"github.com/trigate/trigate/internal/literal"
 )
 
-// A File is what a header declares.
+// A File is what a header declares: its cases, in their order.
 type File struct {
 	HasHeader bool
-	Named     bool   // the header has the key cases
-	Cases     []Case // in the header's order; unless Named, one, called "default"
+	Named     bool // the header has the key cases; if not, there is one, called "default"
+
+	// A Case is several times the size of its text, so each is made only when asked for.
+	base  Case
+	named []literal.Field
 }
 
-// A Case is one case, with the file's values under its own. Cases of one file
-// may share slices, so treat them as read-only.
+// Len returns the number of cases, which is at least 1.
+func (f *File) Len() int { return max(len(f.named), 1) }
+
+// Name returns the name of case i, counted from 0.
+func (f *File) Name(i int) string {
+	if !f.Named {
+		return f.base.Name
+	}
+	return f.named[i].Value.Field("name").Value.Text
+}
+
+// Case returns case i, counted from 0.
+func (f *File) Case(i int) *Case {
+	if !f.Named {
+		return &f.base
+	}
+	c := new(Case)
+	_ = f.fill(c, i) // Parse has done the same without an error
+	return c
+}
+
+// A Case is one case, with the file's values under its own. It shares memory
+// with its File, so treat it as read-only.
 type Case struct {
 	Name      string
 	Arguments Chest

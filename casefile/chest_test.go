@@ -39,7 +39,7 @@ func arguments(t *testing.T, fields string) casefile.Chest {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return file.Cases[0].Arguments
+	return file.Case(0).Arguments
 }
 
 func TestDecode(t *testing.T) {

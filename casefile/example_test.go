@@ -18,8 +18,8 @@ while (false) {}
 	if err != nil {
 		log.Fatal(err)
 	}
-	for _, c := range file.Cases {
-		fmt.Println(c.Name, c.Args)
+	for i := range file.Len() {
+		fmt.Println(file.Name(i), file.Case(i).Args)
 	}
 	_, err = casefile.Parse("slow.tri", []byte(`#{ timeuot = 5s }`))
 	fmt.Println(err)
@@ -39,7 +39,7 @@ func ExampleChest_Decode() {
 		Wait     time.Duration
 		Statuses []uint16 `tri:"on"`
 	}
-	if err := file.Cases[0].Arguments.Decode(&retry); err != nil {
+	if err := file.Case(0).Arguments.Decode(&retry); err != nil {
 		log.Fatal(err)
 	}
 	fmt.Printf("%+v\n", retry)

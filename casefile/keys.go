@@ -67,9 +67,9 @@ func (c *Case) set(f *literal.Field) (err error) {
 	case "memoryCeiling":
 		c.MemoryCeiling, err = f.Positive("u64")
 	case "tape":
-		c.Tape, err = text(f)
+		c.Tape, err = word(f)
 	case "tapeDigest":
-		c.TapeDigest, err = text(f)
+		c.TapeDigest, err = word(f)
 	default:
 		err = c.Step.set(f)
 	}
@@ -85,7 +85,7 @@ func (s *Step) set(f *literal.Field) (err error) {
 		s.Stdin, err = text(f)
 	case "stdinFile":
 		s.Stdin = ""
-		s.StdinFile, err = text(f)
+		s.StdinFile, err = word(f)
 	case "env":
 		var env []string
 		env, err = f.Environ()
@@ -98,12 +98,21 @@ func (s *Step) set(f *literal.Field) (err error) {
 
 func text(f *literal.Field) (string, error) { return f.Value.Text, f.Check("text") }
 
-func oneOf[T ~string](f *literal.Field, choices ...T) (T, error) {
-	word, err := text(f)
-	if err == nil && !slices.Contains(choices, T(word)) {
-		err = f.Value.Pos.Errorf("`%s`: found %q, want one of %q", f.Name, word, choices)
+// word reads a text that, if it were empty, would silently mean that the key is not set.
+func word(f *literal.Field) (string, error) {
+	t, err := text(f)
+	if err == nil && t == "" {
+		err = f.Value.Pos.Errorf("`%s` is empty: fill it in, or remove the key", f.Name)
 	}
-	return T(word), err
+	return t, err
+}
+
+func oneOf[T ~string](f *literal.Field, choices ...T) (T, error) {
+	choice, err := text(f)
+	if err == nil && !slices.Contains(choices, T(choice)) {
+		err = f.Value.Pos.Errorf("`%s`: found %q, want one of %q", f.Name, choice, choices)
+	}
+	return T(choice), err
 }
 
 func textsWhere(f *literal.Field, valid func(string) bool, want string) ([]string, error) {

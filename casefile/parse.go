@@ -46,76 +46,72 @@ func locate(path string, err error) error {
 }
 
 func declare(path string, header *literal.Value) (*File, error) {
-	file := &File{
-		HasHeader: header != nil,
-		Cases:     []Case{{Name: "default", Class: Bounded, path: path, file: header}},
-	}
+	file := &File{HasHeader: header != nil, base: Case{Name: "default", Class: Bounded, path: path, file: header}}
 	if header == nil {
 		return file, nil
 	}
-	base := &file.Cases[0]
-	if err := base.setAll(header, fileKeys); err != nil {
-		return nil, err
+	err := file.base.setAll(header, fileKeys)
+	switch cases := header.Field("cases"); {
+	case err != nil:
+	case cases == nil:
+		err = file.base.finish()
+	default:
+		err = file.setCases(cases)
 	}
-	cases := header.Field("cases")
-	if cases == nil {
-		return file, base.finish()
-	}
-	var err error
-	file.Named = true
-	if file.Cases, err = namedCases(base, cases); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return file, nil
 }
 
-func namedCases(base *Case, list *literal.Field) ([]Case, error) {
-	entries, err := chests(list)
-	if err != nil {
-		return nil, err
+func (f *File) setCases(list *literal.Field) (err error) {
+	f.Named = true
+	if f.named, err = chests(list); err != nil {
+		return err
 	}
-	if len(entries) > maxCases {
-		return nil, list.Pos.Errorf("%d cases are more than the limit of %d in a file: split it", len(entries), maxCases)
+	if len(f.named) > maxCases {
+		return list.Pos.Errorf("%d cases are more than the limit of %d in a file: split it", len(f.named), maxCases)
 	}
-	cases := make([]Case, len(entries))
-	spelled := make(map[string]*Case, len(entries))
-	for i := range entries {
-		c := &cases[i]
-		*c = *base
-		c.own = &entries[i].Value
-		if err := c.setAll(c.own, caseKeys); err != nil {
-			return nil, err
-		}
-		if err := c.claimName(spelled); err != nil {
-			return nil, err
-		}
-		if err := c.finish(); err != nil {
-			return nil, err
+	spelled := make(map[string]*literal.Value, len(f.named))
+	var c Case
+	for i := 0; err == nil && i < len(f.named); i++ {
+		if err = f.fill(&c, i); err == nil {
+			err = claimName(c.own, spelled)
 		}
 	}
-	return cases, nil
+	return err
 }
 
-// claimName enters c among the names taken so far, by go test's spelling.
-func (c *Case) claimName(taken map[string]*Case) error {
-	f := c.own.Field("name")
-	if f == nil {
-		return c.own.Pos.Errorf("this case has no `name`")
+// fill makes c the i-th named case.
+func (f *File) fill(c *Case, i int) error {
+	*c = f.base
+	c.own = &f.named[i].Value
+	if err := c.setAll(c.own, caseKeys); err != nil {
+		return err
 	}
-	spelling := testname.Spell(c.Name)
+	return c.finish()
+}
+
+// claimName enters a case's name among those taken so far, by go test's spelling.
+func claimName(entry *literal.Value, taken map[string]*literal.Value) error {
+	f := entry.Field("name")
+	if f == nil {
+		return entry.Pos.Errorf("this case has no `name`")
+	}
+	name := &f.Value
+	spelling := testname.Spell(name.Text)
 	switch other := taken[spelling]; {
-	case c.Name == "":
-		return f.Value.Pos.Errorf("a case's name cannot be empty")
-	case strings.Contains(c.Name, "/"):
-		return f.Value.Pos.Errorf("case name %q holds `/`, which go test reads as a subtest", c.Name)
+	case name.Text == "":
+		return name.Pos.Errorf("a case's name cannot be empty")
+	case strings.Contains(name.Text, "/"):
+		return name.Pos.Errorf("case name %q holds `/`, which go test reads as a subtest", name.Text)
 	case other == nil:
-		taken[spelling] = c
+		taken[spelling] = name
 		return nil
-	case other.Name == c.Name:
-		return f.Value.Pos.Errorf("case name %q is already used on line %d", c.Name, other.own.Pos.Line)
+	case other.Text == name.Text:
+		return name.Pos.Errorf("case name %q is already used on line %d", name.Text, other.Pos.Line)
 	default:
-		return f.Value.Pos.Errorf("go test spells both %q and %q (line %d) as %s: rename one",
-			c.Name, other.Name, other.own.Pos.Line, spelling)
+		return name.Pos.Errorf("go test spells both %q and %q (line %d) as %s: rename one", name.Text, other.Text, other.Pos.Line, spelling)
 	}
 }
 

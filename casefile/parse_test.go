@@ -23,7 +23,7 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 		t.Fatal(err)
 	}
 	env := []string{"LANG=C", "odd.name=2", "LANG=fr", "STEP=true"}
-	want := &casefile.File{HasHeader: true, Named: true, Cases: []casefile.Case{{
+	want := []casefile.Case{{
 		Name: "late-ack", Step: casefile.Step{Args: []string{"--all"}, Stdin: "two\nlines", Env: env[:2]},
 		Class: casefile.Bounded, Timeout: 5 * time.Second, MemoryCeiling: 1 << 30,
 	}, {
@@ -38,7 +38,7 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 		Requires: []string{"exec:git", "os:linux", "arch:arm64", "env:CI", "file:/dev/null", "symlink"},
 		Class:    casefile.Battery, Pool: "db", Timeout: time.Minute, MemoryCeiling: 1 << 30,
 		Tape: "run.tape", TapeDigest: "ab12",
-	}}}
+	}}
 	options := cmp.Options{
 		cmpopts.IgnoreUnexported(casefile.Case{}, casefile.Chest{}),
 		cmp.Transformer("source", (*regexp.Regexp).String),
@@ -49,11 +49,14 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 	for path, text := range map[string]string{"v1.tri": clean, "v1.go": commented} {
 		crlf := strings.ReplaceAll(text, "\n", "\r\n")
 		for how, saved := range map[string]string{"clean": text, "CRLF": crlf, "BOM": "\uFEFF" + crlf, "no last newline": strings.TrimSpace(text)} {
-			got, err := casefile.Parse(path, []byte(saved))
-			if diff := cmp.Diff(want, got, options); err != nil || diff != "" {
-				t.Fatalf("%s, %s: %v\n%s", path, how, err, diff)
+			file, err := casefile.Parse(path, []byte(saved))
+			if err != nil || !file.Named || file.Len() != 2 || file.Name(1) != "full" {
+				t.Fatalf("%s, %s: %+v, %v", path, how, file, err)
 			}
-			arguments := got.Cases[0].Arguments
+			if diff := cmp.Diff(want, []casefile.Case{*file.Case(0), *file.Case(1)}, options); diff != "" {
+				t.Errorf("%s, %s:\n%s", path, how, diff)
+			}
+			arguments := file.Case(0).Arguments
 			if rate, _ := arguments.Text("rate"); rate != "2.5" || !slices.Equal(arguments.Keys(), []string{"applied", "rate"}) {
 				t.Errorf("%s, %s: the arguments are %v", path, how, arguments.Keys())
 			}
@@ -84,7 +87,7 @@ func TestHeadersInComments(t *testing.T) {
 		"":                                           false,
 	} {
 		file, err := casefile.Parse("x.txt", []byte(src))
-		if err != nil || file.HasHeader != want || (file.Cases[0].Pool == "p") != want || file.Cases[0].Name != "default" {
+		if err != nil || file.HasHeader != want || (file.Case(0).Pool == "p") != want || file.Name(0) != "default" {
 			t.Errorf("%q: got %+v, %v", src, file, err)
 		}
 	}
@@ -136,6 +139,7 @@ func TestErrors(t *testing.T) {
 		`files = [{ name = 1 }]`:                       "1:22: `name`: found 1, want text",
 		`scrub = [{ pattern = "(", with = "" }]`:       "1:25: `scrub`: error parsing regexp",
 		`cases = [{ name = "a", tapeDigest = "0" }]`:   "1:27: `tapeDigest` pins a tape, but the case has no `tape`",
+		`tape = "t.tape", tapeDigest = ""`:             "1:34: `tapeDigest` is empty",
 		`nope = 1, schemaVersion = 2`:                  "1:30: schemaVersion 2 is newer",
 	} {
 		_, err := casefile.Parse("x.tri", []byte("#{ "+body+" }"))
@@ -175,7 +179,7 @@ func FuzzParse(f *testing.F) {
 		for _, path := range []string{"x.tri", "x.c"} {
 			file, err := casefile.Parse(path, []byte(src))
 			if err == nil {
-				err = file.Cases[0].Arguments.Decode(new(struct {
+				err = file.Case(0).Arguments.Decode(new(struct {
 					N []int8
 					M map[string]*time.Duration
 				}))

@@ -59,8 +59,8 @@ type Suite struct {
 	Runtime Runtime
 	// Variant names another set of transcripts for the same cases: NAME@VARIANT.expected.
 	Variant string
-	// NoUpdate keeps -update and -gate.prune from this suite, to hold a second
-	// engine to the transcripts that another suite records.
+	// NoUpdate keeps -update, -gate.prune and -gate.record from this suite, to hold a
+	// second engine to the transcripts that another suite records.
 	NoUpdate bool
 
 	// Env has entries NAME=value, or NAME to inherit the test's own. They

@@ -138,7 +138,7 @@ func loadProgram(cmd *cobra.Command, path string) (*runner.File, error) {
 // programCall gives a program tri's own streams and environment. Of its header,
 // the arguments, env and bounds apply.
 func (a *app) programCall(ctx context.Context, f *runner.File, args []string) (_ context.Context, _ *runner.Call, cancel func()) {
-	c := f.Header.Cases[0]
+	c := *f.Header.Case(0)
 	c.Tape, cancel = "", func() {}
 	if c.Timeout > 0 {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("timed out after %v", c.Timeout))

@@ -43,7 +43,7 @@ func caseFile(tb testing.TB, path, source string) *runner.Call {
 		tb.Fatal(err)
 	}
 	file := &runner.File{Abs: path, Source: []byte(source), Header: header, SourceTest: strings.HasSuffix(path, "_test.tri")}
-	return &runner.Call{File: file, Case: &header.Cases[0]}
+	return &runner.Call{File: file, Case: header.Case(0)}
 }
 
 func program(tb testing.TB, source string) *runner.Call {

@@ -1,10 +1,12 @@
 package runner
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/literal"
 )
 
 // A limit is a header key that cannot be honoured, if it is set.
@@ -14,21 +16,44 @@ type limit struct {
 	why string
 }
 
-// Check returns an error, at its place in f's header, for the first key that
+// Check returns an error, at its place in f's header, for the first key of c that
 // would have no effect in this suite.
-func (r *Runner) Check(f *File) error {
-	if !f.Header.HasHeader {
-		return nil
-	}
-	for i := range f.Header.Cases {
-		c := &f.Header.Cases[i]
-		for _, limit := range r.limits(f, c) {
-			if limit.set {
-				return c.Errorf(limit.key, "`%s` cannot be honoured: %s", limit.key, limit.why)
-			}
+func (r *Runner) Check(f *File, c *casefile.Case) error {
+	for _, limit := range r.limits(f, c) {
+		if limit.set {
+			return c.Errorf(limit.key, "`%s` cannot be honoured: %s", limit.key, limit.why)
 		}
 	}
 	return nil
+}
+
+// CheckRest returns an error if a .tri file that no program is going to read goes
+// on in a way that only a damaged header explains, since its rest would be lost.
+func (r *Runner) CheckRest(f *File) error {
+	command, external := r.opts.Runtime.(*Command)
+	if !external || r.opts.PipeFile || command.uses("{file}") || !strings.HasSuffix(f.ID, ".tri") {
+		return nil
+	}
+	switch next := f.afterHeader(); {
+	case next.Kind == literal.Illegal:
+		return fmt.Errorf("%s:%v: %s", f.Path, next.Pos, next.Value)
+	case next.Kind == literal.Punct, next.Kind == literal.HeaderOpen:
+		return fmt.Errorf("%s:%v: found %s outside the header: a file has one, from `#{` to its matching `}`", f.Path, next.Pos, next.Describe())
+	}
+	return nil
+}
+
+// OnlyHeader reports whether a .tri file has no code.
+func (f *File) OnlyHeader() bool { return f.afterHeader().Kind == literal.EOF }
+
+func (f *File) afterHeader() literal.Token {
+	s := literal.NewScanner(string(f.Source))
+	s.SkipHeader()
+	for {
+		if next := s.Next(); next.Kind != literal.Newline {
+			return next
+		}
+	}
 }
 
 func (r *Runner) limits(f *File, c *casefile.Case) [13]limit {
@@ -53,7 +78,7 @@ func (r *Runner) limits(f *File, c *casefile.Case) [13]limit {
 		{"tape", !embedded && c.Tape != "", "only the embedded runtime replays tapes"},
 		{"memoryCeiling", !embedded && !external && c.MemoryCeiling != 0, "a Go function in the test's own process has no ceiling"},
 		{
-			"arguments", external && r.opts.Setup == nil && !command.usesArguments() && len(c.Arguments.Keys()) > 0,
+			"arguments", external && r.opts.Setup == nil && !command.uses("{arguments.") && len(c.Arguments.Keys()) > 0,
 			"the command has no {arguments.NAME} to pass them by; command-line arguments go in `args`",
 		},
 		{
@@ -63,7 +88,8 @@ func (r *Runner) limits(f *File, c *casefile.Case) [13]limit {
 	}
 }
 
-func (c *Command) usesArguments() bool {
-	uses := func(word string) bool { return strings.Contains(word, "{arguments.") }
-	return uses(c.Name) || slices.ContainsFunc(c.Args, uses)
+// uses reports whether the command has a placeholder that starts so.
+func (c *Command) uses(start string) bool {
+	has := func(word string) bool { return strings.Contains(word, start) }
+	return has(c.Name) || slices.ContainsFunc(c.Args, has)
 }

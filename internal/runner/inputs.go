@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/tools/txtar" // go-internal's panics at the line "-- --"
 
 	"github.com/trigate/trigate/internal/literal"
 )

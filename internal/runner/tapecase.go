@@ -145,7 +145,7 @@ func (t *Tri) runTaped(ctx context.Context, call *Call, d deck) (int, error) {
 	ownCase := call.Case
 	defer func() { call.File, call.Case = own, ownCase }()
 	if call.File = main; len(ownCase.Arguments.Keys()) == 0 {
-		call.Case = &main.Header.Cases[0]
+		call.Case = main.Header.Case(0)
 		return t.play(ctx, call, d)
 	}
 	return t.play(ctx, call, func(ctx context.Context, program *interp.Program, in *interp.Input) (interp.Result, error) {

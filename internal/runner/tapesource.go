@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rogpeppe/go-internal/txtar"
+	quoting "github.com/rogpeppe/go-internal/txtar"
+	"golang.org/x/tools/txtar" // go-internal's panics at the line "-- --"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/literal"
@@ -57,7 +58,7 @@ func (t *Tri) KeepSource(program *File) ([]byte, error) {
 		if strings.Contains("\n"+string(data), "\n-- ") { // txtar.NeedsQuote panics at the line "-- --"
 			note(keptQuoted, path)
 			var err error
-			data, err = txtar.Quote(data)
+			data, err = quoting.Quote(data)
 			trouble = errors.Join(trouble, err)
 		}
 		archive.Files = append(archive.Files, txtar.File{Name: name(path), Data: data})
@@ -91,13 +92,7 @@ func KeptSource(path string) (*Tri, *File, error) {
 		return nil, nil, err
 	}
 	place := func(name string) string { return filepath.Join(top, filepath.Clean("/"+name)) }
-	text := plainText(string(data))
-	for line := range strings.Lines(text) {
-		if strings.TrimRight(line, "\r\n") == "-- --" { // at which txtar.Parse panics
-			return nil, nil, fmt.Errorf("%s: the kept source is damaged: a file has no name", path)
-		}
-	}
-	archive := txtar.Parse([]byte(text))
+	archive := txtar.Parse([]byte(plainText(string(data))))
 	t, program, project := &Tri{Overlay: map[string][]byte{}, projects: map[string]string{}}, new(File), ""
 	for _, f := range archive.Files {
 		t.Overlay[place(f.Name)] = f.Data
@@ -111,7 +106,7 @@ func KeptSource(path string) (*Tri, *File, error) {
 		case keptModulePath:
 			t.ModulePath = append(t.ModulePath, place(name))
 		case keptQuoted:
-			if t.Overlay[place(name)], err = txtar.Unquote(t.Overlay[place(name)]); err != nil {
+			if t.Overlay[place(name)], err = quoting.Unquote(t.Overlay[place(name)]); err != nil {
 				return nil, nil, fmt.Errorf("%s: the kept source is damaged: %s: %w", path, name, err)
 			}
 		}

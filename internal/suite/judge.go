@@ -3,100 +3,13 @@ package suite
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 	"github.com/trigate/trigate/transcript"
 )
-
-// work offers one job to the front, and completes its file after the last.
-func (e *engine) work(ctx context.Context, j job) {
-	f := j.file
-	if ctx.Err() == nil && e.attempt(ctx, j) == verdict.Pass {
-		f.passed.Add(1)
-	}
-	if f.ended.Add(1) == int64(len(f.jobs)) {
-		e.complete(f)
-	}
-}
-
-func (e *engine) attempt(ctx context.Context, j job) verdict.Verdict {
-	judge := func() Outcome {
-		out, _ := e.judge(ctx, j)
-		return out
-	}
-	// Only running it shows whether the filter selects any of its blocks.
-	if j.match != testname.All && j.file.SourceTest {
-		out, selected := e.judge(ctx, j)
-		if !selected {
-			e.note(func(s *Summary) { s.Filtered = true })
-			return verdict.Fail
-		}
-		judge = func() Outcome { return out }
-	}
-	return e.offer(j.id(), judge)
-}
-
-func (e *engine) judge(ctx context.Context, j job) (out Outcome, selected bool) {
-	if cause := e.lacks(j); cause != "" {
-		return held(cause), true
-	}
-	if tri := e.recordsTapes(); tri != nil && j.c.Tape != "" {
-		return e.judgeNewTape(ctx, tri, j)
-	}
-	return e.judgeRun(ctx, j)
-}
-
-func (e *engine) judgeRun(ctx context.Context, j job) (out Outcome, selected bool) {
-	start := time.Now()
-	result := e.runner.Run(ctx, &j.file.File, j.c, e.blockSelector(j))
-	switch {
-	case diverged(result):
-		out = e.divergence(j, result)
-	case result.Err != nil:
-		out = noResult(result)
-	case j.file.SourceTest:
-		out = judgeSource(result)
-	default:
-		out = e.judgeTranscript(ctx, j, result)
-	}
-	if out.Verdict != verdict.Pass {
-		for _, note := range result.Notes {
-			out.Report += excerpt(note)
-		}
-	}
-	if j.file.SourceTest {
-		out.Blocks, out.Blocked = result.Blocks, result.Blocked
-		out.Verdict = verdict.Worse(out.Verdict, worst(result.Blocks))
-	}
-	if kept := result.Release(e.Keep && out.Verdict == verdict.Fail); kept != "" {
-		out.Report += "the work folder is kept: " + kept + "\n"
-	}
-	out.Elapsed = time.Since(start)
-	passedOver := result.Deselected || j.match == testname.Inside && !e.selectsAny(j.id().String(), result.Blocks)
-	return out, !passedOver || out.Verdict != verdict.Pass && (!result.Deselected || !quiet(result))
-}
-
-// quiet reports whether a run that selected no block also met nothing wrong.
-func quiet(result *runner.Result) bool {
-	return result.Err == nil && worst(result.Blocks) == verdict.Pass &&
-		!slices.ContainsFunc(result.Runs, func(run transcript.Run) bool { return run.Exit == runner.ExitFault })
-}
-
-func (e *engine) lacks(j job) (cause string) {
-	if len(j.c.Requires) == 0 {
-		return ""
-	}
-	e.note(func(s *Summary) { s.Untracked = true })
-	return host.Lacks(j.c.Requires, filepath.Dir(j.file.Abs))
-}
 
 func worst(blocks []runner.Block) verdict.Verdict {
 	v := verdict.Pass
@@ -119,6 +32,32 @@ func noResult(result *runner.Result) Outcome {
 		out.Report += streams(result.Runs[n-1])
 	}
 	return out
+}
+
+// beforeHold judges the steps that ended before one held, since a fail outranks a hold.
+func (e *engine) beforeHold(j job, result *runner.Result, hold Outcome) Outcome {
+	if len(result.Runs) < 2 {
+		return hold
+	}
+	done := *result
+	done.Runs = done.Runs[:len(done.Runs)-1]
+	if j.file.SourceTest {
+		if out := judgeSource(&done); out.Verdict == verdict.Fail {
+			return out
+		}
+		return hold
+	}
+	got := j.block(&done)
+	report := againstKind(j.c, &done)
+	if stored := j.file.expected(got.Name); report == "" && stored != nil && len(stored.Runs) > len(got.Runs) {
+		want := *stored
+		want.Runs = want.Runs[:len(got.Runs)]
+		report = e.mismatch(j.file, &want, got)
+	}
+	if report == "" {
+		return hold
+	}
+	return Outcome{Report: excerpt(report)}
 }
 
 // judgeSource passes a source test whose every step exits 0.
@@ -156,6 +95,10 @@ func holdLine(run transcript.Run) string {
 }
 
 func (e *engine) judgeTranscript(ctx context.Context, j job, result *runner.Result) Outcome {
+	// Its refusal for having no main would pass for the one that the header declares.
+	if result.Blocked && j.c.Tape == "" && j.file.OnlyHeader() {
+		return failed("%s has no code: if it is a case for a program, run it by go test, in a suite with that Runtime", j.file.Path)
+	}
 	got := j.block(result)
 	want := j.file.expected(got.Name)
 	if broken := againstKind(j.c, result); broken != "" {

@@ -2,6 +2,8 @@ package suite
 
 import (
 	"fmt"
+	"io"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -11,6 +13,7 @@ import (
 	"sync/atomic"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/transcript"
 )
@@ -21,7 +24,9 @@ type file struct {
 	transcript string            // its slash path from the suite's folder
 	stored     []transcript.Case // nil if there is none
 	byName     map[string]*transcript.Case
-	jobs       []job
+	picks      []pick
+	hasDeep    bool // any of its cases, picked or not
+	started    int  // of its picks; the queue's
 
 	ended, passed atomic.Int64 // of its jobs
 
@@ -30,7 +35,7 @@ type file struct {
 }
 
 // load reads what discovery found, and selects its cases. It reports a fault
-// itself, and the file then has no jobs.
+// itself, and the file then has no picks.
 func (e *engine) load(found *entry) *file {
 	f := &file{File: runner.File{ID: found.path, Path: e.shown(found.path), Abs: e.abs(found.path), Root: e.root}}
 	switch {
@@ -40,7 +45,7 @@ func (e *engine) load(found *entry) *file {
 		e.offer(ID{Path: f.ID, Fault: true}, func() Outcome { return e.judgeOrphan(f) })
 	default:
 		if err := e.read(f, found); err != nil {
-			f.jobs = nil
+			f.picks = nil
 			e.fault(f.ID, err)
 		}
 	}
@@ -48,7 +53,11 @@ func (e *engine) load(found *entry) *file {
 }
 
 func (e *engine) read(f *file, found *entry) (err error) {
-	if f.Source, err = os.ReadFile(f.Abs); err != nil {
+	limit := int64(math.MaxInt64 - 1) // a program's input may have any size
+	if strings.HasSuffix(f.ID, ".tri") {
+		limit = literal.MaxSource
+	}
+	if f.Source, err = readUpTo(f.Abs, limit); err != nil {
 		return err
 	}
 	if f.Header, err = casefile.Parse(f.Path, f.Source); err != nil {
@@ -67,14 +76,11 @@ func (e *engine) read(f *file, found *entry) (err error) {
 	case !f.SourceTest && found.twin != "":
 		return fmt.Errorf("%s and %s would share the transcript %s: rename one", f.Path, found.twin, path.Base(f.transcript))
 	}
-	if err := e.runner.Check(&f.File); err != nil {
+	if err := e.runner.CheckRest(&f.File); err != nil {
 		return err
 	}
-	if err := e.checkTapes(f); err != nil {
+	if err := e.selectCases(f); err != nil || len(f.picks) == 0 || !found.hasTranscript {
 		return err
-	}
-	if e.selectCases(f); len(f.jobs) == 0 || !found.hasTranscript {
-		return nil
 	}
 	if f.stored, _, err = e.readTranscript(f.transcript); err != nil {
 		return err
@@ -88,6 +94,24 @@ func (e *engine) read(f *file, found *entry) (err error) {
 	return nil
 }
 
+// readUpTo reads a file, but of one that is larger than limit only enough for its parser to refuse it.
+func readUpTo(name string, limit int64) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, min(info.Size(), limit+1))
+	if _, err := io.ReadFull(f, data); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return data, nil
+}
+
 // expected returns the stored block of that name, or nil.
 func (f *file) expected(name string) *transcript.Case {
 	if len(f.stored) == 1 && f.stored[0].Name == name {
@@ -96,23 +120,24 @@ func (f *file) expected(name string) *transcript.Case {
 	return f.byName[name]
 }
 
-func (e *engine) isSourceTest(f *file) bool {
-	named := e.File == f.ID && strings.HasSuffix(f.ID, ".tri")
-	return strings.HasSuffix(f.ID, "_test.tri") || strings.Contains(filepath.ToSlash(f.Abs), "/_test/") ||
-		named && runner.HasBlocks(f.Source)
+// isUnder reports whether f lies in a folder of that name. One above the suite counts
+// only if Dir names it: /home/a, or a CI host's D:\a, is nobody's project.
+func (e *engine) isUnder(f *file, folder string) bool {
+	holds := func(name string) bool { return strings.Contains("/"+filepath.ToSlash(name), "/"+folder+"/") }
+	return holds(f.ID) || filepath.Base(e.root) == folder || !filepath.IsAbs(e.Dir) && holds(f.Path)
 }
 
-// isModule reports whether f lies where modules do. A folder a counts only if the
-// suite's path names it: /home/a, or a CI host's D:\a, is nobody's project.
+func (e *engine) isSourceTest(f *file) bool {
+	named := e.File == f.ID && strings.HasSuffix(f.ID, ".tri")
+	return strings.HasSuffix(f.ID, "_test.tri") || e.isUnder(f, "_test") || named && runner.HasBlocks(f.Source)
+}
+
+// isModule reports whether f lies where modules do.
 func (e *engine) isModule(f *file) bool {
 	if !strings.HasSuffix(f.ID, ".tri") {
 		return false
 	}
-	named := path.Join(filepath.Base(e.root), f.ID)
-	if !filepath.IsAbs(e.Dir) {
-		named += "/" + filepath.ToSlash(f.Path)
-	}
-	if strings.Contains("/"+named, "/a/") {
+	if e.isUnder(f, "a") {
 		return true
 	}
 	tri, embedded := e.Run.Runtime.(*runner.Tri)

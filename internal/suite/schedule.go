@@ -15,7 +15,7 @@ type queue struct {
 	wake    sync.Cond
 	entries []entry // not yet read
 	loading int
-	ready   [][]job
+	ready   []*file          // with picks that have not started
 	busy    map[string]int   // running jobs, by pool
 	waiting map[string][]job // set aside until their pool has room, so that they hold up no worker
 }
@@ -62,8 +62,9 @@ func (q *queue) next(ctx context.Context, pool string) (job, bool) {
 }
 
 func (q *queue) pop() job {
-	j := q.ready[0][0]
-	if q.ready[0] = q.ready[0][1:]; len(q.ready[0]) == 0 {
+	f := q.ready[0]
+	j := f.job(f.picks[f.started])
+	if f.started++; f.started == len(f.picks) {
 		q.ready = append(q.ready[:0], q.ready[1:]...)
 	}
 	return j
@@ -90,8 +91,8 @@ func (q *queue) loadNext() {
 	f := q.load(found)
 	q.mu.Lock()
 	q.loading--
-	if len(f.jobs) > 0 {
-		q.ready = append(q.ready, f.jobs)
+	if len(f.picks) > 0 {
+		q.ready = append(q.ready, f)
 	}
 	q.wake.Broadcast()
 }

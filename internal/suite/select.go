@@ -71,36 +71,59 @@ func (c *Config) validate() (err error) {
 	return err
 }
 
-// selectCases makes a job of each case of f that this run is to judge, in the order of their names.
-func (e *engine) selectCases(f *file) {
+// selectCases checks each case of f, and picks those that this run is to judge, in
+// the order of their names.
+func (e *engine) selectCases(f *file) error {
 	_, embedded := e.Run.Runtime.(*runner.Tri)
 	var filtered, checked, hasBlocks bool
 	deferred := 0
-	f.jobs = make([]job, 0, len(f.Header.Cases))
-	for i := range f.Header.Cases {
-		j := job{file: f, c: &f.Header.Cases[i], match: testname.All}
-		if e.Filter != nil {
-			j.match = e.Filter.Match(j.id().String())
+	picks := make([]pick, 0, f.Header.Len())
+	for i := range f.Header.Len() {
+		j := f.job(pick{index: i})
+		if err := e.check(f, j.c); err != nil {
+			return err
 		}
+		j.match = e.Filter.Match(j.id().String())
 		if j.match == testname.Inside && !checked {
 			checked, hasBlocks = true, embedded && f.SourceTest && runner.HasBlocks(f.Source)
 		}
+		f.hasDeep = f.hasDeep || isDeep(j.c)
 		switch {
 		case j.match == testname.None, j.match == testname.Inside && !hasBlocks, e.Case != "" && e.Case != j.c.Name:
 			filtered = true
 		case isDeep(j.c) && !e.Deep, !e.Shard.has(j.id()):
 			deferred++
 		default:
-			f.jobs = append(f.jobs, j)
+			picks = append(picks, pick{i, j.c.Name, j.match})
 		}
 	}
-	slices.SortFunc(f.jobs, func(a, b job) int { return strings.Compare(a.c.Name, b.c.Name) })
-	if filtered || deferred > 0 {
+	slices.SortFunc(picks, func(a, b pick) int { return strings.Compare(a.name, b.name) })
+	if f.picks = picks; filtered || deferred > 0 {
 		e.note(func(s *Summary) { s.Filtered, s.Deferred = s.Filtered || filtered, s.Deferred+deferred })
 	}
+	return nil
 }
 
-// A job is a selected case.
+func (e *engine) check(f *file, c *casefile.Case) error {
+	if !f.Header.HasHeader {
+		return nil
+	}
+	if err := e.runner.Check(&f.File, c); err != nil {
+		return err
+	}
+	return e.checkTape(f, c)
+}
+
+// A pick is a selected case that waits for its turn.
+type pick struct {
+	index int
+	name  string
+	match testname.Match
+}
+
+func (f *file) job(p pick) job { return job{f, f.Header.Case(p.index), p.match} }
+
+// A job is a case whose turn has come.
 type job struct {
 	file  *file
 	c     *casefile.Case

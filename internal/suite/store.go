@@ -21,7 +21,7 @@ import (
 // readTranscript returns a transcript's blocks, and whether it was saved with
 // CRLF. A missing or empty file has none.
 func (e *engine) readTranscript(name string) (blocks []transcript.Case, crlf bool, err error) {
-	data, err := robustio.ReadFile(e.abs(name))
+	data, err := readUpTo(e.abs(name), transcript.MaxSize)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && len(bytes.Trim(data, "\r\n"+literal.BOM)) == 0 {
 		return nil, false, nil
 	}

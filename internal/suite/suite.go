@@ -158,9 +158,10 @@ func list(cfg Config, front Front) (*engine, error) {
 	}
 	entries, err := e.discover()
 	for i := range entries {
-		for _, job := range e.load(&entries[i]).jobs {
+		f := e.load(&entries[i])
+		for _, p := range f.picks {
 			e.summary.Ran++
-			front(job.id(), nil)
+			front(f.job(p).id(), nil)
 		}
 	}
 	if e.summary.Ran == 0 {

@@ -13,24 +13,21 @@ import (
 	"github.com/trigate/trigate/internal/tape"
 )
 
-// checkTapes refuses a file with a case that cannot have the tape that it names.
-func (e *engine) checkTapes(f *file) error {
+// checkTape refuses a case that cannot have the tape that it names.
+func (e *engine) checkTape(f *file, c *casefile.Case) error {
 	tri, embedded := e.Run.Runtime.(*runner.Tri)
-	for i := 0; embedded && i < len(f.Header.Cases); i++ {
-		c := &f.Header.Cases[i]
-		if c.Tape == "" {
-			continue
-		}
-		if len(c.Steps) > 0 {
-			return c.Errorf("tape", "`tape` cannot be honoured with `steps`: a tape holds one run, so make each step a case with its own")
-		}
-		name, err := f.TapeName(c)
-		if err != nil {
-			return err
-		}
-		if cases := tri.Tapes.Claims(e.root, e.findClaims)[strings.ToLower(name)]; len(cases) > 1 {
-			return c.Errorf("tape", "%s and %s would share the tape %s: give each case its own", cases[0], cases[1], e.shown(name))
-		}
+	if !embedded || c.Tape == "" {
+		return nil
+	}
+	if len(c.Steps) > 0 {
+		return c.Errorf("tape", "`tape` cannot be honoured with `steps`: a tape holds one run, so make each step a case with its own")
+	}
+	name, err := f.TapeName(c)
+	if err != nil {
+		return err
+	}
+	if cases := tri.Tapes.Claims(e.root, e.findClaims)[strings.ToLower(name)]; len(cases) > 1 {
+		return c.Errorf("tape", "%s and %s would share the tape %s: give each case its own", cases[0], cases[1], e.shown(name))
 	}
 	return nil
 }
@@ -50,8 +47,8 @@ func (e *engine) findClaims() runner.TapeClaims {
 			continue
 		}
 		header, err := casefile.Parse(found.path, source)
-		for i := 0; err == nil && i < len(header.Cases); i++ {
-			c, id := &header.Cases[i], ID{Path: found.path}
+		for i := 0; err == nil && i < header.Len(); i++ {
+			c, id := header.Case(i), ID{Path: found.path}
 			if header.Named {
 				id.Case = c.Name
 			}

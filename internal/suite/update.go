@@ -5,9 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
-	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 	"github.com/trigate/trigate/transcript"
@@ -69,9 +67,9 @@ func (f *file) orphans() (gone []*transcript.Case) {
 
 // blockNames returns the name of each case's block, in the header's order.
 func (f *file) blockNames() []string {
-	names := make([]string, len(f.Header.Cases))
+	names := make([]string, f.Header.Len())
 	for i := 0; f.Header.Named && i < len(names); i++ {
-		names[i] = f.Header.Cases[i].Name
+		names[i] = f.Header.Name(i)
 	}
 	return names
 }
@@ -83,7 +81,7 @@ func (e *engine) complete(f *file) {
 	}
 	gone := f.orphans()
 	var drop []*transcript.Case
-	if e.Update && f.passed.Load() == int64(len(f.Header.Cases)) {
+	if e.Update && f.passed.Load() == int64(f.Header.Len()) {
 		drop, gone = gone, nil
 	}
 	if len(f.recorded)+len(drop) > 0 {
@@ -93,9 +91,8 @@ func (e *engine) complete(f *file) {
 			return
 		}
 	}
-	deep := len(gone) > 0 && slices.ContainsFunc(f.Header.Cases, func(c casefile.Case) bool { return isDeep(&c) })
 	for _, block := range gone {
-		id := ID{Path: f.ID, Case: block.Name, Fault: true, Deep: deep}
+		id := ID{Path: f.ID, Case: block.Name, Fault: true, Deep: f.hasDeep}
 		if e.Case != "" || e.Filter.Match(id.String()) < testname.Most {
 			continue
 		}
