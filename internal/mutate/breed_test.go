@@ -78,6 +78,10 @@ func TestGoMutants(t *testing.T) {
 		"const (A T = iota; B; C = 0)\nfunc f() (T, T) { return A, C }": nil,
 		"const (A T = iota; B = iota)\nfunc f() T { return B }":         {"func f() T { return *new(T) }"},
 
+		"var v = a**p":  {"var v = a/ *p"},
+		"var v = a+-b":  {"var v = a- -b"},
+		"var v = a>=-b": {"var v = a< -b", "var v = a>-b"},
+
 		"func f() (T, error) { return T{}, nil }":       nil,
 		"func f() { g(func() bool { return true }) }":   {"func f() { g(func() bool { return false }) }"},
 		"func f[T int | string](a [1 + 2]T) { return }": nil,

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -42,11 +43,16 @@ func (*commandJudge) reaches(*Mutant) bool                   { return true }
 
 func (j *commandJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
 	t, err := j.run(ctx, j.with(m))
-	// A command that goes wrong without naming a test may never have run one.
-	if err == nil && t.fate == "" && t.verdict == verdict.Fail && len(t.killers()) == 0 {
+	if err != nil || t.fate != "" || t.verdict != verdict.Fail {
+		return t, err
+	}
+	// A command that goes wrong without naming a test may never have run one. A t27
+	// report has no other cause than its failures unless it is cut short or at odds
+	// with itself, whereas a Go test may well fail by a crash.
+	if len(t.killers()) == 0 || j.Format == report.T27 && !strings.HasPrefix(t.cause, "tests failed: ") {
 		t.fate = Unviable
 	}
-	return t, err
+	return t, nil
 }
 
 func (j *commandJudge) run(ctx context.Context, source string) (*trial, error) {

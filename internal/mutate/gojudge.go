@@ -23,9 +23,9 @@ type goJudge struct {
 	depth depth
 	build *goBuild
 
-	compile []string      // the packages that a mutant must not break
-	taken   time.Duration // by the slowest tests so far
-	reach   goReach       // nil until a survey has shown it
+	dependents []string      // the packages that a change to an export could break
+	taken      time.Duration // by the slowest tests so far
+	reach      goReach       // nil until a survey has shown it
 }
 
 func newGoJudge(ctx context.Context, o *original, opts Options, d depth) (*goJudge, error) {
@@ -33,13 +33,8 @@ func newGoJudge(ctx context.Context, o *original, opts Options, d depth) (*goJud
 	if err != nil {
 		return nil, err
 	}
-	j := &goJudge{original: o, Options: opts, depth: d, build: build, compile: build.owners}
-	if d == everyFailure { // unlike the operators, a user may change what the package exports
-		dependents, err := build.dependents(ctx)
-		j.compile = slices.Concat(j.compile, dependents)
-		return j, err
-	}
-	return j, nil
+	dependents, err := build.dependents(ctx)
+	return &goJudge{original: o, Options: opts, depth: d, build: build, dependents: dependents}, err
 }
 
 // A goRun is one version of the file and what to do with it.
@@ -97,7 +92,7 @@ func (j *goJudge) reaches(m *Mutant) bool { return j.reach == nil || len(j.reach
 
 func (j *goJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
 	run := goRun{
-		source: j.with(m), compile: j.compile, test: j.build.patterns,
+		source: j.with(m), compile: j.build.owners, test: j.build.patterns,
 		// The tests get no deadline: one that gave up just before it would seem to kill.
 		flags:   []string{"-timeout=0", fmt.Sprint("-failfast=", j.depth == firstFailure)},
 		timeout: cmp.Or(j.Timeout, allowance(j.taken)), drawn: j.Timeout == 0,
@@ -106,6 +101,10 @@ func (j *goJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
 	// go test itself tells of a mutant that does not compile.
 	if folders := j.reach[m.anchor]; len(folders) > 0 && !slices.ContainsFunc(folders, func(dir string) bool { return dir == "" || !j.build.folders[dir] }) {
 		run.compile, run.test = nil, folders
+	}
+	// Outside a statement it may change what the package exports, a constant for one.
+	if m.anchor == noAnchor {
+		run.compile = slices.Concat(j.build.owners, j.dependents)
 	}
 	t, err := j.run(ctx, run)
 	if err != nil || !t.timedOut || !run.drawn || j.depth == everyFailure {

@@ -87,3 +87,14 @@ func (r *Report) begin(ctx context.Context, o *original, opts Options, d depth) 
 	r.Tests = clean.passed
 	return j, clean, nil
 }
+
+// confirm runs the baseline again after a kill. Tests that pass only once, or
+// that a mutant has left something for, would fail whatever the file held.
+func confirm(ctx context.Context, j judge, o *original) error {
+	again, err := j.baseline(ctx)
+	if err == nil && again.verdict != verdict.Pass {
+		return fmt.Errorf("the tests no longer pass on the clean %s, so a kill proves nothing; see what a run of them leaves behind: %s",
+			filepath.ToSlash(o.path), again.explanation())
+	}
+	return err
+}

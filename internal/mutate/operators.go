@@ -1,6 +1,9 @@
 package mutate
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // The operators, as reports name them.
 const (
@@ -60,6 +63,9 @@ func (b *breeder) binary(at site, x operand, op string, start int, y operand) {
 		}
 	}
 	for _, other := range others {
+		if next := other + b.source[start+len(op):][:1]; slices.Contains([]string{"<-", "--", "++", "/*", "&&"}, next) {
+			other += " " // or it would join a sign that follows, as in a**p
+		}
 		b.add(at, operator, start, start+len(op), other)
 	}
 }

@@ -89,8 +89,10 @@ func (p *Planting) judge(ctx context.Context, r *Report, o *original, m *Mutant)
 	if len(p.Expect) > 0 && t.fate == "" {
 		result.Expectation = names.compare(p.Expect, t)
 	}
-	// A kill has shown that the tests load the file. Survival has not.
-	if result.Fate == Survived {
+	switch result.Fate {
+	case Killed:
+		err = confirm(ctx, j, o)
+	case Survived: // unlike a kill, that does not show that the tests load the file
 		err = j.survey(ctx, nil)
 	}
 	return result, err

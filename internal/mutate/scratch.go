@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -49,7 +50,15 @@ func (s *scratch) environment() []string {
 }
 
 // remove does its best: what a test has made unremovable is no reason to lose its verdict.
-func (s *scratch) remove() { _ = robustio.RemoveAll(s.dir) }
+func (s *scratch) remove() {
+	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.IsDir() {
+			_ = os.Chmod(path, 0o700) // a module cache, for one, is read-only
+		}
+		return nil
+	})
+	_ = robustio.RemoveAll(s.dir)
+}
 
 // runTests runs a command and reads its stdout as a report, which it also copies
 // to spec.Stdout. Crossing a bound is a trial's result, and no error.

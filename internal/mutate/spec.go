@@ -51,7 +51,13 @@ func Spec(ctx context.Context, c Campaign) *Report {
 		if err := c.tryAll(ctx, r, j, newRoster(clean), mutants); err != nil {
 			return err
 		}
-		if r.Counts.Killed > 0 && r.Counts.Survived+r.Counts.Unreached == 0 {
+		if r.Counts.Killed == 0 {
+			return nil
+		}
+		if err := confirm(ctx, j, o); err != nil {
+			return err
+		}
+		if r.Counts.Survived+r.Counts.Unreached == 0 {
 			r.Verdict = verdict.Pass
 		}
 		return nil

@@ -51,6 +51,20 @@ func TestChangedOriginalOverridesAPass(t *testing.T) {
 	}
 }
 
+func TestKillsCountOnlyIfTheCleanFileStillPasses(t *testing.T) {
+	c := mutate.Campaign{File: write(t, "a/twice.tri", twice, "other_test.tri", "bool main() { return true }"), Jobs: 1}
+	c.Progress = func(done mutate.Counts, _ int) {
+		if done.Killed == 1 {
+			if err := os.WriteFile(filepath.Join(c.File, "../../other_test.tri"), []byte("bool main() { return false }"), 0o666); err != nil {
+				t.Error(err)
+			}
+		}
+	}
+	if r := mutate.Spec(t.Context(), c); r.Verdict != verdict.Fail || !strings.Contains(r.Error, "no longer pass") {
+		t.Errorf("got %+v", r)
+	}
+}
+
 func TestInterruptedSpecIsNoPass(t *testing.T) {
 	for killed := range 2 {
 		ctx, cancel := context.WithCancelCause(t.Context())

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/syntax"
@@ -33,7 +34,26 @@ func (b *breeder) breedTri() error {
 		return errors.New(strings.TrimSpace(diag.Report(file.Refusals)))
 	}
 	b.triStatements(file.Stmts, site{})
+	for i := range b.mutants {
+		b.keepPlaces(&b.mutants[i])
+	}
 	return nil
+}
+
+// keepPlaces has m move no later line, and no later column if spaces allow. A
+// transcript holds the place of a fault, and would fail if only that moved.
+func (b *breeder) keepPlaces(m *Mutant) {
+	old := b.source[m.start:m.end]
+	room := utf8.RuneCountInString(old[strings.LastIndexByte(old, '\n')+1:])
+	if lines := strings.Count(old, "\n"); lines > 0 {
+		m.text += strings.Repeat("\n", lines)
+	} else {
+		room -= len(m.text)
+	}
+	for ; room < 0 && strings.HasPrefix(b.source[m.end:], " "); room++ {
+		m.end++
+	}
+	m.text += strings.Repeat(" ", max(0, room))
 }
 
 func (b *breeder) triStatements(list []syntax.Stmt, at site) {
@@ -76,10 +96,9 @@ func (b *breeder) triNode(n syntax.Node, at site) bool {
 	return true
 }
 
-// triReplace moves no later line, since transcripts hold the lines of faults.
 func (b *breeder) triReplace(at site, operator string, start, end int, text string) {
 	if b.source[start:end] != text {
-		b.add(at, operator, start, end, text).text += strings.Repeat("\n", strings.Count(b.source[start:end], "\n"))
+		b.add(at, operator, start, end, text)
 	}
 }
 

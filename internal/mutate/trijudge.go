@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,8 +26,8 @@ type triJudge struct {
 	suites []suite.Config
 	paths  []string // by which the runtime may know the file
 
-	pace   pace
-	missed map[int]bool // the lines that no test runs
+	pace pace
+	ran  map[int]bool // of each line that coverage knows, whether a test runs it
 }
 
 // A pace has the time that each case has taken, by its test's path.
@@ -44,12 +45,15 @@ func newTriJudge(o *original, opts Options, d depth) (*triJudge, error) {
 func (j *triJudge) baseline(ctx context.Context) (*trial, error) {
 	run := triRun{source: j.source, depth: everyFailure, cover: runner.NewCoverage()}
 	t, err := j.run(ctx, &run)
-	j.pace, j.missed = run.taken, map[int]bool{}
+	j.pace, j.ran = run.taken, map[int]bool{}
 	for _, file := range run.cover.Files() {
+		// A link may have led the tests to the file by another path.
+		if info, err := os.Stat(file.Path); err != nil || !os.SameFile(info, j.info) {
+			continue
+		}
+		j.paths = append(j.paths, file.Path)
 		for _, line := range file.Lines {
-			if file.Path == j.abs && !line.Hit {
-				j.missed[line.Line] = true
-			}
+			j.ran[line.Line] = j.ran[line.Line] || line.Hit
 		}
 	}
 	return t, err
@@ -64,7 +68,10 @@ func (j *triJudge) survey(ctx context.Context, _ []Mutant) error {
 	return err
 }
 
-func (j *triJudge) reaches(m *Mutant) bool { return !j.missed[j.lineAt(m.anchor)] }
+func (j *triJudge) reaches(m *Mutant) bool {
+	ran, known := j.ran[j.lineAt(m.anchor)]
+	return ran || !known
+}
 
 func (j *triJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
 	t, err := j.run(ctx, &triRun{source: j.with(m), depth: j.depth, pace: j.pace})
