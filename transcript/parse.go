@@ -163,6 +163,9 @@ func (p *parser) status() (int, error) {
 	if p.skipEmpty(); p.atEnd() {
 		return 0, p.errorf("found the end of the file, want a status such as exit=0")
 	}
+	if strings.Contains(p.line, "\r") {
+		return 0, p.errorf("a line ends in CR alone: save the file with LF or CRLF line ends")
+	}
 	digits, ok := strings.CutPrefix(p.line, "exit=")
 	exit, err := strconv.Atoi(digits)
 	if !ok || err != nil {

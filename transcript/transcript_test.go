@@ -115,6 +115,7 @@ func TestParseErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                     "x:1: found the end of the file, want a status such as exit=0",
 		"hello\n":                              `x:1: found "hello", want a status such as exit=0`,
+		"exit=0\rhello\r":                      "x:1: a line ends in CR alone: save the file with LF or CRLF line ends",
 		"7\n":                                  `x:1: found "7", want a status such as exit=0`,
 		"exit=zero\n":                          `x:1: found "exit=zero", want a status such as exit=0`,
 		"-- case a --\n":                       "x:2: found the end of the file, want a status such as exit=0",

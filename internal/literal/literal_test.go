@@ -90,6 +90,7 @@ func TestErrors(t *testing.T) {
 		`a = "\d"`:                  "1:8: text holds an unknown escape: the escapes are Go's, and a backslash is `\\\\`",
 		"a = \"\xe9\"":              `1:8: text is not UTF-8: save the file as UTF-8, or write the byte as \xNN`,
 		"\xe9":                      "1:4: byte 0xe9 is not UTF-8: save the file as UTF-8",
+		"a = 1 # why\rb = 2":        "1:15: a line ends in CR alone: save the file with LF or CRLF line ends",
 		"a = {":                     "1:1: this bracket is never closed: add its `}`",
 		"schemaVersion = 2":         "1:20: schemaVersion 2 is newer than this release reads (1): upgrade trigate",
 		"schemaVersion = 0":         "1:20: there is no schemaVersion 0: the first is 1",

@@ -82,6 +82,9 @@ func (s *Scanner) scan(t *Token) {
 	switch c := rest[0]; {
 	case c == '\n':
 		t.Kind, size = Newline, 1
+	case c == '\r':
+		size = len(rest) - len(strings.TrimLeft(rest, "\r \t"))
+		t.illegal("a line ends in CR alone: save the file with LF or CRLF line ends")
 	case c == '#':
 		t.Kind, size = HeaderOpen, 2
 	case isDigit(c):
@@ -105,10 +108,16 @@ func (s *Scanner) skipBlanks() {
 			s.off++
 			s.pos.Col++
 		case '\r':
-			s.off++
+			if loneCR(s.src[s.off:]) {
+				return
+			}
+			s.off = len(s.src) - len(strings.TrimLeft(s.src[s.off:], "\r \t"))
 		case '#':
 			if !strings.HasPrefix(s.src[s.off:], "#{") {
 				comment, _, _ := strings.Cut(s.src[s.off:], "\n")
+				if i := strings.IndexByte(comment, '\r'); i >= 0 && loneCR(comment[i:]) {
+					comment = comment[:i]
+				}
 				s.advance(len(comment))
 			}
 			return
@@ -116,6 +125,13 @@ func (s *Scanner) skipBlanks() {
 			return
 		}
 	}
+}
+
+// loneCR reports whether the CR that starts rest is a line end of its own, as on
+// old Macs. Such a file must not read as one long comment.
+func loneCR(rest string) bool {
+	rest = strings.TrimLeft(rest, "\r \t")
+	return rest != "" && rest[0] != '\n'
 }
 
 func (s *Scanner) advance(size int) {
