@@ -46,10 +46,9 @@ func (j *commandJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
 	if err != nil || t.fate != "" || t.verdict != verdict.Fail {
 		return t, err
 	}
-	// A command that goes wrong without naming a test may never have run one. A t27
-	// report has no other cause than its failures unless it is cut short or at odds
-	// with itself, whereas a Go test may well fail by a crash.
-	if len(t.killers()) == 0 || j.Format == report.T27 && !strings.HasPrefix(t.cause, "tests failed: ") {
+	// A command that goes wrong without naming a test may never have run one. A faulty t27
+	// report proves nothing, whereas a Go test may well fail by a crash.
+	if len(t.killers()) == 0 || j.Format == report.T27 && t.faulty {
 		t.fate = Unviable
 	}
 	return t, nil

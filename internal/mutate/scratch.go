@@ -4,12 +4,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
-
-	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
@@ -50,15 +46,7 @@ func (s *scratch) environment() []string {
 }
 
 // remove does its best: what a test has made unremovable is no reason to lose its verdict.
-func (s *scratch) remove() {
-	_ = filepath.WalkDir(s.dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(path, 0o700) // a module cache, for one, is read-only
-		}
-		return nil
-	})
-	_ = robustio.RemoveAll(s.dir)
-}
+func (s *scratch) remove() { _ = proc.RemoveAll(s.dir) }
 
 // runTests runs a command and reads its stdout as a report, which it also copies
 // to spec.Stdout. Crossing a bound is a trial's result, and no error.
@@ -66,7 +54,7 @@ func runTests(ctx context.Context, spec proc.Spec, format report.Format) (*trial
 	events, sink := io.Pipe()
 	read := make(chan *report.Result)
 	go func() { read <- report.Read(format, events) }()
-	var stderr tail
+	var stderr report.Tail
 	spec.Stdout, spec.Stderr = io.MultiWriter(sink, spec.Stdout), &stderr
 	status, err := proc.Run(ctx, spec)
 	_ = sink.Close()
@@ -84,15 +72,3 @@ func runTests(ctx context.Context, spec proc.Spec, format report.Format) (*trial
 	}
 	return t, nil
 }
-
-// A tail keeps the end of what is written to it.
-type tail struct{ data []byte }
-
-func (t *tail) Write(data []byte) (int, error) {
-	const size = 4 << 10
-	t.data = append(t.data, data...)
-	t.data = t.data[max(0, len(t.data)-size):]
-	return len(data), nil
-}
-
-func (t *tail) String() string { return strings.ToValidUTF8(string(t.data), "") }

@@ -20,6 +20,7 @@ type trial struct {
 	// fate is set if no test's verdict decides it.
 	fate     Fate
 	timedOut bool
+	faulty   bool   // its report is cut short, or at odds with itself
 	tests    []test // those that ran and passed, or went wrong by themselves
 	passed   int    // a report need not name them
 	elapsed  time.Duration
@@ -42,7 +43,7 @@ func (t test) path() string {
 
 // newTrial reads the report of a command that ended with this status.
 func newTrial(r *report.Result, status int) *trial {
-	t := &trial{output: r.Output, passed: r.Totals.Pass}
+	t := &trial{output: r.Output, passed: r.Totals.Pass, faulty: r.Faulty}
 	t.verdict, t.cause = r.WithExit(status)
 	if r.Blocked {
 		t.fate = Unviable

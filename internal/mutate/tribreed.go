@@ -10,11 +10,12 @@ import (
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/syntax"
 	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/runner"
 )
 
 // isSourceTest reports whether the file is a source test by its name or place.
 func (o *original) isSourceTest() bool {
-	return strings.HasSuffix(o.abs, "_test.tri") || strings.Contains(filepath.ToSlash(o.abs), "/_test/")
+	return runner.NamesTest(o.path) || filepath.Base(filepath.Dir(o.abs)) == "_test"
 }
 
 // inHeader reports whether the byte at offset is part of a .tri file's header.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/suite"
 	"github.com/trigate/trigate/internal/testname"
@@ -114,7 +115,7 @@ type triRun struct {
 
 	trial
 	taken  pace
-	stderr tail // of the case that ran last
+	stderr report.Tail // of the case that ran last
 	stop   context.CancelCauseFunc
 }
 
@@ -169,7 +170,7 @@ func (j *triJudge) runCase(r *triRun, t test, judge func() suite.Outcome) {
 		limit := j.allowance(r.pace[t.path()])
 		defer time.AfterFunc(limit, func() { r.stop(fmt.Errorf("in %s, %w", t.name, timeoutError(limit))) }).Stop()
 	}
-	r.stderr = tail{}
+	r.stderr = report.Tail{}
 	out := judge()
 	r.taken[t.path()] = out.Elapsed
 	t.verdict = out.Verdict

@@ -15,7 +15,7 @@ type goNode struct {
 	name   string
 	parent *goNode
 	action string // how it ended; "" while it runs
-	output tail
+	output Tail
 
 	marked, counted bool            // it has gate.verdict; it has gate.cases
 	mark            verdict.Verdict // the worst gate.verdict, else Pass
@@ -55,7 +55,7 @@ func (n *goNode) attr(key, value string) error {
 
 func (n *goNode) end(action string) {
 	if n.action = action; action != "fail" && n.mark == verdict.Pass {
-		n.output = tail{}
+		n.output = Tail{}
 	}
 }
 

@@ -13,6 +13,7 @@ type Result struct {
 	Verdict verdict.Verdict
 	Cause   string // one line on why it is no pass; "" for a pass
 	Blocked bool   // a build failed, or the report says BLOCKED
+	Faulty  bool   // the report itself is cut short, or at odds with itself
 	// Tests has each run of each test that the report names, package by
 	// package in the order of starting. A t27 report may leave passes unnamed.
 	Tests  []Test
@@ -95,7 +96,7 @@ func (r *Result) WithExit(status int) (v verdict.Verdict, cause string) {
 type tally struct {
 	Result
 	blockage, firstFault string
-	output               tail
+	output               Tail
 }
 
 // fault fails the report for a reason that is no single test's.
@@ -127,7 +128,7 @@ func (t *tally) add(test Test) {
 
 func (t *tally) result() *Result {
 	r := &t.Result
-	r.Output = t.output.String()
+	r.Output, r.Faulty = t.output.String(), t.firstFault != ""
 	switch fault := cmp.Or(t.blockage, t.firstFault); {
 	case fault != "" && r.Totals.Fail > 0:
 		r.Cause = fault + "; tests failed: " + names(r.Culprits(verdict.Fail))
@@ -164,21 +165,27 @@ func names(tests []Test) string {
 	return strings.Join(list, ", ")
 }
 
-// A tail keeps the last lines of a text of any length.
-type tail struct {
+// A Tail keeps the last lines of a text of any length.
+type Tail struct {
 	text []byte
 	cut  bool
 }
 
 const tailSize = 16 << 10
 
-func (t *tail) add(text string) {
+func (t *Tail) add(text string) {
 	if t.text = append(t.text, text...); len(t.text) > 2*tailSize {
 		t.text, t.cut = append([]byte(nil), t.text[len(t.text)-tailSize:]...), true
 	}
 }
 
-func (t *tail) String() string {
+// Write implements io.Writer.
+func (t *Tail) Write(data []byte) (int, error) {
+	t.add(string(data))
+	return len(data), nil
+}
+
+func (t *Tail) String() string {
 	if !t.cut {
 		return string(t.text)
 	}

@@ -6,6 +6,8 @@ package runner
 import (
 	"context"
 	"io"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/trigate/trigate/casefile"
@@ -37,6 +39,12 @@ type File struct {
 	SourceTest bool
 
 	compiled compiled // the embedded runtime's
+}
+
+// NamesTest reports whether a path makes its file a source test. Give it no more
+// of the path than the user named: any folder above a project could be called _test.
+func NamesTest(path string) bool {
+	return strings.HasSuffix(path, "_test.tri") || strings.Contains("/"+filepath.ToSlash(path), "/_test/")
 }
 
 // A Call is one run of a runtime: a case, or one step of it.

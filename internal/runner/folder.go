@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/rogpeppe/go-internal/robustio"
+	"github.com/trigate/trigate/internal/proc"
 )
 
 // A folder is one case's private part of the disk. Its root holds work, home
@@ -80,7 +80,7 @@ func (s *folders) next() (root, used string, err error) {
 func (s *folders) release(f *folder, keep, reuse bool) (kept string) {
 	reuse = !keep && reuse && empty(f.root)
 	if !keep && !reuse {
-		_ = removeAll(f.root) // close tries again, and reports
+		_ = proc.RemoveAll(f.root) // close tries again, and reports
 		return ""
 	}
 	s.mu.Lock()
@@ -122,7 +122,7 @@ func (s *folders) close() error {
 	case s.base == "":
 		return nil
 	case s.kept == nil:
-		return removeAll(s.base)
+		return proc.RemoveAll(s.base)
 	default:
 		return removeIn(s.base, s.kept)
 	}
@@ -132,22 +132,8 @@ func removeIn(dir string, except map[string]bool) error {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !except[entry.Name()] {
-			err = errors.Join(err, removeAll(filepath.Join(dir, entry.Name())))
+			err = errors.Join(err, proc.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
 	return err
-}
-
-// removeAll also removes folders that were made read-only, as a module cache is.
-func removeAll(path string) error {
-	if os.RemoveAll(path) == nil {
-		return nil
-	}
-	_ = filepath.WalkDir(path, func(path string, entry fs.DirEntry, _ error) error {
-		if entry != nil && entry.IsDir() {
-			_ = os.Chmod(path, folderMode) // if it fails, so does the removal
-		}
-		return nil
-	})
-	return robustio.RemoveAll(path)
 }

@@ -121,7 +121,7 @@ func (l *loader) cover(file *syntax.File) map[int]*atomic.Bool {
 			return nil
 		}
 	}
-	if name := file.Source.Name; strings.HasSuffix(name, "_test.tri") || strings.Contains(filepath.ToSlash(path), "/_test/") {
+	if NamesTest(file.Source.Name) {
 		return nil
 	}
 	return l.tri.Cover.count(path, file)

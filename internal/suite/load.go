@@ -120,16 +120,19 @@ func (f *file) expected(name string) *transcript.Case {
 	return f.byName[name]
 }
 
-// isUnder reports whether f lies in a folder of that name. One above the suite counts
+// place returns the path that decides what f is. A folder above the suite is in it
 // only if Dir names it: /home/a, or a CI host's D:\a, is nobody's project.
-func (e *engine) isUnder(f *file, folder string) bool {
-	holds := func(name string) bool { return strings.Contains("/"+filepath.ToSlash(name), "/"+folder+"/") }
-	return holds(f.ID) || filepath.Base(e.root) == folder || !filepath.IsAbs(e.Dir) && holds(f.Path)
+func (e *engine) place(f *file) string {
+	place := "/" + filepath.Base(e.root) + "/" + f.ID
+	if !filepath.IsAbs(e.Dir) {
+		place = "/" + filepath.ToSlash(filepath.Clean(e.Dir)) + place
+	}
+	return place
 }
 
 func (e *engine) isSourceTest(f *file) bool {
 	named := e.File == f.ID && strings.HasSuffix(f.ID, ".tri")
-	return strings.HasSuffix(f.ID, "_test.tri") || e.isUnder(f, "_test") || named && runner.HasBlocks(f.Source)
+	return runner.NamesTest(e.place(f)) || named && runner.HasBlocks(f.Source)
 }
 
 // isModule reports whether f lies where modules do.
@@ -137,7 +140,7 @@ func (e *engine) isModule(f *file) bool {
 	if !strings.HasSuffix(f.ID, ".tri") {
 		return false
 	}
-	if e.isUnder(f, "a") {
+	if strings.Contains(e.place(f), "/a/") {
 		return true
 	}
 	tri, embedded := e.Run.Runtime.(*runner.Tri)
