@@ -112,7 +112,7 @@ func (c *checker) comparands(op Operator, x, y *Expr) (_, _ *Expr) {
 
 // unify gives both operands the type of the first that has one.
 func (c *checker) unify(x, y *Expr) (_, _ *Expr) {
-	if x.Type.isLoose() {
+	if x.Type.isLoose() || y.Type.Is(Duration) && scalesField(x) {
 		return c.to(x, y.Type), y
 	}
 	return x, c.to(y, x.Type)
@@ -136,6 +136,8 @@ func (c *checker) arith(op Operator, x, y *Expr, at syntax.Span) *Expr {
 		return c.badOperator(op, x, at)
 	case op.shifts():
 		return arith(op, x.Type, at, x, c.asI64(y))
+	case y.Type.Is(Duration) && op == Quo:
+		return c.refuse(at, diag.BadOperator, "nothing can be divided by a `duration`")
 	case x.Type.isLoose() && !op.WorksOn(y.Type):
 		return c.badOperator(op, y, at)
 	}
@@ -159,6 +161,22 @@ func (c *checker) arithTo(x *Expr, t Type) *Expr {
 		return c.arith(op, left, c.to(right, t), x.At)
 	}
 	return c.arith(op, c.to(left, t), right, x.At)
+}
+
+// scalesField reports whether x is a field times or by an integer. The field has
+// been given that integer's type, but is a duration if the place of x asks for one.
+func scalesField(x *Expr) bool {
+	return x.Op == Arith && x.Type.isInteger() && (x.Operator == Times || x.Operator == Quo) &&
+		(x.Args[0].Op == Read || x.Operator == Times && x.Args[1].Op == Read)
+}
+
+// scaledField checks such an x again, with its field read as a duration.
+func (c *checker) scaledField(x *Expr) *Expr {
+	field, by := x.Args[0], x.Args[1]
+	if field.Op != Read {
+		field, by = by, field
+	}
+	return c.arith(x.Operator, c.to(field.Args[0], Duration.Type()), by, x.At)
 }
 
 // fold does arithmetic on two literals, exactly.

@@ -3,6 +3,7 @@ package check
 import (
 	"go/constant"
 	"math"
+	"strconv"
 
 	"github.com/trigate/trigate/internal/lang/diag"
 )
@@ -19,6 +20,8 @@ func (c *checker) to(x *Expr, t Type) *Expr {
 	case x.exact != nil:
 		return c.literalTo(x, t)
 	case t.Is(Body):
+	case t.Is(Duration) && scalesField(x):
+		return c.scaledField(x)
 	case x.Type.Is(Dynamic):
 		return &Expr{Op: Read, Type: t, At: x.At, Args: []*Expr{x}}
 	case x.Type.Is(open) && x.Op == Arith:
@@ -36,7 +39,7 @@ func (c *checker) mismatch(x *Expr, want Type) *Expr {
 func (c *checker) describe(x *Expr) string {
 	switch {
 	case x.exact != nil:
-		return "the number " + x.exact.String()
+		return "the number " + inFull(x.exact)
 	case x.Op == MakeArray && x.Type.Is(open):
 		return "an array"
 	case x.Type.Is(open):
@@ -71,9 +74,27 @@ func (c *checker) literalTo(x *Expr, t Type) *Expr {
 		return c.mismatch(x, t)
 	}
 	if !fits {
-		return c.refuse(x.At, code, "invalid literal at its destination's type `%s`: %s", t, x.exact)
+		return c.refuse(x.At, code, "invalid literal at its destination's type `%s`: %s", t, inFull(x.exact))
 	}
 	return &Expr{Op: Const, Type: t, At: x.At, Bits: bits}
+}
+
+// inFull shows a number, of which go/constant would round a fraction to six digits.
+func inFull(v constant.Value) string {
+	if v.Kind() == constant.Int {
+		return v.ExactString()
+	}
+	f, _ := constant.Float64Val(v)
+	return FractionText(f)
+}
+
+// FractionText gives the fewest digits that tell f from every other f64.
+func FractionText(f float64) string {
+	format := byte('f')
+	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
+		format = 'e'
+	}
+	return strconv.FormatFloat(f, format, -1, 64)
 }
 
 func wholeBits(v constant.Value, k Kind) (bits uint64, fits bool) {

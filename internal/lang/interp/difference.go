@@ -13,21 +13,30 @@ import (
 
 const (
 	glanceable     = 60      // bytes of a value in which a reader finds the difference unaided
-	maxDiffed      = 200_000 // parts of two values that go-cmp is given
+	maxDiffed      = 20_000  // parts of two values that go-cmp is given, where 8 bytes of text are one
+	maxDiffSteps   = 200_000 // comparisons that it may make: they double with each level of arrays
 	maxDifferences = 20      // for one case
+
+	tooLargeToDiff = "the values are too large to show their difference"
 )
 
 // difference returns go-cmp's account of two large values that differ, or "".
 // Its white space varies on purpose, so it must never reach a case's output.
+// Nothing can interrupt go-cmp, so its work is bounded.
 func (m *machine) difference(got, want value) string {
-	if max(len(show(got)), len(show(want))) <= glanceable || m.differences >= maxDifferences {
+	if max(len(show(got)), len(show(want))) <= glanceable || m.differences >= maxDifferences || m.ctx.Err() != nil {
 		return ""
 	}
 	m.differences++
 	p := plainer{left: maxDiffed}
 	x, y := p.plain(want, 0), p.plain(got, 0)
 	if p.left < 0 {
-		return "the values are too large to show their difference"
+		return tooLargeToDiff
+	}
+	steps := 0
+	giveUp := cmp.FilterPath(func(cmp.Path) bool { steps++; return steps > maxDiffSteps }, cmp.Ignore())
+	if cmp.Equal(x, y, giveUp); steps > maxDiffSteps {
+		return tooLargeToDiff
 	}
 	return "difference (-want +got):\n" + strings.TrimSuffix(cmp.Diff(x, y), "\n")
 }
@@ -44,7 +53,7 @@ func (p *plainer) plain(v value, depth int) any {
 	}
 	switch ref := v.ref.(type) {
 	case *text:
-		p.left -= len(ref.s) / 64
+		p.left -= len(ref.s) / 8
 		return ref.s
 	case *array:
 		list := []any{}
@@ -59,6 +68,7 @@ func (p *plainer) plain(v value, depth int) any {
 		}
 		return fields
 	case *failure:
+		p.left -= len(ref.s) / 8
 		return errorText(ref.s)
 	}
 	return plainScalar(v)

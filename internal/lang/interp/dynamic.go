@@ -22,6 +22,10 @@ func (m *machine) read(v value, t check.Type) (value, error) {
 		return scalar(check.F64, math.Float64bits(v.float())), nil
 	case isUntyped(k) && isWhole(k) && t.Rank == 0 && t.Kind.IsInteger() && fits(v.bits, v.negative(), t.Kind):
 		return scalar(t.Kind, v.bits), nil
+	case k == check.UntypedFloat && t.Rank == 0 && t.Kind.IsInteger() && v.float() == math.Trunc(v.float()):
+		if n, ok := truncate(v.float(), t.Kind); ok {
+			return scalar(t.Kind, n), nil
+		}
 	case isArray && a.elem.Is(check.Dynamic) && t.Rank > 0:
 		return v, m.settle(a, t.Elem())
 	}
@@ -142,6 +146,9 @@ func (m *machine) replacing(old, v value) (value, error) {
 // lateArith is arithmetic on what is assigned to a field, in the type of the first
 // operand that has one. Untyped numbers give an untyped number.
 func (m *machine) lateArith(op check.Operator, x, y value) (value, error) {
+	if op == check.Times && y.kind() == check.Duration {
+		x, y = y, x
+	}
 	left, right := lateTypes(op, x, y)
 	if left.Is(check.Text) && op == check.Plus {
 		if _, err := m.read(y, left); err != nil {

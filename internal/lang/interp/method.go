@@ -89,7 +89,9 @@ func offset(s string, n int) int {
 func span(args []value, n int, what, part string) (from, to int, err error) {
 	from, first := position(args[0], n+1)
 	to, second := position(args[1], n+1)
-	if !first || !second || from > to {
+	if first && second && from > to {
+		err = faultf(diag.Bounds, "slice(%d, %d) ends before it starts", from, to)
+	} else if !first || !second {
 		err = faultf(diag.Bounds, "slice(%s, %s) is outside %s of %s", show(args[0]), show(args[1]), what, diag.Counted(n, part))
 	}
 	return from, to, err

@@ -2,7 +2,6 @@ package interp
 
 import (
 	"errors"
-	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -145,18 +144,9 @@ func scalarText(v value) string {
 	case k == check.Duration:
 		return time.Duration(v.bits).String()
 	case isFraction(k):
-		return fractionText(v.float())
+		return check.FractionText(v.float())
 	case v.negative():
 		return strconv.FormatInt(int64(v.bits), 10)
 	}
 	return strconv.FormatUint(v.bits, 10)
-}
-
-// fractionText gives the fewest digits that tell f from every other f64.
-func fractionText(f float64) string {
-	format := byte('f')
-	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
-		format = 'e'
-	}
-	return strconv.FormatFloat(f, format, -1, 64)
 }
