@@ -40,6 +40,11 @@ type (
 		Skipped chan int `tri:"-"`
 		private int      //nolint:unused // it must not show
 	}
+	boundEvent struct {
+		time.Time
+		Name string
+	}
+	boundStamp  struct{ time.Time }
 	boundLevel  string
 	boundHidden struct{ *boundJob }
 )
@@ -56,6 +61,8 @@ func bindEchoes(b *runner.Bindings) {
 	b.Add("echo.job", echoOf[*boundJob], false)
 	b.Add("echo.hidden", echoOf[boundHidden], false)
 	b.Add("echo.counts", echoOf[map[boundLevel]uint8], false)
+	b.Add("echo.event", echoOf[boundEvent], false)
+	b.Add("echo.stamp", echoOf[boundStamp], false)
 	b.Add("echo.any", echoOf[any], false)
 	b.Add("echo.anys", echoOf[[][]any], false)
 	b.Add("goType", func(x any) string { return fmt.Sprintf("%T", x) }, false)
@@ -87,6 +94,8 @@ func TestBoundValuesGoToAndFro(t *testing.T) {
 		{`print(echo.any({ l = [1, 2.5], e = error("e"), n = none, d = 1s, t = "x", b = true }))`, `{ b = true, d = 1s, e = error("e"), l = [1, 2.5], n = none, t = "x" }`},
 		{`i64[][] grid = echo.anys([[1], []]); print(grid)`, "[[1], []]"},
 		{`print([goType(1), goType(1 << 63), goType(0.5), goType([1]), goType({})].join(" "))`, "int64 uint64 float64 []interface {} map[string]interface {}"},
+		{`print(echo.event({ name = "a", time = "2001-02-03T04:05:06Z" }))`, `{ time = "2001-02-03T04:05:06Z", name = "a" }`},
+		{`print([echo.stamp("2001-02-03T04:05:06Z")])`, `["2001-02-03T04:05:06Z"]`},
 		{`i64[] list = [1]; wipe(list); print(list)`, "[1]"},
 		{`chest job, error err = open("door"); print([text(job), err.message()])`, `["{}", "no door"]`},
 		{`print(clock.now())`, "1h0m0s"},

@@ -113,7 +113,7 @@ func simple(t reflect.Type) (shape, check.Type) {
 		return aString, check.Text.Type()
 	case kind == reflect.Interface && t.NumMethod() == 0:
 		return anInterface, check.Dynamic.Type()
-	case kind == reflect.Struct && reflect.PointerTo(t).Implements(reflect.TypeFor[textual]()):
+	case kind == reflect.Struct && isAllText(t):
 		return aMarshaler, check.Text.Type()
 	case kind <= reflect.Float64:
 		return aScalar, [...]check.Kind{
@@ -128,6 +128,21 @@ func simple(t reflect.Type) (shape, check.Type) {
 type textual interface {
 	encoding.TextMarshaler
 	encoding.TextUnmarshaler
+}
+
+func hasText(t reflect.Type) bool {
+	return t.Implements(reflect.TypeFor[textual]()) || reflect.PointerTo(t).Implements(reflect.TypeFor[textual]())
+}
+
+// isAllText reports whether a struct has a text form that stands for all of it. One
+// that comes from an embedded field leaves the others out, and no test would see them.
+func isAllText(t reflect.Type) bool {
+	for i := range t.NumField() {
+		if f := t.Field(i); f.Anonymous && hasText(f.Type) {
+			return t.NumField() == 1 && hasText(t) && (f.Type.Kind() != reflect.Struct || isAllText(f.Type))
+		}
+	}
+	return hasText(t)
 }
 
 func (known mappings) addFields(m *mapping) error {
