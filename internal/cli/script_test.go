@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/trigate/trigate/internal/cli"
@@ -49,6 +50,10 @@ func goEnvironment(t *testing.T) func(*testscript.Env) error {
 		t.Fatal(err)
 	}
 	values := strings.Split(string(out), "\n")
+	// Scripts build the plugin. Listing its sources keeps go test's cache true to them.
+	if _, err := doublestar.Glob(os.DirFS("../.."), "{casefile,gatetest,internal,transcript}/**/*.go"); err != nil {
+		t.Fatal(err)
+	}
 	return func(env *testscript.Env) error {
 		env.Setenv("GOCACHE", values[0])
 		env.Setenv("GOMODCACHE", values[1])

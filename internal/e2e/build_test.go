@@ -88,32 +88,27 @@ func TestWhatIsCached(t *testing.T) {
 }
 
 func TestCoverCountsChildren(t *testing.T) {
+	const built = `Dir: "built", Runtime: gatetest.Build("example.com/m/cmd/tool")`
 	m := newModule(t, map[string]string{
-		"main.go": `package main
+		"m.go": `package m
 
-import "os"
-
-func main() {
-	if len(os.Args) > 1 {
-		built()
-	} else {
-		scripted()
-	}
-}
-func built()    { println("built", tag) }
-func scripted() { println("scripted") }
-func never()    { println("never") }
+func Built()    { println("built", tag) }
+func Scripted() { println("scripted") }
+func Never()    { println("never") }
 `,
-		"tag.go": "//go:build tagged\n\npackage main\n\nconst tag = \"with the test's tags\"\n",
-		"gate_test.go": strings.Replace(testFile(`Dir: "built", Runtime: gatetest.Build(".", "x")`,
-			`"github.com/rogpeppe/go-internal/testscript"`), "package m", "package main", 1) + `
-			func TestMain(m *testing.M) { println("in TestMain"); testscript.Main(m, map[string]func(){"tool": main}) }
+		"tag.go":           "//go:build tagged\n\npackage m\n\nconst tag = \"with the test's tags\"\n",
+		"cmd/tool/main.go": "package main\n\nimport \"example.com/m\"\n\nfunc main() { m.Built() }\n",
+		"gate_test.go": testFile(built, `"github.com/rogpeppe/go-internal/testscript"`) + `
+			func TestMain(m *testing.M) { println("in TestMain"); testscript.Main(m, map[string]func(){"tool": Scripted}) }
 			func TestScripted(t *testing.T) { gatetest.Run(t, gatetest.Suite{Dir: "scripted", Runtime: gatetest.Command("tool")}) }`,
 		"built/x.tri":         "",
 		"built/x.expected":    "exit=0\nbuilt with the test's tags\n",
 		"scripted/x.tri":      "",
 		"scripted/x.expected": "exit=0\nin TestMain\nscripted\n",
+		// A test binary that holds no covered package at all.
+		"apart/gate_test.go": testFile(strings.Replace(built, "built", "../built", 1)),
 	})
-	m.sh(0, "go test -tags tagged -coverprofile c.out && cat c.out", "coverage: 83.3% of statements",
-		"main.go:12.17,12.42 1 1", "main.go:13.17,13.40 1 1", "main.go:14.17,14.37 1 0")
+	m.sh(0, "go test -tags tagged -coverprofile c.out && cat c.out", "coverage: 66.7% of statements",
+		"m.go:3.17,3.42 1 1", "m.go:4.17,4.40 1 1", "m.go:5.17,5.37 1 0")
+	m.sh(0, "go test -tags tagged -coverpkg ./... -coverprofile c.out ./apart && cat c.out", "m.go:3.17,3.42 1 1", "main.go:5.13,5.26 1 1")
 }

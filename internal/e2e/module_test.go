@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"gotest.tools/v3/assert"
 	"gotest.tools/v3/fs"
 	"gotest.tools/v3/icmd"
@@ -27,10 +29,21 @@ type module struct {
 
 func checkout(t *testing.T) string {
 	t.Helper()
-	root, err := filepath.Abs("../..")
+	root, err := trackedRoot()
 	assert.NilError(t, err)
 	return root
 }
+
+// trackedRoot also lists every folder of sources. Only children build them, so go test
+// would otherwise serve these tests from its cache after the product had changed.
+var trackedRoot = sync.OnceValues(func() (string, error) {
+	root, err := filepath.Abs("../..")
+	if err != nil {
+		return "", err
+	}
+	_, err = doublestar.Glob(os.DirFS(root), "{casefile,gatetest,internal,transcript}/**/*.go", doublestar.WithFailOnIOErrors())
+	return root, err
+})
 
 func read(t *testing.T, path ...string) string {
 	t.Helper()

@@ -91,6 +91,8 @@ func TestErrors(t *testing.T) {
 		"a = \"\xe9\"":              `1:8: text is not UTF-8: save the file as UTF-8, or write the byte as \xNN`,
 		"\xe9":                      "1:4: byte 0xe9 is not UTF-8: save the file as UTF-8",
 		"a = 1 # why\rb = 2":        "1:15: a line ends in CR alone: save the file with LF or CRLF line ends",
+		"u64 a = 1e3":               "1:12: `a`: found 1000.0, want u64",
+		"a = 9999999999h":           "1:8: number 9999999999h is too large for any type",
 		"a = {":                     "1:1: this bracket is never closed: add its `}`",
 		"schemaVersion = 2":         "1:20: schemaVersion 2 is newer than this release reads (1): upgrade trigate",
 		"schemaVersion = 0":         "1:20: there is no schemaVersion 0: the first is 1",

@@ -25,7 +25,7 @@ func scanNumber(rest string, t *Token) (size int) {
 		t.Kind, t.Bits = FloatToken, math.Float64bits(f)
 	default:
 		var d time.Duration
-		d, err = time.ParseDuration(strings.ReplaceAll(word, "_", ""))
+		d, err = parseDuration(strings.ReplaceAll(word, "_", ""))
 		t.Kind, t.Bits = DurationToken, uint64(d)
 	}
 	switch {
@@ -53,6 +53,24 @@ func numberSize(rest string) (size int) {
 		}
 		size++
 	}
+}
+
+func parseDuration(word string) (time.Duration, error) {
+	d, err := time.ParseDuration(word)
+	if err == nil {
+		return d, nil
+	}
+	// ParseDuration has one error for both faults. With zeros, only a malformed word has it.
+	zeros := strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' {
+			return '0'
+		}
+		return r
+	}, word)
+	if _, malformed := time.ParseDuration(zeros); malformed == nil {
+		err = strconv.ErrRange
+	}
+	return 0, err
 }
 
 func parseInt(word string) (uint64, error) {

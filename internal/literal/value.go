@@ -106,6 +106,9 @@ func (v *Value) Describe() string {
 		return "text"
 	default:
 		text, _ := v.Scalar()
+		if v.Kind == Float && !strings.ContainsAny(text, ".e") {
+			text += ".0" // or 1e3 would be "found 1000, want u64"
+		}
 		return text
 	}
 }
