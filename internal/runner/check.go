@@ -34,10 +34,10 @@ func (r *Runner) CheckRest(f *File) error {
 	if !external || r.opts.PipeFile || command.uses("{file}") || !strings.HasSuffix(f.ID, ".tri") {
 		return nil
 	}
-	switch next := f.afterHeader(); {
-	case next.Kind == literal.Illegal:
+	switch next := f.afterHeader(); next.Kind {
+	case literal.Illegal:
 		return fmt.Errorf("%s:%v: %s", f.Path, next.Pos, next.Value)
-	case next.Kind == literal.Punct, next.Kind == literal.HeaderOpen:
+	case literal.Punct, literal.HeaderOpen:
 		return fmt.Errorf("%s:%v: found %s outside the header: a file has one, from `#{` to its matching `}`", f.Path, next.Pos, next.Describe())
 	}
 	return nil
