@@ -62,7 +62,21 @@ func TestParentFindsItsChild(t *testing.T) {
 	wantGone(t, cancelAtLine(t, daemonStarter(t, daemon(noSession+noMark+noOutput)+" & cat ready; wait")))
 }
 
+// unmark makes this process the outermost runner, also when a gate has started it.
+func unmark(t *testing.T) {
+	t.Helper()
+	var marked unix.Rlimit
+	if err := unix.Getrlimit(unix.RLIMIT_LOCKS, &marked); err != nil {
+		t.Fatal(err)
+	}
+	if err := unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: marked.Max, Max: marked.Max}); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = unix.Setrlimit(unix.RLIMIT_LOCKS, &marked) })
+}
+
 func TestOutermostMarkFindsANestedOrphan(t *testing.T) {
+	unmark(t)
 	spec := daemonStarter(t, `"$0" play nest sh -c "$1" & cat ready; wait`)
 	spec.Args = append(spec.Args, role("").Path, "read x; ("+daemon(noSession+noOutput)+" &); sleep 200")
 	wantGone(t, cancelAtLine(t, spec))
