@@ -69,7 +69,7 @@ func timed(dir string, s side) (sample, error) {
 	if err := eachTranscript(dir, s, func(path, _ string) error { return os.Remove(path) }); err != nil {
 		return sample{}, err
 	}
-	syscall.Sync() //nolint:errcheck // it only keeps the removals out of the timing
+	syscall.Sync() // to keep the removals out of the timing
 	got, err := measure(dir, s.command)
 	return got, errors.Join(err, eachTranscript(dir, s, func(path, text string) error {
 		if data, err := os.ReadFile(path); err != nil || string(data) != text {

@@ -147,7 +147,7 @@ func (s *suites) folder(of side) (string, error) {
 	if err := os.MkdirAll(filepath.Join(dir, "testdata"), 0o777); err != nil || of.suite == nil {
 		return dir, err
 	}
-	defer syscall.Sync() //nolint:errcheck // it only keeps the writing out of the timings
+	defer syscall.Sync() // to keep the writing out of the timings
 	for name, text := range of.suite.files(of.cases) {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o666); err != nil {
 			return "", err
