@@ -82,10 +82,11 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) (err error)
 		files = append(files, files[1])
 	}
 	attr := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.environment(), Files: descriptors(files), Sys: sessionLeader()}
+	born := startClock()
 	if c.pid, err = forkExec(ctx, path, append([]string{spec.Path}, spec.Args...), attr); err != nil {
 		return spec.explain(path, err)
 	}
-	c.tree = newTree(c.pid, int(files[1]), int(files[2]))
+	c.tree = newTree(c.pid, born, int(files[1]), int(files[2]))
 	if err := c.watchExit(); err != nil {
 		c.tree.kill()
 		c.wait4()

@@ -13,12 +13,14 @@
 // belongs to the tree if its session or its parent does, if it holds the
 // program's output (of which descriptor 19 is a copy for this purpose), or if it
 // has inherited the tree's mark: a value of the limit on file locks, which the
-// kernel ignores. Out of reach are a process that runs as another user, one that
-// some service starts on the program's behalf, and a daemon that closes every
-// descriptor and was forked in the instant before the program was marked. A mark
-// names only the outermost and the innermost of nested trees, so a daemon with no
-// other tie outlives the trees between them. If this process is killed outright,
-// the kernel kills the program's process group; what had left the group lives on.
+// kernel ignores. A process that is older than the program never belongs.
+//
+// Out of reach are a process that runs as another user, one that some service
+// starts on the program's behalf, and a daemon that closes every descriptor and
+// was forked in the instant before the program was marked. A mark names only the
+// outermost and the innermost of nested trees, so a daemon with no other tie
+// outlives the trees between them. If this process is killed outright, the kernel
+// kills the program's process group; what had left the group lives on.
 //
 // # macOS
 //

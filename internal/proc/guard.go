@@ -18,7 +18,8 @@ type process struct {
 	pid, parent, session int
 	name                 string
 	resident             int64
-	dead                 bool // ended, but not yet waited for
+	started              int64 // in the system's own unit; 0 if unknown
+	dead                 bool  // ended, but not yet waited for
 }
 
 // A guard holds a tree to its ceiling and ends it, keeping the first reason why.

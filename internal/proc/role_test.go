@@ -77,6 +77,11 @@ func play(name string, args []string) int {
 		_ = cmd.Run()
 	case "nest": // runs a command as a user of this package
 		_, _ = Run(context.Background(), Spec{Path: args[0], Args: args[1:], Env: os.Environ(), Stdin: io.MultiReader(), Stdout: os.Stdout})
+	case "crowd": // runs a command, and reads its output from the descriptor args[0]
+		fd, _ := strconv.Atoi(args[0])
+		defer runtime.KeepAlive(fillBelow(uintptr(fd)))
+		_, err := Run(context.Background(), Spec{Path: args[1], Args: args[2:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout})
+		fmt.Println(err)
 	case "interrupt":
 		ctx, stop := OnInterrupt(context.Background())
 		spec := role("sleep")
@@ -90,6 +95,19 @@ func play(name string, args []string) int {
 		Reraise(ctx)
 	}
 	return 0
+}
+
+// fillBelow makes fd the lowest free descriptor.
+func fillBelow(fd uintptr) (held []*os.File) {
+	_ = os.NewFile(fd, "inherited").Close()
+	for {
+		file, err := os.Open(os.DevNull)
+		if err != nil || file.Fd() >= fd {
+			_ = file.Close()
+			return held
+		}
+		held = append(held, file)
+	}
 }
 
 // touch makes mib MiB resident.

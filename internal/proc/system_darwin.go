@@ -66,6 +66,7 @@ func inspect(pid int) (process, bool) {
 		session:  session,
 		name:     unix.ByteSliceToString(info.Proc.P_comm[:]),
 		resident: size,
+		started:  info.Proc.P_starttime.Nano(),
 		dead:     info.Proc.P_stat == stateZombie,
 	}, true
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -79,6 +80,7 @@ const (
 	statParent   = 1
 	statSession  = 3
 	statThreads  = 17
+	statStarted  = 19
 	statResident = 21
 )
 
@@ -95,14 +97,26 @@ func inspect(pid int) (process, bool) {
 	if len(fields) <= statResident {
 		return process{}, false
 	}
+	started, _ := strconv.ParseInt(string(fields[statStarted]), 10, 64) // it outgrows 32 bits
 	return process{
 		pid:      pid,
 		parent:   number(fields[statParent]),
 		session:  number(fields[statSession]),
 		name:     string(stat[open+1 : shut]),
 		resident: int64(number(fields[statResident])) * int64(os.Getpagesize()),
+		started:  started,
 		dead:     fields[statState][0] == 'Z' && number(fields[statThreads]) <= 1,
 	}, true
+}
+
+// tick is the unit of the times in /proc.
+const tick = 10 * time.Millisecond
+
+// startClock reads the clock that dates a process's start.
+func startClock() int64 {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_BOOTTIME, &now) // left at 0, no process is older
+	return now.Nano() / int64(tick)
 }
 
 // readSmall reads a file of /proc into buf. It returns nothing on failure.

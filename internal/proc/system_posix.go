@@ -27,6 +27,9 @@ func pipe() (r, w int, err error) {
 
 func exitFd(int) (int, error) { return closed, errors.ErrUnsupported }
 
+// startClock dates only the ties that these systems lack.
+func startClock() int64 { return 0 }
+
 // unmarked is the part of a census that only Linux can fill. Elsewhere a process
 // is known by its parent and its session alone.
 type unmarked struct{}

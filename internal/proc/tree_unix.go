@@ -5,6 +5,7 @@ package proc
 import (
 	"iter"
 	"maps"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -16,16 +17,18 @@ const freezeRounds = 50
 // A tree is a program and those of its descendants that can be found.
 type tree struct {
 	root     int
+	born     int64 // no member started earlier
 	members  map[int]process
 	sessions map[int]bool // those that a member has led, while they have members
 	census   census
 }
 
 // newTree follows the program root, which writes to the pipes stdout and stderr.
-func newTree(root, stdout, stderr int) *tree {
+func newTree(root int, born int64, stdout, stderr int) *tree {
 	return &tree{
 		census:   newCensus(root, stdout, stderr),
 		root:     root,
+		born:     born,
 		members:  map[int]process{root: {pid: root, session: root}},
 		sessions: map[int]bool{root: true},
 	}
@@ -68,8 +71,9 @@ func (t *tree) groupExists() bool { return unix.Kill(-t.root, 0) == nil }
 
 // update reads the members anew, and adds those of candidates that belong.
 func (t *tree) update(candidates iter.Seq[int]) {
-	for pid := range t.members {
-		if p, ok := inspect(pid); ok {
+	for pid, known := range t.members {
+		// If this process was paused, a member's number may have gone to a stranger.
+		if p, ok := inspect(pid); ok && (known.started == 0 || known.started == p.started) {
 			t.members[pid] = p
 		} else {
 			delete(t.members, pid)
@@ -82,7 +86,7 @@ func (t *tree) update(candidates iter.Seq[int]) {
 		}
 		if p, ok := inspect(pid); ok {
 			others = append(others, p)
-			if t.census.marked(pid) || t.census.holdsOutput(p) {
+			if t.mayDescend(p) && (t.census.marked(pid) || t.census.holdsOutput(p)) {
 				t.members[pid] = p
 			}
 		}
@@ -95,6 +99,13 @@ func (t *tree) update(candidates iter.Seq[int]) {
 		inUse[p.session] = true
 	}
 	maps.DeleteFunc(t.sessions, func(session int, _ bool) bool { return !inUse[session] })
+}
+
+// mayDescend rules out those that can hold the program's output without having
+// inherited it: this process, which reads it, and a server that was there before
+// and was handed it.
+func (t *tree) mayDescend(p process) bool {
+	return p.pid != os.Getpid() && (p.started == 0 || p.started >= t.born)
 }
 
 // adopt adds the processes whose parent or session belongs to the tree, and
