@@ -43,7 +43,8 @@ func TestOlderServerWithTheOutputIsSpared(t *testing.T) {
 	before, _ := inspect(server)
 	eventually(t, "the server is older", func() bool { return startClock() > before.started })
 
-	client := shell(`sleep 0.12; echo $$ >"$0"; exec sleep 200`) // past rangeAge, so all processes are tried
+	// Past rangeAge all processes are tried. The subshell leaves the client's stdout in place for the server.
+	client := shell(`sleep 0.12; (echo $$ >"$0"); exec sleep 200`)
 	client.Args = append(client.Args, fifo)
 	wantGone(t, cancelAtLine(t, client))
 	if !alive(server) {
