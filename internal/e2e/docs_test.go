@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -44,6 +45,15 @@ func TestExamplesInTheManual(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWorkflowInTheManual(t *testing.T) {
+	if _, err := exec.LookPath("actionlint"); err != nil {
+		t.Skip("needs actionlint")
+	}
+	workflow := fence.FindStringSubmatch(read(t, checkout(t), "docs", "gate-ci.md"))
+	assert.Equal(t, workflow[1], "yaml file=.github/workflows/gate.yml")
+	icmd.RunCmd(icmd.Command("actionlint", "-"), icmd.WithStdin(strings.NewReader(workflow[2]))).Assert(t, icmd.Success)
 }
 
 // console runs the block's "$ " lines in one shell, and compares what each prints.
