@@ -2,7 +2,6 @@ package e2e
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -48,9 +47,7 @@ func TestExamplesInTheManual(t *testing.T) {
 }
 
 func TestWorkflowInTheManual(t *testing.T) {
-	if _, err := exec.LookPath("actionlint"); err != nil {
-		t.Skip("needs actionlint")
-	}
+	needs(t, "actionlint")
 	workflow := fence.FindStringSubmatch(read(t, checkout(t), "docs", "gate-ci.md"))
 	assert.Equal(t, workflow[1], "yaml file=.github/workflows/gate.yml")
 	icmd.RunCmd(icmd.Command("actionlint", "-"), icmd.WithStdin(strings.NewReader(workflow[2]))).Assert(t, icmd.Success)

@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -76,9 +75,7 @@ func TestJSONHasOneEndingForEachCase(t *testing.T) {
 		"": "pass", "TestGate": "gate.cases=1 gate.verdict=pass pass", "TestGate/x.tri/right": "gate.verdict=pass pass",
 	})
 	t.Run("JUnit", func(t *testing.T) {
-		if _, err := exec.LookPath("gotestsum"); err != nil {
-			t.Skip("needs gotestsum")
-		}
+		needs(t, "gotestsum")
 		m.sh(0, "gotestsum --junitfile junit.xml --raw-command -- cat out.json > /dev/null; cat junit.xml",
 			`tests="10" failures="8"`, `name="TestGate/x.tri/forges"`)
 	})
@@ -125,9 +122,7 @@ func TestConcurrentUpdatesLoseNothing(t *testing.T) {
 		m.sh(1, "ulimit -f 1; ./m.test -test.v=false -update", "testdata/x.expected is not recorded", "file too large")
 		plain := "./m.test -test.v=false -update"
 		if os.Geteuid() == 0 { // root may read and write anywhere, until it gives that up
-			if _, err := exec.LookPath("setpriv"); err != nil {
-				t.Skip("needs setpriv")
-			}
+			needs(t, "setpriv")
 			plain = "setpriv --bounding-set=-dac_override,-dac_read_search " + plain
 		}
 		m.sh(1, "mkdir -m 0 testdata/shut; chmod a-w testdata; "+plain+"; s=$?; chmod u+w testdata; rmdir testdata/shut; exit $s",

@@ -55,9 +55,7 @@ func read(t *testing.T, path ...string) string {
 // newFolder returns an empty module, whose commands have a TMPDIR that must stay empty.
 func newFolder(t *testing.T) *module {
 	t.Helper()
-	if _, err := exec.LookPath("sh"); err != nil {
-		t.Skip("needs sh")
-	}
+	needs(t, "sh")
 	t.Parallel()
 	temp := fs.NewDir(t, "tmp")
 	t.Cleanup(func() { assert.Check(t, fs.Equal(temp.Path(), fs.Expected(t, fs.MatchAnyFileMode))) })
@@ -76,6 +74,14 @@ func newModule(t *testing.T, files map[string]string) *module {
 		m.write(name, content)
 	}
 	return m
+}
+
+// needs skips the test where the program is not installed.
+func needs(t *testing.T, program string) {
+	t.Helper()
+	if _, err := exec.LookPath(program); err != nil {
+		t.Skip("needs " + program)
+	}
 }
 
 // write dates the file back, since go test caches no result that read a new one.
