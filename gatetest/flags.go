@@ -5,11 +5,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
-	"strings"
 	"testing"
 
+	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/suite"
 )
 
@@ -24,36 +23,6 @@ func init() {
 	flag.Bool("gate.keep", false, "keep the work folders of failed cases (GATE_KEEP=1)")
 	flag.String("gate.coverdir", "", "write LCOV for .tri modules into `dir` (GATE_COVERDIR)")
 	flag.Bool("gate.record", false, "record the cases' tapes anew (GATE_RECORD=1)")
-	shareUpdateFlag()
-	if os.Getenv(probeVariable) != "" {
-		exitBeforeTests()
-	}
-}
-
-// shareUpdateFlag defines -update only if no one else does. That cannot be known
-// here, as the user's package is initialised after this one, and a second
-// definition panics. So a private flag goes first on the command line, and
-// defines it from inside flag.Parse.
-func shareUpdateFlag() {
-	has := func(prefix string) bool {
-		return slices.ContainsFunc(os.Args[1:], func(arg string) bool {
-			return strings.HasPrefix(arg, prefix) || strings.HasPrefix(arg, "-"+prefix)
-		})
-	}
-	// Without a -test. flag this is a command that testscript.Main runs, whose arguments are its own.
-	if !has("-update") || !has("-test.") {
-		return
-	}
-	const hook = "gate.share-update"
-	args := os.Args
-	flag.BoolFunc(hook, "for gatetest's own use", func(string) error {
-		os.Args = args
-		if flag.Lookup("update") == nil {
-			flag.Bool("update", false, "record transcripts (GATE_UPDATE=1)")
-		}
-		return nil
-	})
-	os.Args = slices.Concat(args[:1], []string{"-" + hook}, args[1:])
 }
 
 // settings are the flags and variables of one Run.
@@ -93,8 +62,8 @@ func readSettings() (s settings, err error) {
 		}
 		return nil
 	})
-	s.run, s.skip = flagValue("test.run"), flagValue("test.skip")
-	s.parallel, err = strconv.Atoi(flagValue("test.parallel"))
+	s.run, s.skip = gotest.Patterns()
+	s.parallel, err = gotest.Parallel()
 	return s, errors.Join(append(errs, err)...)
 }
 
@@ -105,11 +74,4 @@ func switchOf(on *bool) func(string) error {
 		}
 		return nil
 	}
-}
-
-func flagValue(name string) string {
-	if f := flag.Lookup(name); f != nil {
-		return f.Value.String()
-	}
-	return ""
 }

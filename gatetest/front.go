@@ -2,12 +2,12 @@ package gatetest
 
 import (
 	"fmt"
-	"runtime/debug"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/suite"
@@ -107,7 +107,7 @@ func (f *front) commands(subtest string, id suite.ID, updatable bool) string {
 		pattern = strings.TrimSuffix(pattern, "$") + `(#\d+)?$`
 	}
 	// The package comes first: after a flag that go test does not know, it would be ignored.
-	words := slices.Concat([]string{"go", "test", testPackage()}, buildFlags(), []string{"-run", pattern})
+	words := slices.Concat([]string{"go", "test", gotest.Package()}, gotest.BuildFlags(), []string{"-run", pattern})
 	if id.Deep {
 		words = append(words, "-gate.profile=deep")
 	}
@@ -116,12 +116,4 @@ func (f *front) commands(subtest string, id suite.ID, updatable bool) string {
 		text += "update: " + testname.Command(append(words, "-update")...) + "\n"
 	}
 	return text
-}
-
-// testPackage returns a name for the package under test that holds in any folder of its module.
-func testPackage() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "" && !strings.HasPrefix(info.Path, "command-line-arguments") {
-		return strings.TrimSuffix(info.Path, ".test")
-	}
-	return packageDir
 }

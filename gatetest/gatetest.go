@@ -41,6 +41,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/suite"
@@ -134,7 +135,7 @@ func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summar
 	trackSuite(cfg)
 	summary, err = suite.Run(ctx, *cfg, front.run)
 	if summary.Untracked {
-		forbidCaching()
+		gotest.ForbidCaching()
 	}
 	return summary, errors.Join(err, session.writeCoverage(cfg))
 }

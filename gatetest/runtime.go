@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -97,7 +98,7 @@ func (r Tri) engine(s *session) (runner.Runtime, error) {
 		if _, err := os.ReadDir(abs); err != nil {
 			return nil, fmt.Errorf("in Tri.ModulePath: %w", err)
 		}
-		trackOutside(abs)
+		gotest.TrackOutside(abs)
 		tri.ModulePath = append(tri.ModulePath, abs)
 	}
 	return tri, nil
@@ -126,8 +127,8 @@ func (c *command) Run(ctx context.Context, inv *Invocation) (int, error) {
 }
 
 func (c *command) engine(s *session) (runner.Runtime, error) {
-	forbidCaching()
-	return &runner.Command{Name: c.name, Args: c.args, Base: s.dir, Env: childEnv(testCoverDir())}, nil
+	gotest.ForbidCaching()
+	return &runner.Command{Name: c.name, Args: c.args, Base: s.dir, Env: gotest.ChildEnv(gotest.CoverDir())}, nil
 }
 
 // A builtin is a runtime that the engine can run without an Invocation.

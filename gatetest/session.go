@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync"
 
+	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/runner"
 )
 
@@ -28,7 +29,7 @@ func newSession(ctx context.Context, test string) (s *session, err error) {
 		return nil, err
 	}
 	if set := s.settings; set.update || set.prune || set.record || set.coverDir != "" {
-		forbidCaching()
+		gotest.ForbidCaching()
 	}
 	if s.settings.coverDir != "" {
 		s.cover = runner.NewCoverage()
@@ -64,7 +65,9 @@ func (s *session) close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, b := range s.builds {
-		err = errors.Join(err, b.close(s.ctx))
+		if b.err == nil {
+			err = errors.Join(err, b.Close(s.ctx))
+		}
 	}
 	return err
 }

@@ -1,0 +1,52 @@
+package gotest
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+)
+
+// go test caches a pass until a variable or a file changes that the test process
+// itself looked at, and it overlooks files outside the module. This file shows
+// it the inputs that it would miss.
+
+// testLog returns the file in which the test notes what it looks at, or "" if
+// its result is not going to be cached.
+func testLog() string { return flagValue("test.testlogfile") }
+
+// Caching reports whether go test may cache the result of this run.
+func Caching() bool { return testLog() != "" }
+
+// noticed returns a spelling of an absolute path that go test takes to be inside
+// the module, since its check is lexical.
+func noticed(abs string) string {
+	return packageDir + strings.Repeat(string(filepath.Separator)+"..", 64) + abs[len(filepath.VolumeName(abs)):]
+}
+
+// Track makes a cached pass depend on a file's size and time, or on its absence.
+func Track(abs string) { _, _ = os.Stat(noticed(abs)) }
+
+// ForbidCaching makes the result depend on the test log, which is too new to be
+// trusted when the run ends, and gone by the next.
+func ForbidCaching() {
+	if log := testLog(); log != "" {
+		if f, err := os.Open(noticed(log)); err == nil {
+			_ = f.Close() // only the opening counts
+		}
+	}
+}
+
+// TrackOutside tracks all that is in a directory, if that is outside the module.
+func TrackOutside(dir string) {
+	if !Caching() || InModule(dir) {
+		return
+	}
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if entry != nil && entry.Type()&fs.ModeSymlink != 0 {
+			ForbidCaching() // it may lead to a directory
+		}
+		Track(filepath.Join(dir, name))
+		return nil
+	})
+}

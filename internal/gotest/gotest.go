@@ -1,0 +1,46 @@
+// Package gotest contains all that rests on undocumented behaviour of go test:
+// sharing the -update flag, steering the result cache, handing over the coverage
+// of other processes, and learning how the test was built. Each trick has a test
+// that runs the real go command, so a Go release that breaks one is noticed here.
+//
+// Importing the package is what makes -update available to a test binary.
+package gotest
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func init() {
+	if !testing.Testing() {
+		return
+	}
+	shareUpdateFlag()
+	if os.Getenv(probeVariable) != "" {
+		exitBeforeTests()
+	}
+}
+
+// If the directory cannot be told, whatever uses it fails with its own error.
+var packageDir, _ = os.Getwd()
+
+// PackageDir returns the directory in which go test started this binary, before
+// any t.Chdir.
+func PackageDir() string { return packageDir }
+
+// ModuleRoot returns the root of the test's module, else the package's directory.
+func ModuleRoot() string {
+	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+	}
+	return packageDir
+}
+
+// InModule reports whether an absolute path lies in the test's module.
+func InModule(abs string) bool {
+	rel, err := filepath.Rel(ModuleRoot(), abs)
+	return err == nil && filepath.IsLocal(rel)
+}

@@ -1,0 +1,8 @@
+//go:build !race
+
+package gotest
+
+// Race says whether this binary was built with -race.
+const Race = false
+
+func raceReports() int { return 0 }
