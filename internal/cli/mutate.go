@@ -8,6 +8,8 @@ import (
 
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/mutate/golang"
+	mutatetri "github.com/trigate/trigate/internal/mutate/tri"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
 )
@@ -48,6 +50,7 @@ func (f *mutateFlags) declare(cmd *cobra.Command) {
 
 func (f *mutateFlags) parse() (mutate.Options, error) {
 	opts := f.options
+	opts.Languages = []mutate.Language{golang.Language{}, mutatetri.Language{}}
 	ceiling := literal.NewScanner(f.ceiling).Next()
 	switch {
 	case ceiling.Kind != literal.IntToken || ceiling.Text != f.ceiling || ceiling.Bits == 0:

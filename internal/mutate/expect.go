@@ -21,45 +21,45 @@ type Expectation struct {
 
 // A roster knows the tests of the baseline by name.
 type roster struct {
-	tests    []test
+	tests    []Test
 	complete bool           // the report named every one
 	packages map[string]int // how many have a test of this name
 }
 
-func newRoster(clean *trial) *roster {
-	r := &roster{tests: distinct(clean.tests), complete: len(clean.tests) >= clean.passed, packages: map[string]int{}}
+func newRoster(clean *Trial) *roster {
+	r := &roster{tests: distinct(clean.Tests), complete: len(clean.Tests) >= clean.Passed, packages: map[string]int{}}
 	for _, t := range r.tests {
-		r.packages[t.name]++
+		r.packages[t.Name]++
 	}
 	return r
 }
 
 // distinct sorts tests by path, and drops further runs of the same one.
-func distinct(tests []test) []test {
-	sorted := slices.SortedFunc(slices.Values(tests), func(a, b test) int { return strings.Compare(a.path(), b.path()) })
-	return slices.CompactFunc(sorted, func(a, b test) bool { return a.path() == b.path() })
+func distinct(tests []Test) []Test {
+	sorted := slices.SortedFunc(slices.Values(tests), func(a, b Test) int { return strings.Compare(a.Path(), b.Path()) })
+	return slices.CompactFunc(sorted, func(a, b Test) bool { return a.Path() == b.Path() })
 }
 
 // of names tests as go test does, after their package where that is needed.
-func (r *roster) of(tests []test) (names []string) {
+func (r *roster) of(tests []Test) (names []string) {
 	for _, t := range distinct(tests) {
-		if r.packages[t.name] > 1 {
-			names = append(names, t.path())
+		if r.packages[t.Name] > 1 {
+			names = append(names, t.Path())
 		} else {
-			names = append(names, t.name)
+			names = append(names, t.Name)
 		}
 	}
 	return names
 }
 
 // matching returns the tests of that name, or else those whose path ends in it.
-func matching(tests []test, name string) (found []test) {
+func matching(tests []Test, name string) (found []Test) {
 	name = testname.Spell(name)
-	var tails []test
+	var tails []Test
 	for _, t := range tests {
-		if t.name == name || t.path() == name {
+		if t.Name == name || t.Path() == name {
 			found = append(found, t)
-		} else if strings.HasSuffix(t.path(), "/"+name) {
+		} else if strings.HasSuffix(t.Path(), "/"+name) {
 			tails = append(tails, t)
 		}
 	}
@@ -78,13 +78,13 @@ func (r *roster) check(name string) error {
 	if len(found) == 1 || !r.complete {
 		return nil
 	}
-	var below []test
+	var below []Test
 	var tails []string
 	for _, t := range r.tests {
-		if strings.Contains("/"+t.name, "/"+testname.Spell(name)+"/") {
+		if strings.Contains("/"+t.Name, "/"+testname.Spell(name)+"/") {
 			below = append(below, t)
 		}
-		tails = append(tails, t.name, t.name[strings.LastIndexByte(t.name, '/')+1:])
+		tails = append(tails, t.Name, t.Name[strings.LastIndexByte(t.Name, '/')+1:])
 	}
 	if len(below) > 0 {
 		return fmt.Errorf("--expect %q names no test without subtests; it has %s", name, few(r.of(below)))
@@ -105,9 +105,9 @@ func few(names []string) string {
 }
 
 // compare holds the tests that failed in t to the expected ones.
-func (r *roster) compare(expected []string, t *trial) *Expectation {
+func (r *roster) compare(expected []string, t *Trial) *Expectation {
 	e := &Expectation{Expected: expected}
-	killers, passed := distinct(t.killers()), t.with(verdict.Pass)
+	killers, passed := distinct(t.Killers()), t.with(verdict.Pass)
 	known := r.tests
 	if !r.complete {
 		known = distinct(slices.Concat(known, killers))
@@ -115,7 +115,7 @@ func (r *roster) compare(expected []string, t *trial) *Expectation {
 	others := slices.Clone(killers)
 	for _, name := range expected {
 		found := matching(known, name)
-		isIt := func(each test) bool { return len(found) == 1 && each.path() == found[0].path() }
+		isIt := func(each Test) bool { return len(found) == 1 && each.Path() == found[0].Path() }
 		others = slices.DeleteFunc(others, isIt)
 		switch {
 		case slices.ContainsFunc(killers, isIt):

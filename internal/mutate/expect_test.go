@@ -13,7 +13,7 @@ import (
 
 // reported returns the trial of a report in which these tests have these
 // verdicts, and those not mentioned pass.
-func reported(verdicts map[string]verdict.Verdict) *trial {
+func reported(verdicts map[string]verdict.Verdict) *Trial {
 	var events strings.Builder
 	w := report.NewWriter(&events)
 	worst := verdict.Pass

@@ -7,66 +7,67 @@ import (
 
 // The operators, as reports name them.
 const (
-	flipComparison = "flip-comparison"
-	swapLogic      = "swap-logic"
-	swapArithmetic = "swap-arithmetic"
-	dropGuard      = "drop-guard"
-	dropStep       = "drop-step"
-	returnZero     = "return-zero"
+	FlipComparison = "flip-comparison"
+	SwapLogic      = "swap-logic"
+	SwapArithmetic = "swap-arithmetic"
+	DropGuard      = "drop-guard"
+	DropStep       = "drop-step"
+	ReturnZero     = "return-zero"
 )
 
 // skipComment exempts its line, for a mutant that no test could tell apart.
 const skipComment = "mutate:skip"
 
-// A breeder collects the mutants of one file. What Go and .tri have in common is
+// A Collector collects the mutants of one file. What Go and .tri have in common is
 // here; each has its own walk of the syntax tree.
-type breeder struct {
-	*original
-	mutants   []Mutant
-	functions []string
+type Collector struct {
+	*Source
+	Mutants   []Mutant
+	Functions []string
 }
 
-// A site is where in the file a walk is.
-type site struct {
-	function string
-	anchor   int
-	zeros    []string // the zero value of each result of the innermost function
+// A Site is where in the file a walk is.
+type Site struct {
+	Function string
+	Anchor   int
+	Zeros    []string // the zero value of each result of the innermost function
 }
 
-// An operand is as much of an expression as decides which mutants are worth making.
-type operand struct {
-	start  int
-	number string // as written, if it is a number
-	text   bool   // it is plainly text
+// An Operand is as much of an expression as decides which mutants are worth making.
+type Operand struct {
+	Start  int
+	Number string // as written, if it is a number
+	Text   bool   // it is plainly text
 }
 
-func (b *breeder) add(at site, operator string, start, end int, text string) *Mutant {
+// Add makes the mutant in which text replaces the bytes from start to end.
+func (b *Collector) Add(at Site, operator string, start, end int, text string) *Mutant {
 	m := b.mutant(start, end, text)
-	m.Operator, m.Function, m.anchor = operator, at.function, at.anchor
-	b.mutants = append(b.mutants, m)
-	return &b.mutants[len(b.mutants)-1]
+	m.Operator, m.Function, m.Anchor = operator, at.Function, at.Anchor
+	b.Mutants = append(b.Mutants, m)
+	return &b.Mutants[len(b.Mutants)-1]
 }
 
-// binary makes the mutants of x op y, where op is at start and may assign.
-func (b *breeder) binary(at site, x operand, op string, start int, y operand) {
+// Binary makes the mutants of x op y, where op is at start and may assign.
+func (b *Collector) Binary(at Site, x Operand, op string, start int, y Operand) {
 	operator, others := replacements(op)
 	arithmetic := strings.TrimSuffix(op, "=")
-	if operator == swapArithmetic {
+	if operator == SwapArithmetic {
 		additive, scaling := arithmetic == "+" || arithmetic == "-", arithmetic == "*" || arithmetic == "/"
 		switch {
-		case x.text, y.text, additive && y.number == "0", scaling && y.number == "1":
+		case x.Text, y.Text, additive && y.Number == "0", scaling && y.Number == "1":
 			return // it would not compile, or would change nothing
-		case additive && y.number == "1":
-			b.add(at, dropStep, y.start, y.start+1, "0")
-		case op == "+" && x.number == "1":
-			b.add(at, dropStep, x.start, x.start+1, "0")
+		case additive && y.Number == "1":
+			b.Add(at, DropStep, y.Start, y.Start+1, "0")
+		case op == "+" && x.Number == "1":
+			b.Add(at, DropStep, x.Start, x.Start+1, "0")
 		}
 	}
 	for _, other := range others {
-		if next := other + b.source[start+len(op):][:1]; slices.Contains([]string{"<-", "--", "++", "/*", "&&"}, next) {
+		if next := other + b.Text[start+len(op):][:1]; slices.Contains([]string{"<-", "--", "++", "/*", "&&"}, next) {
 			other += " " // or it would join a sign that follows, as in a**p
 		}
-		b.add(at, operator, start, start+len(op), other)
+		b.Add(at, operator, start, start+len(op), other)
 	}
 }
 
@@ -75,25 +76,25 @@ func (b *breeder) binary(at site, x operand, op string, start int, y operand) {
 func replacements(op string) (operator string, others []string) {
 	switch op {
 	case "==":
-		return flipComparison, []string{"!="}
+		return FlipComparison, []string{"!="}
 	case "!=":
-		return flipComparison, []string{"=="}
+		return FlipComparison, []string{"=="}
 	case "<", ">=":
-		return flipComparison, []string{swap(op, "<", ">="), swap(op, "<", "<=", ">=", ">")}
+		return FlipComparison, []string{Swap(op, "<", ">="), Swap(op, "<", "<=", ">=", ">")}
 	case ">", "<=":
-		return flipComparison, []string{swap(op, ">", "<="), swap(op, "<", "<=", ">=", ">")}
+		return FlipComparison, []string{Swap(op, ">", "<="), Swap(op, "<", "<=", ">=", ">")}
 	case "&&", "||":
-		return swapLogic, []string{swap(op, "&&", "||")}
+		return SwapLogic, []string{Swap(op, "&&", "||")}
 	}
 	plain := strings.TrimSuffix(op, "=")
-	if other := swap(plain, "+", "-", "*", "/", "<<", ">>", "&", "|", "%", "/"); other != "" {
-		return swapArithmetic, []string{other + op[len(plain):]}
+	if other := Swap(plain, "+", "-", "*", "/", "<<", ">>", "&", "|", "%", "/"); other != "" {
+		return SwapArithmetic, []string{other + op[len(plain):]}
 	}
 	return "", nil
 }
 
-// swap returns the partner of op in the first of pairs that has it, or "".
-func swap(op string, pairs ...string) string {
+// Swap returns the partner of op in the first of pairs that has it, or "".
+func Swap(op string, pairs ...string) string {
 	for i, each := range pairs {
 		if each == op {
 			return pairs[i^1]
@@ -103,12 +104,8 @@ func swap(op string, pairs ...string) string {
 }
 
 // exempt reports whether line n has the comment that exempts it.
-func (b *breeder) exempt(n int) bool {
+func (b *Collector) exempt(n int, leader string) bool {
 	start, end := b.line(n)
-	leader := "#"
-	if b.isGo() {
-		leader = "//"
-	}
-	line := b.source[start:end]
+	line := b.Text[start:end]
 	return strings.Contains(line, leader+" "+skipComment) || strings.Contains(line, leader+skipComment)
 }

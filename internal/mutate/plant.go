@@ -24,7 +24,7 @@ type Planting struct {
 // Plant judges one mutant. Its verdict is a pass only if the mutant is killed,
 // by the expected tests if there are any.
 func Plant(ctx context.Context, p Planting) *Report {
-	return inquire(p.File, func(r *Report, o *original) error {
+	return inquire(p.File, func(r *Report, o *Source) error {
 		m, err := p.mutant(o)
 		if err != nil {
 			return err
@@ -37,7 +37,7 @@ func Plant(ctx context.Context, p Planting) *Report {
 			return err
 		}
 		r.Mutants = append(r.Mutants, result)
-		r.Counts.add(result.Fate)
+		r.Counts.Add(result.Fate)
 		if result.Fate == Killed && (result.Expectation == nil || result.Expectation.Met) {
 			r.Verdict = verdict.Pass
 		}
@@ -45,7 +45,7 @@ func Plant(ctx context.Context, p Planting) *Report {
 	})
 }
 
-func (p *Planting) mutant(o *original) (Mutant, error) {
+func (p *Planting) mutant(o *Source) (Mutant, error) {
 	switch {
 	case p.From == "":
 		return Mutant{}, errors.New("--from is empty: give the text to replace")
@@ -54,24 +54,25 @@ func (p *Planting) mutant(o *original) (Mutant, error) {
 	case strings.ContainsAny(p.To, "\r\n"):
 		return Mutant{}, errors.New("--to holds a newline: a mutant changes one line")
 	case p.Line < 1 || p.Line > len(o.lines):
-		return Mutant{}, fmt.Errorf("%s: --line %d is out of range: the last line is %d", o.path, p.Line, len(o.lines))
+		return Mutant{}, fmt.Errorf("%s: --line %d is out of range: the last line is %d", o.Path, p.Line, len(o.lines))
 	}
 	start, end := o.line(p.Line)
-	line := o.source[start:end]
+	line := o.Text[start:end]
+	language := p.language(o.Path)
 	switch at := strings.Index(line, p.From); {
 	case at < 0:
-		return Mutant{}, fmt.Errorf("%s:%d: --from %q does not occur in %q", o.path, p.Line, p.From, line)
+		return Mutant{}, fmt.Errorf("%s:%d: --from %q does not occur in %q", o.Path, p.Line, p.From, line)
 	case at != strings.LastIndex(line, p.From):
-		return Mutant{}, fmt.Errorf("%s:%d: --from %q occurs more than once in %q: give more of the line", o.path, p.Line, p.From, line)
-	case len(p.Command) == 0 && o.isTri() && inHeader(o, start+at):
-		return Mutant{}, fmt.Errorf("%s:%d: --from %q is in the header, which declares the tests: choose a line of code", o.path, p.Line, p.From)
+		return Mutant{}, fmt.Errorf("%s:%d: --from %q occurs more than once in %q: give more of the line", o.Path, p.Line, p.From, line)
+	case len(p.Command) == 0 && language != nil && language.InHeader(o, start+at):
+		return Mutant{}, fmt.Errorf("%s:%d: --from %q is in the header, which declares the tests: choose a line of code", o.Path, p.Line, p.From)
 	default:
 		return o.mutant(start+at, start+at+len(p.From), p.To), nil
 	}
 }
 
-func (p *Planting) judge(ctx context.Context, r *Report, o *original, m *Mutant) (Result, error) {
-	j, clean, err := r.begin(ctx, o, p.Options, everyFailure)
+func (p *Planting) judge(ctx context.Context, r *Report, o *Source, m *Mutant) (Result, error) {
+	j, clean, err := r.begin(ctx, o, p.Options, EveryFailure)
 	if err != nil {
 		return Result{}, err
 	}
@@ -81,19 +82,19 @@ func (p *Planting) judge(ctx context.Context, r *Report, o *original, m *Mutant)
 			return Result{}, err
 		}
 	}
-	t, err := j.try(ctx, m)
+	t, err := j.Try(ctx, m)
 	if err != nil {
 		return Result{}, err
 	}
 	result := t.result(m, names)
-	if len(p.Expect) > 0 && t.fate == "" {
+	if len(p.Expect) > 0 && t.Fate == "" {
 		result.Expectation = names.compare(p.Expect, t)
 	}
 	switch result.Fate {
 	case Killed:
 		err = confirm(ctx, j, o)
 	case Survived: // unlike a kill, that does not show that the tests load the file
-		err = j.survey(ctx, nil)
+		err = j.Survey(ctx, nil)
 	}
 	return result, err
 }

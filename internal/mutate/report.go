@@ -67,7 +67,7 @@ func (c Counts) String() string {
 	return text
 }
 
-func (c *Counts) add(f Fate) {
+func (c *Counts) Add(f Fate) {
 	switch f {
 	case Killed:
 		c.Killed++
@@ -84,7 +84,7 @@ func (c *Counts) add(f Fate) {
 
 // inquire opens the file at path, has work fill in a report on it, and closes
 // the report: however work ends, the original is checked.
-func inquire(path string, work func(*Report, *original) error) *Report {
+func inquire(path string, work func(*Report, *Source) error) *Report {
 	r := &Report{SchemaVersion: 1, File: filepath.ToSlash(path), Mutants: []Result{}}
 	o, err := open(path)
 	if err == nil {

@@ -12,14 +12,14 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A scratch is the folder of one trial in another process. It holds the copy, and
+// A Scratch is the folder of one trial in another process. It holds the copy, and
 // the temporary files that tests leave when they are ended.
-type scratch struct {
-	dir  string
-	copy string // has the original's name and mode
+type Scratch struct {
+	Dir  string
+	Copy string // has the original's name and mode
 }
 
-func newScratch(o *original, source string) (*scratch, error) {
+func NewScratch(o *Source, source string) (*Scratch, error) {
 	dir, err := os.MkdirTemp("", "tri-")
 	if err == nil {
 		dir, err = filepath.Abs(dir)
@@ -27,30 +27,30 @@ func newScratch(o *original, source string) (*scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scratch{dir: dir, copy: filepath.Join(dir, "copy", filepath.Base(o.abs))}
-	err = errors.Join(os.Mkdir(s.temp(), 0o700), os.Mkdir(filepath.Dir(s.copy), 0o700))
+	s := &Scratch{Dir: dir, Copy: filepath.Join(dir, "copy", filepath.Base(o.Abs))}
+	err = errors.Join(os.Mkdir(s.Temp(), 0o700), os.Mkdir(filepath.Dir(s.Copy), 0o700))
 	if err == nil {
-		err = os.WriteFile(s.copy, []byte(source), o.info.Mode().Perm())
+		err = os.WriteFile(s.Copy, []byte(source), o.Info.Mode().Perm())
 	}
 	if err != nil {
-		s.remove()
+		s.Remove()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *scratch) temp() string { return filepath.Join(s.dir, "tmp") }
+func (s *Scratch) Temp() string { return filepath.Join(s.Dir, "tmp") }
 
-func (s *scratch) environment() []string {
-	return append(proc.Environ(), "TMPDIR="+s.temp(), "TMP="+s.temp(), "TEMP="+s.temp())
+func (s *Scratch) Environment() []string {
+	return append(proc.Environ(), "TMPDIR="+s.Temp(), "TMP="+s.Temp(), "TEMP="+s.Temp())
 }
 
-// remove does its best: what a test has made unremovable is no reason to lose its verdict.
-func (s *scratch) remove() { _ = proc.RemoveAll(s.dir) }
+// Remove does its best: what a test has made unremovable is no reason to lose its verdict.
+func (s *Scratch) Remove() { _ = proc.RemoveAll(s.Dir) }
 
-// runTests runs a command and reads its stdout as a report, which it also copies
+// RunTests runs a command and reads its stdout as a report, which it also copies
 // to spec.Stdout. Crossing a bound is a trial's result, and no error.
-func runTests(ctx context.Context, spec proc.Spec, format report.Format) (*trial, error) {
+func RunTests(ctx context.Context, spec proc.Spec, format report.Format) (*Trial, error) {
 	events, sink := io.Pipe()
 	read := make(chan *report.Result)
 	go func() { read <- report.Read(format, events) }()
@@ -60,15 +60,15 @@ func runTests(ctx context.Context, spec proc.Spec, format report.Format) (*trial
 	_ = sink.Close()
 	t := newTrial(<-read, status)
 	switch {
-	case errors.As(err, new(timeoutError)), errors.As(err, new(*proc.CeilingError)):
-		return hung(err), nil
+	case errors.As(err, new(TimeoutError)), errors.As(err, new(*proc.CeilingError)):
+		return HungTrial(err), nil
 	case errors.As(err, new(*proc.SignalError)):
-		t.cause = err.Error()
+		t.Cause = err.Error()
 	case err != nil:
 		return nil, err
 	}
-	if t.verdict != verdict.Pass {
-		t.output += stderr.String()
+	if t.Verdict != verdict.Pass {
+		t.Output += stderr.String()
 	}
 	return t, nil
 }

@@ -34,18 +34,18 @@ func Spec(ctx context.Context, c Campaign) *Report {
 	if c.Progress == nil {
 		c.Progress = func(Counts, int) {}
 	}
-	return inquire(c.File, func(r *Report, o *original) error {
+	return inquire(c.File, func(r *Report, o *Source) error {
 		mutants, leftOut, err := c.mutants(o)
 		if err != nil {
 			return err
 		}
 		r.Counts.LeftOut = leftOut
 		c.Progress(r.Counts, len(mutants))
-		j, clean, err := r.begin(ctx, o, c.Options, firstFailure)
+		j, clean, err := r.begin(ctx, o, c.Options, FirstFailure)
 		if err != nil {
 			return err
 		}
-		if err := j.survey(ctx, mutants); err != nil {
+		if err := j.Survey(ctx, mutants); err != nil {
 			return err
 		}
 		if err := c.tryAll(ctx, r, j, newRoster(clean), mutants); err != nil {
@@ -65,45 +65,41 @@ func Spec(ctx context.Context, c Campaign) *Report {
 }
 
 // mutants returns the chosen mutants in the order of the source.
-func (c *Campaign) mutants(o *original) (chosen []Mutant, leftOut int, err error) {
-	b := &breeder{original: o}
-	switch {
-	case o.isGo():
-		err = b.breedGo()
-	case o.isTri():
-		err = b.breedTri()
-	default:
-		err = fmt.Errorf("%s is neither Go nor .tri, so its syntax is unknown: write its mutants with tri mutate plant", o.path)
+func (c *Campaign) mutants(o *Source) (chosen []Mutant, leftOut int, err error) {
+	b := &Collector{Source: o}
+	language := c.language(o.Path)
+	if language == nil {
+		return nil, 0, fmt.Errorf("%s is neither Go nor .tri, so its syntax is unknown: write its mutants with tri mutate plant", o.Path)
 	}
-	if err != nil {
+	if err := language.Collect(b); err != nil {
 		return nil, 0, err
 	}
 	all, err := c.within(b)
 	if err != nil {
 		return nil, 0, err
 	}
-	slices.SortStableFunc(all, func(a, b Mutant) int { return a.start - b.start })
-	chosen = sample(slices.DeleteFunc(slices.Clone(all), func(m Mutant) bool { return b.exempt(m.Line) }), c.Max)
+	slices.SortStableFunc(all, func(a, b Mutant) int { return a.Start - b.Start })
+	chosen = sample(slices.DeleteFunc(slices.Clone(all), func(m Mutant) bool { return b.exempt(m.Line, language.Syntax().Comment) }), c.Max)
 	if len(chosen) == 0 {
-		err = fmt.Errorf("%s has nothing to mutate, so no test can be shown to fail", strings.TrimSuffix(o.path+": "+c.Function, ": "))
+		err = fmt.Errorf("%s has nothing to mutate, so no test can be shown to fail", strings.TrimSuffix(o.Path+": "+c.Function, ": "))
 	}
 	return chosen, len(all) - len(chosen), err
 }
 
 // within returns the mutants of the chosen function. A method may be named
 // without its type.
-func (c *Campaign) within(b *breeder) ([]Mutant, error) {
+func (c *Campaign) within(b *Collector) ([]Mutant, error) {
 	if c.Function == "" {
-		return b.mutants, nil
+		return b.Mutants, nil
 	}
 	isChosen := func(name string) bool { return strings.HasSuffix("."+name, "."+c.Function) }
-	if slices.ContainsFunc(b.functions, isChosen) {
-		return slices.DeleteFunc(b.mutants, func(m Mutant) bool { return !isChosen(m.Function) }), nil
+	if slices.ContainsFunc(b.Functions, isChosen) {
+		return slices.DeleteFunc(b.Mutants, func(m Mutant) bool { return !isChosen(m.Function) }), nil
 	}
-	if near := literal.Nearest(c.Function, b.functions); near != "" {
-		return nil, fmt.Errorf("%s has no function %q; did you mean %q?", b.path, c.Function, near)
+	if near := literal.Nearest(c.Function, b.Functions); near != "" {
+		return nil, fmt.Errorf("%s has no function %q; did you mean %q?", b.Path, c.Function, near)
 	}
-	return nil, fmt.Errorf("%s has no function %q; it has: %s", b.path, c.Function, cmp.Or(few(b.functions), "none"))
+	return nil, fmt.Errorf("%s has no function %q; it has: %s", b.Path, c.Function, cmp.Or(few(b.Functions), "none"))
 }
 
 // sample returns n of all, evenly spread, or all if n is 0.
@@ -119,26 +115,26 @@ func sample(all []Mutant, n int) []Mutant {
 }
 
 // tryAll adds the fate of each mutant to r; after an error, those that are known.
-func (c *Campaign) tryAll(ctx context.Context, r *Report, j judge, names *roster, mutants []Mutant) error {
+func (c *Campaign) tryAll(ctx context.Context, r *Report, j Judge, names *roster, mutants []Mutant) error {
 	results := make([]Result, len(mutants))
 	var counting sync.Mutex
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(cmp.Or(c.Jobs, runtime.GOMAXPROCS(0)))
 	for i := range mutants {
 		group.Go(func() (err error) {
-			m, t := &mutants[i], &trial{fate: Unreached}
+			m, t := &mutants[i], &Trial{Fate: Unreached}
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			if j.reaches(m) {
-				if t, err = j.try(ctx, m); err != nil {
+			if j.Reaches(m) {
+				if t, err = j.Try(ctx, m); err != nil {
 					return err
 				}
 			}
 			results[i] = t.result(m, names)
 			counting.Lock()
 			defer counting.Unlock()
-			r.Counts.add(results[i].Fate)
+			r.Counts.Add(results[i].Fate)
 			c.Progress(r.Counts, len(mutants))
 			return nil
 		})

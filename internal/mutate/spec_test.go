@@ -36,7 +36,7 @@ func TestChangedOriginalOverridesAPass(t *testing.T) {
 		"edited":    func(path string) error { return os.WriteFile(path, []byte(twice+"\n"), 0o666) },
 		"removed":   os.Remove,
 	} {
-		c := mutate.Campaign{File: write(t, "twice.tri", twice)}
+		c := mutate.Campaign{Options: both, File: write(t, "twice.tri", twice)}
 		c.Progress = func(done mutate.Counts, total int) {
 			if done.Total() == total {
 				if err := change(c.File); err != nil {
@@ -52,7 +52,7 @@ func TestChangedOriginalOverridesAPass(t *testing.T) {
 }
 
 func TestKillsCountOnlyIfTheCleanFileStillPasses(t *testing.T) {
-	c := mutate.Campaign{File: write(t, "a/twice.tri", twice, "other_test.tri", "bool main() { return true }"), Jobs: 1}
+	c := mutate.Campaign{Options: both, File: write(t, "a/twice.tri", twice, "other_test.tri", "bool main() { return true }"), Jobs: 1}
 	c.Progress = func(done mutate.Counts, _ int) {
 		if done.Killed == 1 {
 			if err := os.WriteFile(filepath.Join(c.File, "../../other_test.tri"), []byte("bool main() { return false }"), 0o666); err != nil {
@@ -68,7 +68,7 @@ func TestKillsCountOnlyIfTheCleanFileStillPasses(t *testing.T) {
 func TestInterruptedSpecIsNoPass(t *testing.T) {
 	for killed := range 2 {
 		ctx, cancel := context.WithCancelCause(t.Context())
-		r := mutate.Spec(ctx, mutate.Campaign{File: write(t, "twice.tri", twice), Jobs: 1, Progress: func(done mutate.Counts, _ int) {
+		r := mutate.Spec(ctx, mutate.Campaign{Options: both, File: write(t, "twice.tri", twice), Jobs: 1, Progress: func(done mutate.Counts, _ int) {
 			if done.Killed == killed {
 				cancel(errors.New("enough"))
 			}
@@ -81,7 +81,7 @@ func TestInterruptedSpecIsNoPass(t *testing.T) {
 
 func TestCaseThatTimesOutByItselfIsHung(t *testing.T) {
 	file := write(t, "slow.tri", "#{ timeout = 300ms }\n"+twice)
-	r := mutate.Plant(t.Context(), mutate.Planting{File: file, Line: 2, From: "return", To: "while (n > 0) { }; return"})
+	r := mutate.Plant(t.Context(), mutate.Planting{Options: both, File: file, Line: 2, From: "return", To: "while (n > 0) { }; return"})
 	if r.Counts.Hung != 1 || !strings.Contains(r.Mutants[0].Detail, "300ms") {
 		t.Errorf("got %+v", r)
 	}
@@ -90,7 +90,7 @@ func TestCaseThatTimesOutByItselfIsHung(t *testing.T) {
 func TestFolderAroundARepositoryIsNoProject(t *testing.T) {
 	for marker, want := range map[string]verdict.Verdict{"a/repo/go.mod": verdict.Pass, "a/repo/.git": verdict.Pass, "go.mod": verdict.Fail} {
 		file := write(t, "a/repo/twice.tri", twice, "stranger_test.tri", "bool main() { return false }", marker, "")
-		if r := mutate.Spec(t.Context(), mutate.Campaign{File: file}); r.Verdict != want {
+		if r := mutate.Spec(t.Context(), mutate.Campaign{Options: both, File: file}); r.Verdict != want {
 			t.Errorf("with %s: got %+v, want a %v", marker, r, want)
 		}
 	}
@@ -100,7 +100,7 @@ func TestFolderAroundARepositoryIsNoProject(t *testing.T) {
 func BenchmarkSpec(b *testing.B) {
 	mutants := 0
 	for b.Loop() {
-		r := mutate.Spec(b.Context(), mutate.Campaign{File: "../../testdata/shop/a/price.tri"})
+		r := mutate.Spec(b.Context(), mutate.Campaign{Options: both, File: "../../testdata/shop/a/price.tri"})
 		if r.Error != "" || r.Counts.Killed == 0 {
 			b.Fatalf("got %+v", r)
 		}

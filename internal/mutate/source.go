@@ -14,17 +14,17 @@ import (
 	"github.com/trigate/trigate/internal/literal"
 )
 
-// An original is the file that mutants are made of, as it was read.
-type original struct {
-	path   string // as the user gave it
-	abs    string
-	info   fs.FileInfo
-	source string
+// A Source is the file that mutants are made of, as it was read.
+type Source struct {
+	Path   string // as the user gave it
+	Abs    string
+	Info   fs.FileInfo
+	Text   string
 	digest string
 	lines  []int // the offset at which each starts
 }
 
-func open(path string) (*original, error) {
+func open(path string) (*Source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
@@ -36,14 +36,15 @@ func open(path string) (*original, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := newOriginal(path, string(data))
-	o.info = info
-	o.abs, err = filepath.Abs(path)
+	o := NewSource(path, string(data))
+	o.Info = info
+	o.Abs, err = filepath.Abs(path)
 	return o, err
 }
 
-func newOriginal(path, source string) *original {
-	o := &original{path: path, source: source, digest: digest([]byte(source))}
+// NewSource returns a source that is in no file.
+func NewSource(path, source string) *Source {
+	o := &Source{Path: path, Text: source, digest: digest([]byte(source))}
 	text := strings.TrimPrefix(source, literal.BOM)
 	offset := len(source) - len(text)
 	for line := range strings.Lines(text) {
@@ -56,24 +57,21 @@ func newOriginal(path, source string) *original {
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
 // changed reports whether the file is no longer what was read.
-func (o *original) changed() bool {
-	data, err := os.ReadFile(o.abs)
+func (o *Source) changed() bool {
+	data, err := os.ReadFile(o.Abs)
 	return err != nil || digest(data) != o.digest
 }
 
-func (o *original) isGo() bool  { return filepath.Ext(o.path) == ".go" }
-func (o *original) isTri() bool { return filepath.Ext(o.path) == ".tri" }
-
-// lineAt returns the number, from 1, of the line that holds offset.
-func (o *original) lineAt(offset int) int {
+// LineAt returns the number, from 1, of the line that holds offset.
+func (o *Source) LineAt(offset int) int {
 	after, _ := slices.BinarySearch(o.lines, offset+1)
 	return after
 }
 
 // line returns where line n starts and ends, without its line ending.
-func (o *original) line(n int) (start, end int) {
+func (o *Source) line(n int) (start, end int) {
 	start = o.lines[n-1]
-	text, _, _ := strings.Cut(o.source[start:], "\n")
+	text, _, _ := strings.Cut(o.Text[start:], "\n")
 	return start, start + len(strings.TrimSuffix(text, "\r"))
 }
 
@@ -87,27 +85,43 @@ type Mutant struct {
 	Before string `json:"before"`
 	After  string `json:"after"`
 
-	start, end int // the bytes that text replaces
-	text       string
-	anchor     int // the offset of the statement that it is part of, or noAnchor
+	// Text replaces the bytes from Start to End.
+	Start int    `json:"-"`
+	End   int    `json:"-"`
+	Text  string `json:"-"`
+	// Anchor is the offset of the statement that it is part of, or NoAnchor.
+	Anchor int `json:"-"`
 }
 
-// noAnchor is the anchor of code that is in no statement.
-const noAnchor = -1
+// NoAnchor is the anchor of code that is in no statement.
+const NoAnchor = -1
 
 // mutant returns the mutant in which text replaces source[start:end].
-func (o *original) mutant(start, end int, text string) Mutant {
-	line := o.lineAt(start)
+func (o *Source) mutant(start, end int, text string) Mutant {
+	line := o.LineAt(start)
 	first, _ := o.line(line)
-	_, last := o.line(o.lineAt(end - 1))
-	lead, rest := o.source[first:start], o.source[end:max(end, last)]
+	_, last := o.line(o.LineAt(end - 1))
+	lead, rest := o.Text[first:start], o.Text[end:max(end, last)]
 	return Mutant{
 		Line: line, Column: utf8.RuneCountInString(lead) + 1,
-		Before: strings.ReplaceAll(lead+o.source[start:end]+rest, "\r\n", "\n"),
+		Before: strings.ReplaceAll(lead+o.Text[start:end]+rest, "\r\n", "\n"),
 		After:  strings.ReplaceAll(lead+text+rest, "\r\n", "\n"),
-		start:  start, end: end, text: text, anchor: noAnchor,
+		Start:  start, End: end, Text: text, Anchor: NoAnchor,
 	}
 }
 
-// with returns the source with m's change.
-func (o *original) with(m *Mutant) string { return o.source[:m.start] + m.text + o.source[m.end:] }
+// With returns the source with m's change.
+func (o *Source) With(m *Mutant) string { return o.Text[:m.Start] + m.Text + o.Text[m.End:] }
+
+// Above returns the nearest directory at or above dir that has a file of this name, or "".
+func Above(dir, name string) string {
+	for {
+		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
+			return dir
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+		dir = filepath.Dir(dir)
+	}
+}

@@ -1,4 +1,4 @@
-package mutate
+package tri
 
 import (
 	"fmt"
@@ -6,44 +6,45 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/suite"
 )
 
 // triSuites returns the suites that judge a .tri file: its own cases, if it has
 // any, and for a module those of its project or of the folders that are named.
-func triSuites(o *original, folders []string) (suites []suite.Config, err error) {
-	own := suite.Config{Dir: filepath.Dir(o.path), File: filepath.Base(o.path)}
+func triSuites(o *mutate.Source, folders []string) (suites []suite.Config, err error) {
+	own := suite.Config{Dir: filepath.Dir(o.Path), File: filepath.Base(o.Path)}
 	project := projectOf(o)
 	if project != "" {
-		own.Dir, own.File = nearby(project), filepath.ToSlash(relative(project, o.abs))
+		own.Dir, own.File = nearby(project), filepath.ToSlash(relative(project, o.Abs))
 	}
-	if len(folders) == 0 && project != "" && !o.isSourceTest() {
+	if len(folders) == 0 && project != "" && !isSourceTest(o) {
 		folders = []string{own.Dir}
 	}
-	_, noTranscript := os.Stat(strings.TrimSuffix(o.abs, ".tri") + ".expected")
-	hasBlocks := runner.HasBlocks([]byte(o.source))
+	_, noTranscript := os.Stat(strings.TrimSuffix(o.Abs, ".tri") + ".expected")
+	hasBlocks := runner.HasBlocks([]byte(o.Text))
 	// A folder's suite finds a source test or a transcript case by itself.
-	if len(folders) == 0 && (o.isSourceTest() || noTranscript == nil) || hasBlocks && !o.isSourceTest() {
+	if len(folders) == 0 && (isSourceTest(o) || noTranscript == nil) || hasBlocks && !isSourceTest(o) {
 		suites = append(suites, own)
 	}
 	for _, dir := range folders {
 		suites = append(suites, suite.Config{Dir: dir})
 	}
 	if len(suites) == 0 {
-		return nil, fmt.Errorf("%s has no test blocks, no transcript and no project: name the folder of its tests with --pkg", o.path)
+		return nil, fmt.Errorf("%s has no test blocks, no transcript and no project: name the folder of its tests with --pkg", o.Path)
 	}
 	return suites, nil
 }
 
 // projectOf returns the project in whose folder a the file lies, or "". A folder
 // a that holds a whole repository, as some CI hosts have, is no project's.
-func projectOf(o *original) string {
-	dir := filepath.Dir(o.abs)
+func projectOf(o *mutate.Source) string {
+	dir := filepath.Dir(o.Abs)
 	project := runner.Project(dir)
 	modules := filepath.Join(project, "a")
 	if project == "" || !filepath.IsLocal(relative(modules, dir)) ||
-		len(above(dir, ".git")) >= len(modules) || len(above(dir, "go.mod")) >= len(modules) {
+		len(mutate.Above(dir, ".git")) >= len(modules) || len(mutate.Above(dir, "go.mod")) >= len(modules) {
 		return ""
 	}
 	return project

@@ -1,4 +1,4 @@
-package mutate
+package tri
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/suite"
@@ -21,9 +22,9 @@ import (
 
 // A triJudge runs .tri tests in this process, one case after another.
 type triJudge struct {
-	*original
-	Options
-	depth  depth
+	*mutate.Source
+	mutate.Options
+	depth  mutate.Depth
 	suites []suite.Config
 	paths  []string // by which the runtime may know the file
 
@@ -34,22 +35,23 @@ type triJudge struct {
 // A pace has the time that each case has taken, by its test's path.
 type pace map[string]time.Duration
 
-func newTriJudge(o *original, opts Options, d depth) (*triJudge, error) {
+// NewJudge returns a judge that runs the tests in this process.
+func (Language) NewJudge(_ context.Context, o *mutate.Source, opts mutate.Options, d mutate.Depth) (mutate.Judge, error) {
 	suites, err := triSuites(o, opts.Packages)
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := filepath.EvalSymlinks(o.abs)
-	return &triJudge{original: o, Options: opts, depth: d, suites: suites, paths: []string{o.abs, resolved}}, err
+	resolved, err := filepath.EvalSymlinks(o.Abs)
+	return &triJudge{Source: o, Options: opts, depth: d, suites: suites, paths: []string{o.Abs, resolved}}, err
 }
 
-func (j *triJudge) baseline(ctx context.Context) (*trial, error) {
-	run := triRun{source: j.source, depth: everyFailure, cover: runner.NewCoverage()}
+func (j *triJudge) Baseline(ctx context.Context) (*mutate.Trial, error) {
+	run := triRun{source: j.Text, depth: mutate.EveryFailure, cover: runner.NewCoverage()}
 	t, err := j.run(ctx, &run)
 	j.pace, j.ran = run.taken, map[int]bool{}
 	for _, file := range run.cover.Files() {
 		// A link may have led the tests to the file by another path.
-		if info, err := os.Stat(file.Path); err != nil || !os.SameFile(info, j.info) {
+		if info, err := os.Stat(file.Path); err != nil || !os.SameFile(info, j.Info) {
 			continue
 		}
 		j.paths = append(j.paths, file.Path)
@@ -60,46 +62,46 @@ func (j *triJudge) baseline(ctx context.Context) (*trial, error) {
 	return t, err
 }
 
-// survey sees whether any test minds a file that does not parse.
-func (j *triJudge) survey(ctx context.Context, _ []Mutant) error {
-	t, err := j.run(ctx, &triRun{source: j.source + "\n)\n"})
-	if err == nil && t.verdict == verdict.Pass {
-		return fmt.Errorf("no test loads %s, so a mutant of it would never run", j.path)
+// Survey sees whether any test minds a file that does not parse.
+func (j *triJudge) Survey(ctx context.Context, _ []mutate.Mutant) error {
+	t, err := j.run(ctx, &triRun{source: j.Text + "\n)\n"})
+	if err == nil && t.Verdict == verdict.Pass {
+		return fmt.Errorf("no test loads %s, so a mutant of it would never run", j.Path)
 	}
 	return err
 }
 
-func (j *triJudge) reaches(m *Mutant) bool {
-	ran, known := j.ran[j.lineAt(m.anchor)]
+func (j *triJudge) Reaches(m *mutate.Mutant) bool {
+	ran, known := j.ran[j.LineAt(m.Anchor)]
 	return ran || !known
 }
 
-func (j *triJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
-	t, err := j.run(ctx, &triRun{source: j.with(m), depth: j.depth, pace: j.pace})
+func (j *triJudge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
+	t, err := j.run(ctx, &triRun{source: j.With(m), depth: j.depth, pace: j.pace})
 	// The time-outs are short, so one counts only if it happens again, after the
 	// original has shown how fast this machine is just now.
-	if err == nil && t.timedOut && j.Timeout == 0 {
-		clean := triRun{source: j.source}
+	if err == nil && t.TimedOut && j.Timeout == 0 {
+		clean := triRun{source: j.Text}
 		if _, err := j.run(ctx, &clean); err != nil {
 			return nil, err
 		}
-		return j.run(ctx, &triRun{source: j.with(m), depth: j.depth, pace: clean.taken})
+		return j.run(ctx, &triRun{source: j.With(m), depth: j.depth, pace: clean.taken})
 	}
-	if err != nil || t.verdict != verdict.Pass || m.anchor == noAnchor {
+	if err != nil || t.Verdict != verdict.Pass || m.Anchor == mutate.NoAnchor {
 		return t, err
 	}
 	// Coverage knows only lines, and only of modules. A hold in front of the
 	// survivor's statement shows whether any test comes by.
-	probe, err := j.run(ctx, &triRun{source: j.source[:m.anchor] + `hold("reached"); ` + j.source[m.anchor:], anyTrouble: true})
-	if err == nil && probe.verdict == verdict.Pass {
-		t.fate = Unreached
+	probe, err := j.run(ctx, &triRun{source: j.Text[:m.Anchor] + `hold("reached"); ` + j.Text[m.Anchor:], anyTrouble: true})
+	if err == nil && probe.Verdict == verdict.Pass {
+		t.Fate = mutate.Unreached
 	}
 	return t, err
 }
 
 // allowance returns how long a case may take, if it has taken so long before.
 func (j *triJudge) allowance(taken time.Duration) time.Duration {
-	if j.depth == everyFailure {
+	if j.depth == mutate.EveryFailure {
 		return time.Second + 10*taken
 	}
 	return 50*time.Millisecond + 10*taken
@@ -108,12 +110,12 @@ func (j *triJudge) allowance(taken time.Duration) time.Duration {
 // A triRun is one version of the file and how its tests go.
 type triRun struct {
 	source     string
-	depth      depth
+	depth      mutate.Depth
 	anyTrouble bool // a hold ends the run too
 	pace       pace // bounds each case; nil for no bounds
 	cover      *runner.Coverage
 
-	trial
+	mutate.Trial
 	taken  pace
 	stderr report.Tail // of the case that ran last
 	stop   context.CancelCauseFunc
@@ -126,13 +128,13 @@ const refusalsEnd = "\ntricli: falseStart: compile\n"
 // errDecided ends a run whose other cases would add nothing.
 var errDecided = errors.New("the mutant's fate is known")
 
-func (j *triJudge) run(outer context.Context, r *triRun) (*trial, error) {
+func (j *triJudge) run(outer context.Context, r *triRun) (*mutate.Trial, error) {
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
 	if j.Timeout > 0 {
-		defer time.AfterFunc(j.Timeout, func() { stop(timeoutError(j.Timeout)) }).Stop()
+		defer time.AfterFunc(j.Timeout, func() { stop(mutate.TimeoutError(j.Timeout)) }).Stop()
 	}
-	r.verdict, r.taken, r.stop = verdict.Pass, pace{}, stop
+	r.Verdict, r.taken, r.stop = verdict.Pass, pace{}, stop
 	tri := &runner.Tri{ModulePath: j.ModulePath, Overlay: map[string][]byte{}, Cover: r.cover}
 	for _, path := range j.paths {
 		tri.Overlay[path] = []byte(r.source)
@@ -145,66 +147,66 @@ func (j *triJudge) run(outer context.Context, r *triRun) (*trial, error) {
 		}}
 		_, err := suite.Run(ctx, cfg, func(id suite.ID, judge func() suite.Outcome) {
 			if ctx.Err() == nil {
-				j.runCase(r, test{pkg: filepath.ToSlash(cfg.Dir), name: testname.Spell(id.String())}, judge)
+				j.runCase(r, mutate.Test{Package: filepath.ToSlash(cfg.Dir), Name: testname.Spell(id.String())}, judge)
 			}
 		})
 		switch cause := context.Cause(ctx); {
 		case outer.Err() != nil:
 			return nil, context.Cause(outer)
-		case errors.As(cause, new(timeoutError)):
-			return hung(cause), nil
+		case errors.As(cause, new(mutate.TimeoutError)):
+			return mutate.HungTrial(cause), nil
 		case cause != nil:
-			return &r.trial, nil
+			return &r.Trial, nil
 		case err != nil:
 			return nil, err
 		}
 	}
-	if len(r.tests) == 0 {
-		r.verdict, r.cause = verdict.Fail, "no test ran"
+	if len(r.Tests) == 0 {
+		r.Verdict, r.Cause = verdict.Fail, "no test ran"
 	}
-	return &r.trial, nil
+	return &r.Trial, nil
 }
 
-func (j *triJudge) runCase(r *triRun, t test, judge func() suite.Outcome) {
+func (j *triJudge) runCase(r *triRun, t mutate.Test, judge func() suite.Outcome) {
 	if r.pace != nil && j.Timeout == 0 {
-		limit := j.allowance(r.pace[t.path()])
-		defer time.AfterFunc(limit, func() { r.stop(fmt.Errorf("in %s, %w", t.name, timeoutError(limit))) }).Stop()
+		limit := j.allowance(r.pace[t.Path()])
+		defer time.AfterFunc(limit, func() { r.stop(fmt.Errorf("in %s, %w", t.Name, mutate.TimeoutError(limit))) }).Stop()
 	}
 	r.stderr = report.Tail{}
 	out := judge()
-	r.taken[t.path()] = out.Elapsed
-	t.verdict = out.Verdict
+	r.taken[t.Path()] = out.Elapsed
+	t.Verdict = out.Verdict
 	r.add(t, out.Blocks)
-	if out.Verdict < r.verdict {
-		r.verdict, r.cause, r.output = out.Verdict, out.Verdict.String()+": "+t.name, out.Report+messages(out.Blocks)
+	if out.Verdict < r.Verdict {
+		r.Verdict, r.Cause, r.Output = out.Verdict, out.Verdict.String()+": "+t.Name, out.Report+messages(out.Blocks)
 	}
 	switch {
 	case out.Verdict == verdict.Pass:
 		return
 	case out.TimedOut:
-		r.fate, r.cause, r.output = Hung, "in "+t.name+":", out.Report
+		r.Fate, r.Cause, r.Output = mutate.Hung, "in "+t.Name+":", out.Report
 	// To a transcript case a refusal is only another output, which would seem to kill.
 	case out.Blocked, strings.Contains(r.stderr.String(), refusalsEnd):
-		r.fate, r.cause = Unviable, noCompile
-		r.output, _, _ = strings.Cut(r.stderr.String(), refusalsEnd)
-	case r.depth == everyFailure, out.Verdict == verdict.Hold && !r.anyTrouble:
+		r.Fate, r.Cause = mutate.Unviable, mutate.NoCompile
+		r.Output, _, _ = strings.Cut(r.stderr.String(), refusalsEnd)
+	case r.depth == mutate.EveryFailure, out.Verdict == verdict.Hold && !r.anyTrouble:
 		return
 	}
 	r.stop(errDecided)
 }
 
 // add notes a case or a block, unless its blocks account for its verdict.
-func (r *triRun) add(t test, blocks []runner.Block) {
+func (r *triRun) add(t mutate.Test, blocks []runner.Block) {
 	for _, b := range blocks {
-		r.add(test{pkg: t.pkg, name: t.name + "/" + testname.Spell(b.Name), verdict: b.Verdict}, b.Blocks)
+		r.add(mutate.Test{Package: t.Package, Name: t.Name + "/" + testname.Spell(b.Name), Verdict: b.Verdict}, b.Blocks)
 	}
-	t.parent = len(blocks) > 0
-	if slices.ContainsFunc(blocks, func(b runner.Block) bool { return b.Verdict <= t.verdict }) {
+	t.Parent = len(blocks) > 0
+	if slices.ContainsFunc(blocks, func(b runner.Block) bool { return b.Verdict <= t.Verdict }) {
 		return
 	}
-	r.tests = append(r.tests, t)
-	if t.verdict == verdict.Pass {
-		r.passed++
+	r.Tests = append(r.Tests, t)
+	if t.Verdict == verdict.Pass {
+		r.Passed++
 	}
 }
 

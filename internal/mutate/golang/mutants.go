@@ -1,4 +1,4 @@
-package mutate
+package golang
 
 import (
 	"go/ast"
@@ -7,16 +7,19 @@ import (
 	"go/types"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/mutate"
 )
 
-func parseGo(o *original) (*ast.File, error) {
-	return parser.ParseFile(token.NewFileSet(), o.path, o.source, parser.SkipObjectResolution)
+func parseGo(o *mutate.Source) (*ast.File, error) {
+	return parser.ParseFile(token.NewFileSet(), o.Path, o.Text, parser.SkipObjectResolution)
 }
 
-func (b *breeder) breedGo() error {
-	file, err := parseGo(b.original)
+// Collect makes the mutants of a Go file.
+func (Language) Collect(b *mutate.Collector) error {
+	file, err := parseGo(b.Source)
 	if err == nil {
-		ast.Walk(goVisitor{breeder: b, base: file.FileStart, zeroNames: goZeroNames(file), at: site{anchor: noAnchor}}, file)
+		ast.Walk(goVisitor{Collector: b, base: file.FileStart, zeroNames: goZeroNames(file), at: mutate.Site{Anchor: mutate.NoAnchor}}, file)
 	}
 	return err
 }
@@ -24,10 +27,10 @@ func (b *breeder) breedGo() error {
 // A goVisitor makes the mutants of a Go syntax tree. Each is written so that it
 // leaves no variable or import unused, and no line moves.
 type goVisitor struct {
-	*breeder
+	*mutate.Collector
 	base      token.Pos
 	zeroNames []string
-	at        site
+	at        mutate.Site
 	parent    ast.Node
 }
 
@@ -35,20 +38,20 @@ func (v goVisitor) offset(pos token.Pos) int { return int(pos - v.base) }
 
 func (v goVisitor) Visit(n ast.Node) ast.Visitor {
 	if isListed(n, v.parent) {
-		v.at.anchor = v.offset(n.Pos())
+		v.at.Anchor = v.offset(n.Pos())
 	}
 	switch n := n.(type) {
 	case *ast.TypeSpec, *ast.FuncType, *ast.InterfaceType, *ast.ArrayType:
 		return nil
 	case *ast.FuncDecl:
-		v.at.function, v.at.zeros = goFunctionName(n), goZeros(n.Type)
-		v.functions = append(v.functions, v.at.function)
+		v.at.Function, v.at.Zeros = goFunctionName(n), goZeros(n.Type)
+		v.Functions = append(v.Functions, v.at.Function)
 	case *ast.FuncLit:
-		v.at.zeros = goZeros(n.Type)
+		v.at.Zeros = goZeros(n.Type)
 	case *ast.BinaryExpr:
-		v.binary(v.at, v.operand(n.X), n.Op.String(), v.offset(n.OpPos), v.operand(n.Y))
+		v.Binary(v.at, v.operand(n.X), n.Op.String(), v.offset(n.OpPos), v.operand(n.Y))
 	case *ast.AssignStmt:
-		v.binary(v.at, operand{}, n.Tok.String(), v.offset(n.TokPos), v.operand(n.Rhs[0]))
+		v.Binary(v.at, mutate.Operand{}, n.Tok.String(), v.offset(n.TokPos), v.operand(n.Rhs[0]))
 	case *ast.IncDecStmt:
 		v.step(n)
 	case *ast.IfStmt:
@@ -77,13 +80,13 @@ func isListed(n, parent ast.Node) bool {
 	return false
 }
 
-func (v goVisitor) operand(e ast.Expr) operand {
-	o := operand{start: v.offset(e.Pos())}
+func (v goVisitor) operand(e ast.Expr) mutate.Operand {
+	o := mutate.Operand{Start: v.offset(e.Pos())}
 	switch e := e.(type) {
 	case *ast.BasicLit:
-		o.number, o.text = e.Value, e.Kind == token.STRING
+		o.Number, o.Text = e.Value, e.Kind == token.STRING
 	case *ast.BinaryExpr:
-		o.text = e.Op == token.ADD && (v.operand(e.Y).text || v.operand(e.X).text)
+		o.Text = e.Op == token.ADD && (v.operand(e.Y).Text || v.operand(e.X).Text)
 	}
 	return o
 }
@@ -94,31 +97,31 @@ func (v goVisitor) step(s *ast.IncDecStmt) {
 		return
 	}
 	start, op := v.offset(s.TokPos), s.Tok.String()
-	v.add(v.at, swapArithmetic, start, start+len(op), swap(op, "++", "--"))
-	v.add(v.at, dropStep, start, start+len(op), " += 0")
+	v.Add(v.at, mutate.SwapArithmetic, start, start+len(op), mutate.Swap(op, "++", "--"))
+	v.Add(v.at, mutate.DropStep, start, start+len(op), " += 0")
 }
 
 func (v goVisitor) guard(s *ast.IfStmt) {
 	if s.Else == nil {
 		start := v.offset(s.Cond.Pos())
-		cond := strings.TrimRight(v.source[start:v.offset(s.Body.Lbrace)], " \t")
-		v.add(v.at, dropGuard, start, start+len(cond), "false && ("+cond+")")
+		cond := strings.TrimRight(v.Text[start:v.offset(s.Body.Lbrace)], " \t")
+		v.Add(v.at, mutate.DropGuard, start, start+len(cond), "false && ("+cond+")")
 	}
 }
 
 func (v goVisitor) zero(s *ast.ReturnStmt) {
-	if len(v.at.zeros) == 0 || !slices.ContainsFunc(s.Results, func(e ast.Expr) bool { return !v.isZero(e) }) {
+	if len(v.at.Zeros) == 0 || !slices.ContainsFunc(s.Results, func(e ast.Expr) bool { return !v.isZero(e) }) {
 		return
 	}
 	start, end := v.offset(s.Pos()), v.offset(s.End())
-	m := v.add(v.at, returnZero, start, end, "return "+strings.Join(v.at.zeros, ", "))
-	m.text += "; " + v.source[start:end] // never runs, but keeps its names in use
+	m := v.Add(v.at, mutate.ReturnZero, start, end, "return "+strings.Join(v.at.Zeros, ", "))
+	m.Text += "; " + v.Text[start:end] // never runs, but keeps its names in use
 }
 
 // isZero reports whether e is plainly the zero value of a result.
 func (v goVisitor) isZero(e ast.Expr) bool {
 	if empty, ok := e.(*ast.CompositeLit); ok && len(empty.Elts) == 0 && empty.Type != nil {
-		return slices.Contains(v.at.zeros, "*new("+types.ExprString(empty.Type)+")")
+		return slices.Contains(v.at.Zeros, "*new("+types.ExprString(empty.Type)+")")
 	}
 	return slices.Contains(v.zeroNames, types.ExprString(e))
 }

@@ -1,10 +1,12 @@
-package mutate
+package golang
 
 import (
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trigate/trigate/internal/mutate"
 )
 
 // Go's coverage cannot be combined with an overlay, and misses a program that a
@@ -43,26 +45,26 @@ type goReach map[int][]string
 
 // withProbes returns the source with a probe before the statement of each mutant,
 // and one for the file as a whole. They write to the file log. No line moves.
-func withProbes(o *original, mutants []Mutant, log string) (string, error) {
+func withProbes(o *mutate.Source, mutants []mutate.Mutant, log string) (string, error) {
 	file, err := parseGo(o)
 	if err != nil {
 		return "", err
 	}
-	anchors := []int{noAnchor}
+	anchors := []int{mutate.NoAnchor}
 	for _, m := range mutants {
-		anchors = append(anchors, m.anchor)
+		anchors = append(anchors, m.Anchor)
 	}
 	slices.Sort(anchors)
 	anchors = slices.Compact(anchors)
 
 	var probed strings.Builder
 	done := int(file.Name.End() - file.FileStart)
-	probed.WriteString(o.source[:done] + probeImports)
+	probed.WriteString(o.Text[:done] + probeImports)
 	for i, anchor := range anchors[1:] {
-		fmt.Fprintf(&probed, `%s_tri_probe(%d, "%d"); `, o.source[done:anchor], i+1, anchor)
+		fmt.Fprintf(&probed, `%s_tri_probe(%d, "%d"); `, o.Text[done:anchor], i+1, anchor)
 		done = anchor
 	}
-	fmt.Fprintf(&probed, "%s"+probeCode, o.source[done:], len(anchors), log, noAnchor)
+	fmt.Fprintf(&probed, "%s"+probeCode, o.Text[done:], len(anchors), log, mutate.NoAnchor)
 	return probed.String(), nil
 }
 

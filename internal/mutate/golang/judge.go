@@ -1,4 +1,4 @@
-package mutate
+package golang
 
 import (
 	"cmp"
@@ -12,15 +12,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // A goJudge runs go test with the mutant as an overlay.
 type goJudge struct {
-	*original
-	Options
-	depth depth
+	*mutate.Source
+	mutate.Options
+	depth mutate.Depth
 	build *goBuild
 
 	dependents []string      // the packages that a change to an export could break
@@ -28,13 +29,14 @@ type goJudge struct {
 	reach      goReach       // nil until a survey has shown it
 }
 
-func newGoJudge(ctx context.Context, o *original, opts Options, d depth) (*goJudge, error) {
+// NewJudge returns a judge that runs go test.
+func (Language) NewJudge(ctx context.Context, o *mutate.Source, opts mutate.Options, d mutate.Depth) (mutate.Judge, error) {
 	build, err := newGoBuild(ctx, o, opts.Packages)
 	if err != nil {
 		return nil, err
 	}
 	dependents, err := build.dependents(ctx)
-	return &goJudge{original: o, Options: opts, depth: d, build: build, dependents: dependents}, err
+	return &goJudge{Source: o, Options: opts, depth: d, build: build, dependents: dependents}, err
 }
 
 // A goRun is one version of the file and what to do with it.
@@ -46,18 +48,18 @@ type goRun struct {
 	drawn         bool          // the time-out grows with the time to compile
 }
 
-func (j *goJudge) baseline(ctx context.Context) (*trial, error) { return j.measure(ctx, j.source) }
+func (j *goJudge) Baseline(ctx context.Context) (*mutate.Trial, error) { return j.measure(ctx, j.Text) }
 
 // measure runs every test against source, and notes how long that takes.
-func (j *goJudge) measure(ctx context.Context, source string) (*trial, error) {
+func (j *goJudge) measure(ctx context.Context, source string) (*mutate.Trial, error) {
 	t, err := j.run(ctx, goRun{source: source, test: j.build.patterns, flags: []string{"-failfast=false"}, timeout: j.Timeout})
 	if err == nil {
-		j.taken = max(j.taken, t.elapsed)
+		j.taken = max(j.taken, t.Elapsed)
 	}
 	return t, err
 }
 
-func (j *goJudge) survey(ctx context.Context, mutants []Mutant) error {
+func (j *goJudge) Survey(ctx context.Context, mutants []mutate.Mutant) error {
 	log, err := os.CreateTemp("", "tri-reach-")
 	if err != nil {
 		return err
@@ -67,7 +69,7 @@ func (j *goJudge) survey(ctx context.Context, mutants []Mutant) error {
 	if err = errors.Join(err, log.Close()); err != nil {
 		return err
 	}
-	source, err := withProbes(j.original, mutants, path)
+	source, err := withProbes(j.Source, mutants, path)
 	if err != nil {
 		return err
 	}
@@ -79,53 +81,53 @@ func (j *goJudge) survey(ctx context.Context, mutants []Mutant) error {
 	switch {
 	case err != nil:
 		return err
-	case len(data) == 0 && t.verdict == verdict.Pass:
+	case len(data) == 0 && t.Verdict == verdict.Pass:
 		return fmt.Errorf("%s is not in the build of any test of %s, so a mutant of it would never run: see --pkg",
-			j.path, strings.Join(j.build.patterns, " "))
-	case t.verdict == verdict.Pass: // else the probes have upset a test, and show nothing
+			j.Path, strings.Join(j.build.patterns, " "))
+	case t.Verdict == verdict.Pass: // else the probes have upset a test, and show nothing
 		j.reach = readProbes(string(data))
 	}
 	return nil
 }
 
-func (j *goJudge) reaches(m *Mutant) bool { return j.reach == nil || len(j.reach[m.anchor]) > 0 }
+func (j *goJudge) Reaches(m *mutate.Mutant) bool { return j.reach == nil || len(j.reach[m.Anchor]) > 0 }
 
-func (j *goJudge) try(ctx context.Context, m *Mutant) (*trial, error) {
+func (j *goJudge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
 	run := goRun{
-		source: j.with(m), compile: j.build.owners, test: j.build.patterns,
+		source: j.With(m), compile: j.build.owners, test: j.build.patterns,
 		// The tests get no deadline: one that gave up just before it would seem to kill.
-		flags:   []string{"-timeout=0", fmt.Sprint("-failfast=", j.depth == firstFailure)},
-		timeout: cmp.Or(j.Timeout, allowance(j.taken)), drawn: j.Timeout == 0,
+		flags:   []string{"-timeout=0", fmt.Sprint("-failfast=", j.depth == mutate.FirstFailure)},
+		timeout: cmp.Or(j.Timeout, mutate.Allowance(j.taken)), drawn: j.Timeout == 0,
 	}
 	// If only test binaries run the statement, the other packages need no run, and
 	// go test itself tells of a mutant that does not compile.
-	if folders := j.reach[m.anchor]; len(folders) > 0 && !slices.ContainsFunc(folders, func(dir string) bool { return dir == "" || !j.build.folders[dir] }) {
+	if folders := j.reach[m.Anchor]; len(folders) > 0 && !slices.ContainsFunc(folders, func(dir string) bool { return dir == "" || !j.build.folders[dir] }) {
 		run.compile, run.test = nil, folders
 	}
 	// Outside a statement it may change what the package exports, a constant for one.
-	if m.anchor == noAnchor {
+	if m.Anchor == mutate.NoAnchor {
 		run.compile = slices.Concat(j.build.owners, j.dependents)
 	}
 	t, err := j.run(ctx, run)
-	if err != nil || !t.timedOut || !run.drawn || j.depth == everyFailure {
+	if err != nil || !t.TimedOut || !run.drawn || j.depth == mutate.EveryFailure {
 		return t, err
 	}
 	// A hung mutant does not fail a campaign, so a busy machine could hide a
 	// survivor. The original shows how fast it is just now, for a second try.
-	clean, err := j.run(ctx, goRun{source: j.source, test: run.test})
+	clean, err := j.run(ctx, goRun{source: j.Text, test: run.test})
 	if err != nil {
 		return nil, err
 	}
-	run.timeout = allowance(max(j.taken, clean.elapsed))
+	run.timeout = mutate.Allowance(max(j.taken, clean.Elapsed))
 	return j.run(ctx, run)
 }
 
-func (j *goJudge) run(ctx context.Context, run goRun) (*trial, error) {
-	s, err := newScratch(j.original, run.source)
+func (j *goJudge) run(ctx context.Context, run goRun) (*mutate.Trial, error) {
+	s, err := mutate.NewScratch(j.Source, run.source)
 	if err != nil {
 		return nil, err
 	}
-	defer s.remove()
+	defer s.Remove()
 	env, err := j.build.overlay(s)
 	if err != nil {
 		return nil, err
@@ -135,7 +137,7 @@ func (j *goJudge) run(ctx context.Context, run goRun) (*trial, error) {
 		start := time.Now()
 		_, err := j.build.output(ctx, env, append([]string{"list", "-export"}, run.compile...)...)
 		if refusal := goError(""); errors.As(err, &refusal) {
-			return &trial{fate: Unviable, cause: noCompile, output: j.compilerErrors(s, string(refusal))}, nil
+			return &mutate.Trial{Fate: mutate.Unviable, Cause: mutate.NoCompile, Output: j.compilerErrors(s, string(refusal))}, nil
 		} else if err != nil {
 			return nil, err
 		}
@@ -146,27 +148,27 @@ func (j *goJudge) run(ctx context.Context, run goRun) (*trial, error) {
 	return j.test(ctx, s, env, run)
 }
 
-func (j *goJudge) test(ctx context.Context, s *scratch, env []string, run goRun) (*trial, error) {
+func (j *goJudge) test(ctx context.Context, s *mutate.Scratch, env []string, run goRun) (*mutate.Trial, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	w := newGoWatch(run.timeout, cancel)
 	// A cached result knows nothing of an overlay that only a test's own build reads.
 	spec := j.build.command(env, slices.Concat([]string{"test", "-json", "-count=1", "-vet=off"}, run.flags, run.test)...)
 	spec.Stdout, spec.MemoryCeiling = w, j.MemoryCeiling
-	t, err := runTests(ctx, spec, report.GoTestJSON)
+	t, err := mutate.RunTests(ctx, spec, report.GoTestJSON)
 	w.stop()
 	if err != nil {
 		return nil, err
 	}
-	switch t.elapsed = w.longest; {
-	case t.fate == Unviable:
-		t.cause, t.output = noCompile, j.compilerErrors(s, t.output)
-	case t.fate != "" || t.verdict != verdict.Fail || len(t.killers()) > 0:
+	switch t.Elapsed = w.longest; {
+	case t.Fate == mutate.Unviable:
+		t.Cause, t.Output = mutate.NoCompile, j.compilerErrors(s, t.Output)
+	case t.Fate != "" || t.Verdict != verdict.Fail || len(t.Killers()) > 0:
 	case !w.started:
-		return nil, fmt.Errorf("go test did not run: %s", strings.TrimSpace(t.output))
+		return nil, fmt.Errorf("go test did not run: %s", strings.TrimSpace(t.Output))
 	default: // as when an init function panics
 		for _, name := range w.failed {
-			t.tests = append(t.tests, test{name: name, parent: true})
+			t.Tests = append(t.Tests, mutate.Test{Name: name, Parent: true})
 		}
 	}
 	return t, nil
@@ -174,9 +176,9 @@ func (j *goJudge) test(ctx context.Context, s *scratch, env []string, run goRun)
 
 // compilerErrors returns the errors in a build's output, with the original's name
 // in place of the copy's, which the go command may have made relative.
-func (j *goJudge) compilerErrors(s *scratch, output string) string {
-	copied := filepath.Join(filepath.Base(s.dir), "copy", filepath.Base(s.copy))
-	output = regexp.MustCompile(`(?m)^.*`+regexp.QuoteMeta(copied)).ReplaceAllLiteralString(output, j.path)
+func (j *goJudge) compilerErrors(s *mutate.Scratch, output string) string {
+	copied := filepath.Join(filepath.Base(s.Dir), "copy", filepath.Base(s.Copy))
+	output = regexp.MustCompile(`(?m)^.*`+regexp.QuoteMeta(copied)).ReplaceAllLiteralString(output, j.Path)
 	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(output)), func(line string) bool {
 		return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "FAIL\t")
 	}), "")

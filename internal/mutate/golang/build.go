@@ -1,4 +1,4 @@
-package mutate
+package golang
 
 import (
 	"bytes"
@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/proc"
 )
 
@@ -36,14 +37,14 @@ type goPackage struct {
 	Export                   string
 }
 
-func newGoBuild(ctx context.Context, o *original, patterns []string) (*goBuild, error) {
-	home, err := filepath.EvalSymlinks(filepath.Dir(o.abs))
+func newGoBuild(ctx context.Context, o *mutate.Source, patterns []string) (*goBuild, error) {
+	home, err := filepath.EvalSymlinks(filepath.Dir(o.Abs))
 	if err != nil {
 		return nil, err
 	}
 	b := &goBuild{patterns: patterns, folders: map[string]bool{}}
 	if b.dir, err = goFolder(home, len(patterns) > 0); err != nil {
-		return nil, fmt.Errorf("%s: %w", o.path, err)
+		return nil, fmt.Errorf("%s: %w", o.Path, err)
 	}
 	if len(patterns) == 0 {
 		b.patterns = []string{"./..."}
@@ -60,7 +61,7 @@ func newGoBuild(ctx context.Context, o *original, patterns []string) (*goBuild, 
 		b.note(o, p)
 	}
 	if len(b.paths) == 0 {
-		return nil, fmt.Errorf("%s is not in the build, so a mutant of it would never run: see its name, its build constraints and -tags in GOFLAGS", o.path)
+		return nil, fmt.Errorf("%s is not in the build, so a mutant of it would never run: see its name, its build constraints and -tags in GOFLAGS", o.Path)
 	}
 	return b, nil
 }
@@ -75,27 +76,14 @@ func goFolder(home string, named bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	root, currentRoot := above(home, "go.mod"), above(current, "go.mod")
+	root, currentRoot := mutate.Above(home, "go.mod"), mutate.Above(current, "go.mod")
 	switch {
 	case root == "":
 		return "", errors.New("it is in no Go module: no folder above it has a go.mod")
-	case root == currentRoot, named && currentRoot+above(current, "go.work") != "":
+	case root == currentRoot, named && currentRoot+mutate.Above(current, "go.work") != "":
 		return current, nil
 	}
 	return root, nil
-}
-
-// above returns the nearest folder at or above dir that has a file of this name, or "".
-func above(dir, name string) string {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
 }
 
 // goFlag matches one flag of GOFLAGS, which may be quoted as a whole, and its name.
@@ -115,14 +103,14 @@ func (b *goBuild) readFlags(ctx context.Context) error {
 	return err
 }
 
-func (b *goBuild) note(o *original, p goPackage) {
+func (b *goBuild) note(o *mutate.Source, p goPackage) {
 	if p.Standard {
 		return
 	}
 	b.folders[p.Dir] = true
 	for _, name := range slices.Concat(p.GoFiles, p.CgoFiles) {
 		path := filepath.Join(p.Dir, name)
-		if info, err := os.Stat(path); err == nil && os.SameFile(info, o.info) {
+		if info, err := os.Stat(path); err == nil && os.SameFile(info, o.Info) {
 			b.paths = append(b.paths, path)
 			if p.ForTest == "" {
 				b.owners = append(b.owners, p.ImportPath)
@@ -134,7 +122,7 @@ func (b *goBuild) note(o *original, p goPackage) {
 // dependents returns the packages of the module that import an owner, however
 // indirectly, and that compile as they are.
 func (b *goBuild) dependents(ctx context.Context) (paths []string, err error) {
-	all, err := b.list(ctx, filepath.Join(above(filepath.Dir(b.paths[0]), "go.mod"), "..."))
+	all, err := b.list(ctx, filepath.Join(mutate.Above(filepath.Dir(b.paths[0]), "go.mod"), "..."))
 	args := []string{"-export"}
 	for _, p := range all {
 		if slices.ContainsFunc(b.owners, func(owner string) bool { return slices.Contains(p.Deps, owner) }) {
@@ -174,14 +162,14 @@ func (b *goBuild) withFlags(env []string, flag string) []string {
 }
 
 // overlay returns an environment in which the go command reads the copy in s.
-func (b *goBuild) overlay(s *scratch) ([]string, error) {
+func (b *goBuild) overlay(s *mutate.Scratch) ([]string, error) {
 	replace := map[string]string{}
 	for _, path := range b.paths {
-		replace[path] = s.copy
+		replace[path] = s.Copy
 	}
 	data, _ := json.Marshal(map[string]map[string]string{"Replace": replace}) // text cannot fail
-	path := filepath.Join(s.dir, "overlay.json")
-	return b.withFlags(append(s.environment(), "GOTMPDIR="+s.temp()), "-overlay="+path), os.WriteFile(path, data, 0o600)
+	path := filepath.Join(s.Dir, "overlay.json")
+	return b.withFlags(append(s.Environment(), "GOTMPDIR="+s.Temp()), "-overlay="+path), os.WriteFile(path, data, 0o600)
 }
 
 func (b *goBuild) command(env []string, args ...string) proc.Spec {

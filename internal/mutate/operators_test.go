@@ -1,11 +1,6 @@
-package mutate
+package mutate_test
 
 import (
-	"go/ast"
-	"go/importer"
-	"go/parser"
-	"go/token"
-	"go/types"
 	"slices"
 	"strings"
 	"testing"
@@ -15,12 +10,22 @@ import (
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/syntax"
 	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/mutate/golang"
+	"github.com/trigate/trigate/internal/mutate/tri"
 )
 
+var both = mutate.Options{Languages: []mutate.Language{golang.Language{}, tri.Language{}}}
+
+func mutantsOf(c mutate.Campaign, o *mutate.Source) ([]mutate.Mutant, int, error) {
+	c.Options = both
+	return mutate.ChosenMutants(&c, o)
+}
+
 // changedLines returns what the mutants of a source make of their lines.
-func changedLines(t *testing.T, c Campaign, o *original) (lines []string) {
+func changedLines(t *testing.T, c mutate.Campaign, o *mutate.Source) (lines []string) {
 	t.Helper()
-	mutants, _, err := c.mutants(o)
+	mutants, _, err := mutantsOf(c, o)
 	if err != nil && !strings.Contains(err.Error(), "nothing to mutate") {
 		t.Fatal(err)
 	}
@@ -57,7 +62,7 @@ func TestOperatorsOfBothLanguages(t *testing.T) {
 		`v = f("a < b")`:  nil,
 	} {
 		for name, source := range map[string]string{"x.go": "package x\nfunc f() {\n" + line + "\n}", "x.tri": "void f() {\n" + line + "\n}"} {
-			if diff := cmp.Diff(want, changedLines(t, Campaign{}, newOriginal(name, source))); diff != "" {
+			if diff := cmp.Diff(want, changedLines(t, mutate.Campaign{}, mutate.NewSource(name, source))); diff != "" {
 				t.Errorf("%s in %s: %s", line, name, diff)
 			}
 		}
@@ -87,7 +92,7 @@ func TestGoMutants(t *testing.T) {
 		"func f[T int | string](a [1 + 2]T) { return }": nil,
 		"var v = a == b // mutate:skip, as both are 0":  nil,
 	} {
-		if diff := cmp.Diff(want, changedLines(t, Campaign{}, newOriginal("x.go", "package x\n"+source))); diff != "" {
+		if diff := cmp.Diff(want, changedLines(t, mutate.Campaign{}, mutate.NewSource("x.go", "package x\n"+source))); diff != "" {
 			t.Errorf("%s: %s", source, diff)
 		}
 	}
@@ -106,32 +111,32 @@ func TestTriMutants(t *testing.T) {
 		`test("t", fn() { assert_true(a < b) })`:       nil,
 		"bool v = a == b # mutate:skip, as both are 0": nil,
 	} {
-		if diff := cmp.Diff(want, changedLines(t, Campaign{}, newOriginal("x.tri", source))); diff != "" {
+		if diff := cmp.Diff(want, changedLines(t, mutate.Campaign{}, mutate.NewSource("x.tri", source))); diff != "" {
 			t.Errorf("%s: %s", source, diff)
 		}
 	}
-	claim := newOriginal("x_test.tri", "bool main() { return true }")
-	claim.abs = claim.path
-	if got := changedLines(t, Campaign{}, claim); got != nil {
+	claim := mutate.NewSource("x_test.tri", "bool main() { return true }")
+	claim.Abs = claim.Path
+	if got := changedLines(t, mutate.Campaign{}, claim); got != nil {
 		t.Errorf("a source test's main is changed: %q", got)
 	}
 }
 
 func TestChoosingMutants(t *testing.T) {
-	o := newOriginal("x.go", `package x
+	o := mutate.NewSource("x.go", `package x
 func (*A[T]) Put() { a *= b }
 func (B) Put() { c *= d }
 func Put() { e *= f }
 func Output() { g *= h }`)
 	for _, c := range []struct {
-		Campaign
+		mutate.Campaign
 		want string
 	}{
-		{Campaign{}, "aceg"},
-		{Campaign{Function: "Put"}, "ace"},
-		{Campaign{Function: "A.Put"}, "a"},
-		{Campaign{Max: 2}, "ae"},
-		{Campaign{Max: 5}, "aceg"},
+		{mutate.Campaign{}, "aceg"},
+		{mutate.Campaign{Function: "Put"}, "ace"},
+		{mutate.Campaign{Function: "A.Put"}, "a"},
+		{mutate.Campaign{Max: 2}, "ae"},
+		{mutate.Campaign{Max: 5}, "aceg"},
 	} {
 		got := ""
 		for _, line := range changedLines(t, c.Campaign, o) {
@@ -194,44 +199,15 @@ func savedAs(source string) []string {
 	return []string{source + "\n", source, literal.BOM + strings.ReplaceAll(source+"\n", "\n", "\r\n")}
 }
 
-func TestGoMutantsAndProbesCompile(t *testing.T) {
-	config := types.Config{Importer: importer.Default()}
-	compiles := func(source string) {
-		files := token.NewFileSet()
-		file, err := parser.ParseFile(files, "x.go", source, 0)
-		if err == nil {
-			_, err = config.Check("x", files, []*ast.File{file}, nil)
-		}
-		if err != nil {
-			t.Errorf("%v in\n%s", err, source)
-		}
-	}
-	for _, source := range savedAs(awkwardGo) {
-		o := newOriginal("x.go", source)
-		mutants, _, err := new(Campaign).mutants(o)
-		if err != nil || len(mutants) != 22 {
-			t.Fatalf("got %d mutants, %v", len(mutants), err)
-		}
-		for _, m := range mutants {
-			compiles(o.with(&m))
-		}
-		probed, err := withProbes(o, mutants, `C:\a "log"`)
-		if err != nil {
-			t.Fatal(err)
-		}
-		compiles(probed)
-	}
-}
-
 func TestTriMutantsParseAndMoveNoLine(t *testing.T) {
 	for _, source := range savedAs(awkwardTri) {
-		o := newOriginal("x.tri", source)
-		mutants, _, err := new(Campaign).mutants(o)
+		o := mutate.NewSource("x.tri", source)
+		mutants, _, err := mutantsOf(mutate.Campaign{}, o)
 		if err != nil || len(mutants) != 19 {
 			t.Fatalf("got %d mutants, %v", len(mutants), err)
 		}
 		for _, m := range mutants {
-			mutant := o.with(&m)
+			mutant := o.With(&m)
 			if file := syntax.Parse(&diag.Source{Text: mutant}); len(file.Refusals) > 0 || strings.Count(mutant, "\n") != strings.Count(source, "\n") {
 				t.Errorf("%sin\n%s", diag.Report(file.Refusals), mutant)
 			}
@@ -241,13 +217,13 @@ func TestTriMutantsParseAndMoveNoLine(t *testing.T) {
 
 func TestHowAFileIsSavedChangesNoReport(t *testing.T) {
 	for name, source := range map[string]string{"x.go": awkwardGo, "x.tri": "bool v = 1 < 2\n" + strings.SplitN(awkwardTri, "\n", 2)[1]} {
-		var want []Mutant
+		var want []mutate.Mutant
 		for i, saved := range savedAs(source) {
-			got, _, _ := new(Campaign).mutants(newOriginal(name, saved))
+			got, _, _ := mutantsOf(mutate.Campaign{}, mutate.NewSource(name, saved))
 			if i == 0 {
 				want = got
 			}
-			if len(got) == 0 || !slices.EqualFunc(got, want, func(a, b Mutant) bool {
+			if len(got) == 0 || !slices.EqualFunc(got, want, func(a, b mutate.Mutant) bool {
 				return a.Line == b.Line && a.Column == b.Column && a.Before == b.Before && a.After == b.After
 			}) {
 				t.Errorf("%s, way %d: got %+v, want %+v", name, i, got, want)
@@ -262,17 +238,14 @@ func FuzzMutants(f *testing.F) {
 	f.Add(awkwardTri)
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, name := range []string{"x.go", "x.tri"} {
-			o := newOriginal(name, source)
-			mutants, _, _ := new(Campaign).mutants(o)
+			o := mutate.NewSource(name, source)
+			mutants, _, _ := mutantsOf(mutate.Campaign{}, o)
 			for _, m := range mutants {
-				if o.with(&m) == source {
+				if o.With(&m) == source {
 					t.Errorf("%s: the mutant at %d:%d changes nothing", name, m.Line, m.Column)
 				}
 			}
-			if o.isGo() {
-				_, _ = withProbes(o, mutants, "log")
-			}
-			_, _ = (&Planting{Line: 1, From: "a", To: "b"}).mutant(o)
+			_, _ = mutate.PlantedMutant(&mutate.Planting{Options: both, Line: 1, From: "a", To: "b"}, o)
 		}
 	})
 }

@@ -1,9 +1,11 @@
-package mutate
+package golang
 
 import (
 	"bytes"
 	"encoding/json"
 	"time"
+
+	"github.com/trigate/trigate/internal/mutate"
 )
 
 // A goWatch follows the events of go test -json, to keep a clock that runs only
@@ -22,7 +24,7 @@ type goWatch struct {
 }
 
 func newGoWatch(timeout time.Duration, expire func(error)) *goWatch {
-	w := &goWatch{timeout: timeout, alarm: time.AfterFunc(time.Hour, func() { expire(timeoutError(timeout)) })}
+	w := &goWatch{timeout: timeout, alarm: time.AfterFunc(time.Hour, func() { expire(mutate.TimeoutError(timeout)) })}
 	w.stop()
 	return w
 }

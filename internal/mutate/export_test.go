@@ -1,0 +1,6 @@
+package mutate
+
+var (
+	ChosenMutants = (*Campaign).mutants
+	PlantedMutant = (*Planting).mutant
+)
