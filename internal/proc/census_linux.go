@@ -37,7 +37,7 @@ const (
 type census struct {
 	birth, previous, latest moment
 	name                    uint64    // of the tree, in marks
-	pipes                   [2]uint64 // the inodes of its output
+	pipes                   [3]uint64 // the inodes of the pipes that it inherited; 0 for none
 	tripwire                [2]int
 }
 
@@ -47,14 +47,15 @@ type moment struct {
 	time time.Time
 }
 
-func newCensus(root, stdout, stderr int) census {
+func newCensus(root int, pipes []int) census {
+	// The pid tells the tree from those that live now, and the random bits from earlier ones.
 	c := census{name: rand.Uint64()<<pidBits&markMask | uint64(root)}
 	c.mark(root)
 	c.tripwire = tripwire(root)
 	stayNice(root)
 	c.birth = moment{root, time.Now()}
 	c.previous, c.latest = c.birth, c.birth
-	for i, fd := range [...]int{stdout, stderr} {
+	for i, fd := range pipes {
 		var stat unix.Stat_t
 		_ = unix.Fstat(fd, &stat) // it is open
 		c.pipes[i] = stat.Ino
@@ -86,7 +87,7 @@ func (c *census) marked(pid int) bool {
 	return err == nil && ok && (outermost == c.name || innermost == c.name)
 }
 
-// holdsOutput reports whether p has inherited the program's output.
+// holdsOutput reports whether p has inherited one of the program's pipes.
 func (c *census) holdsOutput(p process) bool {
 	// Any child of this process has a copy until it has executed its own program.
 	if p.parent == os.Getpid() {
@@ -114,10 +115,12 @@ func (c *census) recent() iter.Seq[int] {
 	return since(from)
 }
 
+// since yields at least every process that started after from.
 func since(from moment) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		tried, last := from.pid, lastPid()
-		if tried == 0 || last < tried || last-tried > rangeWidth || time.Since(from.time) > rangeAge {
+		mayHaveWrapped := last < tried || time.Since(from.time) > rangeAge
+		if tried == 0 || mayHaveWrapped || last-tried > rangeWidth {
 			for _, pid := range listProcesses() {
 				if !yield(pid) {
 					return
@@ -125,9 +128,11 @@ func since(from moment) iter.Seq[int] {
 			}
 			tried, last = last, lastPid()
 		}
+		// A process may fork and end while the others are tried, so the range is extended.
 		for round := 0; tried < last && round < rangeRounds; round++ {
 			for tried < last {
-				if tried++; !yield(tried) {
+				tried++
+				if !yield(tried) {
 					return
 				}
 			}

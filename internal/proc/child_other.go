@@ -5,12 +5,15 @@ package proc
 import (
 	"context"
 	"fmt"
+	"os"
 	"runtime"
+	"time"
 )
 
 // Here no child is ever started, so neither type has anything to do.
 type (
 	child struct {
+		pid   int
 		tree  *tree
 		input input
 	}
@@ -21,11 +24,15 @@ func start(context.Context, *Spec) (*child, error) {
 	return nil, fmt.Errorf("a process cannot be bounded or ended on %s", runtime.GOOS)
 }
 
-func (*child) wait(*output) ending      { return ending{} }
-func (*child) drain(*output)            {}
-func (*child) outputHeld() bool         { return false }
-func (*child) linger(end func()) func() { return end }
-func (*child) close()                   {}
-func (*tree) largest() process          { return process{} }
-func (*tree) outlivesProgram(bool) bool { return false }
-func (*tree) kill()                     {}
+func (*child) wait(*output) ending                    { return ending{} }
+func (*child) drain(*output)                          {}
+func (*child) outputHeld() bool                       { return false }
+func (*child) linger(end func()) func()               { return end }
+func (*child) close()                                 {}
+func (*tree) largest() process                        { return process{} }
+func (*tree) outlivesProgram(bool) bool               { return false }
+func (*child) pipesHeld() bool                        { return false }
+func (*child) passOutput(time.Duration, *output) bool { return false }
+func (*tree) busy() bool                              { return false }
+func (*tree) signal(os.Signal) error                  { return nil }
+func (*tree) kill()                                   {}

@@ -8,35 +8,29 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-const (
-	// busyPatience is how long a program's file may stay open for writing.
-	busyPatience = 2 * time.Second
-	// drainLimit is more than a pipe holds. It keeps a process that outlives the
-	// program and writes without end from holding Run up.
-	drainLimit = 2 << 20
-	// closed stands for a descriptor that is not open; poll skips it.
-	closed = -1
-)
+// busyPatience is how long a program's file may stay open for writing.
+const busyPatience = 2 * time.Second
 
 // A child is a started program. One goroutine serves its pipes and awaits its
 // end, all with poll.
 type child struct {
-	path    string
+	name    string
 	pid     int
 	tree    *tree
 	input   input
+	direct  bool // it writes to a file of the caller's
 	writers []io.Writer
 	// fds are a pipe for each writer, then one that is readable once the program
 	// has ended.
-	fds  []unix.PollFd
-	reap func() ending
+	fds     []unix.PollFd
+	reap    func() ending
+	release func() // of the thread that started it
 }
 
 // start starts the program. It must be followed by wait, on the same goroutine.
@@ -50,8 +44,9 @@ func start(ctx context.Context, spec *Spec) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &child{path: spec.Path, writers: spec.writers(), fds: make([]unix.PollFd, 0, 3)}
-	if c.input, err = openInput(spec.Stdin); err != nil {
+	c := &child{name: spec.name(), writers: make([]io.Writer, 0, 3), fds: make([]unix.PollFd, 0, 4)}
+	c.input, err = openInput(spec.Stdin)
+	if err != nil {
 		return nil, err
 	}
 	// Linux kills the program when the thread that started it ends, which any
@@ -60,33 +55,35 @@ func start(ctx context.Context, spec *Spec) (*child, error) {
 	err = c.launch(ctx, spec, path)
 	c.input.handedOver(err == nil)
 	if err != nil {
-		runtime.UnlockOSThread()
+		c.releaseThread()
 		c.closeFds()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *child) launch(ctx context.Context, spec *Spec, path string) (err error) {
-	files := append(make([]uintptr, 0, 3), c.input.file.Fd())
-	for range c.writers {
-		r, w, err := pipe()
-		if err != nil {
-			return err
+func (c *child) launch(ctx context.Context, spec *Spec, path string) error {
+	files, ends, err := c.connect(spec)
+	defer func() {
+		for _, end := range ends {
+			closeFd(end)
 		}
-		defer closeFd(w)
-		c.fds = append(c.fds, readable(r))
-		files = append(files, uintptr(w))
+	}()
+	if err != nil {
+		return err
 	}
-	if len(c.writers) == 1 {
-		files = append(files, files[1])
+	attr := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.environment(), Files: files, Sys: sessionLeader()}
+	argv := append([]string{spec.name()}, spec.Args...)
+	fork := forkUnpinned
+	if spec.Pinned {
+		fork = forkPinned
 	}
-	attr := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.environment(), Files: descriptors(files), Sys: sessionLeader()}
 	born := startClock()
-	if c.pid, err = forkExec(ctx, path, append([]string{spec.Path}, spec.Args...), attr); err != nil {
+	c.pid, c.release, err = fork(func() (int, error) { return forkExec(ctx, path, argv, attr) })
+	if err != nil {
 		return spec.explain(path, err)
 	}
-	c.tree = newTree(c.pid, born, int(files[1]), int(files[2]))
+	c.tree = newTree(c.pid, born, ends)
 	if err := c.watchExit(); err != nil {
 		c.tree.kill()
 		c.wait4()
@@ -94,6 +91,33 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) (err error)
 		return err
 	}
 	return nil
+}
+
+// connect returns the descriptors that the program starts with, and those of them
+// that are the writing ends of new pipes. The caller closes these, even after an error.
+func (c *child) connect(spec *Spec) (files []uintptr, ends []int, err error) {
+	witness, err := c.addPipe(nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	ends = append(make([]int, 0, 3), witness)
+	standard := append(make([]uintptr, 0, 3), c.input.file.Fd())
+	for i, w := range [...]io.Writer{spec.Stdout, spec.Stderr} {
+		switch file := spec.directFile(w); {
+		case file != nil:
+			c.direct = true
+			standard = append(standard, file.Fd())
+		case i == 1 && spec.mergesOutput():
+			standard = append(standard, standard[1])
+		default:
+			end, err := c.addPipe(w)
+			if err != nil {
+				return nil, ends, err
+			}
+			ends, standard = append(ends, end), append(standard, uintptr(end))
+		}
+	}
+	return descriptors(standard, witness), ends, nil
 }
 
 // forkExec tries again while the file is busy. A script that was just written is,
@@ -116,7 +140,7 @@ func forkExec(ctx context.Context, path string, argv []string, attr *syscall.Pro
 func (c *child) watchExit() error {
 	fd, err := exitFd(c.pid)
 	if err != nil {
-		return c.watchExitByPipe()
+		return c.watchExitByPipe() // only Linux has such a descriptor, since 5.3
 	}
 	c.fds, c.reap = append(c.fds, readable(fd)), c.wait4
 	return nil
@@ -145,15 +169,16 @@ func (c *child) wait4() ending {
 	}
 	last := ending{exit: status.ExitStatus(), peak: peak(&usage)}
 	if err != nil {
-		last.err = fmt.Errorf("waiting for %s: %w", c.path, err)
+		last.err = fmt.Errorf("waiting for %s: %w", c.name, err)
 	} else if status.Signaled() {
-		last.err = &SignalError{Path: c.path, Signal: status.Signal()}
+		last.err = &SignalError{Path: c.name, Signal: status.Signal()}
 	}
 	return last
 }
 
 func peak(usage *syscall.Rusage) int64 {
 	if runtime.GOOS == "darwin" {
+		// macOS counts bytes, and the others KiB.
 		return int64(usage.Maxrss) //nolint:unconvert // It has 32 bits on some systems.
 	}
 	return int64(usage.Maxrss) << 10 //nolint:unconvert // Likewise.
@@ -169,92 +194,22 @@ func inheritedPeak() int64 {
 
 // wait passes output on until the program has ended.
 func (c *child) wait(out *output) ending {
-	defer runtime.UnlockOSThread()
-	for exit := &c.fds[len(c.writers)]; exit.Revents == 0; {
-		c.pump(c.fds, -1, out)
+	defer c.releaseThread()
+	exit := &c.fds[len(c.writers)]
+	for exit.Revents == 0 {
+		c.pump(c.fds, forever, out)
 	}
 	return c.reap()
 }
 
-// drain passes on what the pipes hold now.
-func (c *child) drain(out *output) {
-	for total := 0; total < drainLimit && c.outputHeld(); {
-		n := c.pump(c.fds[:len(c.writers)], 0, out)
-		if n == 0 {
-			return
-		}
-		total += n
+func (c *child) releaseThread() {
+	runtime.UnlockOSThread()
+	if c.release != nil {
+		c.release()
 	}
-}
-
-// pump waits for one of fds, for at most timeout milliseconds unless that is
-// negative. It reads once from each pipe that is ready and returns how much.
-func (c *child) pump(fds []unix.PollFd, timeout int, out *output) (total int) {
-	// A signal or a shortage of memory makes poll fail, and both pass.
-	for _, err := unix.Poll(fds, timeout); err != nil; {
-		_, err = unix.Poll(fds, timeout)
-	}
-	buf := buffers.Get().(*buffer)
-	defer buffers.Put(buf)
-	for i, w := range c.writers {
-		fd := &c.fds[i]
-		if fd.Revents == 0 {
-			continue
-		}
-		n, _ := unix.Read(int(fd.Fd), buf[:]) // a pipe that is ready cannot fail
-		if n > 0 {
-			total += n
-			out.write(w, buf[:n])
-		} else {
-			closeFd(int(fd.Fd))
-			fd.Fd = closed
-		}
-	}
-	return total
-}
-
-// outputHeld reports whether a pipe has yet to reach its end.
-func (c *child) outputHeld() bool {
-	return c.fds[0].Fd != closed || c.fds[len(c.writers)-1].Fd != closed
-}
-
-// linger discards output, so that no writer blocks, until the function that it
-// returns is called. That calls end.
-func (c *child) linger(end func()) func() {
-	stop, done := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(done)
-		for discard := (&output{failed: true}); c.outputHeld(); {
-			select {
-			case <-stop:
-				return
-			default:
-				c.pump(c.fds[:len(c.writers)], int(pollInterval.Milliseconds()), discard)
-			}
-		}
-	}()
-	return sync.OnceFunc(func() {
-		close(stop)
-		<-done
-		end()
-	})
 }
 
 func (c *child) close() {
 	c.tree.close()
 	c.closeFds()
-}
-
-func (c *child) closeFds() {
-	for _, fd := range c.fds {
-		closeFd(int(fd.Fd))
-	}
-}
-
-func readable(fd int) unix.PollFd { return unix.PollFd{Fd: int32(fd), Events: unix.POLLIN} }
-
-func closeFd(fd int) {
-	if fd != closed {
-		_ = unix.Close(fd)
-	}
 }

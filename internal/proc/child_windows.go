@@ -20,14 +20,15 @@ var peekNamedPipe = kernel32.NewProc("PeekNamedPipe")
 // A child is a started program, with a goroutine for each pipe that it writes to.
 type child struct {
 	cmd     *exec.Cmd
+	pid     int
 	tree    *tree
 	input   input
 	writers []io.Writer
 	pipes   []windows.Handle
 
-	readers sync.WaitGroup
-	stopped atomic.Bool // tells the readers to return
-	writing sync.Mutex  // makes them take turns
+	readersDone chan struct{} // closed once the readers have returned
+	stopped     atomic.Bool   // tells the readers to return
+	writing     sync.Mutex    // makes them take turns
 }
 
 // start starts the program. It must be followed by wait.
@@ -36,11 +37,13 @@ func start(_ context.Context, spec *Spec) (*child, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &child{writers: spec.writers()}
-	if c.tree, err = newTree(); err != nil {
+	c := new(child)
+	c.tree, err = newTree()
+	if err != nil {
 		return nil, err
 	}
-	if c.input, err = openInput(spec.Stdin); err == nil {
+	c.input, err = openInput(spec.Stdin)
+	if err == nil {
 		err = c.launch(spec, path)
 		c.input.handedOver(err == nil)
 	}
@@ -52,19 +55,26 @@ func start(_ context.Context, spec *Spec) (*child, error) {
 }
 
 func (c *child) launch(spec *Spec, path string) error {
-	var ends []*os.File
-	for range c.writers {
-		var r, w windows.Handle
-		if err := windows.CreatePipe(&r, &w, nil, uint32(len(buffer{}))); err != nil {
-			return os.NewSyscallError("CreatePipe", err)
+	var ends [2]*os.File
+	for i, writer := range [...]io.Writer{spec.Stdout, spec.Stderr} {
+		switch file := spec.directFile(writer); {
+		case file != nil:
+			ends[i] = file
+		case i == 1 && spec.mergesOutput():
+			ends[i] = ends[0]
+		default:
+			var r, w windows.Handle
+			if err := windows.CreatePipe(&r, &w, nil, uint32(len(buffer{}))); err != nil {
+				return os.NewSyscallError("CreatePipe", err)
+			}
+			ends[i] = os.NewFile(uintptr(w), "pipe")
+			defer func() { _ = ends[i].Close() }()
+			c.pipes, c.writers = append(c.pipes, r), append(c.writers, writer)
 		}
-		end := os.NewFile(uintptr(w), "pipe")
-		defer func() { _ = end.Close() }()
-		c.pipes, ends = append(c.pipes, r), append(ends, end)
 	}
 	c.cmd = &exec.Cmd{
-		Path: path, Args: append([]string{spec.Path}, spec.Args...), Dir: spec.Dir, Env: spec.environment(),
-		Stdin: c.input.file, Stdout: ends[0], Stderr: ends[len(ends)-1],
+		Path: path, Args: append([]string{spec.name()}, spec.Args...), Dir: spec.Dir, Env: spec.environment(),
+		Stdin: c.input.file, Stdout: ends[0], Stderr: ends[1],
 		// Suspended, it can start nothing before it is in the job. In a group of
 		// its own, it does not get the Ctrl-C that is meant for this process.
 		SysProcAttr: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP},
@@ -72,7 +82,8 @@ func (c *child) launch(spec *Spec, path string) error {
 	if err := c.cmd.Start(); err != nil {
 		return spec.explain(path, err)
 	}
-	if err := c.tree.admit(c.cmd.Process.Pid); err != nil {
+	c.pid = c.cmd.Process.Pid
+	if err := c.tree.admit(c.pid); err != nil {
 		_ = c.cmd.Process.Kill()
 		_ = c.cmd.Wait()
 		return err
@@ -87,17 +98,25 @@ func (c *child) wait(out *output) ending {
 	if status := (*exec.ExitError)(nil); errors.As(err, &status) {
 		err = nil
 	}
-	return ending{exit: c.cmd.ProcessState.ExitCode(), peak: c.tree.programPeak(), err: err}
+	exit := c.cmd.ProcessState.ExitCode()
+	return ending{exit: exit, interrupted: int32(exit) == statusControlCExit, peak: c.tree.programPeak(), err: err}
 }
 
 func (c *child) startReaders(out *output) {
 	c.stopped.Store(false)
+	var readers sync.WaitGroup
 	for i := range c.pipes {
-		c.readers.Go(func() {
+		readers.Go(func() {
 			for !c.stopped.Load() && c.read(i, out) > 0 {
 			}
 		})
 	}
+	done := make(chan struct{})
+	c.readersDone = done
+	go func() {
+		readers.Wait()
+		close(done)
+	}()
 }
 
 // read reads once from a pipe and returns how much, or 0 once it has ended or
@@ -121,17 +140,12 @@ func (c *child) read(i int, out *output) int {
 // just before a read is lost.
 func (c *child) stopReaders() {
 	c.stopped.Store(true)
-	done := make(chan struct{})
-	go func() {
-		c.readers.Wait()
-		close(done)
-	}()
 	for {
 		for _, pipe := range c.pipes {
 			_ = windows.CancelIoEx(pipe, nil) // there may be nothing to cancel
 		}
 		select {
-		case <-done:
+		case <-c.readersDone:
 			return
 		case <-time.After(time.Millisecond):
 		}
@@ -154,8 +168,29 @@ func (c *child) drain(out *output) {
 	}
 }
 
-// outputHeld is only a hint, and a job needs none.
-func (*child) outputHeld() bool { return false }
+// pipesHeld is only a hint, and a job needs none.
+func (*child) pipesHeld() bool { return false }
+
+// outputHeld reports whether more output may come.
+func (c *child) outputHeld() bool {
+	select {
+	case <-c.readersDone:
+		return false
+	default:
+		return true
+	}
+}
+
+// passOutput waits for the end of the output, which the readers pass on, and
+// reports whether it came in time.
+func (c *child) passOutput(timeout time.Duration, _ *output) bool {
+	select {
+	case <-c.readersDone:
+		return true
+	case <-time.After(timeout):
+		return false
+	}
+}
 
 // linger discards output, so that no writer blocks, until the function that it
 // returns is called. That calls end.

@@ -1,17 +1,20 @@
 // Package proc runs one child process within bounds on its time, memory and
-// output, and ends everything that it started. It imports no other package of
-// this module.
+// output, and ends everything that it started. [Run] waits for the program, and
+// [Start] returns a handle to signal it and to wait for it.
 //
 // The program and all its descendants are its tree. Memory is read every 10 ms,
 // so a process overshoots its ceiling by what it can touch in that time. The tree
 // is ended outright, so files that it would have cleaned up stay behind. It gets
 // no signal from the terminal, so Ctrl-Z does not pause it.
 //
+// When the program ends, a process that still has its output open gets up to two
+// seconds to finish it, and less if it does nothing.
+//
 // # Linux
 //
 // The program leads a new session, so it has no terminal to prompt on. A process
-// belongs to the tree if its session or its parent does, if it holds the
-// program's output (of which descriptor 19 is a copy for this purpose), or if it
+// belongs to the tree if its session or its parent does, if it has the
+// program's output or descriptor 19 (a pipe for this purpose) open, or if it
 // has inherited the tree's mark: a value of the limit on file locks, which the
 // kernel ignores. A process that is older than the program never belongs.
 //

@@ -18,7 +18,7 @@ func (e *StartError) Error() string { return fmt.Sprintf("cannot start %s: %v", 
 // Unwrap returns the cause.
 func (e *StartError) Unwrap() error { return e.Err }
 
-// A SignalError means that the program died by a signal that Run did not send.
+// A SignalError means that the program died by a signal that the caller did not send.
 type SignalError struct {
 	Path   string // as in the Spec
 	Signal os.Signal
@@ -27,6 +27,9 @@ type SignalError struct {
 func (e *SignalError) Error() string {
 	return fmt.Sprintf("%s died by signal %s", e.Path, signalName(e.Signal))
 }
+
+// Status returns the status that a shell would report: 128 plus the signal's number.
+func (e *SignalError) Status() int { return signalStatus(e.Signal) }
 
 // A CeilingError means that a process of the tree held more memory than allowed.
 type CeilingError struct {

@@ -1,6 +1,8 @@
 package proc
 
 import (
+	"os"
+	"slices"
 	"sync"
 	"time"
 )
@@ -22,17 +24,19 @@ type process struct {
 	dead                 bool  // ended, but not yet waited for
 }
 
-// A guard holds a tree to its ceiling and ends it, keeping the first reason why.
+// A guard keeps a tree under its ceiling and ends it, keeping the first reason why.
 // It works from a timer, so a short run costs no goroutine, and a writer that
 // blocks suspends no bound.
 type guard struct {
 	ceiling int64
 
-	mu    sync.Mutex
-	tree  *tree
-	timer *time.Timer
-	cause error
-	ended bool
+	mu     sync.Mutex
+	tree   *tree
+	timer  *time.Timer
+	cause  error
+	ended  bool
+	spared bool        // the program has ended, and what it left lives on
+	sent   []os.Signal // by the caller
 }
 
 func newGuard(t *tree, ceiling int64) *guard {
@@ -49,7 +53,10 @@ func (g *guard) poll() {
 	if g.ended {
 		return
 	}
-	if p := g.tree.largest(); g.ceiling > 0 && p.resident > g.ceiling {
+	// The reading is taken without a ceiling too: it finds a child while its
+	// parent still leads to it.
+	p := g.tree.largest()
+	if g.ceiling > 0 && p.resident > g.ceiling {
 		g.endLocked(&CeilingError{Name: p.name, PID: p.pid, Size: p.resident, Ceiling: g.ceiling})
 		return
 	}
@@ -63,24 +70,53 @@ func (g *guard) abort(cause error) {
 	g.endLocked(cause)
 }
 
+// signal sends sig to the program's group on the caller's behalf.
+func (g *guard) signal(sig os.Signal) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.ended || g.spared {
+		return os.ErrProcessDone
+	}
+	if err := g.tree.signal(sig); err != nil {
+		return err
+	}
+	g.sent = append(g.sent, sig)
+	return nil
+}
+
+// hasSent reports whether the caller has sent sig.
+func (g *guard) hasSent(sig os.Signal) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return slices.Contains(g.sent, sig)
+}
+
+// busy reports whether a member of the tree is known to be at work.
+func (g *guard) busy() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.ended && g.tree.busy()
+}
+
 // end ends the tree.
 func (g *guard) end() { g.abort(nil) }
 
 // programEnded ends what the program left running, unless it is to be spared,
-// and reports whether anything lives on. outputHeld says that some process still
-// has the program's output open.
-func (g *guard) programEnded(spare, outputHeld bool) (lingering bool) {
+// and reports whether anything lives on. pipesHeld says that some process still
+// has one of the program's pipes open.
+func (g *guard) programEnded(spare, pipesHeld bool) (lingering bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	switch {
 	case g.ended:
-	case !g.tree.outlivesProgram(outputHeld):
+	case !g.tree.outlivesProgram(pipesHeld):
 		g.ended = true
 		g.timer.Stop()
 	case !spare:
 		g.endLocked(nil)
 	}
-	return !g.ended
+	g.spared = !g.ended
+	return g.spared
 }
 
 func (g *guard) endLocked(cause error) {

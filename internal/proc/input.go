@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,16 +20,33 @@ const (
 // An input is a program's standard input.
 type input struct {
 	file     *os.File // what the program reads
-	borrowed bool     // file is the caller's
+	borrowed bool     // file stays open when the program has started
 	// Where the input is still to be copied, source goes to pipe.
 	source io.Reader
 	pipe   *os.File
 }
 
+// sharedNull stays open, which saves most runs the opening of a file.
+var sharedNull atomic.Pointer[os.File]
+
+func devNull() (*os.File, error) {
+	if file := sharedNull.Load(); file != nil {
+		return file, nil
+	}
+	file, err := os.Open(os.DevNull)
+	if err != nil {
+		return nil, err
+	}
+	if !sharedNull.CompareAndSwap(nil, file) {
+		_ = file.Close()
+	}
+	return sharedNull.Load(), nil
+}
+
 func openInput(source io.Reader) (input, error) {
 	if source == nil {
-		file, err := os.Open(os.DevNull)
-		return input{file: file}, err
+		file, err := devNull()
+		return input{file: file, borrowed: true}, err
 	}
 	if file, ok := source.(*os.File); ok {
 		return input{file: file, borrowed: true}, nil
@@ -40,6 +58,7 @@ func openInput(source io.Reader) (input, error) {
 	if !fitsPipe(source) {
 		return input{file: r, source: source, pipe: w}, nil
 	}
+	// A small input is written now, which saves a goroutine.
 	_, err = io.Copy(w, source)
 	_ = w.Close()
 	if err != nil {
@@ -97,13 +116,14 @@ func (in input) feed(fail func(error)) (stop func()) {
 func (in input) copy() error {
 	buf := buffers.Get().(*buffer)
 	defer buffers.Put(buf)
-	for wanted := true; wanted; {
-		n, err := in.source.Read(buf[:])
-		_, refusal := in.pipe.Write(buf[:n])
-		wanted = refusal == nil && err == nil
-		if err != nil && err != io.EOF {
-			return err
+	for {
+		n, readErr := in.source.Read(buf[:])
+		_, writeErr := in.pipe.Write(buf[:n])
+		if readErr != nil && readErr != io.EOF {
+			return readErr
+		}
+		if readErr == io.EOF || writeErr != nil {
+			return nil //nolint:nilerr // The program has closed its input, which it may.
 		}
 	}
-	return nil
 }

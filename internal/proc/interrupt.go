@@ -27,8 +27,10 @@ type interruptionKey struct{}
 // OnInterrupt returns a context that SIGINT, SIGTERM or SIGHUP ends with the
 // cause [ErrInterrupted], so that the caller can clean up and then call
 // [Reraise]. A signal that this process ignores stays ignored, and one that
-// comes a second or more after the first has its usual effect. stop ends the context and the watch.
+// comes a second or more after the first has its usual effect. stop ends
+// the context and the watch.
 func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
+	// Nested watches share one record, so that Reraise works with either context.
 	caught, nested := ctx.Value(interruptionKey{}).(*interruption)
 	if !nested {
 		caught = new(interruption)
@@ -37,7 +39,7 @@ func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	signals := make(chan os.Signal, 1)
 	for _, sig := range interrupts() {
-		if !signal.Ignored(sig) {
+		if !isIgnored(sig) {
 			signal.Notify(signals, sig)
 		}
 	}

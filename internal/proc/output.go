@@ -2,7 +2,6 @@ package proc
 
 import (
 	"io"
-	"reflect"
 	"sync"
 )
 
@@ -26,12 +25,14 @@ func (o *output) write(w io.Writer, data []byte) {
 		return
 	}
 	var err error
+	// What still fits is passed on, so that a report can show how the flood began.
 	if room := o.limit - o.written; o.limit > 0 && int64(len(data)) > room {
 		data, err = data[:room], &OutputError{Limit: o.limit}
 	}
 	o.written += int64(len(data))
 	if w != nil && len(data) > 0 {
-		if n, writeErr := w.Write(data); writeErr != nil {
+		n, writeErr := w.Write(data)
+		if writeErr != nil {
 			err = writeErr
 		} else if n < len(data) {
 			err = io.ErrShortWrite
@@ -41,13 +42,4 @@ func (o *output) write(w io.Writer, data []byte) {
 		o.failed = true
 		o.fail(err)
 	}
-}
-
-// writers returns a writer for each pipe that the program needs: stdout's and
-// stderr's, or just one if they are the same, as one pipe keeps their order.
-func (s *Spec) writers() []io.Writer {
-	if (s.Stdout == nil || reflect.ValueOf(s.Stdout).Comparable()) && s.Stdout == s.Stderr {
-		return []io.Writer{s.Stdout}
-	}
-	return []io.Writer{s.Stdout, s.Stderr}
 }

@@ -29,17 +29,19 @@ func (s *Spec) program() (string, error) {
 func (s *Spec) explain(path string, err error) error {
 	if s.Dir != "" {
 		if info, statErr := os.Stat(s.Dir); statErr != nil {
-			return fmt.Errorf("its working folder: %w", statErr)
+			return fmt.Errorf("its working directory: %w", statErr)
 		} else if !info.IsDir() {
-			return fmt.Errorf("its working folder %s is not a folder", s.Dir)
+			return fmt.Errorf("its working directory %s is not a directory", s.Dir)
 		}
 	}
-	if slices.ContainsFunc(slices.Concat(s.Args, s.Env), func(text string) bool { return strings.Contains(text, "\x00") }) {
-		return errors.New("an argument or a variable holds a NUL byte")
+	hasNUL := func(text string) bool { return strings.Contains(text, "\x00") }
+	if slices.ContainsFunc(s.Args, hasNUL) || slices.ContainsFunc(s.Env, hasNUL) {
+		return errors.New("an argument or a variable contains a NUL byte")
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(s.Dir, path)
 	}
+	// The file that does not exist is then the one that the program names.
 	if _, statErr := os.Stat(path); statErr == nil && errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("its interpreter is missing, or its #! line ends in CRLF: %w", err)
 	}

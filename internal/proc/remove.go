@@ -8,8 +8,8 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 )
 
-// RemoveAll removes a folder that a program has worked in, even where it has made
-// folders read-only, as the go command does with a module cache.
+// RemoveAll removes a directory that a program has worked in, even where it has
+// made directories read-only, as the go command does with a module cache.
 func RemoveAll(path string) error {
 	if os.RemoveAll(path) == nil {
 		return nil

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 )
@@ -61,11 +62,20 @@ func play(name string, args []string) int {
 		}
 	case "flood":
 		for {
-			fmt.Print(strings.Repeat("x", 4096))
+			if _, err := fmt.Print(strings.Repeat("x", 4096)); err != nil {
+				return 1
+			}
 		}
+	case "head":
+		_, _ = io.CopyN(os.Stdout, os.Stdin, 3)
+	case "hang-up":
+		fmt.Println("bye")
+		_ = os.Stdout.Close()
+		time.Sleep(2 * patience)
 	case "sleep":
 		fmt.Println(os.Getpid())
 		time.Sleep(2 * patience)
+		fmt.Println("woke up")
 	case "grow": // by n MiB, then waits
 		touch(n)
 		time.Sleep(2 * patience)
@@ -77,6 +87,8 @@ func play(name string, args []string) int {
 		_ = cmd.Run()
 	case "nest": // runs a command as a user of this package
 		_, _ = Run(context.Background(), Spec{Path: args[0], Args: args[1:], Env: os.Environ(), Stdin: io.MultiReader(), Stdout: os.Stdout})
+	case "pin": // runs a command pinned, many times at once, and then not pinned
+		pinAndNot(args[0], args[1:])
 	case "crowd": // runs a command, and reads its output from the descriptor args[0]
 		fd, _ := strconv.Atoi(args[0])
 		defer runtime.KeepAlive(fillBelow(uintptr(fd)))
@@ -95,6 +107,22 @@ func play(name string, args []string) int {
 		Reraise(ctx)
 	}
 	return 0
+}
+
+func pinAndNot(path string, args []string) {
+	outputs := make([]strings.Builder, 9)
+	once := func(i int, pinned bool) {
+		_, _ = Run(context.Background(), Spec{Path: path, Args: args, Env: os.Environ(), Stdout: &outputs[i], Pinned: pinned})
+	}
+	var all sync.WaitGroup
+	for i := range 8 {
+		all.Go(func() { once(i, true) })
+	}
+	all.Wait()
+	once(8, false)
+	for i := range outputs {
+		fmt.Println(strings.Join(strings.Fields(outputs[i].String()), " "))
+	}
 }
 
 // fillBelow makes fd the lowest free descriptor.

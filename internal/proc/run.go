@@ -2,43 +2,17 @@ package proc
 
 import (
 	"context"
-	"io"
 	"os"
-	"slices"
-	"strings"
+	"time"
 )
 
-// A Spec describes one run of a program.
-type Spec struct {
-	// Path is the program. A name without a separator is looked up in this
-	// process's PATH; any other relative path starts from Dir.
-	Path string
-	// Args are the arguments, without the program's name.
-	Args []string
-	// Dir is the folder that the program starts in; empty for this process's.
-	Dir string
-	// Env is the whole environment: nil is an empty one. The last of a name wins.
-	Env []string
-	// Stdin is the program's input; nil is end of file. An error in reading it
-	// ends the tree and is returned. A Read that blocks does not hold Run up.
-	Stdin io.Reader
-	// Stdout and Stderr receive the output; nil discards it. They are never
-	// called at once, nor after Run returns. One writer for both gets the output
-	// in the order written. An error in writing ends the tree and is returned.
-	Stdout, Stderr io.Writer
-	// MemoryCeiling bounds the resident bytes of each process; 0 for none.
-	MemoryCeiling int64
-	// OutputLimit bounds the bytes of both streams together; 0 for none.
-	OutputLimit int64
-	// Linger, if set, lets what the program leaves running live on. It is called
-	// before Run returns without an error, and the caller must then call end.
-	// Until then the output of those processes is discarded, and they are all
-	// ended if one crosses the ceiling.
-	Linger func(end func())
-}
-
-// noExit is the status that comes with an error.
-const noExit = -1
+const (
+	// noExit is the status that comes with an error.
+	noExit = -1
+	// outputPatience is the longest that a run waits for the end of its output
+	// once the program has ended.
+	outputPatience = 2 * time.Second
+)
 
 // Run runs a program, ends its whole tree and returns its exit status.
 //
@@ -46,35 +20,56 @@ const noExit = -1
 // [*StartError], [*SignalError], [*CeilingError] or [*OutputError], the error of
 // one of the streams, or the cause of ctx; and the status is -1.
 func Run(ctx context.Context, spec Spec) (exit int, err error) {
-	if ctx.Err() != nil {
-		return noExit, context.Cause(ctx)
-	}
-	c, err := start(ctx, &spec)
+	e, err := begin(ctx, &spec)
 	if err != nil {
-		if ctx.Err() != nil {
-			return noExit, context.Cause(ctx)
-		}
-		return noExit, &StartError{Path: spec.Path, Err: err}
+		return noExit, err
 	}
-	g := newGuard(c.tree, spec.MemoryCeiling)
+	return e.finish(ctx)
+}
+
+// An execution is a started program within its bounds.
+type execution struct {
+	spec  *Spec
+	child *child
+	guard *guard
+}
+
+// begin starts the program. Unless it fails, finish must follow on the same goroutine.
+func begin(ctx context.Context, spec *Spec) (execution, error) {
+	if ctx.Err() != nil {
+		return execution{}, context.Cause(ctx)
+	}
+	c, err := start(ctx, spec)
+	if err != nil && ctx.Err() != nil {
+		return execution{}, context.Cause(ctx)
+	} else if err != nil {
+		return execution{}, &StartError{Path: spec.name(), Err: err}
+	}
+	return execution{spec: spec, child: c, guard: newGuard(c.tree, spec.MemoryCeiling)}, nil
+}
+
+// finish serves the program's streams until it has ended, and deals with what it left.
+func (e execution) finish(ctx context.Context) (exit int, err error) {
+	spec, c, g := e.spec, e.child, e.guard
 	out := &output{limit: spec.OutputLimit, fail: g.abort}
 	stopFeeding := c.input.feed(g.abort)
-	stopWaiting := context.AfterFunc(ctx, func() { g.abort(context.Cause(ctx)) })
+	stopWatching := context.AfterFunc(ctx, func() { g.abort(context.Cause(ctx)) })
 
 	last := c.wait(out)
-	stopWaiting()
-	err = last.fault(&spec)
-	lingering := g.programEnded(err == nil && spec.Linger != nil, c.outputHeld())
+	e.awaitOutput(out)
+	stopWatching()
+	exit, err = e.result(last)
+	lingering := g.programEnded(err == nil && spec.Linger != nil, c.pipesHeld())
 	c.drain(out)
 	stopFeeding()
 	if cause := g.reason(); cause != nil {
-		err = cause
+		err = cause // it explains the SIGKILL that the program died by
 	}
 
 	end := func() { g.end(); c.close() }
 	if lingering && err == nil {
 		spec.Linger(c.linger(end))
-		return last.exit, nil
+		return exit, nil
 	}
 	end()
 	if err != nil {
@@ -83,28 +78,48 @@ func Run(ctx context.Context, spec Spec) (exit int, err error) {
 	if spec.Linger != nil {
 		spec.Linger(func() {})
 	}
-	return last.exit, nil
+	return exit, nil
+}
+
+// awaitOutput gives a process that still has the program's output open the time
+// to finish it, as tee needs after `exec > >(tee log)`. A daemon never finishes,
+// and is told from a filter by doing nothing.
+func (e execution) awaitOutput(out *output) {
+	deadline := time.Now().Add(outputPatience)
+	var idle time.Duration
+	for e.child.outputHeld() && idle < daemonIdle && time.Now().Before(deadline) && e.guard.reason() == nil {
+		if !e.child.passOutput(pollInterval, out) && !e.guard.busy() {
+			idle += pollInterval
+		}
+	}
+}
+
+// result is the status or the fault of the ending. Death by a signal that the
+// caller sent is a status, as it is in a shell.
+func (e execution) result(last ending) (exit int, err error) {
+	err = last.fault(e.spec)
+	if death, ok := err.(*SignalError); ok && e.guard.hasSent(death.Signal) { //nolint:errorlint // It is never wrapped.
+		return death.Status(), nil
+	}
+	if last.interrupted && e.guard.hasSent(os.Interrupt) {
+		return signalStatus(os.Interrupt), nil
+	}
+	return last.exit, err
 }
 
 // An ending is what the system tells of a program that has ended.
 type ending struct {
-	exit int
-	peak int64 // the most memory that it, or a process that it waited for, held; 0 if unknown
-	err  error // set if it did not exit by itself
+	exit        int
+	interrupted bool  // exit is the status that Windows gives a program that Ctrl-C has ended
+	peak        int64 // the most memory that it, or a process that it waited for, held; 0 if unknown
+	err         error // set if it did not exit by itself
 }
 
 // fault returns why the ending is no result, or nil.
 func (e ending) fault(spec *Spec) error {
-	if spec.MemoryCeiling > 0 && e.peak > spec.MemoryCeiling && e.peak > inheritedPeak() {
-		return &CeilingError{Name: spec.Path, Size: e.peak, Ceiling: spec.MemoryCeiling}
+	pastCeiling := spec.MemoryCeiling > 0 && e.peak > spec.MemoryCeiling
+	if pastCeiling && e.peak > inheritedPeak() {
+		return &CeilingError{Name: spec.name(), Size: e.peak, Ceiling: spec.MemoryCeiling}
 	}
 	return e.err
-}
-
-// Environ returns this process's environment without the GATE_ variables, which
-// would change what a test run by a child does.
-func Environ() []string {
-	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(foldName(entry), "GATE_")
-	})
 }

@@ -28,7 +28,7 @@ func TestStatusAndStreams(t *testing.T) {
 	}
 }
 
-func TestArgumentsFolderAndEnvironment(t *testing.T) {
+func TestArgumentsDirectoryAndEnvironment(t *testing.T) {
 	t.Setenv("INHERITED", "yes")
 	spec := role("describe", "a b", "", `$X;"*`)
 	spec.Dir, _ = filepath.EvalSymlinks(t.TempDir())
@@ -203,9 +203,9 @@ func TestStartErrors(t *testing.T) {
 	for want, spec := range map[string]Spec{
 		"cannot start no-such-program: executable file not found": {Path: "no-such-program", Stdin: iotest.HalfReader(nil)},
 		"cannot start " + filepath.Join(dir, "gone"):              {Path: filepath.Join(dir, "gone"), Stdin: iotest.HalfReader(nil)},
-		"its working folder: ":                                    {Path: self, Dir: filepath.Join(dir, "gone")},
-		"is not a folder":                                         {Path: self, Dir: self},
-		"holds a NUL byte":                                        {Path: self, Args: []string{"a\x00"}},
+		"its working directory: ":                                 {Path: self, Dir: filepath.Join(dir, "gone")},
+		"is not a directory":                                      {Path: self, Dir: self},
+		"contains a NUL byte":                                     {Path: self, Args: []string{"a\x00"}},
 	} {
 		exit, _, _, err := run(t, spec)
 		var start *StartError

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -21,7 +23,7 @@ func dieOf(sig os.Signal) {
 	// Another thread may take the signal; and the first process of a container
 	// cannot die of one at all.
 	time.Sleep(time.Second)
-	os.Exit(128 + int(number))
+	os.Exit(signalStatus(sig))
 }
 
 func signalName(sig os.Signal) string {
@@ -30,4 +32,15 @@ func signalName(sig os.Signal) string {
 		return fmt.Sprintf("%s (%v)", name, sig)
 	}
 	return fmt.Sprint(int(number))
+}
+
+func signalStatus(sig os.Signal) int { return 128 + int(sig.(syscall.Signal)) }
+
+// ParseSignal returns the signal with a name such as INT or SIGINT, or a number.
+func ParseSignal(text string) (os.Signal, bool) {
+	if number, err := strconv.Atoi(text); err == nil {
+		return syscall.Signal(number), unix.SignalName(syscall.Signal(number)) != ""
+	}
+	sig := unix.SignalNum("SIG" + strings.TrimPrefix(strings.ToUpper(text), "SIG"))
+	return sig, sig != 0
 }

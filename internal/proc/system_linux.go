@@ -17,16 +17,19 @@ func sessionLeader() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: unix.SIGKILL}
 }
 
-// witnessFd is a further copy of the program's stdout, above the descriptors that
-// scripts use. A shell can fork a daemon before the program has been marked, and
-// that daemon is known by this copy wherever it has sent its output.
+// How long a tree must be seen to do nothing before it is taken to be waiting.
+const daemonIdle = 250 * time.Millisecond
+
+// witnessFd is where the program gets a pipe that it has no use for, above the
+// descriptors that scripts use. A shell can fork a daemon before the program has
+// been marked, and that daemon is known by this pipe wherever it sends its output.
 const witnessFd = 19
 
-// descriptors returns all that a program starts with, given its first three.
-func descriptors(standard []uintptr) []uintptr {
+// descriptors returns all that a program starts with, given its first few.
+func descriptors(standard []uintptr, witness int) []uintptr {
 	all := slices.Repeat([]uintptr{^uintptr(0)}, witnessFd+1) // all closed
 	copy(all, standard)
-	all[witnessFd] = standard[1]
+	all[witnessFd] = uintptr(witness)
 	return all
 }
 
@@ -60,7 +63,8 @@ func tripwire(group int) [2]int {
 // may be refused: the kernel grants a plain user ten of these a second.
 func stayNice(leader int) {
 	priority, err := unix.Getpriority(unix.PRIO_PROCESS, 0)
-	if nice := 20 - priority; err == nil && nice > 0 {
+	nice := 20 - priority // the system call adds 20 to keep its result positive
+	if err == nil && nice > 0 {
 		_ = os.WriteFile("/proc/"+strconv.Itoa(leader)+"/autogroup", []byte(strconv.Itoa(nice)), 0)
 	}
 }
@@ -92,12 +96,15 @@ func inspect(pid int) (process, bool) {
 	}
 	var buf [1024]byte
 	stat := readSmall("/proc/"+strconv.Itoa(pid)+"/stat", buf[:])
+	// The name stands in parentheses, and may itself contain any byte.
 	open, shut := bytes.IndexByte(stat, '('), bytes.LastIndexByte(stat, ')')
 	fields := bytes.Fields(stat[shut+1:])
 	if len(fields) <= statResident {
 		return process{}, false
 	}
 	started, _ := strconv.ParseInt(string(fields[statStarted]), 10, 64) // it outgrows 32 bits
+	// A process whose main thread has ended reads as a zombie while the others run.
+	dead := fields[statState][0] == 'Z' && number(fields[statThreads]) <= 1
 	return process{
 		pid:      pid,
 		parent:   number(fields[statParent]),
@@ -105,8 +112,23 @@ func inspect(pid int) (process, bool) {
 		name:     string(stat[open+1 : shut]),
 		resident: int64(number(fields[statResident])) * int64(os.Getpagesize()),
 		started:  started,
-		dead:     fields[statState][0] == 'Z' && number(fields[statThreads]) <= 1,
+		dead:     dead,
 	}, true
+}
+
+// isBusy reports whether a thread of pid runs, or waits only for a CPU or a disk.
+func isBusy(pid int) bool {
+	dir := "/proc/" + strconv.Itoa(pid) + "/task/"
+	threads, _ := os.ReadDir(dir) // none if it has ended
+	var buf [128]byte
+	for _, thread := range threads {
+		stat := readSmall(dir+thread.Name()+"/stat", buf[:])
+		state := stat[bytes.LastIndexByte(stat, ')')+1:]
+		if bytes.HasPrefix(state, []byte(" R")) || bytes.HasPrefix(state, []byte(" D")) {
+			return true
+		}
+	}
+	return false
 }
 
 // tick is the unit of the times in /proc.

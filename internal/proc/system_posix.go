@@ -6,11 +6,23 @@ import (
 	"errors"
 	"os"
 	"syscall"
+	"time"
 )
+
+// A tree that works cannot be told from one that waits here, so it gets more time.
+const daemonIdle = time.Second
+
+func isBusy(int) bool { return false }
+
+// Threads share one umask here, and x/sys offers no access to their signal state.
+func forkWithOwnUmask(fork forkFunc) (int, func(), error) { return forkWithSharedUmask(fork) }
+func unblockSignals() (restore func())                    { return func() {} }
+func learnIgnoredSignals()                                {}
 
 func sessionLeader() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-func descriptors(standard []uintptr) []uintptr { return standard }
+// descriptors leaves the witness out: nothing here could tell who holds it.
+func descriptors(standard []uintptr, _ int) []uintptr { return standard }
 
 func pipe() (r, w int, err error) {
 	// No child may be forked before the ends are closed on exec.

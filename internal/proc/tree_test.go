@@ -264,3 +264,29 @@ func TestWatchExitByPipe(t *testing.T) {
 		t.Errorf("got %+v, want exit 5", last)
 	}
 }
+
+func TestSignalReachesTheProcessGroup(t *testing.T) {
+	// The shell runs its trap only once the program that it waits for has ended.
+	spec := shell(`trap "exit 7" INT; "$0" play sleep`)
+	spec.Args = append(spec.Args, role("").Path)
+	p, _, _ := startToFirstLine(t.Context(), t, spec)
+	if err := p.Signal(syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	if exit, err := p.Wait(); exit != 7 || err != nil {
+		t.Errorf("got %d, %v; want 7", exit, err)
+	}
+}
+
+func TestCrashAfterTheCallersSignalIsACrash(t *testing.T) {
+	spec := shell(`trap 'kill -KILL $$' INT; "$0" play sleep`)
+	spec.Args = append(spec.Args, role("").Path)
+	p, _, _ := startToFirstLine(t.Context(), t, spec)
+	if err := p.Signal(syscall.SIGINT); err != nil {
+		t.Fatal(err)
+	}
+	var death *SignalError
+	if exit, err := p.Wait(); !errors.As(err, &death) || death.Signal != syscall.SIGKILL {
+		t.Errorf("got %d, %v; want death by SIGKILL", exit, err)
+	}
+}

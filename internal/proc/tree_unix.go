@@ -3,6 +3,7 @@
 package proc
 
 import (
+	"errors"
 	"iter"
 	"maps"
 	"os"
@@ -23,10 +24,10 @@ type tree struct {
 	census   census
 }
 
-// newTree follows the program root, which writes to the pipes stdout and stderr.
-func newTree(root int, born int64, stdout, stderr int) *tree {
+// newTree follows the program root, which has inherited the given pipes.
+func newTree(root int, born int64, pipes []int) *tree {
 	return &tree{
-		census:   newCensus(root, stdout, stderr),
+		census:   newCensus(root, pipes),
 		root:     root,
 		born:     born,
 		members:  map[int]process{root: {pid: root, session: root}},
@@ -45,17 +46,29 @@ func (t *tree) largest() (largest process) {
 	return largest
 }
 
+// busy takes a new reading and reports whether a member is running or about to.
+func (t *tree) busy() bool {
+	t.update(t.census.recent())
+	for pid := range t.members {
+		if isBusy(pid) {
+			return true
+		}
+	}
+	return false
+}
+
 // outlivesProgram reports whether anything is left now that the program is gone.
 // Most programs leave nothing, and showing that takes few system calls.
-func (t *tree) outlivesProgram(outputHeld bool) bool {
+func (t *tree) outlivesProgram(pipesHeld bool) bool {
 	delete(t.members, t.root)
-	if len(t.members) == 0 && !outputHeld && !t.suspects() {
+	if len(t.members) == 0 && !pipesHeld && !t.suspects() {
 		return false
 	}
 	t.update(t.census.all())
 	return len(t.members) > 0 || t.groupExists()
 }
 
+// suspects reports whether a quick look finds a process that may belong.
 func (t *tree) suspects() bool {
 	for pid := range t.census.all() {
 		if session, err := unix.Getsid(pid); err == nil && (t.sessions[session] || t.census.marked(pid)) {
@@ -73,7 +86,9 @@ func (t *tree) groupExists() bool { return unix.Kill(-t.root, 0) == nil }
 func (t *tree) update(candidates iter.Seq[int]) {
 	for pid, known := range t.members {
 		// If this process was paused, a member's number may have gone to a stranger.
-		if p, ok := inspect(pid); ok && (known.started == 0 || known.started == p.started) {
+		p, exists := inspect(pid)
+		same := known.started == 0 || known.started == p.started
+		if exists && same {
 			t.members[pid] = p
 		} else {
 			delete(t.members, pid)
@@ -92,6 +107,7 @@ func (t *tree) update(candidates iter.Seq[int]) {
 		}
 	}
 	for t.adopt(others) {
+		// Each round can find the children of those that the last one found.
 	}
 	// The number of a session that has died out may go to a stranger's.
 	inUse := map[int]bool{t.root: t.groupExists()}
@@ -118,7 +134,8 @@ func (t *tree) adopt(others []process) (grew bool) {
 	}
 	for _, p := range others {
 		_, known := t.members[p.pid]
-		if _, child := t.members[p.parent]; !known && (child || t.sessions[p.session]) {
+		_, isChild := t.members[p.parent]
+		if !known && (isChild || t.sessions[p.session]) {
 			t.members[p.pid], grew = p, true
 		}
 	}
@@ -138,13 +155,15 @@ func (t *tree) kill() {
 			_ = unix.Kill(pid, unix.SIGSTOP)
 		}
 		if len(stopped) == before {
-			break
+			break // all are stopped, so none can fork
 		}
 	}
 	t.signalGroup(unix.SIGKILL)
 	deadline := time.Now().Add(deathPatience)
-	for pause := 100 * time.Microsecond; t.killMembers() && time.Now().Before(deadline); pause = min(2*pause, pollInterval) {
+	pause := 100 * time.Microsecond
+	for t.killMembers() && time.Now().Before(deadline) {
 		time.Sleep(pause)
+		pause = min(2*pause, pollInterval)
 		t.update(t.census.recent())
 	}
 }
@@ -159,10 +178,22 @@ func (t *tree) killMembers() (alive bool) {
 	return alive
 }
 
-func (t *tree) signalGroup(sig unix.Signal) {
-	if t.sessions[t.root] {
-		_ = unix.Kill(-t.root, sig) // the group may be empty
+// signal sends sig to the program's process group.
+func (t *tree) signal(sig os.Signal) error {
+	number, _ := sig.(unix.Signal)
+	// Once the group has died out, its number may be a stranger's.
+	if !t.sessions[t.root] {
+		return os.ErrProcessDone
 	}
+	err := unix.Kill(-t.root, number)
+	if errors.Is(err, unix.ESRCH) {
+		return os.ErrProcessDone
+	}
+	return os.NewSyscallError("kill", err)
+}
+
+func (t *tree) signalGroup(sig unix.Signal) {
+	_ = t.signal(sig) // the group may be empty
 }
 
 func (t *tree) close() { t.census.close() }

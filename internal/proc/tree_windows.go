@@ -2,6 +2,7 @@ package proc
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -20,6 +21,7 @@ var (
 // A tree is a job object.
 type tree struct {
 	job, program windows.Handle
+	pid          uint32 // of the program, and so of its process group
 }
 
 func newTree() (*tree, error) {
@@ -53,7 +55,9 @@ func pinned[T any](p *T) *runtime.Pinner {
 func (t *tree) admit(pid int) (err error) {
 	const access = windows.PROCESS_SET_QUOTA | windows.PROCESS_TERMINATE |
 		windows.PROCESS_SUSPEND_RESUME | windows.PROCESS_QUERY_LIMITED_INFORMATION
-	if t.program, err = windows.OpenProcess(access, false, uint32(pid)); err != nil {
+	t.pid = uint32(pid)
+	t.program, err = windows.OpenProcess(access, false, t.pid)
+	if err != nil {
 		return os.NewSyscallError("OpenProcess", err)
 	}
 	if err := windows.AssignProcessToJobObject(t.job, t.program); err != nil {
@@ -124,6 +128,22 @@ func imageName(handle windows.Handle) string {
 
 // outlivesProgram reports whether anything is left now that the program is gone.
 func (t *tree) outlivesProgram(bool) bool { return len(t.members()) > 0 }
+
+func (*tree) busy() bool { return false }
+
+// signal imitates sending sig to the program's process group.
+func (t *tree) signal(sig os.Signal) error {
+	status := signalStatus(sig)
+	if status == 0 {
+		return fmt.Errorf("the signal %q cannot be sent on Windows", sig)
+	}
+	// Ctrl-C cannot be sent to one group. Ctrl-Break can, if there is a console, and
+	// Go programs take it for an interrupt.
+	if sig == os.Interrupt && windows.GenerateConsoleCtrlEvent(windows.CTRL_BREAK_EVENT, t.pid) == nil {
+		return nil
+	}
+	return os.NewSyscallError("TerminateJobObject", windows.TerminateJobObject(t.job, uint32(status)))
+}
 
 // kill ends every member and waits until they are gone.
 func (t *tree) kill() {
