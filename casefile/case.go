@@ -10,17 +10,16 @@
 //	}
 //
 // In a .tri file the header stands as it is. In a file of any other language it
-// stands in that language's line comments, and starts in the first 50 lines.
-//
-// Of ours, the package imports only the literal syntax and go test's spelling
-// of names.
+// stands in a comment: in those that lead the file, or in the 50 lines after them.
 package casefile
 
 import (
-	"fmt"
+	"iter"
 	"regexp"
+	"slices"
 	"time"
 
+	"github.com/trigate/trigate/internal/header"
 	"github.com/trigate/trigate/internal/literal"
 )
 
@@ -30,8 +29,9 @@ type File struct {
 	Named     bool // the header has the key cases; if not, there is one, called "default"
 
 	// A Case is several times the size of its text, so each is made only when asked for.
-	base  Case
-	named []literal.Field
+	base    Case
+	named   []literal.Field
+	namedIn string // the path of the header that lists them
 }
 
 // Len returns the number of cases, which is at least 1.
@@ -51,7 +51,7 @@ func (f *File) Case(i int) *Case {
 		return &f.base
 	}
 	c := new(Case)
-	_ = f.fill(c, i) // Parse has done the same without an error
+	f.fill(c, i, new(errorList)) // Parse has done the same without an error
 	return c
 }
 
@@ -62,10 +62,10 @@ type Case struct {
 	Arguments Chest
 
 	Step         // how the case is run, unless it has Steps
-	Steps []Step // several runs in one work folder
+	Steps []Step // several runs in one work directory
 
-	Files   []WorkFile // written into the work folder
-	Inputs  []string   // files, folders or globs to copy there
+	Files   []WorkFile // written into the work directory
+	Inputs  []string   // files, directories or globs to copy there
 	Outputs []string   // globs of written files that join the transcript
 	Scrub   []Scrub
 
@@ -77,8 +77,26 @@ type Case struct {
 
 	Tape, TapeDigest string
 
-	path      string
-	own, file *literal.Value // where its keys were set; either may be nil
+	extra     *header.Extra // nil until a key sets it
+	own, file scope         // where its keys were set
+	under     *Case         // what the suite sets for its file
+}
+
+// A scope is one level of a header. Its value is nil if that level is absent.
+type scope struct {
+	path  string
+	value *literal.Value
+}
+
+var noExtra header.Extra
+
+// Extra serves trigate's own packages. It returns the values of the keys that
+// have no field here.
+func (c *Case) Extra() *header.Extra {
+	if c.extra == nil {
+		return &noExtra
+	}
+	return c.extra
 }
 
 // A Step is one run of the runtime. What a step of Case.Steps does not set, it
@@ -120,39 +138,87 @@ type Scrub struct {
 	With    string
 }
 
-// An Error is a fault in a header. Line and Col count from 1, in characters.
-type Error struct {
-	Path      string
-	Line, Col int
-	Msg       string
+// Keys returns the keys that are set for c, by itself, its steps or its file,
+// without schemaVersion, cases and name. A tool can so refuse those it does not know.
+func (c *Case) Keys() []string {
+	var keys []string
+	add := func(chest *literal.Value) {
+		for i := range chest.Fields {
+			name := chest.Fields[i].Name
+			if name != "schemaVersion" && name != "cases" && name != "name" && !slices.Contains(keys, name) {
+				keys = append(keys, name)
+			}
+		}
+	}
+	for s := range c.scopes() {
+		add(s.value)
+	}
+	if steps, _ := c.field("steps"); steps != nil {
+		for i := range steps.Value.Fields {
+			add(&steps.Value.Fields[i].Value)
+		}
+	}
+	return keys
 }
-
-func (e *Error) Error() string { return fmt.Sprintf("%s:%d:%d: %s", e.Path, e.Line, e.Col, e.Msg) }
 
 // Errorf returns an *Error at the place where key is set for c, or where the
 // case is if it is not. A runtime uses it to refuse a key that it cannot honour.
 func (c *Case) Errorf(key, format string, args ...any) error {
+	f, path := c.field(key)
+	if f == nil {
+		f, path = c.stepField(key)
+	}
 	pos := literal.Pos{Line: 1, Col: 1}
-	for _, scope := range []*literal.Value{c.file, c.own} {
-		if scope != nil {
-			pos = scope.Pos
-		}
-	}
-	if f := c.field(key); f != nil {
+	switch {
+	case f != nil:
 		pos = f.Pos
+	case c.own.value != nil:
+		pos, path = c.own.value.Pos, c.own.path
+	case c.file.value != nil:
+		pos, path = c.file.value.Pos, c.file.path
+	default:
+		path = c.file.path
 	}
-	return locate(c.path, pos.Errorf(format, args...))
+	return locate(path, pos.Errorf(format, args...))
 }
 
-// field returns the field that sets key for c, or nil.
-func (c *Case) field(key string) *literal.Field {
-	for _, scope := range []*literal.Value{c.own, c.file} {
-		if scope == nil {
-			continue
+// scopes yields the levels that set c's keys, from the one that wins.
+func (c *Case) scopes() iter.Seq[scope] {
+	return func(yield func(scope) bool) {
+		if c.own.value != nil && !yield(c.own) {
+			return
 		}
-		if f := scope.Field(key); f != nil {
-			return f
+		for level := c; level != nil; level = level.under {
+			if level.file.value != nil && !yield(level.file) {
+				return
+			}
 		}
 	}
-	return nil
+}
+
+// field returns the field that sets key for c, or nil, and the path of its header.
+func (c *Case) field(key string) (*literal.Field, string) {
+	for s := range c.scopes() {
+		if f := s.value.Field(key); f != nil {
+			return f, s.path
+		}
+	}
+	return nil, ""
+}
+
+// stepField is field for the first of c's steps that sets key.
+func (c *Case) stepField(key string) (*literal.Field, string) {
+	if steps, path := c.field("steps"); steps != nil {
+		for i := range steps.Value.Fields {
+			if f := steps.Value.Fields[i].Value.Field(key); f != nil {
+				return f, path
+			}
+		}
+	}
+	return nil, ""
+}
+
+func (c *Case) sets(key string) bool {
+	f, _ := c.field(key)
+	return f != nil
 }

@@ -9,57 +9,60 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/trigate/trigate/internal/header"
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/literal"
 )
 
-// The keys that each level of a header may set.
-var (
-	stepKeys   = []string{"args", "stdin", "stdinFile", "env", "kind"}
-	sharedKeys = slices.Concat([]string{"arguments"}, stepKeys, []string{
-		"steps", "files", "inputs", "outputs", "scrub", "requires",
-		"class", "pool", "timeout", "memoryCeiling", "tape", "tapeDigest",
-	})
-	caseKeys = slices.Concat([]string{"name"}, sharedKeys)
-	fileKeys = slices.Concat([]string{"schemaVersion", "cases"}, sharedKeys)
-)
+// setAll reads the keys of one level of a header over the values that c has.
+func (c *Case) setAll(s scope, level header.Level, errs *errorList) {
+	if f := s.value.Field("stdinFile"); f != nil && s.value.Field("stdin") != nil {
+		errs.add(s.path, f.Pos.Errorf("`stdin` and `stdinFile` are both set: keep one"))
+	}
+	for i := range s.value.Fields {
+		f := &s.value.Fields[i]
+		key, err := header.Lookup(f, level)
+		switch {
+		case err != nil:
+		case key.Read != nil:
+			err = key.Read(c.ownExtra(), f)
+		default:
+			err = c.set(s.path, f)
+		}
+		errs.add(s.path, err)
+	}
+}
 
-func (c *Case) setAll(scope *literal.Value, allowed []string) error {
-	if f := scope.Field("stdinFile"); f != nil && scope.Field("stdin") != nil {
-		return f.Pos.Errorf("`stdin` and `stdinFile` are both set: keep one")
-	}
-	for i := range scope.Fields {
-		f := &scope.Fields[i]
-		if !slices.Contains(allowed, f.Name) {
-			return f.Unknown(allowed)
-		}
-		if err := c.set(f); err != nil {
-			return err
-		}
-	}
-	return nil
+// ownExtra replaces c's extra values, which other cases may share, by a copy to change.
+func (c *Case) ownExtra() *header.Extra {
+	own := *c.Extra()
+	c.extra = &own
+	return c.extra
 }
 
 // set reads one key. The caller reads schemaVersion, cases and steps.
-func (c *Case) set(f *literal.Field) (err error) {
+func (c *Case) set(path string, f *literal.Field) (err error) {
 	switch f.Name {
 	case "name":
-		c.Name, err = text(f)
+		c.Name, err = header.Text(f)
 	case "arguments":
-		c.Arguments, err = Chest{c.path, &f.Value}, f.Check("chest")
+		c.Arguments, err = Chest{path, &f.Value}, f.Check("chest")
 	case "files":
-		c.Files, err = pairs(f, "name", "content", workFile)
+		c.Files, err = workFiles(f)
 	case "inputs":
-		c.Inputs, err = textsWhere(f, isRelativeGlob, "a relative path or glob")
+		c.Inputs, err = header.TextsWhere(f, isRelativeGlob, "a relative path or glob")
 	case "outputs":
-		c.Outputs, err = textsWhere(f, isLocalGlob, "a path or glob inside the work folder")
+		c.Outputs, err = header.TextsWhere(f, isLocalGlob, "a path or glob inside the work directory")
 	case "scrub":
-		c.Scrub, err = pairs(f, "pattern", "with", scrub)
+		c.Scrub, err = scrubs(f)
+		c.Scrub = slices.Concat(c.under.Scrub, c.Scrub)
 	case "requires":
-		c.Requires, err = f.Requirements()
+		c.Requires, err = host.Requirements(f)
+		c.Requires = slices.Concat(c.under.Requires, c.Requires)
 	case "class":
-		c.Class, err = oneOf(f, Bounded, Battery, Provisioned)
+		c.Class, err = header.OneOf(f, Bounded, Battery, Provisioned)
 	case "pool":
-		c.Pool, err = text(f)
+		c.Pool, err = header.Text(f)
 	case "timeout":
 		var ns int64
 		ns, err = f.Positive("duration")
@@ -67,9 +70,9 @@ func (c *Case) set(f *literal.Field) (err error) {
 	case "memoryCeiling":
 		c.MemoryCeiling, err = f.Positive("u64")
 	case "tape":
-		c.Tape, err = word(f)
+		c.Tape, err = header.Word(f)
 	case "tapeDigest":
-		c.TapeDigest, err = word(f)
+		c.TapeDigest, err = header.Word(f)
 	default:
 		err = c.Step.set(f)
 	}
@@ -82,47 +85,18 @@ func (s *Step) set(f *literal.Field) (err error) {
 		s.Args, err = f.Texts()
 	case "stdin":
 		s.StdinFile = ""
-		s.Stdin, err = text(f)
+		s.Stdin, err = header.Text(f)
 	case "stdinFile":
 		s.Stdin = ""
-		s.StdinFile, err = word(f)
+		s.StdinFile, err = header.Word(f)
 	case "env":
 		var env []string
 		env, err = f.Environ()
 		s.Env = slices.Concat(s.Env, env)
 	case "kind":
-		s.Kind, err = oneOf(f, Run, Refuse, Fault)
+		s.Kind, err = header.OneOf(f, Run, Refuse, Fault)
 	}
 	return err
-}
-
-func text(f *literal.Field) (string, error) { return f.Value.Text, f.Check("text") }
-
-// word reads a text that, if it were empty, would silently mean that the key is not set.
-func word(f *literal.Field) (string, error) {
-	t, err := text(f)
-	if err == nil && t == "" {
-		err = f.Value.Pos.Errorf("`%s` is empty: fill it in, or remove the key", f.Name)
-	}
-	return t, err
-}
-
-func oneOf[T ~string](f *literal.Field, choices ...T) (T, error) {
-	choice, err := text(f)
-	if err == nil && !slices.Contains(choices, T(choice)) {
-		err = f.Value.Pos.Errorf("`%s`: found %q, want one of %q", f.Name, choice, choices)
-	}
-	return T(choice), err
-}
-
-func textsWhere(f *literal.Field, valid func(string) bool, want string) ([]string, error) {
-	texts, err := f.Texts()
-	for i, t := range texts {
-		if !valid(t) {
-			return nil, f.Value.Fields[i].Pos.Errorf("`%s`: found %q, want %s", f.Name, t, want)
-		}
-	}
-	return texts, err
 }
 
 func isRelativeGlob(glob string) bool {
@@ -131,45 +105,31 @@ func isRelativeGlob(glob string) bool {
 
 func isLocalGlob(glob string) bool { return isRelativeGlob(glob) && filepath.IsLocal(glob) }
 
-// pairs reads a chest[] whose entries each have exactly two text fields.
-func pairs[T any](f *literal.Field, first, second string, build func(a, b *literal.Value) (T, error)) ([]T, error) {
-	if err := f.Check("chest[]"); err != nil {
-		return nil, err
-	}
-	keys := []string{first, second}
-	list := make([]T, len(f.Value.Fields))
-	for i := range list {
-		entry := &f.Value.Fields[i].Value
-		for _, field := range entry.Fields {
-			if !slices.Contains(keys, field.Name) {
-				return nil, field.Unknown(keys)
-			}
-			if err := field.Check("text"); err != nil {
-				return nil, err
-			}
+func workFiles(f *literal.Field) ([]WorkFile, error) {
+	keys := []header.Typed{{Name: "name", Type: "text"}, {Name: "content", Type: "text"}}
+	return header.Entries(f, keys, func(entry *literal.Value) (WorkFile, error) {
+		name, content, err := header.Both(f, entry, "name", "content")
+		if err != nil {
+			return WorkFile{}, err
 		}
-		if len(entry.Fields) != len(keys) {
-			return nil, entry.Pos.Errorf("an entry of `%s` needs both `%s` and `%s`", f.Name, first, second)
+		if !filepath.IsLocal(name.Text) {
+			return WorkFile{}, name.Pos.Errorf("`files`: found %q, want a path inside the work directory", name.Text)
 		}
-		var err error
-		if list[i], err = build(&entry.Field(first).Value, &entry.Field(second).Value); err != nil {
-			return nil, err
-		}
-	}
-	return list, nil
+		return WorkFile{name.Text, content.Text}, nil
+	})
 }
 
-func workFile(name, content *literal.Value) (WorkFile, error) {
-	if !filepath.IsLocal(name.Text) {
-		return WorkFile{}, name.Pos.Errorf("`files`: found %q, want a path inside the work folder", name.Text)
-	}
-	return WorkFile{name.Text, content.Text}, nil
-}
-
-func scrub(pattern, with *literal.Value) (Scrub, error) {
-	re, err := regexp.Compile(pattern.Text)
-	if err != nil {
-		return Scrub{}, pattern.Pos.Errorf("`scrub`: %v", err)
-	}
-	return Scrub{re, with.Text}, nil
+func scrubs(f *literal.Field) ([]Scrub, error) {
+	keys := []header.Typed{{Name: "pattern", Type: "text"}, {Name: "with", Type: "text"}}
+	return header.Entries(f, keys, func(entry *literal.Value) (Scrub, error) {
+		pattern, with, err := header.Both(f, entry, "pattern", "with")
+		if err != nil {
+			return Scrub{}, err
+		}
+		re, err := regexp.Compile(pattern.Text)
+		if err != nil {
+			return Scrub{}, pattern.Pos.Errorf("`scrub`: %v", err)
+		}
+		return Scrub{re, with.Text}, nil
+	})
 }

@@ -1,9 +1,9 @@
 package casefile
 
 import (
-	"errors"
 	"strings"
 
+	"github.com/trigate/trigate/internal/header"
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/testname"
 )
@@ -13,83 +13,63 @@ const maxCases = 100_000
 // Parse reads the header of the case file src. The path's extension says
 // whether the file is a .tri file, and the path leads each error, which is an
 // *Error. A file without a header has one case with nothing set.
-func Parse(path string, src []byte) (*File, error) {
-	find := commentHeader
-	if strings.HasSuffix(path, ".tri") {
-		find = triHeader
-	}
-	header, err := find(src)
-	if err != nil {
-		return nil, locate(path, err)
-	}
-	file, err := declare(path, header)
-	return file, locate(path, err)
-}
+func Parse(path string, src []byte) (*File, error) { return Declare(header.Find(path, src), nil) }
 
-func triHeader(src []byte) (*literal.Value, error) {
-	if len(src) > literal.MaxSource {
-		return nil, literal.Pos{Line: 1, Col: 1}.Errorf("the file is larger than the limit of %d MiB", literal.MaxSource>>20)
-	}
-	return literal.NewScanner(string(src)).Header()
-}
+// unset is the case that no header has touched.
+var unset = Case{Name: "default", Class: Bounded}
 
-// locate turns an error of package literal into an *Error.
-func locate(path string, err error) error {
-	if err == nil {
-		return nil
+// Declare serves trigate's own packages; use Parse. It returns the cases of the
+// header h, whose keys lie over those of under, if that is not nil.
+func Declare(h header.Header, under *File) (*File, error) {
+	var errs errorList
+	for _, err := range h.Errs {
+		errs.add(h.Path, err)
 	}
-	var e *literal.Error
-	if errors.As(err, &e) {
-		return &Error{Path: path, Line: int(e.Pos.Line), Col: int(e.Pos.Col), Msg: e.Msg}
+	file := &File{HasHeader: h.Value != nil, base: unset}
+	file.base.under = &unset
+	if under != nil {
+		file.base = under.base
+		file.base.under = &under.base
 	}
-	return err
-}
-
-func declare(path string, header *literal.Value) (*File, error) {
-	file := &File{HasHeader: header != nil, base: Case{Name: "default", Class: Bounded, path: path, file: header}}
-	if header == nil {
-		return file, nil
+	file.base.file = scope{h.Path, h.Value}
+	if h.Value != nil {
+		file.base.setAll(file.base.file, header.InFile, &errs)
 	}
-	err := file.base.setAll(header, fileKeys)
-	switch cases := header.Field("cases"); {
-	case err != nil:
-	case cases == nil:
-		err = file.base.finish()
-	default:
-		err = file.setCases(cases)
+	if cases, path := file.base.field("cases"); cases != nil {
+		file.setCases(path, cases, &errs)
+	} else {
+		file.base.finish(&errs)
 	}
-	if err != nil {
+	if err := errs.err(); err != nil {
 		return nil, err
 	}
 	return file, nil
 }
 
-func (f *File) setCases(list *literal.Field) (err error) {
-	f.Named = true
-	if f.named, err = chests(list); err != nil {
-		return err
+func (f *File) setCases(path string, list *literal.Field, errs *errorList) {
+	named, err := chests(list)
+	if len(named) > maxCases {
+		err = list.Pos.Errorf("%d cases are more than the limit of %d in a file: split it", len(named), maxCases)
 	}
-	if len(f.named) > maxCases {
-		return list.Pos.Errorf("%d cases are more than the limit of %d in a file: split it", len(f.named), maxCases)
+	if err != nil {
+		errs.add(path, err)
+		return
 	}
-	spelled := make(map[string]*literal.Value, len(f.named))
+	f.Named, f.named, f.namedIn = true, named, path
+	spelled := make(map[string]*literal.Value, len(named))
 	var c Case
-	for i := 0; err == nil && i < len(f.named); i++ {
-		if err = f.fill(&c, i); err == nil {
-			err = claimName(c.own, spelled)
-		}
+	for i := range named {
+		f.fill(&c, i, errs)
+		errs.add(path, claimName(c.own.value, spelled))
 	}
-	return err
 }
 
 // fill makes c the i-th named case.
-func (f *File) fill(c *Case, i int) error {
+func (f *File) fill(c *Case, i int, errs *errorList) {
 	*c = f.base
-	c.own = &f.named[i].Value
-	if err := c.setAll(c.own, caseKeys); err != nil {
-		return err
-	}
-	return c.finish()
+	c.own = scope{f.namedIn, &f.named[i].Value}
+	c.setAll(c.own, header.InCase, errs)
+	c.finish(errs)
 }
 
 // claimName enters a case's name among those taken so far, by go test's spelling.
@@ -101,42 +81,42 @@ func claimName(entry *literal.Value, taken map[string]*literal.Value) error {
 	name := &f.Value
 	spelling := testname.Spell(name.Text)
 	switch other := taken[spelling]; {
+	case name.Kind != literal.Text:
+		return nil // reported with the case's other keys
 	case name.Text == "":
 		return name.Pos.Errorf("a case's name cannot be empty")
 	case strings.Contains(name.Text, "/"):
-		return name.Pos.Errorf("case name %q holds `/`, which go test reads as a subtest", name.Text)
+		return name.Pos.Errorf("case name %q contains `/`, which go test reads as a subtest", name.Text)
 	case other == nil:
 		taken[spelling] = name
 		return nil
 	case other.Text == name.Text:
 		return name.Pos.Errorf("case name %q is already used on line %d", name.Text, other.Pos.Line)
 	default:
-		return name.Pos.Errorf("go test spells both %q and %q (line %d) as %s: rename one", name.Text, other.Text, other.Pos.Line, spelling)
+		return name.Pos.Errorf("%q and %q (line %d) both map to the subtest name %s: rename one", name.Text, other.Text, other.Pos.Line, spelling)
 	}
 }
 
 // finish reads what depends on all of a case's other keys.
-func (c *Case) finish() error {
-	if c.TapeDigest != "" && c.Tape == "" {
-		return c.field("tapeDigest").Pos.Errorf("`tapeDigest` pins a tape, but the case has no `tape`")
+func (c *Case) finish(errs *errorList) {
+	if c.TapeDigest != "" && !c.sets("tape") {
+		f, path := c.field("tapeDigest")
+		errs.add(path, f.Pos.Errorf("`tapeDigest` pins a tape, but the case has no `tape`"))
 	}
-	steps := c.field("steps")
+	steps, path := c.field("steps")
 	if steps == nil {
-		return nil
+		return
 	}
 	entries, err := chests(steps)
-	if err != nil {
-		return err
-	}
+	errs.add(path, err)
 	c.Steps = make([]Step, len(entries))
+	extras := make([]header.StepExtra, len(entries))
 	for i := range entries {
-		step := Case{Step: c.Step}
-		if err := step.setAll(&entries[i].Value, stepKeys); err != nil {
-			return err
-		}
-		c.Steps[i] = step.Step
+		step := Case{Step: c.Step, extra: c.extra}
+		step.setAll(scope{path, &entries[i].Value}, header.InStep, errs)
+		c.Steps[i], extras[i] = step.Step, step.Extra().StepExtra
 	}
-	return nil
+	c.ownExtra().Steps = extras
 }
 
 // chests returns the entries of a chest[] that must have some.

@@ -1,5 +1,5 @@
 // Package host says whether this machine has what a case or a gate leaf
-// requires. It imports nothing of ours.
+// requires, and reads such requirements from a header or a plan.
 package host
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -24,7 +25,37 @@ func Lacks(requires []string, dir string) (cause string) {
 	return strings.Join(unmet, "; ")
 }
 
+// Excludes returns why a case with these conditions of `only` does not apply to
+// this host, or "" if it does. Several names of one kind are alternatives, since
+// no host has two: ["os:linux", "os:darwin", "!arch:386"] is either system, on
+// any other processor.
+func Excludes(only []string) (cause string) {
+	met := map[string]bool{} // for each kind that has a name without `!`
+	excluded := false
+	for _, condition := range only {
+		fits := check(condition, "") == nil
+		if kind, _, _ := strings.Cut(condition, ":"); !strings.HasPrefix(kind, "!") {
+			met[kind] = met[kind] || fits
+		} else if !fits {
+			excluded = true
+		}
+	}
+	for _, fits := range met {
+		excluded = excluded || !fits
+	}
+	if !excluded {
+		return ""
+	}
+	return fmt.Sprintf("only %s: this host is %s/%s", strings.Join(only, ", "), runtime.GOOS, runtime.GOARCH)
+}
+
 func check(need, dir string) error {
+	if opposite, negated := strings.CutPrefix(need, "!"); negated {
+		if check(opposite, dir) == nil {
+			return fmt.Errorf("this host meets %s", opposite)
+		}
+		return nil
+	}
 	what, name, _ := strings.Cut(need, ":")
 	switch what {
 	case "exec":
@@ -32,6 +63,9 @@ func check(need, dir string) error {
 			return errors.New("no such program on PATH")
 		}
 	case "os":
+		if name == "unix" && slices.Contains(unixSystems, runtime.GOOS) {
+			return nil
+		}
 		return is(runtime.GOOS, name)
 	case "arch":
 		return is(runtime.GOARCH, name)
@@ -60,7 +94,7 @@ func is(have, want string) error {
 	return nil
 }
 
-// trySymlink links to a folder, which on Windows takes a privilege.
+// trySymlink links to a directory, which on Windows takes a privilege.
 func trySymlink() error {
 	dir, err := os.MkdirTemp("", "trigate-symlink-")
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// Check is Value.Check for a field: it also holds a declared type to typ, and
+// Check is Value.Check for a field: a declared type must be typ too, and
 // its error names the field.
 func (f *Field) Check(typ string) error {
 	switch f.Type {

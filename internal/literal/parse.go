@@ -12,18 +12,33 @@ const SchemaVersion = 1
 // comments, and leaves the scanner just behind it. Where there is none it
 // returns nil and leaves the scanner where it was. An error is an *Error.
 func (s *Scanner) Header() (*Value, error) {
+	header, errs := s.HeaderErrors()
+	if len(errs) > 0 {
+		return nil, errs[0]
+	}
+	return header, nil
+}
+
+// HeaderErrors is Header, but goes on after a faulty entry and returns every
+// error. The value then has the entries that are intact, or is nil.
+func (s *Scanner) HeaderErrors() (*Value, []error) {
 	p := parser{scanner: *s}
 	p.next()
 	p.skipNewlines()
 	if p.tok.Kind != HeaderOpen {
-		return nil, nil //nolint:nilnil // no header is no fault
+		return nil, nil
 	}
 	header := new(Value)
 	if err := p.list(header, Chest, "}"); err != nil {
-		return nil, err
+		// The brackets do not match, so the later errors may only follow from the first.
+		return nil, append(p.errs, err)[:1]
 	}
 	*s = p.scanner
-	return header, checkVersion(header)
+	if err := checkVersion(header); err != nil {
+		// A later version may have keys that would only be reported as unknown.
+		return nil, append(p.errs, err)
+	}
+	return header, p.errs
 }
 
 func checkVersion(header *Value) error {
@@ -50,6 +65,8 @@ type parser struct {
 	tok     Token
 	depth   int
 	open    []Field // the entries so far of every list that is still open
+	errs    []error // of the entries that were skipped
+	stopped bool    // the brackets do not match, so no entry can be skipped
 }
 
 func (p *parser) next() {
@@ -68,44 +85,83 @@ func (p *parser) skipNewlines() {
 }
 
 func (p *parser) unexpected(want string) error {
+	if p.tok.Text == "\u00a0" { // the scanner's message would show it only by its code
+		return p.tok.Pos.Errorf("found a no-break space: replace it by a plain one")
+	}
 	if p.tok.Kind == Illegal {
 		return p.tok.Pos.Errorf("%s", p.tok.Value)
 	}
 	return p.tok.Pos.Errorf("found %s, want %s", p.tok.Describe(), want)
 }
 
+// wantEquals returns the error for a key that no = follows.
+func (p *parser) wantEquals(f *Field) error {
+	if p.tok.Text == ":" { // the scanner knows no colon, but JSON and YAML make it a common slip
+		return p.tok.Pos.Errorf("found `:`, want `=` after `%s`", f.Name)
+	}
+	return p.unexpected("`=` after `" + f.Name + "`")
+}
+
 // list = open { entry ( "," | newline ) } [ entry ] close .
 func (p *parser) list(v *Value, kind Kind, closer string) error {
 	v.Kind, v.Pos = kind, p.tok.Pos
-	if p.depth++; p.depth > MaxDepth {
-		return v.Pos.Errorf("nested deeper than the limit of %d", MaxDepth)
+	p.depth++
+	if p.depth > MaxDepth {
+		return p.stop(v.Pos.Errorf("nested deeper than the limit of %d", MaxDepth))
 	}
 	first := len(p.open)
 	p.next()
 	for p.skipNewlines(); !p.tok.Is(closer); p.skipNewlines() {
 		if p.tok.Kind == EOF {
-			return v.Pos.Errorf("this bracket is never closed: add its `%s`", closer)
+			return p.stop(v.Pos.Errorf("this bracket is never closed: add its `%s`", closer))
 		}
-		if err := p.entry(kind); err != nil {
-			return err
+		if err := p.entry(kind, closer); err != nil {
+			if p.stopped || !p.skipEntry(closer) {
+				return p.stop(err)
+			}
+			p.errs = append(p.errs, err)
 		}
-		switch p.next(); {
-		case p.tok.Is(","):
+		if p.tok.Is(",") {
 			p.next()
-		case p.tok.Kind != Newline && p.tok.Kind != EOF && !p.tok.Is(closer):
-			return p.unexpected("`,`, a new line or `" + closer + "`")
 		}
 	}
 	p.depth--
 	v.Fields, p.open = slices.Clone(p.open[first:]), p.open[:first]
 	if kind == Chest {
-		return checkUnique(v.Fields)
+		v.Fields = p.unique(v.Fields)
 	}
 	return nil
 }
 
+func (p *parser) stop(err error) error {
+	p.stopped = true
+	return err
+}
+
+func (p *parser) endsEntry(closer string) bool {
+	return p.tok.Kind == Newline || p.tok.Kind == EOF || p.tok.Is(",") || p.tok.Is(closer)
+}
+
+// skipEntry moves to the end of a faulty entry, and reports whether it has one.
+func (p *parser) skipEntry(closer string) bool {
+	for depth := 0; depth > 0 || !p.endsEntry(closer); p.next() {
+		switch {
+		case p.tok.Is("[") || p.tok.Is("{"):
+			depth++
+		case p.tok.Is("]") || p.tok.Is("}"):
+			depth--
+		}
+		if depth < 0 || p.tok.Kind == EOF {
+			return false
+		}
+	}
+	return true
+}
+
 // entry = value | key "=" value .
-func (p *parser) entry(in Kind) error {
+//
+// Unlike the other rules, it stops on the token after its last.
+func (p *parser) entry(in Kind, closer string) error {
 	f := Field{Pos: p.tok.Pos}
 	if in == Chest {
 		if err := p.key(&f); err != nil {
@@ -114,15 +170,24 @@ func (p *parser) entry(in Kind) error {
 		p.next()
 		p.skipNewlines()
 	}
+	errsBefore := len(p.errs)
 	if err := p.value(&f.Value); err != nil {
 		return err
 	}
+	p.next()
 	if f.Type != "" {
 		if err := f.blame(f.Value.Check(f.Type)); err != nil {
 			return err
 		}
 	}
-	p.open = append(p.open, f)
+	if !p.endsEntry(closer) {
+		return p.unexpected("`,`, a new line or `" + closer + "`")
+	}
+	// What is left of a faulty chest would be reported again, for the keys that it lost.
+	intact := len(p.errs) == errsBefore
+	if intact || f.Value.Kind == Array && len(f.Value.Fields) > 0 {
+		p.open = append(p.open, f)
+	}
 	return nil
 }
 
@@ -133,14 +198,15 @@ func (p *parser) key(f *Field) error {
 		return err
 	}
 	if first.Kind != Ident || p.tok.Kind != Ident && p.tok.Kind != TextToken && !p.tok.Is("[") {
-		return p.unexpected("`=` after `" + f.Name + "`")
+		return p.wantEquals(f)
 	}
 	if !IsType(first.Text) {
 		return first.Pos.Errorf("`%s` is no type: want `key = value` or `type key = value`", first.Text)
 	}
 	rank := 0
 	for ; p.tok.Is("["); p.next() {
-		if p.next(); !p.tok.Is("]") {
+		p.next()
+		if !p.tok.Is("]") {
 			return p.unexpected("`]`")
 		}
 		rank++
@@ -149,7 +215,7 @@ func (p *parser) key(f *Field) error {
 	if err := p.name(f); err != nil || p.tok.Is("=") {
 		return err
 	}
-	return p.unexpected("`=` after `" + f.Name + "`")
+	return p.wantEquals(f)
 }
 
 // name takes the token as f's name, and moves on.
@@ -160,6 +226,9 @@ func (p *parser) name(f *Field) error {
 	case TextToken:
 		f.Name = p.tok.Value
 	default:
+		if p.tok.Is("/") {
+			return p.unexpected("a key: a comment in a header starts with `#`")
+		}
 		return p.unexpected("a key")
 	}
 	f.Pos = p.tok.Pos
@@ -211,14 +280,16 @@ func (p *parser) number(v *Value, want string) error {
 	return nil
 }
 
-func checkUnique(fields []Field) error {
+// unique returns the fields without those that repeat a name, which are errors.
+func (p *parser) unique(fields []Field) []Field {
 	seen := make(map[string]int32, len(fields))
-	for i := range fields {
-		f := &fields[i]
-		if line, ok := seen[f.Name]; ok {
-			return f.Pos.Errorf("`%s` is already set on line %d", f.Name, line)
+	return slices.DeleteFunc(fields, func(f Field) bool {
+		line, repeated := seen[f.Name]
+		if repeated {
+			p.errs = append(p.errs, f.Pos.Errorf("`%s` is already set on line %d", f.Name, line))
+		} else {
+			seen[f.Name] = f.Pos.Line
 		}
-		seen[f.Name] = f.Pos.Line
-	}
-	return nil
+		return repeated
+	})
 }

@@ -31,6 +31,10 @@ func (s *Scanner) Next() (t Token) {
 	return t
 }
 
+// Place returns where the next token's search starts: as a byte offset in the
+// source, and as a line and column.
+func (s *Scanner) Place() (offset int, pos Pos) { return s.off, s.pos }
+
 // SkipHeader moves behind the header that leads the source, if one does and is
 // closed. It only matches braces, which is far quicker than Header.
 func (s *Scanner) SkipHeader() {
@@ -48,7 +52,8 @@ func (s *Scanner) SkipHeader() {
 		case '{':
 			depth++
 		case '}':
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				ahead.advance(i + 1)
 				*s = ahead
 				return

@@ -1,5 +1,5 @@
 // Package literal is the scanner and the literal syntax that headers, plans
-// and the .tri language share. It imports nothing of ours.
+// and the .tri language share.
 package literal
 
 import "fmt"

@@ -1,0 +1,179 @@
+package casefile_test
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf16"
+
+	"github.com/trigate/trigate/casefile"
+)
+
+// savedAs returns a text in the ways in which editors save it.
+func savedAs(text string) []string {
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	return []string{text, crlf, "\uFEFF" + crlf, strings.TrimRight(text, "\n")}
+}
+
+func TestHeaderIsReadInEveryComment(t *testing.T) {
+	const header = `#{ args = ["x"] }`
+	lines := func(line string) string { return strings.Repeat(line+"\n", 300) }
+	for _, src := range []string{
+		"/* " + header + " */ code\n",
+		"/** " + header + " */\n",
+		"/*! #{\n args = [\"x\"] } */\n",
+		"/* #{\n   args = [\"x\"]\n} */\n",
+		"/*\n" + header + "\n*/\n",
+		"/*\n * Why.\n * #{\n *   args = [\"x\"]\n * }\n */\n",
+		"/* #{ inputs = [\"**/*.c\"]\n * args = [\"x\"] } */\n",
+		"/*\n// #{\n// args = [\"x\"] }\n*/\n",
+		"<!-- " + header + " -->\n# Title\n",
+		"<!--\n#{\n  args = [\"x\"]\n}\n-->\n",
+		"<?xml version=\"1.0\"?>\n" + lines("<!-- licence -->") + "<!-- " + header + " -->\n",
+		"(* #{ scrub = [{ pattern = `(.*)`, with = \"\" }]\n   args = [\"x\"] } *)\n",
+		"{- " + header + " -}\n",
+		"--[[ #{\nargs = [\"x\"] } ]]\n",
+		"//! #{\n//! args = [\"x\"] }\n",
+		"! " + header + "\n",
+		"#{ # why\n# args = [\"x\"] }\n",
+		"package p\n\n/* " + header + " */\n",
+		lines("// licence") + "// " + header + "\n",
+		lines("# licence") + header + "\n",
+		"/*\n" + lines("Licence { in prose }") + "*/\n\n// " + header + "\n",
+		lines("// licence") + "package p\n// " + header + "\n",
+		"// " + header + "\n// timeout = 5s would be too short\n// stdin is empty\n",
+		"// " + header + "\n// # timeout = 5s\n",
+		"# " + header + "\ncat <<EOF\n# #{ args = [] }\nEOF\n",
+		"// Write #{ args = [...] } to pass arguments.\n// " + header + "\n",
+		"// " + header + "\rcode\r",
+	} {
+		for _, saved := range savedAs(src) {
+			file, err := casefile.Parse("x.txt", []byte(saved))
+			if err != nil || !slices.Equal(file.Case(0).Args, []string{"x"}) {
+				t.Errorf("%.200q: the header is not read: %v", saved, err)
+			}
+		}
+	}
+}
+
+func TestOtherTextIsNoHeader(t *testing.T) {
+	for path, sources := range map[string][]string{
+		"x.txt": {
+			"// args: --flag\n// timeout = 5s\n", "// { \"env\": {} }\n", "/* { dg-do run } */\n", "# { kind: Pod }\n",
+			"# prints #{args} and #{env::HOME}\n", "# #{args[0]}\n", "; #{args files}\n", "//! #{\n//! a: 1 }\n",
+			"/* #{\n :a } */\n", "let m =\n#{ kind: 1 };\n", "code\rmore\r", utf16Of("// plain\n", true), "\x00\x01binary",
+		},
+		"x.tri": {
+			"# { a comment }\nprint(1)\n", "print(`\n#{ args = [] }`)\n", "duration timeout = 5s\n",
+			"#{ }\nduration timeout = 5s\nvoid main() { }\n", "#{ }\n# timeout = 5s\n# { args = [] }\n", "#{ }\n{\"kind\": 1}\n",
+		},
+	} {
+		for _, src := range sources {
+			file, err := casefile.Parse(path, []byte(src))
+			if err != nil || len(file.Case(0).Keys()) > 0 {
+				t.Errorf("%s, %q: %v", path, src, err)
+			}
+		}
+	}
+}
+
+func utf16Of(text string, littleEndian bool) string {
+	var b []byte
+	for _, unit := range utf16.Encode([]rune("\uFEFF" + text)) {
+		if littleEndian {
+			unit = unit>>8 | unit<<8
+		}
+		b = append(b, byte(unit>>8), byte(unit))
+	}
+	return string(b)
+}
+
+func TestNearMissIsRefused(t *testing.T) {
+	for _, test := range []struct{ path, src, want string }{
+		{"x.c", `// #{ args: ["x"] }`, "1:11: found `:`, want `=` after `args`"},
+		{"x.c", `// #{ "args": ["x"] }`, "1:13: found `:`, want `=` after `args`"},
+		{"x.c", "code\n/* #{ args [\"x\"] } */", "2:7: `args` is no type"},
+		{"x.sh", "#{\n# args: []\n# }", "2:7: found `:`, want `=`"},
+		{"x.c", "// #{ // note\n// args = [] }", "1:7: found `/`, want a key: a comment in a header starts with `#`"},
+		{"x.sh", `# { args = ["x"] }`, "1:3: found `{`, want `#{`"},
+		{"x.c", `// # { args = ["x"] }`, "1:4: found `# {`, want `#{`"},
+		{"x.c", `// test: #{ args = ["x"] }`, "1:10: other text stands before this header"},
+		{"x.vb", `' #{ args = ["x"] }`, "1:1: a header is not read after `'`"},
+		{"x.c", "/* #{ args = [] */\n}", "1:4: this bracket is never closed: add its `}` before the comment ends with `*/`"},
+		{"x.c", "/* #{ timeuot = 1s } */", "1:7: unknown key `timeuot`"},
+		{"x.c", "// #{ args = [] }\n\n/* #{ stdin = \"\" } */", "3:4: a file has one header: move these keys into the one on line 1"},
+		{"x.c", "// #{ args = [] } #{ stdin = \"\" }", "1:19: a file has one header"},
+		{"x.c", `// #{ args = [] }, stdin = "x" }`, "1:20: `stdin` stands after the header, which ends with the `}` at 1:17"},
+		{"x.c", "// #{ env = { A = 1 } }\n//    files = [\n// ] }", "2:7: `files` stands after the header"},
+		{"x.c", "/* #{ args = [] }\n * duration timeout = 1s\n */", "2:13: `timeout` stands after the header"},
+		{"x.c", "//\u00a0#{ args = [] }", "1:3: found a no-break space"},
+		{"x.c", "// #{\u00a0args = [] }", "1:6: found a no-break space"},
+		{"x.c", "// #{ args\u00a0= [] }", "1:11: found a no-break space"},
+		{"x.c", "\u200b// #{ args = [] }", "1:1: found U+200B before the header"},
+		{"x.c", utf16Of("// é\r\n// #{ args = [] }\r\n", true), "1:1: the file is UTF-16"},
+		{"x.c", utf16Of("// #{ args = [] }", false)[2:], "1:1: the file is UTF-16"},
+		{"x.c", "// why\r// #{ args = [] }\rcode\r", "1:1: a line ends in CR alone"},
+		{"x.c", "code\r// #{\r// args = [] }\r", "1:1: a line ends in CR alone"},
+		{"x.c", "// #{\r// args = [] }\r", "1:1: a line ends in CR alone"},
+		{"x.tri", `# #{ args = ["x"] }`, "1:3: in a .tri file the header is in no comment"},
+		{"x.tri", "// #{\n// args = [] }", "1:4: in a .tri file the header is in no comment"},
+		{"x.tri", "// why\n#{ args = [] }", "1:1: only blank lines and `#` comments may stand before the header on line 2"},
+		{"x.tri", `# { args = ["x"] }`, "1:3: found `{`, want `#{`"},
+		{"x.tri", `{ "args": ["x"] }`, "1:1: found `{`, want `#{`"},
+		{"x.tri", `"args": ["x"]`, "1:1: found a text literal, want `#{`"},
+		{"x.tri", "#{ args = [] }\n# why\n#{ stdin = \"\" }", "3:1: a file has one header"},
+		{"x.tri", "#{ args = [] }\n  stdin = \"x\"\n}", "2:3: `stdin` stands after the header"},
+		{"x.tri", "#{ args = [] }\n  text stdin = \"x\"\n}", "2:8: `stdin` stands after the header"},
+		{"x.tri", "\u00a0#{ args = [] }", "1:1: found a no-break space"},
+		{"x.tri", utf16Of("#{ args = [] }", true), "1:1: the file is UTF-16"},
+		{"x.tri", "# why\r#{ args = [] }\r", "1:1: a line ends in CR alone"},
+	} {
+		_, err := casefile.Parse(test.path, []byte(test.src))
+		if !errors.As(err, new(*casefile.Error)) || !strings.HasPrefix(err.Error(), test.path+":"+test.want) {
+			t.Errorf("%q:\n got %v\nwant %s:%s", test.src, err, test.path, test.want)
+		}
+	}
+}
+
+func TestAllErrorsAreReportedAtOnce(t *testing.T) {
+	for src, want := range map[string][]string{
+		`#{ timeuot = 5s, args: ["x"], pool = 1, pool = "p"
+		    requires = ["os:linx", "arch:x64"], steps = [{ stdin = 2 }]
+		    cases = [{ name = "a", kind = "nope" }, { name: "b" }, { name = "a" }] }`: {
+			"1:4: unknown key `timeuot`: did you mean `timeout`?",
+			"1:22: found `:`, want `=` after `args`",
+			"1:38: `pool`: found 1, want text",
+			"1:41: `pool` is already set on line 1",
+			"2:19: `requires`: found \"os:linx\", which is no GOOS: did you mean `os:linux`?",
+			"2:30: `requires`: found \"arch:x64\", which is no GOARCH: did you mean `arch:amd64`?",
+			"2:62: `stdin`: found 2, want text",
+			"3:37: `kind`: found \"nope\"",
+			"3:53: found `:`, want `=` after `name`",
+			"3:71: case name \"a\" is already used on line 3",
+		},
+		// What follows an open bracket is not known to be wrong.
+		"#{ args = [\"x\"\nstdin = \"\"\npool = \"\" }": {"2:1: found `stdin`, want a value"},
+		"#{ args = []\nprint(1)\nprint(2)":              {"2:6: found `(`"},
+	} {
+		_, err := casefile.Parse("x.tri", []byte(src))
+		got := strings.Split(fmt.Sprint(err), "\n")
+		if !slices.EqualFunc(got, want, func(line, want string) bool { return strings.HasPrefix(line, "x.tri:"+want) }) {
+			t.Errorf("got\n%v\nwant\n%s", err, strings.Join(want, "\n"))
+		}
+	}
+	_, err := casefile.Parse("x.tri", []byte("#{ cases = ["+strings.Repeat("{},", 25)+"] }"))
+	if !strings.HasSuffix(fmt.Sprint(err), "\n... and 5 more errors") {
+		t.Errorf("25 errors: %v", err)
+	}
+}
+
+func BenchmarkParseWithoutHeader(b *testing.B) {
+	src := []byte("// A comment.\n" + strings.Repeat("fun f(a) { print a + 1; } // expect: 2\n", 10_000))
+	for b.Loop() {
+		if _, err := casefile.Parse("x.lox", src); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

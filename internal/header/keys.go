@@ -1,0 +1,115 @@
+package header
+
+import (
+	"slices"
+
+	"github.com/trigate/trigate/internal/literal"
+)
+
+// To add a key, give Extra a field (StepExtra, if a step may set it), and add a
+// row with a Read function to the table. The engine refuses the key until a
+// runtime or a format declares that it honours it.
+
+// Extra has the values of the keys for which casefile.Case has no field. Cases
+// share its slices, so a Read function replaces one and never appends to it.
+type Extra struct {
+	StepExtra
+	Steps []StepExtra // one for each of Case.Steps, with the case's values under its own
+
+	Record string // what a script's transcript has: "none", "statuses" or "output"
+}
+
+// StepExtra has the values of the keys for which casefile.Step has no field.
+type StepExtra struct {
+	Terminal []Exchange // nil without the key, and empty for a terminal on which nothing is typed
+}
+
+// An Exchange is a text to wait for on a terminal, and what to type then.
+type Exchange struct{ Expect, Send string }
+
+// A Level is a set of the places in a header where a key may stand.
+type Level uint8
+
+// The places.
+const (
+	InFile Level = 1 << iota
+	InCase
+	InStep
+
+	fileOrCase = InFile | InCase
+	anywhere   = InFile | InCase | InStep
+)
+
+// A Key is a key of a header.
+type Key struct {
+	Name  string
+	Level Level
+	// Read stores the key's value. It is nil if casefile.Case has a field for it.
+	// An error is a *literal.Error, or several of them joined.
+	Read func(*Extra, *literal.Field) error
+}
+
+var table = []Key{
+	{Name: "schemaVersion", Level: InFile},
+	{Name: "cases", Level: InFile},
+	{Name: "name", Level: InCase},
+	{Name: "arguments", Level: fileOrCase},
+	{Name: "args", Level: anywhere},
+	{Name: "stdin", Level: anywhere},
+	{Name: "stdinFile", Level: anywhere},
+	{Name: "env", Level: anywhere},
+	{Name: "kind", Level: anywhere},
+	{Name: "steps", Level: fileOrCase},
+	{Name: "files", Level: fileOrCase},
+	{Name: "inputs", Level: fileOrCase},
+	{Name: "outputs", Level: fileOrCase},
+	{Name: "scrub", Level: fileOrCase},
+	{Name: "requires", Level: fileOrCase},
+	{Name: "class", Level: fileOrCase},
+	{Name: "pool", Level: fileOrCase},
+	{Name: "timeout", Level: fileOrCase},
+	{Name: "memoryCeiling", Level: fileOrCase},
+	{Name: "tape", Level: fileOrCase},
+	{Name: "tapeDigest", Level: fileOrCase},
+
+	{"record", fileOrCase, func(x *Extra, f *literal.Field) (err error) {
+		x.Record, err = OneOf(f, "none", "statuses", "output")
+		return err
+	}},
+	{"terminal", anywhere, readTerminal},
+}
+
+func readTerminal(x *Extra, f *literal.Field) (err error) {
+	keys := []Typed{{"expect", "text"}, {"send", "text"}}
+	x.Terminal, err = Entries(f, keys, func(entry *literal.Value) (Exchange, error) {
+		if len(entry.Fields) == 0 {
+			return Exchange{}, entry.Pos.Errorf("an entry of `terminal` needs `expect`, `send` or both")
+		}
+		return Exchange{TextOf(entry, "expect"), TextOf(entry, "send")}, nil
+	})
+	return err
+}
+
+// Lookup returns the key that f sets, or an error if it is none that may stand at that level.
+func Lookup(f *literal.Field, level Level) (*Key, error) {
+	if key := find(f.Name, level); key != nil {
+		return key, nil
+	}
+	var allowed []string
+	for _, key := range table {
+		if key.Level&level != 0 {
+			allowed = append(allowed, key.Name)
+		}
+	}
+	return nil, f.Unknown(allowed)
+}
+
+func find(name string, level Level) *Key {
+	i := slices.IndexFunc(table, func(key Key) bool { return key.Name == name && key.Level&level != 0 })
+	if i < 0 {
+		return nil
+	}
+	return &table[i]
+}
+
+func isFileKey(name string) bool { return find(name, InFile) != nil }
