@@ -73,7 +73,7 @@ func (r *lineReader) secondHeader(firstLine int) error {
 }
 
 func errSecond(at literal.Pos, firstLine int) error {
-	return at.Errorf("a file has one header: move these keys into the one on line %d", firstLine)
+	return at.Errorf("found `#{` outside the header: a file has one, so move these keys to line %d", firstLine)
 }
 
 // afterHeader returns an error if the comment goes on with more of a header.
