@@ -4,16 +4,24 @@ package report
 const (
 	VerdictAttr = "gate.verdict" // pass, fail or hold; given several times, the worst counts
 	CasesAttr   = "gate.cases"   // how many cases a suite ran; given several times, they add up
+	SkipAttr    = "gate.skip"    // why a case is a counted skip: SkipOnly or SkipKnown
+)
+
+// The values of SkipAttr.
+const (
+	SkipOnly  = "only"  // the case does not apply to this host
+	SkipKnown = "known" // the case is a known bug, and still fails
 )
 
 // An event is the part of a line of go test -json that a verdict rests on.
 type event struct {
 	Action      string
-	Package     string `json:",omitempty"`
-	ImportPath  string `json:",omitempty"`
-	Test        string `json:",omitempty"`
-	Output      string `json:",omitempty"`
-	FailedBuild string `json:",omitempty"`
-	Key         string `json:",omitempty"`
-	Value       string `json:",omitempty"`
+	Package     string   `json:",omitempty"`
+	ImportPath  string   `json:",omitempty"`
+	Test        string   `json:",omitempty"`
+	Output      string   `json:",omitempty"`
+	FailedBuild string   `json:",omitempty"`
+	Key         string   `json:",omitempty"`
+	Value       string   `json:",omitempty"`
+	Elapsed     *float64 `json:",omitempty"` // in seconds
 }

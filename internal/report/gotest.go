@@ -7,11 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// goTest parses the events of go test -json. It holds only the packages that
+// goTest parses the events of go test -json. It keeps only the packages that
 // are running, and of their output only what may have to be shown.
 type goTest struct {
 	*tally
@@ -19,23 +20,43 @@ type goTest struct {
 	started bool
 }
 
+var (
+	// eventStart finds an event behind other text: the time stamp or the name
+	// that a log collector adds, or output that did not end its line.
+	eventStart = regexp.MustCompile(`\{\s*"(Time|Action|Package|ImportPath|Test)"\s*:`)
+	// textFailure finds how go test reports a failure without -json.
+	textFailure = regexp.MustCompile(`^FAIL|\sFAIL(\t|$)|--- FAIL: |(^|\s)(panic: |fatal error: |WARNING: DATA RACE)`)
+)
+
 func (g *goTest) line(text []byte) (known bool, err error) {
 	if !bytes.HasPrefix(text, []byte("{")) {
-		// Other text, such as "go: downloading", comes with 2>&1. The go
-		// command prints some build failures as text even under -json.
-		g.output.add(string(text) + "\n")
-		if bytes.HasSuffix(text, []byte(" [build failed]")) || bytes.HasSuffix(text, []byte(" [setup failed]")) {
-			g.block("build failed: " + strings.TrimPrefix(string(text), "FAIL\t"))
-		} else if bytes.HasPrefix(text, []byte("FAIL")) {
-			return false, fmt.Errorf("found %.60q, want the events of go test -json", text)
+		at := eventStart.FindIndex(text)
+		if at == nil {
+			g.output.add(string(text) + "\n")
+			return false, g.text(text)
 		}
-		return false, nil
+		if err := g.text(text[:at[0]]); err != nil {
+			return true, err
+		}
+		text = text[at[0]:]
 	}
 	var e event
 	if err := json.Unmarshal(text, &e); err != nil {
 		return false, fmt.Errorf("not an event of go test -json: %w", err)
 	}
 	return true, g.event(&e)
+}
+
+// text checks what is no event. Most of it, such as "go: downloading", is harmless.
+func (g *goTest) text(text []byte) error {
+	switch {
+	case bytes.HasSuffix(text, []byte(" [build failed]")), bytes.HasSuffix(text, []byte(" [setup failed]")):
+		// The go command prints some build failures as text even under -json.
+		g.block("build failed: " + strings.TrimPrefix(string(text), "FAIL\t"))
+	case textFailure.Match(text):
+		return fmt.Errorf("found %.60q, want the events of go test -json", text)
+	}
+	return nil
 }
 
 func (g *goTest) event(e *event) error {
@@ -86,7 +107,13 @@ type goPackage struct {
 	latest   map[string]*goNode // by name; under -count a name has several runs
 	crash    string             // a line that shows that the binary did not just report a failure
 	narrowed bool               // -run entered tests, but matched none of their subtests
+	cached   bool               // go test repeated an earlier pass, and ran nothing
+	glued    bool               // the line that ends a test is in the middle of a line of output
 }
+
+// gluedEnd finds the end of a test that test2json took for output. That happens
+// to a binary run with -test.v, whose own lines have no marker.
+var gluedEnd = regexp.MustCompile(`\S.*--- (PASS|FAIL|SKIP): \S+ \(\d`)
 
 func newGoPackage(name string) *goPackage {
 	p := &goPackage{name: name, root: newGoNode("")}
@@ -108,7 +135,7 @@ func (p *goPackage) event(e *event) error {
 	case e.Action == "attr", isEnd(e.Action) && (n == nil || n.action != ""):
 		return fmt.Errorf("%q event for test %s, which is not running", e.Action, e.Test)
 	case isEnd(e.Action):
-		n.end(e.Action)
+		n.end(e)
 	}
 	return nil
 }
@@ -119,6 +146,10 @@ func (p *goPackage) output(n *goNode, text string) {
 		return // the events say as much
 	case n == &p.root && strings.HasPrefix(text, "testing: warning: no tests to run"):
 		p.narrowed = true
+	case n == &p.root && strings.HasPrefix(text, "ok  \t") && strings.Contains(text, "\t(cached)"):
+		p.cached = true
+	case strings.Contains(text, "--- ") && gluedEnd.MatchString(text):
+		p.glued = true
 	case p.crash == "" && isCrash(text):
 		p.crash = line
 	}
@@ -136,7 +167,7 @@ func startsWithAny(text string, prefixes ...string) bool {
 }
 
 // ancestor returns the nearest test above name, if asked only among those still
-// running. It need not be one level up, as a subtest's own name may hold slashes.
+// running. It need not be one level up, as a subtest's own name may contain slashes.
 func (p *goPackage) ancestor(name string, running bool) *goNode {
 	for i := strings.LastIndexByte(name, '/'); i > 0; i = strings.LastIndexByte(name[:i], '/') {
 		if n := p.latest[name[:i]]; n != nil && (!running || n.action == "") {

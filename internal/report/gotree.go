@@ -6,16 +6,19 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // A goNode is one run of a test, or the package above the tests.
 type goNode struct {
-	name   string
-	parent *goNode
-	action string // how it ended; "" while it runs
-	output Tail
+	name    string
+	parent  *goNode
+	action  string // how it ended; "" while it runs
+	output  Tail
+	elapsed time.Duration
+	skip    string // its gate.skip
 
 	marked, counted bool            // it has gate.verdict; it has gate.cases
 	mark            verdict.Verdict // the worst gate.verdict, else Pass
@@ -28,6 +31,7 @@ type goNode struct {
 // subtests sums up the judged tests directly below a node.
 type subtests struct {
 	count, marked, markedPass int
+	markedSkip                int // the cases that did not run, and are no hold
 	worst                     verdict.Verdict
 	failed                    bool // one has the action "fail", which go test hands up
 }
@@ -43,6 +47,11 @@ func (n *goNode) attr(key, value string) error {
 		err := v.UnmarshalText([]byte(value))
 		n.marked, n.mark = true, verdict.Worse(n.mark, v)
 		return err
+	case SkipAttr:
+		if value != SkipOnly && value != SkipKnown {
+			return fmt.Errorf("%s is %q, want %s or %s", key, value, SkipOnly, SkipKnown)
+		}
+		n.marked, n.skip = true, value
 	case CasesAttr:
 		cases, err := strconv.ParseUint(value, 10, 31)
 		if err != nil {
@@ -53,10 +62,19 @@ func (n *goNode) attr(key, value string) error {
 	return nil
 }
 
-func (n *goNode) end(action string) {
-	if n.action = action; action != "fail" && n.mark == verdict.Pass {
-		n.output = Tail{}
+func (n *goNode) end(e *event) {
+	n.action = e.Action
+	if e.Elapsed != nil {
+		n.elapsed = seconds(*e.Elapsed)
 	}
+	if n.action != "fail" && n.mark == verdict.Pass {
+		n.output = Tail{} // it will not be shown
+	}
+}
+
+// skipped reports whether n is no evidence, though nothing went wrong in it.
+func (n *goNode) skipped() bool {
+	return n.verdict == verdict.Pass && (n.action == "skip" || n.skip != "")
 }
 
 // judge settles n's verdict, once those of its subtests are settled.
@@ -66,6 +84,7 @@ func (n *goNode) judge(t *tally, label string) {
 	case n.action == "":
 		t.fault("%s started and never ended", label)
 	case n.action == "fail" && !heldFailure:
+		n.verdict = verdict.Fail
 	case n.action == "fail":
 		n.verdict = verdict.Worse(verdict.Hold, n.below.worst)
 	default:
@@ -73,6 +92,10 @@ func (n *goNode) judge(t *tally, label string) {
 	}
 	if n.counted && n.verdict != verdict.Fail && (n.below.marked < n.cases || n.below.markedPass > n.cases) {
 		t.fault("%s counts %d cases but names %d", label, n.cases, n.below.marked)
+	}
+	// Other tests that pass say nothing about this suite's cases.
+	if n.cases > 0 && n.verdict == verdict.Pass && n.below.markedSkip == n.below.marked {
+		t.fault("%s: no case ran: all are skips or known bugs", label)
 	}
 }
 
@@ -85,6 +108,9 @@ func (s *subtests) add(n *goNode) {
 	}
 	if n.marked && n.action == "pass" {
 		s.markedPass++
+	}
+	if n.marked && n.skipped() {
+		s.markedSkip++
 	}
 }
 
@@ -100,6 +126,10 @@ func (p *goPackage) judge(t *tally) {
 	p.nodes = slices.DeleteFunc(p.nodes, func(n *goNode) bool {
 		return n.action == "" && strings.HasPrefix(n.name, "Benchmark")
 	})
+	if p.glued && slices.ContainsFunc(p.nodes, func(n *goNode) bool { return n.action == "" }) {
+		t.fault("%s: output without a final newline hides the end of a test: use go test -json, or -test.v=test2json", label)
+	}
+	t.Cached = t.Cached || p.cached
 	subtestsFirst := slices.Clone(p.nodes)
 	slices.SortStableFunc(subtestsFirst, func(a, b *goNode) int { return len(b.name) - len(a.name) })
 	for _, n := range subtestsFirst {
@@ -128,9 +158,10 @@ func (p *goPackage) judge(t *tally) {
 }
 
 func (p *goPackage) test(n *goNode) Test {
-	test := Test{Package: p.name, Name: n.name, Verdict: n.verdict, HasSubtests: n.below.count > 0, Inherited: n.inherited()}
+	test := Test{Package: p.name, Name: n.name, Verdict: n.verdict, HasSubtests: n.below.count > 0, Inherited: n.inherited(), Elapsed: n.elapsed}
 	if n.verdict == verdict.Pass {
-		test.Skipped = n.action == "skip" || p.narrowed || n.counted && n.cases == 0
+		test.Skipped = n.skipped() || p.narrowed || n.counted && n.cases == 0
+		test.Known = n.skip == SkipKnown
 	} else {
 		test.Output = n.output.String()
 	}

@@ -1,6 +1,6 @@
-// Package report reads test reports to a verdict, and writes the events of
-// go test -json. The readers fail closed: what they cannot account for is a
-// fail. Of our packages it imports only verdict.
+// Package report reads test reports to a verdict, and writes results as the
+// events of go test -json, as JUnit XML and as GitHub annotations. The readers
+// fail closed: what they cannot account for is a fail.
 package report
 
 import (
@@ -9,7 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -19,18 +22,25 @@ type Format string
 // The formats that Read knows.
 const (
 	GoTestJSON Format = "go-test-json"
+	JUnit      Format = "junit"
+	TAP        Format = "tap"
 	T27        Format = "t27"
 )
+
+// Formats lists them, for help and errors.
+const Formats = "go-test-json, junit, tap or t27"
 
 // maxLine bounds the memory that one line of a report may take.
 const maxLine = 16 << 20
 
+const bom = "\uFEFF"
+
 // ParseFormat returns the format of that name.
 func ParseFormat(name string) (Format, error) {
-	if f := Format(name); f == GoTestJSON || f == T27 {
-		return f, nil
+	if !slices.Contains([]Format{GoTestJSON, JUnit, TAP, T27}, Format(name)) {
+		return "", fmt.Errorf("unknown report format %q: want %s", name, Formats)
 	}
-	return "", fmt.Errorf("unknown report format %q: want %s or %s", name, GoTestJSON, T27)
+	return Format(name), nil
 }
 
 // A parser takes a report a line at a time, and fills in a tally.
@@ -46,16 +56,55 @@ type parser interface {
 // finds, so that the writer of a pipe never blocks.
 func Read(format Format, r io.Reader) *Result {
 	t := new(tally)
-	var p parser = &goTest{tally: t, running: map[string]*goPackage{}}
-	if format == T27 {
-		p = &t27{tally: t}
+	t.read(format, r)
+	return t.result()
+}
+
+// ReadFiles judges a report that is spread over files, named from dir. Each
+// must be whole, but one without a passing test is no fail by itself.
+func ReadFiles(format Format, dir string, names []string) *Result {
+	t := new(tally)
+	for _, name := range names {
+		t.source = name + ": "
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(dir, name)
+		}
+		f, err := os.Open(name)
+		if err != nil {
+			t.fault("%v", errors.Unwrap(err))
+			continue
+		}
+		t.read(format, f)
+		_ = f.Close() // only read
 	}
+	return t.result()
+}
+
+func (t *tally) read(format Format, r io.Reader) {
+	in := bufio.NewReader(r)
+	defer io.Copy(io.Discard, in) //nolint:errcheck // the verdict is settled
+	start, err := in.Peek(len(bom))
+	switch {
+	case err != nil && !errors.Is(err, io.EOF):
+		t.fault("the report cannot be read: %v", err)
+	case bytes.HasPrefix(start, []byte("\xff\xfe")), bytes.HasPrefix(start, []byte("\xfe\xff")):
+		t.fault("the report cannot be read: it is UTF-16: save it as UTF-8")
+	case format == JUnit:
+		readJUnit(t, in)
+	case format == TAP:
+		t.readLines(&tap{tally: t}, in)
+	case format == T27:
+		t.readLines(&t27{tally: t}, in)
+	default:
+		t.readLines(&goTest{tally: t, running: map[string]*goPackage{}}, in)
+	}
+}
+
+func (t *tally) readLines(p parser, r io.Reader) {
 	if err := feed(p, t, r); err != nil {
 		t.fault("the report cannot be read: %v", err)
-		_, _ = io.Copy(io.Discard, r) // the verdict is settled
 	}
 	p.end()
-	return t.result()
 }
 
 func feed(p parser, t *tally, r io.Reader) error {
@@ -68,10 +117,7 @@ func feed(p parser, t *tally, r io.Reader) error {
 		return n, line, err
 	})
 	for n := 1; lines.Scan(); n++ {
-		text := bytes.TrimPrefix(lines.Bytes(), []byte("\uFEFF"))
-		if n == 1 && (bytes.HasPrefix(text, []byte("\xff\xfe")) || bytes.HasPrefix(text, []byte("\xfe\xff"))) {
-			return errors.New("it is UTF-16: save it as UTF-8")
-		}
+		text := bytes.TrimPrefix(lines.Bytes(), []byte(bom))
 		switch known, err := p.line(text); {
 		case !ended && !known:
 			t.fault("line %d: the report is cut short", n)

@@ -3,7 +3,9 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"strings"
+	"time"
 
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -14,6 +16,7 @@ type Result struct {
 	Cause   string // one line on why it is no pass; "" for a pass
 	Blocked bool   // a build failed, or the report says BLOCKED
 	Faulty  bool   // the report itself is cut short, or at odds with itself
+	Cached  bool   // go test answered for a package from its cache
 	// Tests has each run of each test that the report names, package by
 	// package in the order of starting. A t27 report may leave passes unnamed.
 	Tests  []Test
@@ -25,33 +28,64 @@ type Result struct {
 
 // A Test is one run of one test.
 type Test struct {
-	Package     string // the import path, or the file of a t27 report
+	Package     string // the import path, or what another format groups its tests by
 	Name        string // with its parents', as in TestGate/a.tri/case
 	Verdict     verdict.Verdict
 	Skipped     bool // it did not run, and is no hold; its Verdict is Pass, but it is no evidence
+	Known       bool // it is Skipped as a known bug
 	HasSubtests bool
 	Inherited   bool   // it is no pass, and one of its subtests is as bad
 	Output      string // the end of what it printed, unless it passed
+	Elapsed     time.Duration
+	File        string // where it went wrong, if that is known; see [Locate]
+	Line        int
 }
+
+// Title returns the test's name, after that of its package.
+func (t Test) Title() string { return strings.TrimSpace(t.Package + " " + t.Name) }
+
+// counts reports whether t is a test by itself, and not just the sum of its subtests.
+func (t Test) counts() bool {
+	return !t.Inherited && (!t.HasSubtests || t.Verdict != verdict.Pass)
+}
+
+func (t Test) passed() bool { return t.Verdict == verdict.Pass && !t.Skipped }
+
+// skip marks t as not run. A reason with "HOLD: cause" makes it a hold, which
+// is how a tool without attributes can ask for one.
+func (t *Test) skip(reason string) {
+	if HoldCause(reason) != "" {
+		t.Verdict, t.Output = verdict.Hold, reason+"\n"
+	} else {
+		t.Verdict, t.Skipped = verdict.Pass, true
+	}
+}
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
 
 // Totals counts tests. One with subtests counts only if it went wrong by itself.
 type Totals struct {
-	Pass int `json:"pass"`
-	Fail int `json:"fail"`
-	Hold int `json:"hold"`
-	Skip int `json:"skip"`
+	Pass    int `json:"pass"`
+	Fail    int `json:"fail"`
+	Hold    int `json:"hold"`
+	Skip    int `json:"skip"`
+	Known   int `json:"known,omitempty"`   // known bugs, which are not among the skips
+	Vacuous int `json:"vacuous,omitempty"` // those of the passes that asserted nothing
 }
 
-// String returns the totals as "tests: 4, pass: 3, fail: 1", with holds and
-// skips where there are any. A skip is not among the tests.
+// String returns the totals as "tests: 4, pass: 3, fail: 1", and then the other
+// counts that are not zero. Skips and known bugs are not among the tests.
 func (t Totals) String() string {
 	s := fmt.Sprintf("tests: %d, pass: %d, fail: %d", t.Pass+t.Fail+t.Hold, t.Pass, t.Fail)
-	if t.Hold > 0 {
-		s += fmt.Sprintf(", hold: %d", t.Hold)
+	optional := func(name string, count int) {
+		if count > 0 {
+			s += fmt.Sprintf(", %s: %d", name, count)
+		}
 	}
-	if t.Skip > 0 {
-		s += fmt.Sprintf(", skip: %d", t.Skip)
-	}
+	optional("hold", t.Hold)
+	optional("skip", t.Skip)
+	optional("known", t.Known)
+	optional("vacuous", t.Vacuous)
 	return s
 }
 
@@ -72,7 +106,7 @@ func (r *Result) Details() string {
 	var b strings.Builder
 	for _, v := range []verdict.Verdict{verdict.Hold, verdict.Fail} {
 		for _, t := range r.Culprits(v) {
-			fmt.Fprintf(&b, "--- %s: %s\n%s", strings.ToUpper(v.String()), strings.TrimSpace(t.Package+" "+t.Name), t.Output)
+			fmt.Fprintf(&b, "--- %s: %s\n%s", strings.ToUpper(v.String()), t.Title(), t.Output)
 			if t.Output != "" && !strings.HasSuffix(t.Output, "\n") {
 				b.WriteByte('\n')
 			}
@@ -92,17 +126,50 @@ func (r *Result) WithExit(status int) (v verdict.Verdict, cause string) {
 	return byExit, fmt.Sprintf("exit status %d, though the report is a %s", status, r.Verdict)
 }
 
+// HoldSkips turns a pass into a hold if a test was skipped that none of the
+// patterns allows. In a pattern * is any text. It is matched with a test's name,
+// alone or after its package and a dot, and allows that test's subtests too.
+func (r *Result) HoldSkips(allowed []string) {
+	alternatives := make([]string, len(allowed))
+	for i, pattern := range allowed {
+		alternatives[i] = strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
+	}
+	matcher := regexp.MustCompile(`(?s)^(` + strings.Join(alternatives, "|") + `)($|/)`)
+	allows := func(t Test) bool {
+		return len(allowed) > 0 && (matcher.MatchString(t.Name) || matcher.MatchString(t.Package+"."+t.Name))
+	}
+	var held []Test
+	for i, t := range r.Tests {
+		if r.Verdict == verdict.Fail || !t.Skipped || !t.counts() || allows(t) {
+			continue
+		}
+		held = append(held, t)
+		if t.Known {
+			r.Totals.Known--
+		} else {
+			r.Totals.Skip--
+		}
+		r.Totals.Hold++
+		t.Verdict, t.Skipped, t.Known, t.Output = verdict.Hold, false, false, "HOLD: it was skipped, and `skips` does not list it\n"
+		r.Tests[i] = t
+	}
+	if len(held) > 0 && r.Verdict == verdict.Pass {
+		r.Verdict, r.Cause = verdict.Hold, "tests were skipped that `skips` does not list: "+names(held)
+	}
+}
+
 // A tally is a Result in the making.
 type tally struct {
 	Result
 	blockage, firstFault string
 	output               Tail
+	source               string // what a fault starts with: the file, where a report has several
 }
 
 // fault fails the report for a reason that is no single test's.
 func (t *tally) fault(format string, args ...any) {
 	if t.firstFault == "" {
-		t.firstFault = fmt.Sprintf(format, args...)
+		t.firstFault = t.source + fmt.Sprintf(format, args...)
 	}
 }
 
@@ -114,7 +181,9 @@ func (t *tally) block(cause string) {
 func (t *tally) add(test Test) {
 	t.Tests = append(t.Tests, test)
 	switch {
-	case test.Inherited, test.HasSubtests && test.Verdict == verdict.Pass:
+	case !test.counts():
+	case test.Known:
+		t.Totals.Known++
 	case test.Skipped:
 		t.Totals.Skip++
 	case test.Verdict == verdict.Pass:
@@ -140,7 +209,7 @@ func (t *tally) result() *Result {
 		r.Verdict, r.Cause = verdict.Hold, "tests held: "+names(r.Culprits(verdict.Hold))
 	case r.Totals.Pass > 0:
 		r.Verdict = verdict.Pass
-	case r.Totals.Skip > 0:
+	case r.Totals.Skip+r.Totals.Known > 0:
 		r.Cause = "no test ran: all were skipped"
 	default:
 		r.Cause = "no test ran"
@@ -174,7 +243,8 @@ type Tail struct {
 const tailSize = 16 << 10
 
 func (t *Tail) add(text string) {
-	if t.text = append(t.text, text...); len(t.text) > 2*tailSize {
+	t.text = append(t.text, text...)
+	if len(t.text) > 2*tailSize {
 		t.text, t.cut = append([]byte(nil), t.text[len(t.text)-tailSize:]...), true
 	}
 }

@@ -63,7 +63,7 @@ func TestT27Cut(t *testing.T) {
 }
 
 func TestParseFormat(t *testing.T) {
-	for name, known := range map[string]bool{"t27": true, "go-test-json": true, "junit": false, "": false} {
+	for name, known := range map[string]bool{"t27": true, "go-test-json": true, "xunit": false, "": false} {
 		if format, err := report.ParseFormat(name); (err == nil) != known || known && string(format) != name {
 			t.Errorf("ParseFormat(%q) = %q, %v", name, format, err)
 		}

@@ -42,7 +42,18 @@ func (w *Writer) Start(pkg string) {
 // own after a slash, and may come before or after it. The output of a hold
 // should have a line "HOLD: cause".
 func (w *Writer) Test(pkg, name string, v verdict.Verdict, elapsed time.Duration, output string) {
+	w.finish(event{Package: pkg, Test: name, Key: VerdictAttr, Value: v.String()}, endAction(v), elapsed, output)
+}
+
+// Skip writes a case that is a counted skip, of the kind SkipOnly or SkipKnown.
+func (w *Writer) Skip(pkg, name, kind string, elapsed time.Duration, output string) {
+	w.finish(event{Package: pkg, Test: name, Key: SkipAttr, Value: kind}, "skip", elapsed, output)
+}
+
+// finish writes the output of the test that attr names, then attr, then the test's end.
+func (w *Writer) finish(attr event, action string, elapsed time.Duration, output string) {
 	defer w.begin()()
+	pkg, name := attr.Package, attr.Test
 	if !w.running[pkg][name] {
 		w.run(pkg, name)
 	}
@@ -50,9 +61,10 @@ func (w *Writer) Test(pkg, name string, v verdict.Verdict, elapsed time.Duration
 	for line := range strings.Lines(output) {
 		w.print(pkg, name, "    "+strings.TrimSuffix(line, "\n")+"\n")
 	}
-	w.emit(event{Action: "attr", Package: pkg, Test: name, Key: VerdictAttr, Value: v.String()}, nil)
-	w.print(pkg, name, fmt.Sprintf("--- %s: %s (%.2fs)\n", strings.ToUpper(endAction(v)), name, elapsed.Seconds()))
-	w.emit(event{Action: endAction(v), Package: pkg, Test: name}, &elapsed)
+	attr.Action = "attr"
+	w.emit(attr, nil)
+	w.print(pkg, name, fmt.Sprintf("--- %s: %s (%.2fs)\n", strings.ToUpper(action), name, elapsed.Seconds()))
+	w.emit(event{Action: action, Package: pkg, Test: name}, &elapsed)
 }
 
 // Attr gives an attribute to a test, or to the package if name is "". A test
@@ -128,7 +140,6 @@ func (w *Writer) emit(e event, elapsed *time.Duration) {
 	line := struct {
 		Time time.Time
 		event
-		Elapsed *float64 `json:",omitempty"`
 	}{Time: time.Now(), event: e}
 	if elapsed != nil {
 		seconds := float64(elapsed.Milliseconds()) / 1000

@@ -101,7 +101,7 @@ func TestRefusals(t *testing.T) {
 		{source("a timeout = 5"), "add a unit"},
 		{source("a claim = 5"), "`claim`: found 5, want text"},
 		{source(`a class = "heavy"`), "want bounded, battery or provisioned"},
-		{source(`a report = "junit"`), `unknown report format "junit"`},
+		{source(`a report = "xunit"`), `unknown report format "xunit"`},
 		{source(`a requires = ["camera"]`), "want exec:NAME"},
 		{source(`a evidence = ["["]`), "is no valid glob"},
 		{source(`a evidence = [""]`), "found empty text"},
