@@ -2,56 +2,135 @@ package gobuild
 
 import (
 	"context"
+	"encoding/json"
+	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trigate/trigate/internal/gotest"
 )
 
-// sourceList has go list print, for each package that is not in GOROOT or the
-// module cache, its directory, its module's go.mod, and its embedded files.
-const sourceList = `{{with .Module}}{{if or (not .Version) (and .Replace (not .Replace.Version)) (not .Dir)}}` +
-	`{{$.Dir}}{{"\x00"}}{{.GoMod}}{{range $.EmbedFiles}}{{"\x00"}}{{.}}{{end}}{{end}}{{end}}`
+// A listedPackage is the part of go list's answer that says what a build reads.
+type listedPackage struct {
+	Dir           string
+	EmbedPatterns []string
+	Module        *listedModule
+}
 
-// trackSources tracks all that building pkg reads.
-func (p *Program) trackSources(ctx context.Context, flags []string) error {
-	pkg := p.spec.Package
+type listedModule struct {
+	Version, Dir, GoMod string
+	Replace             *listedModule
+}
+
+// editable reports whether the package lies outside GOROOT and the module cache.
+func (p *listedPackage) editable() bool {
+	m := p.Module
+	if m == nil || p.Dir == "" {
+		return false
+	}
+	isMain, isVendored := m.Version == "", m.Dir == ""
+	return isMain || isVendored || m.Replace != nil && m.Replace.Version == ""
+}
+
+// trackSources makes a cached pass depend on all that building pkg reads.
+func trackSources(ctx context.Context, tool *goTool, flags []string, pkg string) error {
 	if !gotest.Caching() {
 		return nil
 	}
 	for _, name := range []string{"PATH", "GOWORK", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC"} {
 		os.Getenv(name)
 	}
-	if strings.Contains(os.Getenv("GOFLAGS"), "overlay") || strings.HasSuffix(pkg, ".go") {
-		gotest.ForbidCaching() // go list does not place these files in a module
+	// go list does not show what these read, nor place files that are named one by one in a module.
+	all := slices.Concat(strings.Fields(os.Getenv("GOFLAGS")), flags)
+	readsMore := func(name string) bool { return len(gotest.FlagValues(all, name)) > 0 }
+	if slices.ContainsFunc([]string{"-overlay", "-toolexec", "-pgo"}, readsMore) || strings.HasSuffix(pkg, ".go") {
+		gotest.ForbidCaching()
+		return nil
 	}
-	out, err := p.goCommand(ctx, slices.Concat([]string{"list", "-e", "-deps", "-f", sourceList}, flags, []string{"--", pkg}))
-	for line := range strings.Lines(string(out)) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), "\x00"); len(fields) >= 2 {
-			trackPackage(fields[0], fields[1], fields[2:])
+	out, err := tool.run(ctx, slices.Concat([]string{"list", "-e", "-deps", "-json=Dir,EmbedPatterns,Module"}, flags, []string{"--", pkg})...)
+	if err != nil {
+		return err
+	}
+	var times fileTimes
+	for list := json.NewDecoder(strings.NewReader(out)); list.More(); {
+		var p listedPackage
+		if err := list.Decode(&p); err != nil {
+			return err
+		}
+		if p.editable() {
+			p.track(&times)
 		}
 	}
-	for dir := p.spec.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	if times.pinned() {
+		gotest.ForbidCaching()
+	}
+	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
+		gotest.Track(work)
+	}
+	for dir := tool.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		gotest.Track(filepath.Join(dir, "go.work"))
 		gotest.Track(filepath.Join(dir, "go.mod"))
 	}
-	return err
+	return nil
 }
 
-func trackPackage(dir, goMod string, embedded []string) {
-	gotest.Track(dir) // its time moves when a file is added
-	gotest.Track(goMod)
-	entries, _ := os.ReadDir(dir) // if it cannot be read, the build fails
+func (p *listedPackage) track(times *fileTimes) {
+	gotest.Track(p.Dir) // its time moves when a file is added
+	if goMod := p.Module.GoMod; filepath.IsAbs(goMod) {
+		gotest.Track(goMod)
+		times.add(goMod)
+	}
+	entries, _ := os.ReadDir(p.Dir) // if it cannot be read, the build fails
 	for _, entry := range entries {
-		if !entry.IsDir() {
-			gotest.Track(filepath.Join(dir, entry.Name()))
+		if name := filepath.Join(p.Dir, entry.Name()); !entry.IsDir() {
+			gotest.Track(name)
+			if strings.HasSuffix(name, ".go") {
+				times.add(name)
+			}
 		}
 	}
-	for _, name := range embedded {
-		for ; name != "."; name = filepath.Dir(name) {
+	for _, pattern := range p.EmbedPatterns {
+		trackEmbedded(p.Dir, strings.TrimPrefix(pattern, "all:"))
+	}
+}
+
+// trackEmbedded tracks what a //go:embed pattern matches, and each directory in
+// which a new file could match, also one that contributes nothing yet.
+func trackEmbedded(dir, pattern string) {
+	files := os.DirFS(dir)
+	matches, _ := fs.Glob(files, pattern) // a bad pattern fails the build
+	for _, match := range matches {
+		_ = fs.WalkDir(files, match, func(name string, _ fs.DirEntry, _ error) error {
 			gotest.Track(filepath.Join(dir, name))
+			return nil
+		})
+	}
+	for parent := path.Dir(pattern); parent != path.Dir(parent); parent = path.Dir(parent) {
+		matches, _ = fs.Glob(files, parent)
+		for _, match := range matches {
+			gotest.Track(filepath.Join(dir, match))
 		}
 	}
+}
+
+// fileTimes are the modification times of a program's sources.
+type fileTimes []time.Time
+
+func (t *fileTimes) add(name string) {
+	if info, err := os.Stat(name); err == nil {
+		*t = append(*t, info.ModTime())
+	}
+}
+
+// pinned reports whether a tool has set all the times to one whole second, as some
+// CI jobs and packagers do. go test knows a file by its size and time alone, so it
+// would then overlook an edit that keeps the size.
+func (t *fileTimes) pinned() bool {
+	times := *t
+	return len(times) > 1 && times[0].Nanosecond() == 0 &&
+		!slices.ContainsFunc(times, func(other time.Time) bool { return !other.Equal(times[0]) })
 }

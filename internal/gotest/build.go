@@ -1,8 +1,11 @@
 package gotest
 
 import (
+	"path/filepath"
 	"runtime/debug"
+	"slices"
 	"strings"
+	"sync"
 )
 
 // Package returns a name for the package under test that go test accepts in any
@@ -14,20 +17,47 @@ func Package() string {
 	return packageDir
 }
 
-// BuildFlags returns the flags of the test's own build that change what is compiled.
-func BuildFlags() (flags []string) {
+// BuildFlags returns the flags of the test's own build that change what is
+// compiled, other than those for coverage.
+func BuildFlags() []string { return slices.Clone(buildFlags()) }
+
+var buildFlags = sync.OnceValue(func() (flags []string) {
+	recorded := map[string]string{}
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, setting := range info.Settings {
+			recorded[setting.Key] = setting.Value
+		}
+	}
 	if Race {
 		flags = append(flags, "-race")
 	}
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, setting := range info.Settings {
-			if setting.Key == "-tags" {
-				flags = append(flags, "-tags="+setting.Value)
+	for _, name := range []string{"-asan", "-msan", "-trimpath"} {
+		if recorded[name] == "true" {
+			flags = append(flags, name)
+		}
+	}
+	command := goCommand()
+	for _, name := range []string{"-tags", "-asmflags", "-gcflags", "-ldflags", "-mod"} {
+		// The command line knows more than the binary, which records only the last
+		// of a repeated flag, and under -trimpath no -ldflags at all.
+		values := command.values(name)
+		if len(values) == 0 && recorded[name] != "" {
+			values = []string{recorded[name]}
+		}
+		for _, value := range values {
+			flags = append(flags, name+"="+value)
+		}
+	}
+	for _, name := range []string{"-modfile", "-overlay"} {
+		for _, file := range command.values(name) {
+			if file != "" && !filepath.IsAbs(file) {
+				file = filepath.Join(command.dir, file)
 			}
+			flags = append(flags, name+"="+file)
 		}
 	}
 	return flags
-}
+})
 
 // ChildEnv returns what a Go program needs if it was built as the test was.
 // It leaves its coverage counters in coverDir, unless that is "".
@@ -36,7 +66,11 @@ func ChildEnv(coverDir string) (env []string) {
 		env = append(env, "GOCOVERDIR="+coverDir)
 	}
 	if Race {
-		env = append(env, "GORACE=atexit_sleep_ms=0") // else each exit waits a second
+		env = append(env, QuickRaceExit)
 	}
 	return env
 }
+
+// QuickRaceExit is the variable that keeps a program built with -race from
+// waiting a second when it exits.
+const QuickRaceExit = "GORACE=atexit_sleep_ms=0"

@@ -25,15 +25,30 @@ func noticed(abs string) string {
 }
 
 // Track makes a cached pass depend on a file's size and time, or on its absence.
-func Track(abs string) { _, _ = os.Stat(noticed(abs)) }
+func Track(abs string) {
+	name := noticed(abs)
+	info, err := os.Stat(name)
+	switch {
+	case err != nil:
+		inputs.noteAbsent(name)
+	case info.Mode().IsRegular():
+		// go test distrusts a file that was saved in the last two seconds only if it was opened.
+		open(name)
+	}
+}
+
+// open has the test log note that a file was opened.
+func open(name string) {
+	if f, err := os.Open(name); err == nil {
+		_ = f.Close() // nothing was read or written
+	}
+}
 
 // ForbidCaching makes the result depend on the test log, which is too new to be
 // trusted when the run ends, and gone by the next.
 func ForbidCaching() {
 	if log := testLog(); log != "" {
-		if f, err := os.Open(noticed(log)); err == nil {
-			_ = f.Close() // only the opening counts
-		}
+		open(noticed(log))
 	}
 }
 

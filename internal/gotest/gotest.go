@@ -1,7 +1,8 @@
 // Package gotest contains all that rests on undocumented behaviour of go test:
 // sharing the -update flag, steering the result cache, handing over the coverage
 // of other processes, and learning how the test was built. Each trick has a test
-// that runs the real go command, so a Go release that breaks one is noticed here.
+// in internal/e2e that runs the real go command, so that a Go release which breaks
+// one is noticed.
 //
 // Importing the package is what makes -update available to a test binary.
 package gotest
@@ -9,6 +10,7 @@ package gotest
 import (
 	"os"
 	"path/filepath"
+	"sync"
 	"testing"
 )
 
@@ -30,14 +32,16 @@ var packageDir, _ = os.Getwd()
 func PackageDir() string { return packageDir }
 
 // ModuleRoot returns the root of the test's module, else the package's directory.
-func ModuleRoot() string {
+func ModuleRoot() string { return moduleRoot() }
+
+var moduleRoot = sync.OnceValue(func() string {
 	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
 			return dir
 		}
 	}
 	return packageDir
-}
+})
 
 // InModule reports whether an absolute path lies in the test's module.
 func InModule(abs string) bool {

@@ -1,0 +1,66 @@
+package gotest
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// A commandLine is a run of go test. Some build flags leave no trace in the test
+// binary, and can be learned only from here.
+type commandLine struct {
+	args []string // after "go", up to -args
+	dir  string   // what its relative paths and patterns start from
+}
+
+// goCommand returns the go test that started this binary. It has no arguments if
+// something else did, or if the system does not show them as Linux does.
+var goCommand = sync.OnceValue(func() commandLine {
+	parent := fmt.Sprintf("/proc/%d/", os.Getppid())
+	data, _ := os.ReadFile(parent + "cmdline") // without it there are no words
+	words := strings.Split(strings.TrimSuffix(string(data), "\x00"), "\x00")
+	dir, err := os.Readlink(parent + "cwd")
+	if err != nil || filepath.Base(words[0]) != "go" || !slices.Contains(words, "test") {
+		return commandLine{dir: packageDir}
+	}
+	if end := slices.IndexFunc(words, func(w string) bool { return w == "-args" || w == "--args" || w == "--" }); end >= 0 {
+		words = words[:end]
+	}
+	return commandLine{args: words[1:], dir: asGoSpells(dir)}
+})
+
+// asGoSpells returns the parent of the package's directory that is dir, else dir.
+// The kernel has resolved the links in dir, and the go command compares paths as text.
+func asGoSpells(dir string) string {
+	if rel, err := filepath.Rel(dir, packageDir); err == nil && filepath.IsLocal(rel) {
+		return dir // looking further would make the parents inputs of the test
+	}
+	for parent := packageDir; parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
+		if resolved, _ := filepath.EvalSymlinks(parent); resolved == dir {
+			return parent
+		}
+	}
+	return dir
+}
+
+func (c commandLine) values(name string) []string { return FlagValues(c.args, name) }
+
+// FlagValues returns each value that the go command's arguments give to a flag,
+// such as "-tags", that takes one.
+func FlagValues(args []string, name string) (values []string) {
+	for i := 0; i < len(args); i++ {
+		given, value, joined := strings.Cut(args[i], "=")
+		switch {
+		case given != name && given != "-"+name:
+		case joined:
+			values = append(values, value)
+		case i+1 < len(args):
+			i++
+			values = append(values, args[i])
+		}
+	}
+	return values
+}

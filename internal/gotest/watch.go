@@ -1,0 +1,145 @@
+package gotest
+
+import (
+	"bytes"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// go test looks at a test's inputs only after the process has ended. A file that is
+// saved between the test's reading and then would have a pass cached for content
+// that never ran. So a change to any input since the process began forbids caching.
+
+// started allows for the clock of file times, which lags by up to a tick of the kernel.
+var started = time.Now().Add(-10 * time.Millisecond)
+
+// CheckInputs forbids caching if a file or directory that the test has looked at
+// has changed since the process began. It goes on as WatchInputs does.
+func CheckInputs() {
+	if Caching() {
+		WatchInputs()
+		inputs.check()
+	}
+}
+
+// WatchInputs checks the inputs so far in the background until the process ends,
+// as other tests may keep it alive. It is cheap enough to call after each file.
+func WatchInputs() {
+	if Caching() {
+		inputs.grown.Store(true)
+		inputs.start.Do(func() { go inputs.poll() })
+	}
+}
+
+var inputs watcher
+
+// A watcher learns the inputs from the test log, so it sees just what go test will.
+type watcher struct {
+	start sync.Once
+	grown atomic.Bool // the log has lines that are yet to be read
+
+	mu      sync.Mutex
+	offset  int64           // how much of the log has been read
+	dir     string          // the working directory at that line
+	paths   map[string]bool // each input, and whether it is known to have been absent
+	changed bool
+}
+
+func (w *watcher) poll() {
+	for pause := time.Duration(0); ; {
+		// Nothing runs when the process ends, but go test itself refuses a file that
+		// was saved in the two seconds before, so a pause must stay well below that.
+		time.Sleep(min(max(pause, 100*time.Millisecond), time.Second))
+		begin := time.Now()
+		if w.check() {
+			return
+		}
+		pause = 20 * time.Since(begin)
+	}
+}
+
+func (w *watcher) noteAbsent(name string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.add(name, true)
+}
+
+func (w *watcher) add(name string, absent bool) {
+	if w.paths == nil {
+		w.paths = map[string]bool{}
+	}
+	w.paths[name] = w.paths[name] || absent
+}
+
+// check reports whether an input has changed, and if so forbids caching.
+func (w *watcher) check() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.changed {
+		return true
+	}
+	if w.grown.Swap(false) && w.readLog() != nil {
+		w.changed = true // or may have
+	}
+	for name, absent := range w.paths {
+		w.changed = w.changed || changedSinceStart(name, absent)
+	}
+	if w.changed {
+		ForbidCaching()
+	}
+	return w.changed
+}
+
+func changedSinceStart(name string, wasAbsent bool) bool {
+	when, exists := changeTime(name)
+	if wasAbsent {
+		return exists
+	}
+	// It may have been deleted, which the nearest remaining directory shows.
+	for !exists && name != filepath.Dir(name) {
+		name = filepath.Dir(name)
+		when, exists = changeTime(name)
+	}
+	return when.After(started)
+}
+
+// readLog adds the inputs that the log has gained. Its lines are "getenv NAME",
+// "stat PATH", "open PATH" and "chdir PATH".
+func (w *watcher) readLog() error {
+	// The log is written through a buffer of 4096 bytes, which a longer line pushes out.
+	os.Getenv(strings.Repeat("_", 4096))
+	log, err := os.Open(testLog())
+	if err != nil {
+		return err
+	}
+	defer log.Close() //nolint:errcheck // it is only read
+	data, err := io.ReadAll(io.NewSectionReader(log, w.offset, math.MaxInt64-w.offset))
+	data = data[:bytes.LastIndexByte(data, '\n')+1]
+	w.offset += int64(len(data))
+
+	if w.dir == "" {
+		w.dir = packageDir
+	}
+	root := ModuleRoot() + string(filepath.Separator)
+	for line := range strings.Lines(string(data)) {
+		switch op, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); op {
+		case "chdir":
+			w.dir = name
+		case "stat", "open":
+			if !filepath.IsAbs(name) {
+				name = filepath.Join(w.dir, name)
+			}
+			// As text, like go test, so that what noticed has spelled counts too.
+			if strings.HasPrefix(name+string(filepath.Separator), root) {
+				w.add(name, false)
+			}
+		}
+	}
+	return err
+}
