@@ -42,7 +42,7 @@ func TestBuildIsCachedUntilAnInputChanges(t *testing.T) {
 		"m/testdata/x.expected":  "exit=0\n-- stdout --\nhello you\n",
 		"m/cmd/greet/readme.txt": "",
 	})
-	m.sh(0, `mv go.mod go.sum m && printf 'require example.com/word v0.0.0\nreplace example.com/word => ../word\n' >> m/go.mod`)
+	m.sh(0, `mv go.mod go.sum m && printf 'require example.com/word v0.0.0\nreplace example.com/word => ../word\n' >> m/go.mod && touch -r m/gate_test.go m/go.*`)
 	const test = "cd m && go test ."
 	m.expect(false, 0, test)
 	m.expect(true, 0, test)
