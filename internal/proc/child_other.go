@@ -15,6 +15,7 @@ type (
 	child struct {
 		pid   int
 		tree  *tree
+		guard *guard
 		input input
 	}
 	tree struct{}

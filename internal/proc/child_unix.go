@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"slices"
 	"syscall"
 	"time"
 
@@ -20,12 +21,14 @@ const busyPatience = 2 * time.Second
 // A child is a started program. One goroutine serves its pipes and awaits its
 // end, all with poll.
 type child struct {
-	name    string
-	pid     int
-	tree    *tree
-	input   input
-	direct  bool // it writes to a file of the caller's
-	writers []io.Writer
+	name     string
+	pid      int
+	tree     *tree
+	guard    *guard
+	input    input
+	terminal *terminal // nil if it has none
+	direct   bool      // it writes to a file of the caller's
+	writers  []io.Writer
 	// fds are a pipe for each writer, then one that is readable once the program
 	// has ended.
 	fds     []unix.PollFd
@@ -56,6 +59,9 @@ func start(ctx context.Context, spec *Spec) (*child, error) {
 	c.input.handedOver(err == nil)
 	if err != nil {
 		c.releaseThread()
+		if c.terminal != nil {
+			c.terminal.closeDevice()
+		}
 		c.closeFds()
 		return nil, err
 	}
@@ -73,6 +79,13 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) error {
 		return err
 	}
 	attr := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.environment(), Files: files, Sys: sessionLeader()}
+	if c.terminal != nil {
+		attr.Sys.Setctty, attr.Sys.Ctty = true, slices.Index(files, c.terminal.device.Fd())
+		hasType := slices.ContainsFunc(attr.Env, func(entry string) bool { return foldName(entry) == "TERM" })
+		if !hasType {
+			attr.Env = append(attr.Env, terminalType)
+		}
+	}
 	argv := append([]string{spec.name()}, spec.Args...)
 	fork := forkUnpinned
 	if spec.Pinned {
@@ -102,8 +115,20 @@ func (c *child) connect(spec *Spec) (files []uintptr, ends []int, err error) {
 	}
 	ends = append(make([]int, 0, 3), witness)
 	standard := append(make([]uintptr, 0, 3), c.input.file.Fd())
+	var device uintptr
+	if spec.Terminal != nil {
+		if err := c.addTerminal(spec.Terminal); err != nil {
+			return nil, ends, err
+		}
+		device = c.terminal.device.Fd()
+		if spec.Stdin == nil {
+			standard[0] = device
+		}
+	}
 	for i, w := range [...]io.Writer{spec.Stdout, spec.Stderr} {
 		switch file := spec.directFile(w); {
+		case w == nil && spec.Terminal != nil:
+			standard = append(standard, device)
 		case file != nil:
 			c.direct = true
 			standard = append(standard, file.Fd())
@@ -116,6 +141,10 @@ func (c *child) connect(spec *Spec) (files []uintptr, ends []int, err error) {
 			}
 			ends, standard = append(ends, end), append(standard, uintptr(end))
 		}
+	}
+	// A controlling terminal is named by one of the program's descriptors.
+	if spec.Terminal != nil && !slices.Contains(standard, device) {
+		standard = append(standard, device)
 	}
 	return descriptors(standard, witness), ends, nil
 }
@@ -195,12 +224,17 @@ func inheritedPeak() int64 {
 // wait passes output on until the program has ended.
 func (c *child) wait(out *output) ending {
 	defer c.releaseThread()
-	exit := &c.fds[len(c.writers)]
-	for exit.Revents == 0 {
+	if c.terminal != nil {
+		c.converse(out)
+	}
+	for !c.hasEnded() {
 		c.pump(c.fds, forever, out)
 	}
 	return c.reap()
 }
+
+// hasEnded reports whether the last poll saw the program's end.
+func (c *child) hasEnded() bool { return c.fds[len(c.writers)].Revents != 0 }
 
 func (c *child) releaseThread() {
 	runtime.UnlockOSThread()

@@ -22,6 +22,7 @@ type child struct {
 	cmd     *exec.Cmd
 	pid     int
 	tree    *tree
+	guard   *guard
 	input   input
 	writers []io.Writer
 	pipes   []windows.Handle
@@ -33,6 +34,9 @@ type child struct {
 
 // start starts the program. It must be followed by wait.
 func start(_ context.Context, spec *Spec) (*child, error) {
+	if spec.Terminal != nil {
+		return nil, ErrNoTerminal
+	}
 	path, err := spec.program()
 	if err != nil {
 		return nil, err

@@ -12,7 +12,8 @@
 //
 // # Linux
 //
-// The program leads a new session, so it has no terminal to prompt on. A process
+// The program leads a new session, so it has no terminal unless the Spec gives it
+// one, and its own setsid and setpgid fail. A process
 // belongs to the tree if its session or its parent does, if it has the
 // program's output or descriptor 19 (a pipe for this purpose) open, or if it
 // has inherited the tree's mark: a value of the limit on file locks, which the

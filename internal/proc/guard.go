@@ -84,6 +84,13 @@ func (g *guard) signal(sig os.Signal) error {
 	return nil
 }
 
+// noteSent records that the caller has brought sig about in another way.
+func (g *guard) noteSent(sig os.Signal) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.sent = append(g.sent, sig)
+}
+
 // hasSent reports whether the caller has sent sig.
 func (g *guard) hasSent(sig os.Signal) bool {
 	g.mu.Lock()

@@ -45,9 +45,14 @@ func (c *child) drain(out *output) {
 	for total := 0; total < drainLimit && c.pipesHeld(); {
 		n, _ := c.pump(c.pipes(), 0, out)
 		if n == 0 {
-			return
+			break
 		}
 		total += n
+	}
+	if c.terminal != nil && !out.failed {
+		if err := c.terminal.flush(); err != nil {
+			out.fail(err)
+		}
 	}
 }
 
@@ -61,11 +66,8 @@ func (c *child) pump(fds []unix.PollFd, timeout time.Duration, out *output) (tot
 		if fd.Revents == 0 {
 			continue
 		}
-		var n int
-		var err error
-		if fd.Revents&unix.POLLIN != 0 { // a hang-up alone is the end, and needs no read
-			n, err = unix.Read(int(fd.Fd), buf[:])
-		}
+		// Only a read tells the end: poll can report a hang-up and miss the last write.
+		n, err := unix.Read(int(fd.Fd), buf[:])
 		switch {
 		case n > 0:
 			total += n

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"errors"
 	"os"
 	"time"
 )
@@ -45,7 +46,8 @@ func begin(ctx context.Context, spec *Spec) (execution, error) {
 	} else if err != nil {
 		return execution{}, &StartError{Path: spec.name(), Err: err}
 	}
-	return execution{spec: spec, child: c, guard: newGuard(c.tree, spec.MemoryCeiling)}, nil
+	c.guard = newGuard(c.tree, spec.MemoryCeiling)
+	return execution{spec: spec, child: c, guard: c.guard}, nil
 }
 
 // finish serves the program's streams until it has ended, and deals with what it left.
@@ -64,6 +66,9 @@ func (e execution) finish(ctx context.Context) (exit int, err error) {
 	stopFeeding()
 	if cause := g.reason(); cause != nil {
 		err = cause // it explains the SIGKILL that the program died by
+		if errors.Is(cause, context.Cause(ctx)) {
+			err = spec.Terminal.explainWait(cause)
+		}
 	}
 
 	end := func() { g.end(); c.close() }
@@ -98,7 +103,7 @@ func (e execution) awaitOutput(out *output) {
 // caller sent is a status, as it is in a shell.
 func (e execution) result(last ending) (exit int, err error) {
 	err = last.fault(e.spec)
-	if death, ok := err.(*SignalError); ok && e.guard.hasSent(death.Signal) { //nolint:errorlint // It is never wrapped.
+	if death := (*SignalError)(nil); errors.As(err, &death) && e.guard.hasSent(death.Signal) {
 		return death.Status(), nil
 	}
 	if last.interrupted && e.guard.hasSent(os.Interrupt) {

@@ -38,6 +38,10 @@ type Spec struct {
 	// as a shell does, so that the program notices when the reader of a pipe is
 	// gone. What it writes there does not count towards OutputLimit.
 	Direct bool
+	// Terminal, if set, gives the program a controlling terminal, which takes the
+	// place of each of the three streams that is nil. Death by a Ctrl-C that was
+	// typed on it is no error: the status is 130.
+	Terminal *Terminal
 
 	// MemoryCeiling bounds the resident bytes of each process; 0 for none.
 	MemoryCeiling int64

@@ -17,8 +17,11 @@ func sessionLeader() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: unix.SIGKILL}
 }
 
-// How long a tree must be seen to do nothing before it is taken to be waiting.
-const daemonIdle = 250 * time.Millisecond
+// How long a tree must be seen to do nothing.
+const (
+	daemonIdle = 250 * time.Millisecond // before it is taken for a daemon
+	typingIdle = 6 * time.Millisecond   // before an answer is typed
+)
 
 // witnessFd is where the program gets a pipe that it has no use for, above the
 // descriptors that scripts use. A shell can fork a daemon before the program has

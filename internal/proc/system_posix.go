@@ -10,7 +10,10 @@ import (
 )
 
 // A tree that works cannot be told from one that waits here, so it gets more time.
-const daemonIdle = time.Second
+const (
+	daemonIdle = time.Second
+	typingIdle = 100 * time.Millisecond
+)
 
 func isBusy(int) bool { return false }
 

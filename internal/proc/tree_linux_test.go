@@ -198,7 +198,9 @@ func TestNoDescriptorLeaks(t *testing.T) {
 		lingers, fed := shell("sleep 200 &"), role("exit")
 		lingers.Linger = func(end func()) { end() }
 		fed.Stdin = io.MultiReader()
-		for _, spec := range []Spec{lingers, fed, shell("kill $$"), {Path: "/no/such", Stdin: io.MultiReader()}} {
+		typed := role("exit")
+		typed.Terminal = &Terminal{}
+		for _, spec := range []Spec{lingers, fed, shell("kill $$"), typed, {Path: "/no/such", Stdin: io.MultiReader(), Terminal: &Terminal{}}} {
 			_, _, _, _ = run(t, spec)
 		}
 		fds, _ := os.ReadDir("/proc/self/fd")
