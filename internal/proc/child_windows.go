@@ -83,6 +83,9 @@ func (c *child) launch(spec *Spec, path string) error {
 		// its own, it does not get the Ctrl-C that is meant for this process.
 		SysProcAttr: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP},
 	}
+	if err := quoteForBatch(c.cmd); err != nil {
+		return err
+	}
 	if err := c.cmd.Start(); err != nil {
 		return spec.explain(path, err)
 	}

@@ -85,6 +85,11 @@ func play(name string, args []string) int {
 		cmd := command(role(args[0], args[1:]...))
 		cmd.Stdout = os.Stdout
 		_ = cmd.Run()
+	case "abandon": // another role, at the end of its own input
+		cmd := command(role(args[0], args[1:]...))
+		cmd.Stdout = os.Stdout
+		_ = cmd.Start()
+		_, _ = io.Copy(io.Discard, os.Stdin)
 	case "nest": // runs a command as a user of this package
 		_, _ = Run(context.Background(), Spec{Path: args[0], Args: args[1:], Env: os.Environ(), Stdin: io.MultiReader(), Stdout: os.Stdout})
 	case "pin": // runs a command pinned, many times at once, and then not pinned

@@ -241,7 +241,7 @@ func BenchmarkRun(b *testing.B) {
 		"proc": func(stdin io.Reader, stdout, stderr io.Writer) int {
 			exit, _ := Run(b.Context(), Spec{
 				Path: path, Args: args, Env: env, Stdin: stdin, Stdout: stdout, Stderr: stderr,
-				MemoryCeiling: 4 << 30, OutputLimit: 64 << 20,
+				MemoryCeiling: 4 << 30, OutputLimit: 64 << 20, Pinned: true,
 			})
 			return exit
 		},
