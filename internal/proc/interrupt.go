@@ -43,6 +43,7 @@ func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 			signal.Notify(signals, sig)
 		}
 	}
+	watches.Add(1)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -55,6 +56,7 @@ func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 		}
 	}()
 	return ctx, sync.OnceFunc(func() {
+		watches.Add(-1)
 		signal.Stop(signals)
 		close(signals)
 		<-done
@@ -71,7 +73,11 @@ func Reraise(ctx context.Context) {
 	}
 	caught.mu.Lock()
 	defer caught.mu.Unlock()
-	if caught.signal != nil {
+	switch {
+	case caught.signal == nil:
+	case exitsByStatus.Load():
+		os.Exit(signalStatus(caught.signal))
+	default:
 		dieOf(caught.signal)
 	}
 }
