@@ -37,3 +37,5 @@ func (*child) passOutput(time.Duration, *output) bool { return false }
 func (*tree) busy() bool                              { return false }
 func (*tree) signal(os.Signal) error                  { return nil }
 func (*tree) kill()                                   {}
+
+func blockingPipe() (r, w *os.File, err error) { return os.Pipe() }

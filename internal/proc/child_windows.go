@@ -215,3 +215,5 @@ func (c *child) close() {
 		_ = windows.CloseHandle(pipe)
 	}
 }
+
+func blockingPipe() (r, w *os.File, err error) { return os.Pipe() }

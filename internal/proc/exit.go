@@ -45,11 +45,14 @@ func exitAfter(signals <-chan os.Signal) {
 	)
 	for sig := range signals {
 		isPipe, isOurs := pipeSignal(sig)
+		cleaningUp := first != nil
+		unwatched := !cleaningUp && watches.Load() == 0
+		insisted := cleaningUp && time.Since(when) >= echoTime
 		switch {
-		case isPipe && (!isOurs || first != nil): // a child's input, or our clean-up's output
-		case isPipe, first == nil && watches.Load() == 0, first != nil && time.Since(when) >= echoTime:
+		case isPipe && (!isOurs || cleaningUp): // a child's input, or our clean-up's output
+		case isPipe, unwatched, insisted:
 			os.Exit(signalStatus(sig))
-		case first == nil:
+		case !cleaningUp:
 			first, when = sig, time.Now()
 		}
 	}

@@ -51,14 +51,15 @@ func openInput(source io.Reader) (input, error) {
 	if file, ok := source.(*os.File); ok {
 		return input{file: file, borrowed: true}, nil
 	}
-	r, w, err := os.Pipe()
+	if !fitsPipe(source) {
+		r, w, err := os.Pipe()
+		return input{file: r, source: source, pipe: w}, err
+	}
+	// A small input is written now, which saves a goroutine.
+	r, w, err := blockingPipe()
 	if err != nil {
 		return input{}, err
 	}
-	if !fitsPipe(source) {
-		return input{file: r, source: source, pipe: w}, nil
-	}
-	// A small input is written now, which saves a goroutine.
 	_, err = io.Copy(w, source)
 	_ = w.Close()
 	if err != nil {

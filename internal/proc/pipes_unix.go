@@ -5,6 +5,7 @@ package proc
 import (
 	"errors"
 	"io"
+	"os"
 	"sync"
 	"time"
 
@@ -29,6 +30,15 @@ func (c *child) addPipe(w io.Writer) (int, error) {
 	}
 	c.fds, c.writers = append(c.fds, readable(readEnd)), append(c.writers, w)
 	return writeEnd, nil
+}
+
+// blockingPipe is [os.Pipe] without the ten system calls that enter its ends in the runtime's poller.
+func blockingPipe() (r, w *os.File, err error) {
+	readEnd, writeEnd, err := pipe()
+	if err != nil {
+		return nil, nil, err
+	}
+	return os.NewFile(uintptr(readEnd), "|0"), os.NewFile(uintptr(writeEnd), "|1"), nil
 }
 
 // pipes are the descriptors that carry output, the witness first.
