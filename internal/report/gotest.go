@@ -29,22 +29,24 @@ var (
 )
 
 func (g *goTest) line(text []byte) (known bool, err error) {
-	if !bytes.HasPrefix(text, []byte("{")) {
-		at := eventStart.FindIndex(text)
-		if at == nil {
-			g.output.add(string(text) + "\n")
-			return false, g.text(text)
-		}
-		if err := g.text(text[:at[0]]); err != nil {
-			return true, err
-		}
-		text = text[at[0]:]
-	}
 	var e event
-	if err := json.Unmarshal(text, &e); err != nil {
+	if bytes.HasPrefix(text, []byte("{")) {
+		err = json.Unmarshal(text, &e)
+		if err == nil {
+			return true, g.event(&e)
+		}
+	}
+	if at := eventStart.FindIndex(text); at != nil {
+		err = json.Unmarshal(text[at[0]:], &e)
+		if err == nil {
+			return true, cmp.Or(g.text(text[:at[0]]), g.event(&e))
+		}
+	}
+	if err != nil {
 		return false, fmt.Errorf("not an event of go test -json: %w", err)
 	}
-	return true, g.event(&e)
+	g.output.add(string(text) + "\n")
+	return false, g.text(text)
 }
 
 // text checks what is no event. Most of it, such as "go: downloading", is harmless.

@@ -38,6 +38,8 @@ func events(steps string) string {
 			e["Output"] = text + "\n"
 		case "mark":
 			e["Action"], e["Key"], e["Value"] = "attr", report.VerdictAttr, text
+		case "why":
+			e["Action"], e["Key"], e["Value"] = "attr", report.SkipAttr, text
 		case "cases":
 			e["Action"], e["Key"], e["Value"] = "attr", report.CasesAttr, text
 		}
@@ -59,6 +61,7 @@ const (
 	passA  = "run A; pass A; "
 	heldX  = "run G/a/x; mark G/a/x hold; output G/a/x     x.go:1: HOLD: no camera; fail G/a/x; "
 	passY  = "run G/a/y; mark G/a/y pass; pass G/a/y; "
+	knownK = "run G/k; why G/k known; skip G/k; "
 	isHeld = "hold: tests held: G/a/x (no camera)"
 )
 
@@ -94,6 +97,21 @@ func TestGoVerdicts(t *testing.T) {
 		{"a build failure as text", "start; " + passA + "pass; text FAIL\tq [build failed]", "fail: build failed: q [build failed]"},
 		{"a setup failure as text", "start; " + passA + "pass; text FAIL\tq [setup failed]", "fail: build failed: q [setup failed]"},
 		{"only the package names the build", `start; text {"Action":"fail","Package":"p","FailedBuild":"q"}`, "fail: build failed: q"},
+
+		{"a failure as text", "start; " + passA + "pass; text     --- FAIL: TestB (0.00s)", `fail: line 5: found "    --- FAIL: TestB (0.00s)", want the events of go test -json`},
+		{"a panic as text", "start; " + passA + "pass; text web-1 | panic: x", `fail: line 5: found "web-1 | panic: x", want the events of go test -json`},
+		{"a failed package behind a prefix", "start; " + passA + "pass; text web-1 | FAIL\tq", `fail: line 5: found "web-1 | FAIL\tq", want the events of go test -json`},
+		{"a damaged event behind a prefix", "start; " + passA + `pass; text > {"Action":"fa`, "fail: line 5: not an event of go test -json: unexpected end of JSON input"},
+		{"an event glued to output", `start; run A; text 50%{"Action":"pass","Package":"p","Test":"A"}; pass`, "pass"},
+		{"an event glued to JSON", `start; run A; text {"a":1}{"Action":"pass","Package":"p","Test":"A"}; pass`, "pass"},
+		{"an end that test2json missed", "start; run A; output A abc--- PASS: A (0.00s); pass",
+			"fail: package p: output without a final newline hides the end of a test: use go test -json, or -test.v=test2json; tests failed: A"},
+
+		{"a known bug beside a pass", "start; run G; " + passY + knownK + "cases G 2; pass G; pass", "pass"},
+		{"a suite of known bugs beside a pass", "start; " + passA + "run G; " + knownK + "cases G 1; skip G; pass", "fail: G: no case ran: all are skips or known bugs"},
+		{"a known bug that passes is no evidence", "start; run A; why A known; pass A; pass", "fail: no test ran: all were skipped"},
+		{"a known bug that fails", "start; " + passA + "run B; why B known; fail B; fail", "fail: tests failed: B"},
+		{"a skip of an unknown kind", "start; " + passA + "run B; why B slow; skip B; pass", `fail: line 5: gate.skip is "slow", want only or known`},
 
 		{"a hold", "start; run G; " + heldX + passY + "cases G 2; mark G hold; fail G; fail", isHeld},
 		{"a hold below plain parents", "start; run G; " + heldX + "fail G; output . exit status 1; fail", isHeld},
@@ -145,6 +163,36 @@ func TestGoResult(t *testing.T) {
 	}
 }
 
+func TestEventsBehindAPrefix(t *testing.T) {
+	good, bad := events("start; "+passA+"pass"), events("in q; start; run B; fail B; fail")
+	for _, prefix := range []string{" ", "2026-01-02T03:04:05.678Z ", "web-1 | "} {
+		text := good
+		for line := range strings.Lines(bad) {
+			text += prefix + line
+		}
+		if got := summary(read(report.GoTestJSON, text)); got != "fail: tests failed: B" {
+			t.Errorf("behind %q: %s", prefix, got)
+		}
+	}
+}
+
+func TestHoldSkips(t *testing.T) {
+	text := events("start; " + passA + "run Slow1; run Slow1/x; skip Slow1/x; pass Slow1; run B[1]; why B[1] known; skip B[1]; pass")
+	const held = "hold: tests were skipped that `skips` does not list: "
+	for allowed, want := range map[string]string{
+		"":             held + "Slow1/x, B[1] (tests: 3, pass: 1, fail: 0, hold: 2)",
+		"Slow B":       held + "Slow1/x, B[1] (tests: 3, pass: 1, fail: 0, hold: 2)",
+		"Slow1":        held + "B[1] (tests: 2, pass: 1, fail: 0, hold: 1, skip: 1)",
+		"Slow* p.B[1]": "pass (tests: 1, pass: 1, fail: 0, skip: 1, known: 1)",
+	} {
+		r := read(report.GoTestJSON, text)
+		r.HoldSkips(strings.Fields(allowed))
+		if got := summary(r) + " (" + r.Totals.String() + ")"; got != want {
+			t.Errorf("%q:\n got %s\nwant %s", allowed, got, want)
+		}
+	}
+}
+
 func TestWithExit(t *testing.T) {
 	const pass, hold, fail = verdict.Pass, verdict.Hold, verdict.Fail
 	for steps, want := range map[string][4]verdict.Verdict{ // by exit status
@@ -185,8 +233,8 @@ func TestReadErrorFails(t *testing.T) {
 	}
 }
 
-// checkWhole holds a passing report to the same result however it was saved,
-// and to a fail wherever it is cut, except where whole says that what is left is
+// checkWhole wants the same result from a passing report however it was saved,
+// and a fail wherever it is cut, except where whole says that what is left is
 // a whole report.
 func checkWhole(t *testing.T, format report.Format, text string, whole func(left string) bool) {
 	t.Helper()
@@ -246,7 +294,7 @@ func FuzzGoTestJSON(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) { checkSound(t, read(report.GoTestJSON, text)) })
 }
 
-// checkSound holds a result to what every pass must have, and every other verdict.
+// checkSound checks what every pass must have, and every other verdict.
 func checkSound(t *testing.T, r *report.Result) {
 	t.Helper()
 	bad := len(r.Culprits(verdict.Fail))+len(r.Culprits(verdict.Hold)) > 0

@@ -14,13 +14,13 @@ import (
 )
 
 // junit parses JUnit XML. The format has no standard, so it takes what pytest,
-// Jest, Node, nextest, Surefire, CTest, bats and gotestsum write.
+// Node, cargo, bats, gotestsum and their like write.
 type junit struct {
 	*tally
 	open   []junitElement
 	tests  []Test
 	totals nodeTotals
-	roots  int
+	rooted bool // the latest document has its top element
 
 	test   *junitCase // the open testcase
 	counts junitCounts
@@ -49,7 +49,7 @@ func readJUnit(t *tally, r io.Reader) {
 	p := junit{tally: t}
 	if err := p.parse(r); err != nil {
 		t.fault("%v", err)
-	} else if p.roots == 0 {
+	} else if !p.rooted {
 		t.fault("the report has no testsuite")
 	}
 	p.totals.addTests(t, p.tests)
@@ -89,6 +89,8 @@ func (p *junit) token(token xml.Token) error {
 		e := p.open[len(p.open)-1] // the decoder matches the tags
 		p.open = p.open[:len(p.open)-1]
 		return p.end(e)
+	case xml.ProcInst:
+		p.rooted = p.rooted && token.Target != "xml" // cargo test prints several documents
 	case xml.Comment:
 		p.totals.comment(string(token))
 	case xml.CharData:
@@ -123,7 +125,7 @@ func (p *junit) start(e junitElement) error {
 	case len(p.open) == 0 && !e.isSuite():
 		return fmt.Errorf("found <%s>, want <testsuites> or <testsuite>", name)
 	case len(p.open) == 0:
-		p.roots++
+		p.rooted = true
 	case name == "testcase" && p.test != nil:
 		return errors.New("a testcase is inside another")
 	case name == "testcase":
@@ -227,7 +229,7 @@ func (p *junit) endCase() {
 }
 
 // checkCounts compares what a suite counts with what it names. Tools differ in
-// whether they count a test twice, so only what would hide a result is refused.
+// what they count, so only a difference that could hide a result is refused.
 func (p *junit) checkCounts(e junitElement) error {
 	counted := map[string]int{}
 	for _, name := range []string{"tests", "failures", "errors", "skipped"} {
@@ -238,12 +240,19 @@ func (p *junit) checkCounts(e junitElement) error {
 		counted[name] = int(count)
 	}
 	all, bad, skipped := p.counts.all-e.before.all, p.counts.bad-e.before.bad, p.counts.skipped-e.before.skipped
-	switch failures := counted["failures"] + counted["errors"]; {
+	failures, unnamed := counted["failures"]+counted["errors"], counted["tests"]-all
+	countsSubtests := e.attr("name") == "pytest" || len(p.open) > 0 && p.open[0].attr("name") == "pytest tests"
+	switch {
 	case failures > 0 && bad == 0:
 		return fmt.Errorf("the suite counts %d failures but names 0", failures)
+	case unnamed > 0 && unnamed == counted["skipped"]-skipped:
+		// cargo test counts the tests that it ignored, and does not name them.
+		p.tests = append(p.tests, Test{Package: e.attr("name"), Name: "(unnamed)", Verdict: verdict.Pass, Skipped: true})
+		p.Totals.Skip += unnamed - 1
+		p.counts.all, p.counts.skipped = p.counts.all+unnamed, p.counts.skipped+unnamed
 	case counted["skipped"] > 0 && skipped == 0:
 		return fmt.Errorf("the suite counts %d skips but names 0", counted["skipped"])
-	case counted["tests"] > all && bad == 0:
+	case unnamed > 0 && (!countsSubtests || all == 0):
 		return fmt.Errorf("the suite counts %d tests but names %d", counted["tests"], all)
 	}
 	return nil

@@ -17,6 +17,17 @@ func totals(tests, pass, fail int) string {
 	return fmt.Sprintf("\n  tests       %d\n  pass        %d\n  FAIL        %d\n", tests, pass, fail)
 }
 
+func tree(pass, fail, blocked int) string {
+	return fmt.Sprintf("  specs BLOCKED   %d\n\n  tests run   %d\n  pass        %d\n  FAIL        %d\n", blocked, pass+fail, pass, fail)
+}
+
+func TestT27CountsVacuousPasses(t *testing.T) {
+	got := read(report.T27, totals(3, 3, 0)+"  vacuous passes  2 of 3\n").Totals.String()
+	if want := "tests: 3, pass: 3, fail: 0, vacuous: 2"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestT27Verdicts(t *testing.T) {
 	for _, c := range []struct{ why, text, want string }{
 		{"a pass", heading + totals(2, 2, 0) + "  invariants  2\n", "pass"},
@@ -38,6 +49,15 @@ func TestT27Verdicts(t *testing.T) {
 		{"a total twice", totals(1, 1, 0) + "  FAIL   0\n", "fail: line 5: the total `FAIL` is given twice"},
 		{"a total that is no count", totals(1, 2, -1), "fail: line 4: the total `FAIL` is \"-1\", want a count"},
 		{"cut in a line", totals(1, 1, 0) + "  FAI", "fail: line 5: the report is cut short"},
+		{"a tree", tree(3, 0, 0), "pass"},
+		{"a tree after a file", heading + totals(1, 1, 0) + tree(3, 0, 0), "pass"},
+		{"a tree with failures", tree(3, 2, 0), "fail: tests failed: 2 without a name"},
+		{"a row that the totals deny", "    3/4   75.0%  a.t27\n" + tree(4, 0, 0), "fail: a.t27: 3 of 4 tests pass"},
+		{"a tree without its blocked specs", "  tests run   1\n  pass        1\n  FAIL        0\n", "fail: the report lacks the total `specs BLOCKED`"},
+		{"blocked specs", tree(3, 0, 2), "fail: specs BLOCKED: 2"},
+		{"some vacuous passes", totals(2, 2, 0) + "  vacuous passes  1 of 2  (no asserts)\n", "pass"},
+		{"vacuous passes were not counted", totals(2, 2, 0) + "  vacuous passes  unknown  (no build)\n", "pass"},
+		{"only vacuous passes", totals(2, 2, 0) + "  vacuous passes  2 of 2  (no asserts)\n", "fail: every pass is vacuous: no test asserted anything"},
 		{"blocked", heading + "  BLOCKED  does not compile\n", "fail: BLOCKED: does not compile"},
 		{"blocked beside totals", "  BLOCKED\n" + totals(1, 1, 0), "fail: BLOCKED"},
 	} {

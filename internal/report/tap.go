@@ -97,6 +97,8 @@ func (p *tap) yamlLine(line string) (known bool, err error) {
 	case !indented && line != "":
 		p.yaml = ""
 		return true, errors.New("the YAML block above does not end")
+	case strings.HasPrefix(content, "duration_ms: "):
+		p.totals.timed = true
 	case content == "type: 'suite'":
 		p.last.suite = true
 	case p.last.Verdict != verdict.Pass:
@@ -111,6 +113,10 @@ func (p *tap) comment(text string, indent int) {
 	}
 	if strings.HasPrefix(text, " Subtest") {
 		p.last = nil
+	}
+	// bats has no TODO, and does not escape the # in a name: its trace shows a real failure.
+	if p.last != nil && p.last.Known && startsWithAny(text, " (in test file ", " (from function ") {
+		p.last.Verdict, p.last.Skipped, p.last.Known = verdict.Fail, false, false
 	}
 	if p.last != nil && p.last.Verdict != verdict.Pass {
 		p.last.output.add(strings.TrimPrefix(text, " ") + "\n")
@@ -171,9 +177,10 @@ func newTAPPoint(ok bool, rest string, number int) *tapPoint {
 	}
 	if directive := tapDirective.FindStringSubmatch(rest); directive != nil {
 		rest = strings.TrimSuffix(rest, directive[0])
-		if strings.EqualFold(directive[1], "todo") {
+		// Only the word in capitals excuses a failure, since not every tool escapes a name's #.
+		if directive[1] == "TODO" {
 			point.Verdict, point.Skipped, point.Known = verdict.Pass, true, true
-		} else if ok { // a test that failed has run
+		} else if ok {
 			point.skip(directive[2])
 		}
 	}
