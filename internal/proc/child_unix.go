@@ -196,7 +196,7 @@ func (c *child) wait4() ending {
 	for errors.Is(err, unix.EINTR) {
 		_, err = syscall.Wait4(c.pid, &status, 0, &usage)
 	}
-	last := ending{exit: status.ExitStatus(), peak: peak(&usage)}
+	last := ending{exit: status.ExitStatus(), peak: peak(&usage), cpu: time.Duration(usage.Utime.Nano() + usage.Stime.Nano())}
 	if err != nil {
 		last.err = fmt.Errorf("waiting for %s: %w", c.name, err)
 	} else if status.Signaled() {

@@ -106,7 +106,7 @@ func (c *child) wait(out *output) ending {
 		err = nil
 	}
 	exit := c.cmd.ProcessState.ExitCode()
-	return ending{exit: exit, interrupted: int32(exit) == statusControlCExit, peak: c.tree.programPeak(), err: err}
+	return ending{exit: exit, cpu: c.tree.programCPU(), interrupted: int32(exit) == statusControlCExit, peak: c.tree.programPeak(), err: err}
 }
 
 func (c *child) startReaders(out *output) {

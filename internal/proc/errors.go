@@ -5,6 +5,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // A StartError means that the program never ran.
@@ -46,6 +47,15 @@ func (e *CeilingError) Error() string {
 		who = e.Name + " or a process that it started"
 	}
 	return fmt.Sprintf("%s used %s of memory, past the memory ceiling of %s", who, size(e.Size), size(e.Ceiling))
+}
+
+// A CPUError means that the program used more processor time than allowed.
+type CPUError struct {
+	Limit time.Duration
+}
+
+func (e *CPUError) Error() string {
+	return fmt.Sprintf("the program used more than %v of processor time", e.Limit)
 }
 
 // An OutputError means that the tree wrote more than allowed. The writers have

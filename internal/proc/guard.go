@@ -20,15 +20,17 @@ type process struct {
 	pid, parent, session int
 	name                 string
 	resident             int64
-	started              int64 // in the system's own unit; 0 if unknown
-	dead                 bool  // ended, but not yet waited for
+	cpu                  time.Duration // 0 if unknown
+	started              int64         // in the system's own unit; 0 if unknown
+	dead                 bool          // ended, but not yet waited for
 }
 
-// A guard keeps a tree under its ceiling and ends it, keeping the first reason why.
+// A guard keeps a tree within its bounds and ends it, keeping the first reason why.
 // It works from a timer, so a short run costs no goroutine, and a writer that
 // blocks suspends no bound.
 type guard struct {
-	ceiling int64
+	ceiling  int64
+	cpuLimit time.Duration
 
 	mu     sync.Mutex
 	tree   *tree
@@ -39,8 +41,8 @@ type guard struct {
 	sent   []os.Signal // by the caller
 }
 
-func newGuard(t *tree, ceiling int64) *guard {
-	g := &guard{tree: t, ceiling: ceiling}
+func newGuard(t *tree, spec *Spec) *guard {
+	g := &guard{tree: t, ceiling: spec.MemoryCeiling, cpuLimit: spec.CPULimit}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.timer = time.AfterFunc(pollInterval, g.poll)
@@ -58,6 +60,10 @@ func (g *guard) poll() {
 	p := g.tree.largest()
 	if g.ceiling > 0 && p.resident > g.ceiling {
 		g.endLocked(&CeilingError{Name: p.name, PID: p.pid, Size: p.resident, Ceiling: g.ceiling})
+		return
+	}
+	if g.cpuLimit > 0 && g.tree.programCPU() > g.cpuLimit {
+		g.endLocked(&CPUError{Limit: g.cpuLimit})
 		return
 	}
 	g.timer.Reset(pollInterval)

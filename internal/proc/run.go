@@ -18,8 +18,8 @@ const (
 // Run runs a program, ends its whole tree and returns its exit status.
 //
 // The error is nil only if the program exited by itself. Otherwise it is a
-// [*StartError], [*SignalError], [*CeilingError] or [*OutputError], the error of
-// one of the streams, or the cause of ctx; and the status is -1.
+// [*StartError], [*SignalError], [*CeilingError], [*CPUError] or [*OutputError],
+// the error of one of the streams, or the cause of ctx; and the status is -1.
 func Run(ctx context.Context, spec Spec) (exit int, err error) {
 	e, err := begin(ctx, &spec)
 	if err != nil {
@@ -46,7 +46,7 @@ func begin(ctx context.Context, spec *Spec) (execution, error) {
 	} else if err != nil {
 		return execution{}, &StartError{Path: spec.name(), Err: err}
 	}
-	c.guard = newGuard(c.tree, spec.MemoryCeiling)
+	c.guard = newGuard(c.tree, spec)
 	return execution{spec: spec, child: c, guard: c.guard}, nil
 }
 
@@ -58,6 +58,9 @@ func (e execution) finish(ctx context.Context) (exit int, err error) {
 	stopWatching := context.AfterFunc(ctx, func() { g.abort(context.Cause(ctx)) })
 
 	last := c.wait(out)
+	if spec.CPUTime != nil {
+		*spec.CPUTime = last.cpu
+	}
 	e.awaitOutput(out)
 	stopWatching()
 	exit, err = e.result(last)
@@ -115,7 +118,8 @@ func (e execution) result(last ending) (exit int, err error) {
 // An ending is what the system tells of a program that has ended.
 type ending struct {
 	exit        int
-	interrupted bool  // exit is the status that Windows gives a program that Ctrl-C has ended
+	interrupted bool // exit is the status that Windows gives a program that Ctrl-C has ended
+	cpu         time.Duration
 	peak        int64 // the most memory that it, or a process that it waited for, held; 0 if unknown
 	err         error // set if it did not exit by itself
 }

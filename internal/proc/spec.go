@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A Spec describes one run of a program.
@@ -47,6 +48,12 @@ type Spec struct {
 	MemoryCeiling int64
 	// OutputLimit bounds the bytes of both streams together; 0 for none.
 	OutputLimit int64
+	// CPULimit bounds the processor time of the program itself, without that of its
+	// children; 0 for none. Only Linux and Windows enforce it.
+	CPULimit time.Duration
+	// CPUTime, if set, receives the processor time that the program has used. On
+	// Unix that includes the children that it waited for.
+	CPUTime *time.Duration
 	// Linger, if set, lets what the program leaves running live on. It is called
 	// before a run ends without an error, and the caller must then call end.
 	// Until then the output of those processes is discarded, and they are all

@@ -83,12 +83,14 @@ var canMeasure = sync.OnceValue(func() error {
 
 // The fields of /proc/PID/stat, counted from the one after the name.
 const (
-	statState    = 0
-	statParent   = 1
-	statSession  = 3
-	statThreads  = 17
-	statStarted  = 19
-	statResident = 21
+	statState      = 0
+	statParent     = 1
+	statSession    = 3
+	statUserTime   = 11
+	statSystemTime = 12
+	statThreads    = 17
+	statStarted    = 19
+	statResident   = 21
 )
 
 // inspect reads a process. It fails if pid is gone, or is only a thread.
@@ -114,6 +116,7 @@ func inspect(pid int) (process, bool) {
 		session:  number(fields[statSession]),
 		name:     string(stat[open+1 : shut]),
 		resident: int64(number(fields[statResident])) * int64(os.Getpagesize()),
+		cpu:      time.Duration(number(fields[statUserTime])+number(fields[statSystemTime])) * tick,
 		started:  started,
 		dead:     dead,
 	}, true

@@ -210,3 +210,18 @@ func TestNoDescriptorLeaks(t *testing.T) {
 		t.Errorf("%d descriptors became %d", before, after)
 	}
 }
+
+func TestCPULimit(t *testing.T) {
+	const limit = 50 * time.Millisecond
+	var used time.Duration
+	spec := shell(`while :; do :; done`)
+	spec.CPULimit, spec.CPUTime = limit, &used
+	if _, _, _, err := run(t, spec); !errors.As(err, new(*CPUError)) || used < limit {
+		t.Errorf("a loop: got %v after %v", err, used)
+	}
+	// Neither waiting nor the time of a child counts.
+	spec.Args = []string{"-c", `sh -c 'while :; do :; done' & sleep 0.2`}
+	if _, _, _, err := run(t, spec); err != nil {
+		t.Errorf("a wait: got %v", err)
+	}
+}

@@ -46,6 +46,9 @@ func (t *tree) largest() (largest process) {
 	return largest
 }
 
+// programCPU returns the program's processor time as of the last reading.
+func (t *tree) programCPU() time.Duration { return t.members[t.root].cpu }
+
 // busy takes a new reading and reports whether a member is running or about to.
 func (t *tree) busy() bool {
 	t.update(t.census.recent())

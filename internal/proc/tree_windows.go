@@ -102,6 +102,14 @@ func memoryOf(handle windows.Handle) (counters memoryCounters) {
 
 func (t *tree) programPeak() int64 { return int64(memoryOf(t.program).peakWorkingSet) }
 
+// programCPU returns the program's processor time, or 0 if it cannot be read.
+func (t *tree) programCPU() time.Duration {
+	var created, exited, kernel, user windows.Filetime
+	_ = windows.GetProcessTimes(t.program, &created, &exited, &kernel, &user)
+	length := func(f windows.Filetime) int64 { return int64(f.HighDateTime)<<32 | int64(f.LowDateTime) }
+	return time.Duration(length(kernel)+length(user)) * 100 * time.Nanosecond
+}
+
 // largest returns the member that has held most memory.
 func (t *tree) largest() (largest process) {
 	for _, pid := range t.members() {
