@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/diff"
+	"github.com/trigate/trigate/internal/escape"
 )
 
 // Diff compares a case as it is expected with the case as it ran. It returns the
@@ -55,6 +56,6 @@ func (p *place) pass(line string) {
 		*p = place{markers: p.markers + 1}
 		return
 	}
-	content, _ := decodeLine(line) // Parse or Format has vouched for it
+	content, _ := escape.Decode(line) // Parse or Format has vouched for it
 	p.bytes += len(content)
 }

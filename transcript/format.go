@@ -2,8 +2,9 @@ package transcript
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
+
+	"github.com/trigate/trigate/internal/escape"
 )
 
 // Format returns the text of a transcript that holds the cases, in their order.
@@ -43,7 +44,7 @@ func appendSection(b []byte, content string) []byte {
 		left -= len(line)
 		body, ended := strings.CutSuffix(line, "\n")
 		if !ended || body == "" && left == 0 || needsEscape(body) {
-			b = append(strconv.AppendQuote(append(b, escape...), line), '\n')
+			b = append(append(b, escape.Line(line)...), '\n')
 		} else {
 			b = append(b, line...)
 		}

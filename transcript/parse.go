@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trigate/trigate/internal/escape"
 )
 
 // Parse reads a transcript, and returns its cases in their order: one or more
@@ -148,7 +150,7 @@ func (p *parser) run() (run Run, err error) {
 			run.Files = append(run.Files, f)
 		default:
 			err = p.errorf("unknown marker %.80q: want case, step, stdout or file; as output, write the line as %s%.80q",
-				p.line, escape, p.line+"\n")
+				p.line, escape.Prefix, p.line+"\n")
 		}
 	}
 	return sorted(run), err
@@ -185,12 +187,12 @@ func (p *parser) section() (string, error) {
 		}
 	}
 	stored := p.text[start:end]
-	if strings.HasSuffix(stored, "\n") && !strings.Contains(stored, "\r") && !strings.Contains(stored, escape) {
+	if strings.HasSuffix(stored, "\n") && !strings.Contains(stored, "\r") && !strings.Contains(stored, escape.Prefix) {
 		return stored, nil // as most are: it stands for itself
 	}
 	var content strings.Builder
 	for line := range strings.Lines(stored) {
-		bytes, err := decodeLine(trimEnd(line))
+		bytes, err := escape.Decode(trimEnd(line))
 		if err != nil {
 			p.number = number
 			return "", p.errorf("found %.80q, want one Go-quoted string after the backslash", trimEnd(line))
