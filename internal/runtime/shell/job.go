@@ -1,0 +1,171 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/trigate/trigate/internal/proc"
+)
+
+// A job is a statement that runs in the background.
+type job struct {
+	number int
+	text   string
+	output *capture
+	done   chan struct{}
+	exit   int // set before done is closed
+	// killed is the status of the signal that ended the job's own shell, or 0.
+	// Programs that run may still finish, but nothing more starts.
+	killed atomic.Int64
+
+	mu      sync.Mutex
+	members []*member
+	cursors map[string]*cursor // for each pattern of await
+}
+
+// A member is a process or a Func of a job.
+type member struct {
+	signaler
+	signalled atomic.Int64 // the status of the latest signal that it got, or 0
+}
+
+func (m *member) lastSignal() int { return int(m.signalled.Load()) }
+
+type signaler interface{ Signal(os.Signal) error }
+
+// cancelOnSignal signals a Func in the one way that there is.
+type cancelOnSignal context.CancelFunc
+
+func (cancel cancelOnSignal) Signal(sig os.Signal) error {
+	if !isHarmless(sig) {
+		cancel()
+	}
+	return nil
+}
+
+// isHarmless reports whether a signal leaves alive a process that does not handle it.
+func isHarmless(sig os.Signal) bool {
+	return slices.ContainsFunc([]string{"CONT", "WINCH", "CHLD", "URG", "STOP", "TSTP", "TTIN", "TTOU"}, func(name string) bool {
+		harmless, known := proc.ParseSignal(name)
+		return known && sig == harmless
+	})
+}
+
+func statusOf(sig os.Signal) int { return (&proc.SignalError{Signal: sig}).Status() }
+
+func (j *job) String() string { return fmt.Sprintf("job %%%d (%s)", j.number, j.text) }
+
+func (j *job) killedWith() int { return int(j.killed.Load()) }
+
+// startJob starts stmt in the background, and returns what the foreground runs in its place.
+func (s *Shell) startJob(stmt *syntax.Stmt, script *Script, mode Mode) *syntax.Stmt {
+	j := &job{
+		number: 1, text: script.text[stmt.Pos().Offset():min(int(stmt.End().Offset()), len(script.text))],
+		output: newCapture(s), done: make(chan struct{}), cursors: map[string]*cursor{},
+	}
+	s.mu.Lock()
+	if len(s.jobs) > 0 {
+		j.number = s.jobs[len(s.jobs)-1].number + 1
+	}
+	s.jobs = append(s.jobs, j)
+	s.mu.Unlock()
+
+	foreground := *stmt
+	foreground.Background = false
+	runner := s.runner.Subshell()
+	go func() {
+		defer close(j.done)
+		// An error has ended the case already.
+		j.exit, _ = s.interpret(runner, &scope{mode: mode, output: j.output, job: j}, &foreground)
+	}()
+	return assignment(lastJob, &syntax.Lit{Value: "%" + strconv.Itoa(j.number)})
+}
+
+// explain says which job an error comes from, and what that job had printed.
+func (j *job) explain(err error) error {
+	streams, _ := j.output.peek()
+	printed := streams[0] + streams[1]
+	if printed == "" {
+		return fmt.Errorf("%w\n%v has printed nothing", err, j)
+	}
+	const most = 4 << 10
+	if len(printed) > most {
+		printed = printed[:most/2] + "\n[...]\n" + printed[len(printed)-most/2:]
+	}
+	return fmt.Errorf("%w\n%v has printed:\n%s", err, j, printed)
+}
+
+// admit starts a member, unless the job has been killed. No signal can fall between the two.
+func (j *job) admit(start func() (signaler, error)) (*member, error) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	if j.killedWith() != 0 {
+		return nil, nil //nolint:nilnil // a killed job is no fault
+	}
+	started, err := start()
+	if err != nil {
+		return nil, err
+	}
+	m := &member{signaler: started}
+	j.members = append(j.members, m)
+	return m, nil
+}
+
+// leave removes a member that has ended. If a signal ended it, then that signal
+// would have ended the shell around it too.
+func (j *job) leave(m *member, exit int) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	j.members = slices.DeleteFunc(j.members, func(other *member) bool { return other == m })
+	if exit != 0 && exit == m.lastSignal() {
+		j.killed.CompareAndSwap(0, int64(exit))
+	}
+}
+
+// signal sends sig to all that runs in the job.
+func (j *job) signal(sig os.Signal) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	reached := false
+	for _, m := range j.members {
+		m.signalled.Store(int64(statusOf(sig)))
+		err := m.Signal(sig)
+		if err != nil && !errors.Is(err, os.ErrProcessDone) {
+			return err
+		}
+		reached = reached || err == nil
+	}
+	if sig == os.Kill || !reached && !isHarmless(sig) {
+		j.killed.CompareAndSwap(0, int64(statusOf(sig)))
+	}
+	return nil
+}
+
+// endJobs kills the jobs that were not waited for. A signal, unlike the end of the
+// context, lets one that crashed an instant before still say so.
+func (s *Shell) endJobs() {
+	s.mu.Lock()
+	jobs := slices.Clone(s.jobs)
+	s.mu.Unlock()
+	for _, j := range jobs {
+		if err := j.signal(os.Kill); err != nil {
+			s.cancel(err)
+		}
+	}
+	for _, j := range jobs {
+		select {
+		case <-j.done:
+		case <-time.After(abandonAfter):
+			s.cancel(fmt.Errorf("%v did not end", j))
+		}
+	}
+}

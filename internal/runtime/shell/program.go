@@ -1,0 +1,179 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"mvdan.cc/sh/v3/expand"
+	"mvdan.cc/sh/v3/interp"
+
+	"github.com/trigate/trigate/internal/proc"
+)
+
+// A Program is what a suite puts behind a command's name: a process or a Func.
+type Program struct {
+	Path string   // absolute
+	Name string   // what the process is told that it is called
+	Args []string // before the command's own
+	Env  []string // under the shell's variables
+
+	// Func must return soon after ctx ends, and must not panic.
+	Func func(ctx context.Context, call *FuncCall) (exit int, err error)
+}
+
+// A FuncCall is one command that a Func serves.
+type FuncCall struct {
+	Args, Env      []string
+	Dir            string
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}
+
+// program runs the call as a Func or a process. Anything but an orderly exit ends the case.
+func (c *call) program() error {
+	program, known := c.cfg.Programs[c.name]
+	if !known {
+		path, err := interp.LookPathDir(c.Dir, c.Env, c.name)
+		if err != nil {
+			return c.abort(notFound(c.name, err))
+		}
+		program = Program{Path: path, Name: c.name}
+	}
+	run := c.process
+	if program.Func != nil {
+		run = c.function
+	}
+	exit, err := run(program)
+	if err != nil {
+		return c.abort(err)
+	}
+	if c.job != nil && exit != 0 && exit == c.job.killedWith() {
+		return c.Builtin(c.ctx, []string{"exit", strconv.Itoa(exit)})
+	}
+	return c.status(exit)
+}
+
+// abort ends the case. No command shows what a job printed before it crashed, so the error does.
+func (c *call) abort(err error) error {
+	if c.job != nil {
+		err = c.job.explain(err)
+	}
+	c.cancel(err)
+	return err
+}
+
+func notFound(name string, err error) error {
+	if strings.ContainsAny(name, `/\`) {
+		var failure *fs.PathError
+		if errors.As(err, &failure) {
+			err = failure.Err
+		}
+		return fmt.Errorf("cannot start %s: %w", name, err)
+	}
+	return fmt.Errorf("the program %q is not found on PATH; to hold where it is missing, add requires = [%q]", name, "exec:"+name)
+}
+
+// exported returns the variables that a program gets.
+func exported(env expand.Environ) []string {
+	var list []string
+	env.Each(func(name string, _ expand.Variable) bool {
+		// Each also gives values that an inner scope has replaced or unset.
+		if v := env.Get(name); v.Exported && v.IsSet() && v.Kind == expand.String {
+			list = append(list, name+"="+v.Str)
+		}
+		return true
+	})
+	slices.Sort(list) // the interpreter keeps them in a map, and env must print the same twice
+	return slices.Compact(list)
+}
+
+func (c *call) function(program Program) (int, error) {
+	if c.mode.Terminal != nil {
+		return 0, fmt.Errorf("`terminal` cannot be honoured: %s is a Func, which runs in the test's own process; use Build", c.name)
+	}
+	stdout, stderr := c.outlet(c.Stdout), c.outlet(c.Stderr)
+	ctx := c.ctx
+	var member *member
+	if c.job != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithCancel(ctx)
+		defer cancel()
+		member, _ = c.job.admit(func() (signaler, error) { return cancelOnSignal(cancel), nil })
+		if member == nil {
+			return c.job.killedWith(), nil
+		}
+	}
+	exit, err := program.Func(ctx, &FuncCall{
+		Args: c.args, Env: exported(c.Env), Dir: c.Dir, Stdin: input(c.HandlerContext), Stdout: stdout, Stderr: stderr,
+	})
+	if member != nil {
+		if signalled := member.lastSignal(); signalled != 0 && errors.Is(err, context.Canceled) && c.ctx.Err() == nil {
+			exit, err = signalled, nil
+		}
+		c.job.leave(member, exit)
+	}
+	if stdout.broken.Load() && (err == nil || errors.Is(err, syscall.EPIPE)) {
+		return 0, nil // a process would have ended at that write, by SIGPIPE
+	}
+	if err != nil {
+		return 0, fmt.Errorf("%s: %w", c.name, err)
+	}
+	return exit, nil
+}
+
+func (c *call) process(program Program) (int, error) {
+	spec := proc.Spec{
+		Path: program.Path, Name: program.Name, Args: slices.Concat(program.Args, c.args),
+		Dir: c.Dir, Env: slices.Concat(program.Env, exported(c.Env)), Stdin: c.Stdin,
+		Pinned: true, Direct: true, MemoryCeiling: c.cfg.MemoryCeiling, Linger: c.linger,
+	}
+	wires, err := c.wire(&spec)
+	if err != nil {
+		return 0, err
+	}
+	exit, err := c.supervise(spec)
+	stderr, broken := wires.close()
+
+	var death *proc.SignalError
+	switch died := errors.As(err, &death); {
+	case died && broken && death.Signal == syscall.SIGPIPE:
+		return 0, nil
+	case died && c.mode.MayDie:
+		return death.Status(), nil
+	case err != nil:
+		return 0, err
+	}
+	if err := c.mode.Judge(exit, stderr); err != nil {
+		return 0, fmt.Errorf("%s: %w", c.name, err)
+	}
+	if broken && runtime.GOOS == "windows" { // there the write fails, and no signal comes
+		return 0, nil
+	}
+	return exit, nil
+}
+
+// supervise runs a process to its end. In a job, kill can reach it meanwhile.
+func (c *call) supervise(spec proc.Spec) (int, error) {
+	if c.job == nil {
+		return proc.Run(c.ctx, spec)
+	}
+	var process *proc.Process
+	member, err := c.job.admit(func() (_ signaler, err error) {
+		process, err = proc.Start(c.ctx, spec)
+		return process, err
+	})
+	if member == nil {
+		return c.job.killedWith(), err
+	}
+	exit, err := process.Wait()
+	c.job.leave(member, exit)
+	return exit, err
+}
