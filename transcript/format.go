@@ -2,6 +2,7 @@ package transcript
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/trigate/trigate/internal/escape"
@@ -17,15 +18,31 @@ func Format(cases ...Case) []byte {
 		if c.Name != "" {
 			b = fmt.Appendf(b, "-- case %s --\n", encodeName(c.Name))
 		}
-		for step, run := range c.Runs {
-			if c.Stepped {
-				b = fmt.Appendf(b, "-- step %d --\n", step+1)
+		untitled := 0
+		for _, run := range c.Runs {
+			switch title := run.Title(); {
+			case !c.Stepped:
+			case title != "":
+				b = fmt.Appendf(b, "-- step %s --\n", encodeTitle(title))
+			default:
+				untitled++
+				b = fmt.Appendf(b, "-- step %d --\n", untitled)
 			}
-			b = appendRun(b, run)
+			b = appendRun(b, run.Titled(""))
 		}
 	}
 	return b
 }
+
+// encodeTitle quotes a title that would read as a step's number.
+func encodeTitle(title string) string {
+	if isNumber(title) {
+		return strconv.Quote(title)
+	}
+	return encodeName(title)
+}
+
+func isNumber(word string) bool { return strings.Trim(word, "0123456789 ") == "" }
 
 func appendRun(b []byte, run Run) []byte {
 	b = appendSection(fmt.Appendf(b, "exit=%d\n", run.Exit), run.Stderr)

@@ -102,28 +102,45 @@ func (p *parser) namedCases() ([]Case, error) {
 	return cases, nil
 }
 
-// block = { "-- step N --" run } | run .
+// block = { ( "-- step N --" | "-- step TITLE --" ) run } | run .
 func (p *parser) block(c *Case, start, line int) error {
 	p.skipEmpty()
-	word, number := p.marker()
+	word, _ := p.marker()
 	c.Stepped = word == "step"
-	for ; !p.atEnd() && word != "case" || c.Runs == nil; word, number = p.marker() {
+	titles := map[string]int{}
+	for ; !p.atEnd() && word != "case" || c.Runs == nil; word, _ = p.marker() {
+		if !c.Stepped && c.Runs != nil {
+			return p.errorf("a step follows a run that is no step")
+		}
+		var title string
+		var err error
 		if c.Stepped {
-			if want := strconv.Itoa(len(c.Runs) + 1); number != want {
-				return p.errorf("found step %.20s, want step %s", number, want)
+			if title, err = p.step(len(c.Runs), titles); err != nil {
+				return err
 			}
 			p.next()
-		} else if c.Runs != nil {
-			return p.errorf("a step follows a run that is no step")
 		}
 		run, err := p.run()
 		if err != nil {
 			return err
 		}
-		c.Runs = append(c.Runs, run)
+		c.Runs = append(c.Runs, run.Titled(title))
 	}
 	c.Line, c.Text = line, p.text[start:p.start]
 	return nil
+}
+
+// step reads the marker of a step that has so many before it, and returns its
+// title, if it has one. Only the steps without a title are counted.
+func (p *parser) step(before int, titles map[string]int) (string, error) {
+	_, number := p.marker()
+	if !isNumber(number) {
+		return p.name(titles)
+	}
+	if want := strconv.Itoa(before - len(titles) + 1); number != want {
+		return "", p.errorf("found step %.20s, want step %s", number, want)
+	}
+	return "", nil
 }
 
 // run = "exit=N" section { ( "-- stdout --" | "-- file NAME --" ) section } .

@@ -9,7 +9,7 @@
 //	what the file holds
 //
 // A file with named cases has one such block for each, led by "-- case NAME --",
-// and a case with steps one for each step, led by "-- step N --".
+// and a case with steps one for each step, led by "-- step N --" or "-- step TITLE --".
 //
 // A line of backslash, space and a Go-quoted string stands for exactly the quoted
 // bytes, so any output is stored without loss, and is still the same after an
@@ -41,7 +41,28 @@ type Case struct {
 type Run struct {
 	Exit           int
 	Stderr, Stdout string
-	Files          []File // sorted by name
+	Files          []File // sorted by name; see Title for one without a name
+}
+
+// Title returns the name of the step that made the run, or "". It is kept as a
+// first file without a name, which no output file can be, so that code which
+// copies or compares a Run's fields keeps it.
+func (r Run) Title() string {
+	if len(r.Files) == 0 || r.Files[0].Name != "" {
+		return ""
+	}
+	return r.Files[0].Content
+}
+
+// Titled returns the run with that title, or with none for "".
+func (r Run) Titled(title string) Run {
+	if r.Title() != "" {
+		r.Files = r.Files[1:]
+	}
+	if title != "" {
+		r.Files = slices.Insert(slices.Clip(r.Files), 0, File{Content: title})
+	}
+	return r
 }
 
 // A File is an output file.

@@ -70,10 +70,13 @@ func TestAnyBytesRoundTrip(t *testing.T) {
 			if named > 0 {
 				c.Name = randomBytes(r) + strconv.Itoa(i) + randomBytes(r)
 			}
-			for range max(steps, 1) {
+			for step := range max(steps, 1) {
 				run := transcript.Run{Exit: r.IntN(300) - 20, Stderr: randomBytes(r), Stdout: randomBytes(r)}
 				for f := range r.IntN(3) {
 					run.Files = append(run.Files, transcript.File{Name: strconv.Itoa(f) + randomBytes(r), Content: randomBytes(r)})
+				}
+				if c.Stepped && r.IntN(2) == 0 {
+					run = run.Titled(randomBytes(r) + strconv.Itoa(step))
 				}
 				c.Runs = append(c.Runs, run)
 			}
@@ -126,6 +129,8 @@ func TestParseErrors(t *testing.T) {
 		"exit=0\n-- file --\n":                 "x:2: found \"-- file --\", want a name after `file`, plain or Go-quoted",
 		"exit=0\n-- case a --\nexit=0\n":       "x:2: a named case follows one without a name",
 		"exit=0\n-- step 1 --\nexit=0\n":       "x:2: a step follows a run that is no step",
+		"-- step a --\nexit=0\n-- step a --\n": `x:3: step "a" is already on line 1`,
+		"-- step a --\nexit=0\n-- step 2 --\n": "x:3: found step 2, want step 1",
 		"-- step 2 --\nexit=0\n":               "x:1: found step 2, want step 1",
 		"exit=0\na\n\\ \"b\nc\n":               `x:3: found "\\ \"b", want one Go-quoted string after the backslash`,
 		"exit=0\n\\ \"\xff\"\n":                `x:2: found "\\ \"\xff\"", want one Go-quoted string after the backslash`,
