@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 )
 
 // go test caches a pass until a variable or a file changes that the test process
@@ -24,8 +25,17 @@ func noticed(abs string) string {
 	return packageDir + strings.Repeat(string(filepath.Separator)+"..", 64) + abs[len(filepath.VolumeName(abs)):]
 }
 
+// canBeNoticed reports whether noticed can spell abs: no .. leads to another drive.
+func canBeNoticed(abs string) bool {
+	return strings.EqualFold(filepath.VolumeName(abs), filepath.VolumeName(packageDir))
+}
+
 // Track makes a cached pass depend on a file's size and time, or on its absence.
 func Track(abs string) {
+	if !canBeNoticed(abs) {
+		ForbidCaching()
+		return
+	}
 	name := noticed(abs)
 	info, err := os.Stat(name)
 	switch {
@@ -47,10 +57,27 @@ func open(name string) {
 // ForbidCaching makes the result depend on the test log, which is too new to be
 // trusted when the run ends, and gone by the next.
 func ForbidCaching() {
-	if log := testLog(); log != "" {
+	switch log := testLog(); {
+	case log == "":
+	case canBeNoticed(log):
 		open(noticed(log))
+	default:
+		spoilLog()
 	}
 }
+
+// spoilLog overwrites the first byte of the test log, as go test caches nothing
+// with a log that it does not recognise.
+var spoilLog = sync.OnceFunc(func() {
+	flushLog() // or the first line would be written over it later
+	if log, err := os.OpenFile(testLog(), os.O_WRONLY, 0); err == nil {
+		_, _ = log.WriteString("!")
+		_ = log.Close()
+	}
+})
+
+// flushLog pushes the test log out of its buffer of 4096 bytes, with a longer line.
+func flushLog() { os.Getenv(strings.Repeat("_", 4096)) }
 
 // TrackOutside tracks all that is in a directory, if that is outside the module.
 func TrackOutside(dir string) {

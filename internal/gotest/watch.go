@@ -112,8 +112,7 @@ func changedSinceStart(name string, wasAbsent bool) bool {
 // readLog adds the inputs that the log has gained. Its lines are "getenv NAME",
 // "stat PATH", "open PATH" and "chdir PATH".
 func (w *watcher) readLog() error {
-	// The log is written through a buffer of 4096 bytes, which a longer line pushes out.
-	os.Getenv(strings.Repeat("_", 4096))
+	flushLog()
 	log, err := os.Open(testLog())
 	if err != nil {
 		return err

@@ -100,5 +100,10 @@ func trySymlink() error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(os.Symlink(dir, filepath.Join(dir, "link")), os.RemoveAll(dir))
+	link := filepath.Join(dir, "link")
+	err = os.Symlink(dir, link)
+	if err == nil {
+		_, err = os.Readlink(link) // Wine reports success and makes no link
+	}
+	return errors.Join(err, os.RemoveAll(dir))
 }

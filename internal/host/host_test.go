@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/trigate/trigate/internal/host"
@@ -13,7 +14,10 @@ import (
 func TestLacks(t *testing.T) {
 	t.Setenv("HOST_TEST_SET", "1")
 	t.Setenv("HOST_TEST_EMPTY", "")
-	met := []string{"exec:go", "os:" + runtime.GOOS, "arch:" + runtime.GOARCH, "env:HOST_TEST_SET", "file:host.go", "file:" + t.TempDir(), "symlink"}
+	met := []string{"exec:go", "os:" + runtime.GOOS, "arch:" + runtime.GOARCH, "env:HOST_TEST_SET", "file:host.go", "file:" + t.TempDir()}
+	if runtime.GOOS != "windows" { // where a link takes a privilege
+		met = append(met, "symlink")
+	}
 	if cause := host.Lacks(met, "."); cause != "" {
 		t.Errorf("met requirements hold: %s", cause)
 	}
@@ -22,7 +26,7 @@ func TestLacks(t *testing.T) {
 		"os:beos":              "this host is " + runtime.GOOS,
 		"arch:vax":             "this host is " + runtime.GOARCH,
 		"env:HOST_TEST_EMPTY":  "the variable is not set",
-		"file:host.go":         "no such file or directory",
+		"file:host.go":         syscall.ENOENT.Error(),
 		"camera":               "unknown requirement",
 	} {
 		want := "requires " + need + ": " + why
