@@ -31,9 +31,8 @@ type child struct {
 	writers  []io.Writer
 	// fds are a pipe for each writer, then one that is readable once the program
 	// has ended.
-	fds     []unix.PollFd
-	reap    func() ending
-	release func() // of the thread that started it
+	fds  []unix.PollFd
+	reap func() ending
 }
 
 // start starts the program. It must be followed by wait, on the same goroutine.
@@ -58,7 +57,7 @@ func start(ctx context.Context, spec *Spec) (*child, error) {
 	err = c.launch(ctx, spec, path)
 	c.input.handedOver(err == nil)
 	if err != nil {
-		c.releaseThread()
+		runtime.UnlockOSThread()
 		if c.terminal != nil {
 			c.terminal.closeDevice()
 		}
@@ -92,7 +91,7 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) error {
 		fork = forkPinned
 	}
 	born := startClock()
-	c.pid, c.release, err = fork(func() (int, error) { return forkExec(ctx, path, argv, attr) })
+	c.pid, err = fork(func() (int, error) { return forkExec(ctx, path, argv, attr) })
 	if err != nil {
 		return spec.explain(path, err)
 	}
@@ -223,7 +222,7 @@ func inheritedPeak() int64 {
 
 // wait passes output on until the program has ended.
 func (c *child) wait(out *output) ending {
-	defer c.releaseThread()
+	defer runtime.UnlockOSThread()
 	if c.terminal != nil {
 		c.converse(out)
 	}
@@ -235,13 +234,6 @@ func (c *child) wait(out *output) ending {
 
 // hasEnded reports whether the last poll saw the program's end.
 func (c *child) hasEnded() bool { return c.fds[len(c.writers)].Revents != 0 }
-
-func (c *child) releaseThread() {
-	runtime.UnlockOSThread()
-	if c.release != nil {
-		c.release()
-	}
-}
 
 func (c *child) close() {
 	c.tree.close()

@@ -7,47 +7,74 @@ import (
 	"runtime"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// forkWithOwnUmask calls fork on a new thread that has a umask of its own. The
-// thread lives until release is called, as the child is killed when it ends.
-func forkWithOwnUmask(fork forkFunc) (pid int, release func(), err error) {
-	forked, released := make(chan bool), make(chan struct{})
-	go onDisposableThread(func() {
-		if unix.Unshare(unix.CLONE_FS) != nil {
-			forked <- false
-			return
-		}
-		unix.Umask(pinnedUmask)
-		pid, err = fork()
-		forked <- true
-		<-released
-	})
-	if !<-forked {
-		return forkWithSharedUmask(fork) // containers commonly refuse unshare
+var (
+	// pinnedThreads reaches an idle thread that has the pinned umask. These threads
+	// never end, as the programs that they started would be killed.
+	pinnedThreads = make(chan func())
+	// unshareRefused is set where no thread may have its own umask, as in many containers.
+	unshareRefused atomic.Bool
+)
+
+// forkWithOwnUmask calls fork on a thread that has a umask of its own.
+func forkWithOwnUmask(fork forkFunc) (pid int, err error) {
+	// Such a thread has its own working directory too, which must follow ours.
+	dir, dirErr := unix.Getwd()
+	if dirErr != nil || unshareRefused.Load() {
+		return forkWithSharedUmask(fork)
 	}
-	return pid, func() { close(released) }, err
+	forked := make(chan bool)
+	job := func() {
+		inPlace := unix.Chdir(dir) == nil
+		if inPlace {
+			pid, err = fork()
+		}
+		forked <- inPlace
+	}
+	select {
+	case pinnedThreads <- job:
+	default:
+		go servePinnedThread(job, forked)
+	}
+	if !<-forked {
+		return forkWithSharedUmask(fork)
+	}
+	return pid, err
 }
 
-// onDisposableThread calls f on a thread that ends when the goroutine does.
-func onDisposableThread(f func()) {
+// servePinnedThread makes its thread one of pinnedThreads, and runs a first job
+// there. If it cannot, it sends false on forked.
+func servePinnedThread(job func(), forked chan<- bool) {
 	runtime.LockOSThread()
-	if unix.Gettid() != os.Getpid() {
-		f()
+	defer runtime.UnlockOSThread()
+	if unix.Gettid() == os.Getpid() {
+		// /proc shows the main thread's state as the process's. While this goroutine
+		// occupies that thread, the next one gets another.
+		moved := make(chan struct{})
+		go func() {
+			runtime.LockOSThread()
+			defer runtime.UnlockOSThread()
+			close(moved)
+			servePinnedThread(job, forked)
+		}()
+		<-moved
 		return
 	}
-	// The main thread never ends, and /proc shows its state as the process's. While
-	// this goroutine occupies it, the next one gets another.
-	defer runtime.UnlockOSThread()
-	moved := make(chan struct{})
-	go onDisposableThread(func() {
-		close(moved)
-		f()
-	})
-	<-moved
+	if unix.Unshare(unix.CLONE_FS) != nil {
+		unshareRefused.Store(true)
+		forked <- false
+		return
+	}
+	unix.Umask(pinnedUmask)
+	for {
+		job()
+		job = <-pinnedThreads
+	}
 }
 
 // unblockSignals empties the signal mask of this thread, which a child inherits,

@@ -3,6 +3,7 @@ package proc
 import (
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -37,10 +38,23 @@ func TestPinnedState(t *testing.T) {
 	}
 }
 
+func TestPinnedThreadFollowsTheWorkingDirectory(t *testing.T) {
+	defer unix.Umask(unix.Umask(0o077))
+	for range 3 {
+		dir, _ := filepath.EvalSymlinks(t.TempDir())
+		t.Chdir(dir)
+		spec := shell("umask; pwd -P")
+		spec.Pinned = true
+		if _, stdout, _, err := run(t, spec); stdout != "0022\n"+dir+"\n" || err != nil {
+			t.Errorf("in %s: got %q, %v", dir, stdout, err)
+		}
+	}
+}
+
 // Containers and other systems pin the umask in this way.
 func TestSharedUmaskIsRestored(t *testing.T) {
 	defer unix.Umask(unix.Umask(0o077))
-	during, _, _ := forkWithSharedUmask(func() (int, error) { return unix.Umask(0), nil })
+	during, _ := forkWithSharedUmask(func() (int, error) { return unix.Umask(0), nil })
 	if after := unix.Umask(0); during != 0o022 || after != 0o077 {
 		t.Errorf("the umask was %03o for the fork and %03o after it", during, after)
 	}

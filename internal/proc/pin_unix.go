@@ -23,17 +23,15 @@ const (
 type forkFunc func() (pid int, err error)
 
 // forkPinned calls fork so that the child has the state that [Spec.Pinned]
-// promises. The caller's goroutine must be locked to its thread, and must call
-// release once the child has ended.
-func forkPinned(fork forkFunc) (pid int, release func(), err error) {
+// promises. The caller's goroutine must be locked to its thread.
+func forkPinned(fork forkFunc) (pid int, err error) {
 	defer ignoredSignals.catch()()
 	unblocked := func() (int, error) {
 		defer unblockSignals()()
 		return fork()
 	}
 	if umaskIsPinned() {
-		pid, err = unblocked()
-		return pid, func() {}, err
+		return unblocked()
 	}
 	return forkWithOwnUmask(unblocked)
 }
@@ -63,22 +61,20 @@ func umaskIsPinned() bool {
 
 // forkWithSharedUmask changes the umask of this whole process for the time of the
 // fork. It is the last resort, as a file that is created meanwhile gets it too.
-func forkWithSharedUmask(fork forkFunc) (pid int, release func(), err error) {
+func forkWithSharedUmask(fork forkFunc) (pid int, err error) {
 	umaskLock.Lock()
 	defer umaskLock.Unlock()
 	defer unix.Umask(unix.Umask(pinnedUmask))
-	pid, err = fork()
-	return pid, func() {}, err
+	return fork()
 }
 
 // forkUnpinned calls fork at a time when the umask is the user's.
-func forkUnpinned(fork forkFunc) (pid int, release func(), err error) {
+func forkUnpinned(fork forkFunc) (pid int, err error) {
 	if umaskDiffers.Load() {
 		umaskLock.RLock()
 		defer umaskLock.RUnlock()
 	}
-	pid, err = fork()
-	return pid, func() {}, err
+	return fork()
 }
 
 // A signalCatcher catches and drops the signals that this process ignores, while

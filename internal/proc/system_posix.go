@@ -18,9 +18,9 @@ const (
 func isBusy(int) bool { return false }
 
 // Threads share one umask here, and x/sys offers no access to their signal state.
-func forkWithOwnUmask(fork forkFunc) (int, func(), error) { return forkWithSharedUmask(fork) }
-func unblockSignals() (restore func())                    { return func() {} }
-func learnIgnoredSignals()                                {}
+func forkWithOwnUmask(fork forkFunc) (int, error) { return forkWithSharedUmask(fork) }
+func unblockSignals() (restore func())            { return func() {} }
+func learnIgnoredSignals()                        {}
 
 func sessionLeader() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
