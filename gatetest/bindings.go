@@ -1,6 +1,6 @@
 package gatetest
 
-import "github.com/trigate/trigate/internal/runner"
+import "github.com/trigate/trigate/internal/runtime/tri"
 
 // Bindings are the Go functions that one case's .tri code may call. [Tri] hands a
 // new set to its Bind for each case, which must declare the same names and types
@@ -12,7 +12,7 @@ import "github.com/trigate/trigate/internal/runner"
 // first letter lowered. Values are copied, so neither side sees what the other
 // does to them later. A type that cannot be mapped fails the case, with the name
 // of its binding.
-type Bindings struct{ set *runner.Bindings }
+type Bindings struct{ set *tri.Bindings }
 
 // Func binds fn, which may be any Go function, to a dotted name such as
 // "queue.push". With the path of a module's function, such as "a.net.send", it
@@ -33,9 +33,9 @@ func (b *Bindings) Outside(name string, fn any) { b.set.Add(name, fn, true) }
 func (b *Bindings) Cleanup(f func()) { b.set.Cleanup(f) }
 
 // bind adapts the Bind of a Tri to the embedded runtime.
-func bind(f func(*Bindings)) func(*runner.Bindings) {
+func bind(f func(*Bindings)) func(*tri.Bindings) {
 	if f == nil {
 		return nil
 	}
-	return func(set *runner.Bindings) { f(&Bindings{set}) }
+	return func(set *tri.Bindings) { f(&Bindings{set}) }
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/trigate/trigate/internal/gobuild"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/command"
 )
 
 // Build returns a runtime that builds the Go main package pkg, once for each Run,
@@ -32,7 +33,7 @@ func (b *build) engine(s *session) (runner.Runtime, error) {
 	if bin.err != nil {
 		return nil, fmt.Errorf("no case ran: building %s: %w", b.pkg, bin.err)
 	}
-	return &runner.Command{Name: bin.Path, Args: b.args, Env: bin.Env, Built: true}, nil
+	return &command.Runtime{Name: bin.Path, Args: b.args, Env: bin.Env, Built: true}, nil
 }
 
 // A binary is the result of one build.

@@ -3,12 +3,12 @@ package gatetest
 import (
 	"path/filepath"
 
+	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
-func trackSuite(cfg *suite.Config) {
+func (s *session) trackSuite(cfg *engine.Config) {
 	if cfg.Run.InPlace {
 		gotest.ForbidCaching()
 	}
@@ -17,8 +17,8 @@ func trackSuite(cfg *suite.Config) {
 		return // the engine reports it
 	}
 	gotest.TrackOutside(dir)
-	if _, embedded := cfg.Run.Runtime.(*runner.Tri); embedded {
-		if project := runner.Project(dir); project != "" && project != dir && !gotest.InModule(project) {
+	if _, embedded := s.embedded(); embedded {
+		if project := tri.Project(dir); project != "" && project != dir && !gotest.InModule(project) {
 			gotest.ForbidCaching() // its cases may read any of the project, which may be of any size
 		}
 	}

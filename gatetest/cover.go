@@ -9,29 +9,28 @@ import (
 	"path/filepath"
 	"regexp"
 
+	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
 )
 
 var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
 
 // writeCoverage writes the LCOV of the suite's .tri modules, if that is asked for.
-func (s *session) writeCoverage(cfg *suite.Config) error {
-	tri, embedded := cfg.Run.Runtime.(*runner.Tri)
+func (s *session) writeCoverage(cfg *engine.Config) error {
+	runtime, embedded := s.embedded()
 	if s.cover == nil || !embedded {
 		return nil
 	}
-	root, dir := gotest.ModuleRoot(), s.settings.coverDir
+	root, dir := gotest.ModuleRoot(), s.settings.CoverDir
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(root, dir)
 	}
 	// One test may run several suites, and names may differ only in what is cut.
-	identity := fmt.Sprint(gotest.Package(), s.test, cfg.Dir, cfg.Match, cfg.Variant, cfg.Shard)
+	identity := fmt.Sprint(gotest.Package(), s.test, cfg.Dir, cfg.Match, cfg.Format, cfg.Shard)
 	label := unsafeInName.ReplaceAllString(filepath.Base(gotest.Package())+"."+s.test, "_")
 	name := fmt.Sprintf("%.150s.%08x.lcov", label, crc32.ChecksumIEEE([]byte(identity)))
 	var lcov bytes.Buffer
-	if err := errors.Join(suite.CountModules(*cfg, tri), s.cover.WriteLCOV(&lcov, root), os.MkdirAll(dir, 0o777)); err != nil {
+	if err := errors.Join(runtime.CountModules(cfg), s.cover.WriteLCOV(&lcov, root), os.MkdirAll(dir, 0o777)); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, name), lcov.Bytes(), 0o666)

@@ -24,9 +24,6 @@
 //	-gate.keep          GATE_KEEP=1     keep the work folders of failed cases
 //	-gate.coverdir=DIR  GATE_COVERDIR   write LCOV for .tri modules
 //	-gate.record        GATE_RECORD=1   record the cases' tapes anew
-//
-// It is our only package that imports testing, and may import any other but the
-// command's.
 package gatetest
 
 import (
@@ -41,10 +38,12 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/testname"
 )
 
@@ -113,7 +112,7 @@ func Run(t *testing.T, s Suite) {
 	front.conclude(summary, err)
 }
 
-func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summary suite.Summary, err error) {
+func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summary engine.Summary, err error) {
 	t.Helper()
 	if deadline, ok := t.Deadline(); ok {
 		// Leave time to end the processes and report, which go test's own panic would not.
@@ -132,8 +131,8 @@ func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summar
 		return summary, err
 	}
 	front.settings, front.cfg = session.settings, cfg
-	trackSuite(cfg)
-	summary, err = suite.Run(ctx, *cfg, front.run)
+	session.trackSuite(cfg)
+	summary, err = engine.Run(ctx, *cfg, front.run)
 	if summary.Untracked {
 		gotest.ForbidCaching()
 	}
@@ -141,20 +140,30 @@ func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summar
 }
 
 // config turns a Suite and the flags into the engine's terms.
-func (s *Suite) config(session *session) (cfg *suite.Config, err error) {
+func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 	set := session.settings
-	cfg = &suite.Config{
-		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore, Variant: s.Variant,
-		Deep: set.deep, Shard: set.shard,
-		Update: set.update, Prune: set.prune, NoUpdate: s.NoUpdate, Keep: set.keep,
-		Parallel: cmp.Or(s.Parallel, set.parallel), Pools: s.Pools,
+	cfg = &engine.Config{
+		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore,
+		Deep: set.Deep, Shard: set.Shard,
+		Update: set.Update, Prune: set.Prune, NoUpdate: s.NoUpdate, Keep: set.Keep,
+		Parallel: cmp.Or(s.Parallel, set.Parallel), Pools: s.Pools,
 		Run: runner.Options{
 			Env: inherit(s.Env), Inputs: s.Inputs, PipeFile: s.PipeFile, InPlace: s.InPlace,
 			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling,
 		},
 	}
-	session.record = set.record && !s.NoUpdate
-	if cfg.Filter, err = testname.GoTest(session.test, set.run, set.skip); err != nil {
+	switch {
+	case s.NoUpdate:
+		session.tapes = tri.ReadOnlyTapes
+	case set.Record:
+		session.tapes = tri.RecordTapes
+	}
+	cfg.Format, err = beside.New(s.Variant)
+	if err := errors.Join(err, cfg.Validate()); err != nil {
+		return nil, err
+	}
+	cfg.Filter, err = testname.GoTest(session.test, set.Run, set.Skip)
+	if err != nil {
 		return nil, err
 	}
 	for _, rule := range s.Scrub {
@@ -165,23 +174,23 @@ func (s *Suite) config(session *session) (cfg *suite.Config, err error) {
 		cfg.Run.Scrub = append(cfg.Run.Scrub, casefile.Scrub{Pattern: pattern, With: rule.With})
 	}
 	if s.Setup != nil {
-		cfg.Run.Setup = func(call *runner.Call) error {
+		cfg.Run.Setup = func(call runner.Call) (runner.Call, error) {
 			inv := session.invocation(call)
 			err := s.Setup(inv)
-			inv.apply()
-			return err
+			return inv.call(), err
 		}
 	}
-	if cfg.Run.Runtime, err = session.engine(s.Runtime); err != nil {
+	cfg.Run.Runtime, err = session.adapt(s.Runtime)
+	if err != nil {
 		return nil, err
 	}
-	return cfg, s.check(cfg.Run.Runtime)
+	return cfg, s.check(session)
 }
 
 // check refuses a setting that would have no effect.
-func (s *Suite) check(engine runner.Runtime) error {
-	_, embedded := engine.(*runner.Tri)
-	_, isFunc := s.Runtime.(Func)
+func (s *Suite) check(session *session) error {
+	_, embedded := session.embedded()
+	_, isFunc := session.inner.(Func)
 	switch {
 	case isFunc && s.MemoryCeiling > 0:
 		return errors.New("the suite's MemoryCeiling cannot be honoured: a Func runs in the test's own process; use Build")

@@ -6,15 +6,22 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
+	"reflect"
+	"slices"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/command"
+	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // A Runtime runs cases, many at once.
+//
+// A runtime of your own may wrap another, to normalise or check its output in Go.
+// If it has a method Unwrap() Runtime, it takes the header keys and the file roles
+// of the runtime that this returns. Without one it is treated as a [Func].
 type Runtime interface {
 	// Run runs one case, or one step of it. An error means that there is no
 	// result: the case fails, or holds if the error came from Hold.
@@ -34,8 +41,7 @@ type Invocation struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 
-	call    *runner.Call
-	session *session
+	state *invocationState // nil in one that the user has made
 }
 
 var errNoCase = errors.New("gatetest: this Invocation was not made by Run")
@@ -43,31 +49,25 @@ var errNoCase = errors.New("gatetest: this Invocation was not made by Run")
 // Dir returns the case's work folder, which holds the case file and its inputs.
 // It is made on first use, and removed when the case ends.
 func (inv *Invocation) Dir() (string, error) {
-	if inv.call == nil {
+	if inv.state == nil {
 		return "", errNoCase
 	}
-	return inv.call.Dir()
+	return inv.state.call.Work.Dir()
 }
 
 // Cleanup registers f to run when the case ends, before those registered earlier.
 func (inv *Invocation) Cleanup(f func()) {
-	if inv.call != nil {
-		inv.call.Cleanup(f)
+	if inv.state != nil {
+		inv.state.call.Work.Cleanup(f)
 	}
 }
 
 // Scrub replaces text by with in the case's output. It is for a literal that is
 // known only now, such as a server's URL.
 func (inv *Invocation) Scrub(text, with string) {
-	if inv.call != nil {
-		inv.call.Scrub(text, with)
+	if inv.state != nil {
+		inv.state.call.Work.Scrub(text, with)
 	}
-}
-
-// apply hands on what the user's code changed.
-func (inv *Invocation) apply() {
-	call := inv.call
-	call.Args, call.Env, call.Stdin, call.Stdout, call.Stderr = inv.Args, inv.Env, inv.Stdin, inv.Stdout, inv.Stderr
 }
 
 // Func is a Go function as a runtime. It is the fastest, but it shares the
@@ -92,16 +92,27 @@ type Tri struct {
 func (r Tri) Run(ctx context.Context, inv *Invocation) (int, error) { return delegate(ctx, r, inv) }
 
 func (r Tri) engine(s *session) (runner.Runtime, error) {
-	tri := &runner.Tri{Bind: bind(r.Bind), Cover: s.cover, Tapes: runner.Tapes{Record: s.record}}
+	embedded := &tri.Runtime{Bind: bind(r.Bind), Cover: s.cover, Tapes: s.tapes}
 	for _, dir := range r.ModulePath {
 		abs := s.abs(dir)
 		if _, err := os.ReadDir(abs); err != nil {
 			return nil, fmt.Errorf("in Tri.ModulePath: %w", err)
 		}
 		gotest.TrackOutside(abs)
-		tri.ModulePath = append(tri.ModulePath, abs)
+		embedded.ModulePath = append(embedded.ModulePath, abs)
 	}
-	return tri, nil
+	return embedded, nil
+}
+
+// compilesLike reports whether other is a Tri under which a file compiles to the
+// same program. Closures of one function are taken to declare the same bindings,
+// which is checked for every case.
+func (r Tri) compilesLike(other Runtime) bool {
+	if pointer, ok := other.(*Tri); ok {
+		other = *pointer
+	}
+	same, ok := other.(Tri)
+	return ok && slices.Equal(r.ModulePath, same.ModulePath) && reflect.ValueOf(r.Bind).Pointer() == reflect.ValueOf(same.Bind).Pointer()
 }
 
 // Command returns a runtime that starts a program for each case, in a fresh work
@@ -115,43 +126,18 @@ func (r Tri) engine(s *session) (runner.Runtime, error) {
 // header's args go where the argument {args} stands, else last.
 //
 // go test cannot know when the program changes, so it never caches the result.
-func Command(name string, args ...string) Runtime { return &command{name, args} }
+func Command(name string, args ...string) Runtime { return &program{name, args} }
 
-type command struct {
+type program struct {
 	name string
 	args []string
 }
 
-func (c *command) Run(ctx context.Context, inv *Invocation) (int, error) {
+func (c *program) Run(ctx context.Context, inv *Invocation) (int, error) {
 	return delegate(ctx, c, inv)
 }
 
-func (c *command) engine(s *session) (runner.Runtime, error) {
+func (c *program) engine(s *session) (runner.Runtime, error) {
 	gotest.ForbidCaching()
-	return &runner.Command{Name: c.name, Args: c.args, Base: s.dir, Env: gotest.ChildEnv(gotest.CoverDir())}, nil
-}
-
-// A builtin is a runtime that the engine can run without an Invocation.
-type builtin interface {
-	engine(*session) (runner.Runtime, error)
-}
-
-// delegate runs a builtin for a runtime of the user's that wraps it.
-func delegate(ctx context.Context, r builtin, inv *Invocation) (int, error) {
-	if inv.call == nil {
-		return 0, errNoCase
-	}
-	engine, err := r.engine(inv.session)
-	if err != nil {
-		return 0, err
-	}
-	inv.apply()
-	return engine.Run(ctx, inv.call)
-}
-
-func (s *session) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.dir, path)
+	return &command.Runtime{Name: c.name, Args: c.args, Base: s.dir, Env: gotest.ChildEnv(gotest.CoverDir())}, nil
 }

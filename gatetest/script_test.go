@@ -21,7 +21,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/trigate/trigate/gatetest"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/gotest"
 )
 
 // The scripts in testdata/script run this test binary under the name gotest. It
@@ -88,7 +88,7 @@ func TestScripts(t *testing.T) {
 			if name != "race" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
-			return runner.Race, nil
+			return gotest.Race, nil
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GOCACHE", strings.TrimSpace(string(out)))

@@ -4,20 +4,27 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/plugin"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
 // A session is what the cases of one Run share.
 type session struct {
 	ctx      context.Context
 	test     string // its name
-	dir      string // the working folder at the start, which t.Chdir may move
-	settings settings
-	cover    *runner.Coverage // nil unless LCOV is asked for
-	record   bool             // tapes are to be recorded anew
+	dir      string // the working directory at the start, which t.Chdir may move
+	settings plugin.Settings
+	cover    *tri.Coverage // nil unless LCOV is asked for
+	tapes    tri.TapeMode
+
+	// The suite's runtime without its wrappers, as the user gave it and as the engine runs it.
+	inner       Runtime
+	innerEngine runner.Runtime
 
 	mu     sync.Mutex
 	builds map[*build]*binary
@@ -25,40 +32,31 @@ type session struct {
 
 func newSession(ctx context.Context, test string) (s *session, err error) {
 	s = &session{ctx: ctx, test: test, builds: map[*build]*binary{}}
-	if s.settings, err = readSettings(); err != nil {
+	s.settings, err = plugin.ReadSettings()
+	if err != nil {
 		return nil, err
 	}
-	if set := s.settings; set.update || set.prune || set.record || set.coverDir != "" {
-		gotest.ForbidCaching()
+	if set := s.settings; set.Update || set.Prune || set.Record || set.CoverDir != "" {
+		gotest.ForbidCaching() // a cached pass would write nothing
 	}
-	if s.settings.coverDir != "" {
-		s.cover = runner.NewCoverage()
+	if s.settings.CoverDir != "" {
+		s.cover = tri.NewCoverage()
 	}
 	s.dir, err = os.Getwd()
 	return s, err
 }
 
-// engine returns the engine's form of a suite's runtime.
-func (s *session) engine(r Runtime) (runner.Runtime, error) {
-	// By exact type: a user's struct that embeds Tri has a Run of its own.
-	switch r := r.(type) {
-	case nil:
-		return Tri{}.engine(s)
-	case Tri, *Tri, *command, *build:
-		return r.(builtin).engine(s)
-	}
-	return runner.Func(func(ctx context.Context, call *runner.Call) (int, error) {
-		return r.Run(ctx, s.invocation(call))
-	}), nil
+// embedded returns the suite's runtime if that is the embedded one, wrapped or not.
+func (s *session) embedded() (*tri.Runtime, bool) {
+	runtime, ok := s.innerEngine.(*tri.Runtime)
+	return runtime, ok
 }
 
-func (s *session) invocation(call *runner.Call) *Invocation {
-	return &Invocation{
-		Path: call.File.Path, Case: call.Case.Name, Source: call.File.Source,
-		Args: call.Args, Env: call.Env, Arguments: call.Case.Arguments,
-		Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr,
-		call: call, session: s,
+func (s *session) abs(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
 	}
+	return filepath.Join(s.dir, path)
 }
 
 func (s *session) close() (err error) {

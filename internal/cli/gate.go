@@ -13,7 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/gate/ninja"
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/selection"
 )
 
 const defaultPlan = "gate.plan"
@@ -107,7 +107,7 @@ func (f *gateFlags) request(targets []string) (r plan.Request, err error) {
 	if f.jobs < 1 {
 		return r, usagef("--jobs: found %d, want at least 1", f.jobs)
 	}
-	shard, err := suite.ParseShard(f.shard)
+	shard, err := selection.ParseShard(f.shard)
 	if err != nil {
 		return r, usagef("--shard: %v", err)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -80,7 +80,7 @@ func outcomeTail(o gate.Outcome) string {
 
 // plainLine returns others' text as one line that cannot drive a terminal.
 func plainLine(text string) string {
-	return strings.ReplaceAll(suite.Printable(colourCode.ReplaceAllString(text, "")), "\n", `\n`)
+	return strings.ReplaceAll(render.Printable(colourCode.ReplaceAllString(text, "")), "\n", `\n`)
 }
 
 var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")

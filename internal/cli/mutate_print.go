@@ -7,13 +7,13 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // printMutant prints a mutant's place and its diff.
 func (a *app) printMutant(file string, m mutate.Mutant) {
-	fmt.Fprintf(a.stdout, "%s:%d\n", suite.Printable(file), m.Line)
+	fmt.Fprintf(a.stdout, "%s:%d\n", render.Printable(file), m.Line)
 	a.printMutantDiff(m)
 }
 
@@ -24,7 +24,7 @@ func (a *app) printMutantDiff(m mutate.Mutant) {
 
 // printLed prints each line of text after lead.
 func (a *app) printLed(lead, text string) {
-	for line := range strings.SplitSeq(suite.Printable(text), "\n") {
+	for line := range strings.SplitSeq(render.Printable(text), "\n") {
 		fmt.Fprintln(a.stdout, strings.TrimRight(lead+line, " "))
 	}
 }
@@ -45,7 +45,7 @@ func (a *app) printPlanted(r *mutate.Report) {
 		return
 	}
 	m := r.Mutants[0]
-	list := func(names []string) string { return suite.Printable(strings.Join(names, ", ")) }
+	list := func(names []string) string { return render.Printable(strings.Join(names, ", ")) }
 	fmt.Fprintf(a.stdout, "baseline: tests: %d, pass: %[1]d\n", r.Tests)
 	switch e := m.Expectation; {
 	case r.OriginalChanged: // which overrides the fate
@@ -78,7 +78,7 @@ func (a *app) printSpec(r *mutate.Report) {
 			continue
 		}
 		what := strings.TrimSuffix(m.Operator+" in "+m.Function, " in ")
-		fmt.Fprintf(a.stdout, "%s:%d:%d: %s (%s)\n", suite.Printable(r.File), m.Line, m.Column, a.paintFate(m.Fate), what)
+		fmt.Fprintf(a.stdout, "%s:%d:%d: %s (%s)\n", render.Printable(r.File), m.Line, m.Column, a.paintFate(m.Fate), what)
 		a.printMutantDiff(m.Mutant)
 		if m.Detail != "" {
 			a.printLed("  ", m.Detail)
@@ -95,11 +95,11 @@ func (a *app) printSpec(r *mutate.Report) {
 // printMutationTrouble prints what went wrong apart from any mutant.
 func (a *app) printMutationTrouble(r *mutate.Report) {
 	if r.Error != "" {
-		fmt.Fprintf(a.stderr, "tri: mutate: %s\n", suite.Printable(r.Error))
+		fmt.Fprintf(a.stderr, "tri: mutate: %s\n", render.Printable(r.Error))
 	}
 	if r.OriginalChanged {
 		fmt.Fprintf(a.stdout, "%s: %s no longer has the SHA-256 %s\n",
-			paint(a.stdout, verdict.Fail, "ORIGINAL CHANGED"), suite.Printable(r.File), r.SHA256)
+			paint(a.stdout, verdict.Fail, "ORIGINAL CHANGED"), render.Printable(r.File), r.SHA256)
 	}
 }
 

@@ -16,7 +16,9 @@ import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/workspace"
 )
 
 func (a *app) rootCommand() *cobra.Command {
@@ -46,18 +48,19 @@ Its commands exit 0 for a pass, 1 for a fail and 2 for a hold. Wrong usage exits
 		},
 		RunE: a.action(func(cmd *cobra.Command, args []string) (int, error) {
 			paths, programArgs := splitAtDash(cmd, args)
-			tri, err := newTri(modulePath)
-			switch err = cmp.Or(err, tapes.check(cmd)); {
+			runtime, err := newTri(modulePath)
+			err = cmp.Or(err, tapes.check(cmd))
+			switch {
 			case err != nil:
 				return 0, err
 			case tapes.replay != "":
-				return a.replay(cmd, &tapes, tri, paths, programArgs)
+				return a.replay(cmd, &tapes, runtime, paths, programArgs)
 			case len(paths) != 1:
 				return 0, usagef("want one file or project, found %d; a program's own arguments follow --", len(paths))
 			case tapes.record != "":
-				return a.record(cmd, &tapes, tri, paths[0], programArgs)
+				return a.record(cmd, &tapes, runtime, paths[0], programArgs)
 			}
-			return a.runProgram(cmd, tri, paths[0], programArgs)
+			return a.runProgram(cmd, runtime.Run, paths[0], programArgs)
 		}),
 	}
 	modulePathFlag(cmd, &modulePath)
@@ -93,8 +96,8 @@ func modulePathFlag(cmd *cobra.Command, dirs *[]string) {
 	cmd.Flags().StringArrayVar(dirs, "module-path", nil, "a `folder` whose files are modules; may be repeated")
 }
 
-func newTri(modulePath []string) (*runner.Tri, error) {
-	tri := new(runner.Tri)
+func newTri(modulePath []string) (*tri.Runtime, error) {
+	runtime := new(tri.Runtime)
 	for _, dir := range modulePath {
 		abs, err := filepath.Abs(dir)
 		if err == nil {
@@ -103,9 +106,9 @@ func newTri(modulePath []string) (*runner.Tri, error) {
 		if err != nil {
 			return nil, usagef("--module-path: %w", err)
 		}
-		tri.ModulePath = append(tri.ModulePath, abs)
+		runtime.ModulePath = append(runtime.ModulePath, abs)
 	}
-	return tri, nil
+	return runtime, nil
 }
 
 // loadProgram reads a file, or a project's a/main.tri. A bad header is a *casefile.Error.
@@ -124,12 +127,14 @@ func loadProgram(cmd *cobra.Command, path string) (*runner.File, error) {
 	if !strings.HasSuffix(path, ".tri") {
 		return nil, usagef("%s is neither a .tri file nor a project", path)
 	}
-	f := &runner.File{ID: filepath.Base(path), Path: path, Source: source}
-	if f.Abs, err = filepath.Abs(path); err != nil {
+	f := &runner.File{File: workspace.File{ID: filepath.Base(path), Source: source}, Path: path}
+	f.Abs, err = filepath.Abs(path)
+	if err != nil {
 		return nil, err
 	}
 	f.Root = filepath.Dir(f.Abs)
-	if f.Header, err = casefile.Parse(path, source); err == nil && f.Header.Named {
+	f.Header, err = casefile.Parse(path, source)
+	if err == nil && f.Header.Named {
 		return nil, usagef("%s has named cases: run them with tri test", path)
 	}
 	return f, err
@@ -137,37 +142,40 @@ func loadProgram(cmd *cobra.Command, path string) (*runner.File, error) {
 
 // programCall gives a program tri's own streams and environment. Of its header,
 // the arguments, env and bounds apply.
-func (a *app) programCall(ctx context.Context, f *runner.File, args []string) (_ context.Context, _ *runner.Call, cancel func()) {
+func (a *app) programCall(ctx context.Context, f *runner.File, args []string) (_ context.Context, _ runner.Call, cancel func()) {
 	c := *f.Header.Case(0)
 	c.Tape, cancel = "", func() {}
 	if c.Timeout > 0 {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.Timeout, fmt.Errorf("timed out after %v", c.Timeout))
 	}
-	return ctx, &runner.Call{
+	return ctx, runner.Call{
 		File: f, Case: &c, Args: args, Env: append(proc.Environ(), c.Env...),
 		Stdin: a.stdin, Stdout: a.stdout, Stderr: a.stderr,
 		MemoryCeiling: cmp.Or(c.MemoryCeiling, runner.DefaultMemoryCeiling),
 	}, cancel
 }
 
-func (a *app) runProgram(cmd *cobra.Command, runtime runner.Runtime, path string, args []string) (int, error) {
+// A programRunner makes the one call of a program.
+type programRunner func(context.Context, runner.Call) (runner.Result, error)
+
+func (a *app) runProgram(cmd *cobra.Command, run programRunner, path string, args []string) (int, error) {
 	f, err := loadProgram(cmd, path)
 	if errors.As(err, new(*casefile.Error)) {
 		fmt.Fprintln(a.stderr, err)
-		return runner.ExitRefused, nil
+		return tri.ExitRefused, nil
 	} else if err != nil {
 		return 0, err
 	}
 	ctx, call, cancel := a.programCall(cmd.Context(), f, args)
 	defer cancel()
-	exit, err := runtime.Run(ctx, call)
-	if err == nil || errors.As(err, new(runner.TapeError)) {
-		return exit, err
+	result, err := run(ctx, call)
+	if err == nil || errors.As(err, new(tri.TapeError)) {
+		return result.Exit, err
 	}
 	if cause, ok := verdict.Held(err); ok {
-		fmt.Fprintf(a.stderr, "HOLD: %s\n", cause)
+		fmt.Fprintln(a.stderr, verdict.HoldLine(cause))
 		return verdict.Hold.Exit(), nil
 	}
 	fmt.Fprintf(a.stderr, "tri: %s: %v\n", f.Path, err)
-	return runner.ExitFault, nil
+	return tri.ExitFault, nil
 }

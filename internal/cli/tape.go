@@ -9,8 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/tape"
 )
 
@@ -56,7 +57,7 @@ func keptSourcePath(tapePath string) string {
 
 // replay exits with the verdict. The program's streams are tri's, so the verdict
 // goes to stderr.
-func (a *app) replay(cmd *cobra.Command, flags *tapeFlags, tri *runner.Tri, paths, args []string) (int, error) {
+func (a *app) replay(cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runtime, paths, args []string) (int, error) {
 	if len(paths) > 1 || len(args) > 0 {
 		return 0, usagef("--replay takes at most one file or project, and its arguments are on the tape")
 	}
@@ -76,31 +77,31 @@ func (a *app) replay(cmd *cobra.Command, flags *tapeFlags, tri *runner.Tri, path
 	if len(paths) == 1 {
 		program, err = loadProgram(cmd, paths[0])
 	} else {
-		tri, program, err = recordedProgram(cmd, tri, flags.replay, string(from.Start.Program))
+		runtime, program, err = recordedProgram(cmd, runtime, flags.replay, string(from.Start.Program))
 	}
 	if err != nil {
 		return 0, err
 	}
 	ctx, call, cancel := a.programCall(cmd.Context(), program, nil)
 	defer cancel()
-	replay, err := tri.Replay(ctx, call, from)
+	replay, err := runtime.Replay(ctx, call, from)
 	if err != nil {
 		return 0, printable(fmt.Errorf("%s: %w", program.Path, err))
 	}
-	word, v := replay.Outcome.Verdict, runner.TapeVerdict(replay.Outcome.Verdict)
-	fmt.Fprintf(a.stderr, "tri: replay: %s: %s\n", paint(a.stderr, v, word.String()), suite.Printable(replay.Outcome.Reason))
+	word, v := replay.Outcome.Verdict, tri.TapeVerdict(replay.Outcome.Verdict)
+	fmt.Fprintf(a.stderr, "tri: replay: %s: %s\n", paint(a.stderr, v, word.String()), render.Printable(replay.Outcome.Reason))
 	return v.Exit(), nil
 }
 
 // printable keeps what a tape holds from driving the terminal.
-func printable(err error) error { return errors.New(suite.Printable(err.Error())) }
+func printable(err error) error { return errors.New(render.Printable(err.Error())) }
 
 // recordedProgram returns the source that is kept beside a tape, else the program
 // that the tape names.
-func recordedProgram(cmd *cobra.Command, tri *runner.Tri, tapePath, named string) (*runner.Tri, *runner.File, error) {
+func recordedProgram(cmd *cobra.Command, runtime *tri.Runtime, tapePath, named string) (*tri.Runtime, *runner.File, error) {
 	kept := keptSourcePath(tapePath)
 	if info, err := os.Stat(kept); err == nil && info.Mode().IsRegular() {
-		return runner.KeptSource(kept)
+		return tri.KeptSource(kept)
 	}
 	if named = filepath.FromSlash(named); !filepath.IsAbs(named) {
 		named = filepath.Join(filepath.Dir(tapePath), named)
@@ -109,5 +110,5 @@ func recordedProgram(cmd *cobra.Command, tri *runner.Tri, tapePath, named string
 		return nil, nil, fmt.Errorf("%s has no source beside it, and its program %q is not here: name the project to replay", tapePath, named)
 	}
 	program, err := loadProgram(cmd, named)
-	return tri, program, err
+	return runtime, program, err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,28 +14,32 @@ import (
 
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/tape"
 )
 
 // record runs a program as runProgram does, onto a new tape. An interrupt ends the
 // run between two lines, so that the tape and its digest can still be named.
-func (a *app) record(cmd *cobra.Command, flags *tapeFlags, tri *runner.Tri, path string, args []string) (int, error) {
+func (a *app) record(cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runtime, path string, args []string) (int, error) {
 	ctx, stop := proc.OnInterrupt(cmd.Context())
 	defer stop()
 	defer proc.Reraise(ctx)
 	cmd.SetContext(ctx)
 	var file *os.File
-	recording := &runner.Recording{Tri: tri, Begin: func(program *runner.File) (_ io.Writer, _ tape.Start, err error) {
+	recording := &tri.Recording{Begin: func(program *runner.File) (_ io.Writer, _ tape.Start, err error) {
 		var source []byte
 		if flags.part == "" {
-			source, err = tri.KeepSource(program)
+			source, err = runtime.KeepSource(program)
 		}
 		if err == nil {
 			file, err = createTape(flags.record, programName(program.Abs), source)
 		}
 		return file, tape.Start{Program: tape.Text(filepath.ToSlash(program.Abs))}, err
 	}}
-	exit, err := a.runProgram(cmd, recording, path, args)
+	run := func(ctx context.Context, call runner.Call) (runner.Result, error) {
+		return recording.Run(ctx, runtime, call)
+	}
+	exit, err := a.runProgram(cmd, run, path, args)
 	if file == nil {
 		return exit, err
 	}

@@ -12,9 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/selection"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -74,23 +78,24 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
 // A testRun is the suites that one tri test runs.
 type testRun struct {
 	testFlags
-	tri    *runner.Tri
-	suites []suite.Config
+	runtime *tri.Runtime
+	suites  []engine.Config
 }
 
 func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 	run = &testRun{testFlags: f}
-	if run.tri, err = newTri(f.modulePath); err != nil {
+	run.runtime, err = newTri(f.modulePath)
+	if err != nil {
 		return nil, err
 	}
 	if f.cover || f.coverProfile != "" {
-		run.tri.Cover = runner.NewCoverage()
+		run.runtime.Cover = tri.NewCoverage()
 	}
-	base, err := f.selection(pick)
+	base, err := f.config(pick)
 	if err != nil {
 		return nil, usageError{err}
 	}
-	base.Run.Runtime = run.tri
+	base.Format, base.Run.Runtime = beside.Format{}, run.runtime
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -101,7 +106,8 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 			if base.File != "" {
 				return nil, usagef("%s is a file, but -- FILE picks from a folder", p)
 			}
-			if cfg.Dir, cfg.File = ".", filepath.ToSlash(filepath.Clean(p)); !filepath.IsLocal(p) {
+			cfg.Dir, cfg.File = ".", filepath.ToSlash(filepath.Clean(p))
+			if !filepath.IsLocal(p) {
 				cfg.Dir, cfg.File = filepath.Dir(p), filepath.Base(p)
 			}
 		}
@@ -110,7 +116,7 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 	return run, nil
 }
 
-func (f testFlags) selection(pick []string) (cfg suite.Config, err error) {
+func (f testFlags) config(pick []string) (cfg engine.Config, err error) {
 	switch len(pick) {
 	case 2:
 		cfg.Case = pick[1]
@@ -123,10 +129,11 @@ func (f testFlags) selection(pick []string) (cfg suite.Config, err error) {
 	}
 	var profileErr, shardErr error
 	cfg.Update = f.update
-	cfg.Deep, profileErr = suite.ParseProfile(f.profile)
-	cfg.Shard, shardErr = suite.ParseShard(f.shard)
+	cfg.Deep, profileErr = selection.ParseProfile(f.profile)
+	cfg.Shard, shardErr = selection.ParseShard(f.shard)
 	if f.run != "" {
-		if cfg.Filter, err = testname.Anywhere(f.run); err != nil {
+		cfg.Filter, err = testname.Anywhere(f.run)
+		if err != nil {
 			err = fmt.Errorf("--run: %w", err)
 		}
 	}
@@ -134,7 +141,7 @@ func (f testFlags) selection(pick []string) (cfg suite.Config, err error) {
 }
 
 // shown returns a case's path as tri prints it: from its suite's folder, unless there are several.
-func (r *testRun) shown(cfg *suite.Config, id suite.ID) string {
+func (r *testRun) shown(cfg *engine.Config, id outcome.ID) string {
 	if len(r.suites) == 1 {
 		return id.Path
 	}
@@ -143,7 +150,7 @@ func (r *testRun) shown(cfg *suite.Config, id suite.ID) string {
 
 // each runs do for every suite, and returns their verdict together and what is
 // wrong with any as a whole. A selection may leave some empty, but not all.
-func (r *testRun) each(do func(*suite.Config) (suite.Summary, error)) (v verdict.Verdict, problems []string) {
+func (r *testRun) each(do func(*engine.Config) (engine.Summary, error)) (v verdict.Verdict, problems []string) {
 	v = verdict.Pass
 	var passedOver []string
 	for i := range r.suites {
@@ -169,12 +176,13 @@ func (r *testRun) each(do func(*suite.Config) (suite.Summary, error)) (v verdict
 }
 
 func (a *app) listTests(run *testRun) int {
-	v, problems := run.each(func(cfg *suite.Config) (suite.Summary, error) {
-		return suite.List(*cfg, func(id suite.ID, judge func() suite.Outcome) {
+	v, problems := run.each(func(cfg *engine.Config) (engine.Summary, error) {
+		return engine.List(*cfg, func(id outcome.ID, judge func() outcome.Outcome) {
 			if id.Fault {
-				fmt.Fprintf(a.stderr, "tri: test: %s", judge().Report)
+				out := judge()
+				fmt.Fprintf(a.stderr, "tri: test: %s", render.Outcome(&out))
 			} else {
-				fmt.Fprintln(a.stdout, suite.Printable(run.shown(cfg, id)+" "+id.CaseName()))
+				fmt.Fprintln(a.stdout, render.Printable(run.shown(cfg, id)+" "+id.CaseName()))
 			}
 		})
 	})
@@ -184,26 +192,29 @@ func (a *app) listTests(run *testRun) int {
 
 func (a *app) printProblems(problems []string) {
 	for _, problem := range problems {
-		fmt.Fprintf(a.stderr, "tri: test: %s\n", suite.Printable(problem))
+		fmt.Fprintf(a.stderr, "tri: test: %s\n", render.Printable(problem))
 	}
 }
 
 // A testReporter prints the outcomes of a testRun.
 type testReporter interface {
-	add(cfg *suite.Config, id suite.ID, out suite.Outcome) // from many goroutines
-	flush()                                                // after the last add
+	add(cfg *engine.Config, id outcome.ID, out outcome.Outcome) // from many goroutines
+	suiteEnded(cfg *engine.Config, summary *engine.Summary)
+	flush() // after the last add
 	end(v verdict.Verdict) error
 }
 
 func (a *app) runTests(ctx context.Context, run *testRun) (int, error) {
-	var reporter testReporter = &textReporter{app: a, run: run, live: terminalWidth(a.stderr) > 0}
+	var reporter testReporter
 	coverTo := a.stdout
 	if run.json {
 		reporter, coverTo = newJSONReporter(a.stdout, run), a.stderr
+	} else {
+		reporter = newTextReporter(a, run)
 	}
 	var failed atomic.Bool
-	v, problems := run.each(func(cfg *suite.Config) (suite.Summary, error) {
-		return suite.Run(ctx, *cfg, func(id suite.ID, judge func() suite.Outcome) {
+	v, problems := run.each(func(cfg *engine.Config) (engine.Summary, error) {
+		summary, err := engine.Run(ctx, *cfg, func(id outcome.ID, judge func() outcome.Outcome) {
 			if run.failFast && failed.Load() {
 				return
 			}
@@ -213,6 +224,8 @@ func (a *app) runTests(ctx context.Context, run *testRun) (int, error) {
 			}
 			reporter.add(cfg, id, out)
 		})
+		reporter.suiteEnded(cfg, &summary)
+		return summary, err
 	})
 	reporter.flush()
 	summary, err := run.coverage()
@@ -226,19 +239,19 @@ func (a *app) runTests(ctx context.Context, run *testRun) (int, error) {
 
 // coverage writes the profile, and returns the summary to print.
 func (r *testRun) coverage() (string, error) {
-	if r.tri.Cover == nil {
+	if r.runtime.Cover == nil {
 		return "", nil
 	}
 	base, err := os.Getwd()
 	for _, cfg := range r.suites {
-		err = errors.Join(err, suite.CountModules(cfg, r.tri))
+		err = errors.Join(err, r.runtime.CountModules(&cfg))
 	}
 	var summary, lcov bytes.Buffer
 	if r.cover {
-		err = errors.Join(err, r.tri.Cover.WriteSummary(&summary, base))
+		err = errors.Join(err, r.runtime.Cover.WriteSummary(&summary, base))
 	}
 	if r.coverProfile != "" {
-		err = errors.Join(err, r.tri.Cover.WriteLCOV(&lcov, base), os.WriteFile(r.coverProfile, lcov.Bytes(), 0o666))
+		err = errors.Join(err, r.runtime.Cover.WriteLCOV(&lcov, base), os.WriteFile(r.coverProfile, lcov.Bytes(), 0o666))
 	}
 	return summary.String(), err
 }

@@ -7,9 +7,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -32,26 +33,29 @@ func newJSONReporter(w io.Writer, run *testRun) *jsonReporter {
 	return r
 }
 
-func (r *jsonReporter) add(cfg *suite.Config, id suite.ID, out suite.Outcome) {
+func (r *jsonReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcome) {
 	if !id.Fault {
 		r.cases.Add(1)
 	}
 	id.Path = r.run.shown(cfg, id)
 	name := testname.Spell(id.String())
+	words := render.Outcome(&out)
 	if out.Blocked {
-		r.events.Blocked(name, out.Report)
+		r.events.Blocked(name, words)
 	}
-	r.events.Test(r.pkg, name, out.Verdict, out.Elapsed, out.Report)
+	r.events.Test(r.pkg, name, out.Verdict, out.Elapsed, words)
 	r.blocks(name, out.Blocks)
 }
 
-func (r *jsonReporter) blocks(parent string, blocks []runner.Block) {
+func (r *jsonReporter) blocks(parent string, blocks []outcome.Block) {
 	for _, b := range blocks {
 		name := parent + "/" + testname.Spell(b.Name)
-		r.events.Test(r.pkg, name, b.Verdict, b.Elapsed, suite.BlockReport(b))
+		r.events.Test(r.pkg, name, b.Verdict, b.Elapsed, render.Block(b))
 		r.blocks(name, b.Blocks)
 	}
 }
+
+func (*jsonReporter) suiteEnded(*engine.Config, *engine.Summary) {}
 
 func (r *jsonReporter) flush() {
 	r.events.Attr(r.pkg, "", report.CasesAttr, strconv.FormatInt(r.cases.Load(), 10))

@@ -10,8 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
+	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/terminal"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -20,38 +22,46 @@ import (
 // end, so that their order does not depend on the workers.
 type textReporter struct {
 	*app
-	run  *testRun
-	live bool // stderr is a terminal, and shows a count meanwhile
+	run      *testRun
+	progress *terminal.Progress
 
-	mu      sync.Mutex
-	results []testResult
-	shown   time.Time
-	names   [verdict.Pass + 1][]string // of the tests, by verdict
+	mu       sync.Mutex
+	results  []testResult
+	recorded map[string]bool            // files that were written after their cases, by path as shown
+	names    [verdict.Pass + 1][]string // of the tests, by verdict
 }
 
 type testResult struct {
 	path string // as shown
-	cfg  *suite.Config
-	id   suite.ID
-	suite.Outcome
+	cfg  *engine.Config
+	id   outcome.ID
+	outcome.Outcome
 }
 
-const clearLine = "\r\x1b[K"
+func newTextReporter(a *app, run *testRun) *textReporter {
+	r := &textReporter{app: a, run: run, recorded: map[string]bool{}}
+	r.progress = terminal.StartProgress(a.stderr, terminal.Columns(a.stderr), func() string {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		return fmt.Sprint("cases run: ", len(r.results))
+	})
+	return r
+}
 
-func (r *textReporter) add(cfg *suite.Config, id suite.ID, out suite.Outcome) {
+func (r *textReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.results = append(r.results, testResult{suite.Printable(r.run.shown(cfg, id)), cfg, id, out})
-	if r.live && time.Since(r.shown) > 100*time.Millisecond {
-		r.shown = time.Now()
-		fmt.Fprintf(r.stderr, "%scases run: %d", clearLine, len(r.results))
+	r.results = append(r.results, testResult{render.Printable(r.run.shown(cfg, id)), cfg, id, out})
+}
+
+func (r *textReporter) suiteEnded(cfg *engine.Config, summary *engine.Summary) {
+	for _, file := range summary.Recorded {
+		r.recorded[render.Printable(r.run.shown(cfg, outcome.ID{Path: file.Path}))] = true
 	}
 }
 
 func (r *textReporter) flush() {
-	if r.live {
-		fmt.Fprint(r.stderr, clearLine)
-	}
+	r.progress.Stop()
 	slices.SortFunc(r.results, func(a, b testResult) int {
 		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.id.Case, b.id.Case))
 	})
@@ -76,18 +86,18 @@ func (r *textReporter) file(results []testResult) {
 		switch {
 		case result.Blocked:
 			note = ", BLOCKED"
-		case result.Updated && note == "":
+		case note == "" && (result.Recorded != "" || result.Pruned != "" || r.recorded[result.path]):
 			note = ", updated"
 		}
 		if result.Verdict != verdict.Pass {
 			r.failure(result)
 		}
-		name := suite.ID{Path: result.path, Case: result.id.Case}.String()
-		eachTest(name, runner.Block{Verdict: result.Verdict, Blocks: result.Blocks}, func(name string, v verdict.Verdict) {
+		name := outcome.ID{Path: result.path, Case: result.id.Case}.String()
+		eachTest(name, outcome.Block{Verdict: result.Verdict, Blocks: result.Blocks}, func(name string, v verdict.Verdict) {
 			tests++
 			r.names[v] = append(r.names[v], name)
 			if r.run.verbose {
-				fmt.Fprintf(&verbose, "      %s  %s\n", paint(r.stdout, v, verdictWords[v]), suite.Printable(name))
+				fmt.Fprintf(&verbose, "      %s  %s\n", paint(r.stdout, v, verdictWords[v]), render.Printable(name))
 			}
 		})
 	}
@@ -101,7 +111,7 @@ func (r *textReporter) file(results []testResult) {
 
 // eachTest visits the tests that count: those without subtests, and those that
 // went wrong by themselves.
-func eachTest(name string, b runner.Block, visit func(name string, v verdict.Verdict)) {
+func eachTest(name string, b outcome.Block, visit func(name string, v verdict.Verdict)) {
 	inherited := verdict.Pass
 	for _, sub := range b.Blocks {
 		inherited = verdict.Worse(inherited, sub.Verdict)
@@ -120,23 +130,23 @@ func (r *textReporter) failure(result testResult) {
 		word = "held"
 	}
 	if !result.id.Fault || result.id.Case != "" {
-		name += " " + suite.Printable(result.id.CaseName())
+		name += " " + render.Printable(result.id.CaseName())
 	}
-	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, paint(r.stderr, result.Verdict, word), result.Report)
+	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, paint(r.stderr, result.Verdict, word), render.Outcome(&result.Outcome))
 	printBlocks(w, "", result.Blocks)
-	if result.Updatable {
+	if result.Updatable() {
 		fmt.Fprintf(w, "rerun:  %s\nupdate: %s\n", r.command(result), r.command(result, "--update"))
 	}
 }
 
-func printBlocks(w io.Writer, parent string, blocks []runner.Block) {
+func printBlocks(w io.Writer, parent string, blocks []outcome.Block) {
 	for _, b := range blocks {
 		if b.Verdict == verdict.Pass {
 			continue
 		}
-		name := parent + suite.Printable(b.Name)
+		name := parent + render.Printable(b.Name)
 		fmt.Fprintf(w, "--- %s  %s\n", verdictWords[b.Verdict], name)
-		for line := range strings.Lines(suite.BlockReport(b)) {
+		for line := range strings.Lines(render.Block(b)) {
 			fmt.Fprint(w, "    ", line)
 		}
 		printBlocks(w, name+"/", b.Blocks)
@@ -156,7 +166,7 @@ func (r *textReporter) command(result testResult, flags ...string) string {
 	if !result.id.Fault { // an orphaned block goes only when its whole file runs
 		words = append(words, result.id.CaseName())
 	}
-	return suite.Printable(testname.Command(words...))
+	return render.Printable(testname.Command(words...))
 }
 
 func (r *textReporter) end(verdict.Verdict) error {
@@ -165,7 +175,7 @@ func (r *textReporter) end(verdict.Verdict) error {
 	if len(hold) > 0 {
 		line += ", hold: " + counted(hold)
 	}
-	_, err := fmt.Fprintln(r.stdout, suite.Printable(line))
+	_, err := fmt.Fprintln(r.stdout, render.Printable(line))
 	return err
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
 func BenchmarkRun(b *testing.B) {
@@ -27,15 +28,15 @@ bool main() { return fib(30) == 832040 }`, false},
 		{"compileAndRun", small, true},
 	} {
 		b.Run(tc.name, func(b *testing.B) {
-			tri, call := new(runner.Tri), sourceTest(b, tc.source)
+			runtime, call := new(tri.Runtime), sourceTest(b, tc.source)
 			call.Stdout, call.Stderr, call.MemoryCeiling = io.Discard, io.Discard, runner.DefaultMemoryCeiling
 			b.ReportAllocs()
 			for b.Loop() {
 				if tc.compile {
-					tri = new(runner.Tri)
+					runtime = new(tri.Runtime)
 				}
-				if exit, err := tri.Run(b.Context(), call); exit != 0 || err != nil {
-					b.Fatal(exit, err)
+				if result, err := runtime.Run(b.Context(), *call); result.Exit != 0 || err != nil {
+					b.Fatal(result.Exit, err)
 				}
 			}
 		})

@@ -11,14 +11,14 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // runBound runs a program with bindings, and returns its output on both streams.
-func runBound(ctx context.Context, t *testing.T, source string, bind func(*runner.Bindings)) (exit int, output string, err error) {
+func runBound(ctx context.Context, t *testing.T, source string, bind func(*tri.Bindings)) (exit int, output string, err error) {
 	t.Helper()
-	got := runIn(ctx, &runner.Tri{Bind: bind}, program(t, source))
+	got := runIn(ctx, &tri.Runtime{Bind: bind}, program(t, source))
 	return got.exit, got.stdout + got.stderr, got.err
 }
 
@@ -49,7 +49,7 @@ type (
 	boundHidden struct{ *boundJob }
 )
 
-func bindEchoes(b *runner.Bindings) {
+func bindEchoes(b *tri.Bindings) {
 	b.Add("echo.int", echoOf[int], false)
 	b.Add("echo.u64", echoOf[uint64], false)
 	b.Add("echo.float", echoOf[float32], false)
@@ -158,7 +158,7 @@ func TestWhatCannotBeBoundIsNamed(t *testing.T) {
 		{"text.pad", func() {}, "`text` is a word of the language"},
 		{"print", func() {}, "`print` is a word of the language"},
 	} {
-		_, out, err := runBound(t.Context(), t, `print("ran")`, func(b *runner.Bindings) {
+		_, out, err := runBound(t.Context(), t, `print("ran")`, func(b *tri.Bindings) {
 			b.Add("taken", func() {}, false)
 			b.Add(tc.name, tc.fn, true)
 		})
@@ -181,7 +181,7 @@ func TestBoundFunctionsThatDoNotReturnAValue(t *testing.T) {
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), tc.timeout)
 		cleaned := make(chan struct{})
-		_, out, err := runBound(ctx, t, tc.source, func(b *runner.Bindings) {
+		_, out, err := runBound(ctx, t, tc.source, func(b *tri.Bindings) {
 			var missing map[int]int
 			b.Add("camera", func() (int, error) { return 0, fmt.Errorf("opening: %w", &verdict.HoldError{Cause: "no camera"}) }, false)
 			b.Add("crash", func() { missing[0] = 1 }, false)
@@ -200,39 +200,39 @@ func TestBoundFunctionsThatDoNotReturnAValue(t *testing.T) {
 
 func TestBindAndItsCleanupsMayFail(t *testing.T) {
 	var order []int
-	_, _, err := runBound(t.Context(), t, `hold("outranked")`, func(b *runner.Bindings) {
+	_, _, err := runBound(t.Context(), t, `hold("outranked")`, func(b *tri.Bindings) {
 		b.Cleanup(func() { order = append(order, 1) })
 		b.Cleanup(func() { order = append(order, 2); panic("stuck") })
 	})
 	if err == nil || !strings.Contains(err.Error(), "in a Cleanup: panic: stuck") || errors.As(err, new(*verdict.HoldError)) || !slices.Equal(order, []int{2, 1}) {
 		t.Errorf("got %v after the clean-ups %v", err, order)
 	}
-	_, _, err = runBound(t.Context(), t, `print(1)`, func(*runner.Bindings) { panic("no database") })
+	_, _, err = runBound(t.Context(), t, `print(1)`, func(*tri.Bindings) { panic("no database") })
 	if err == nil || !strings.Contains(err.Error(), "in Bind: panic: no database") {
 		t.Errorf("got %v", err)
 	}
 }
 
 func TestAPanicsStackIsANote(t *testing.T) {
-	tri := &runner.Tri{Bind: func(b *runner.Bindings) { b.Add("crash", func() { panic("x") }, false) }}
-	if got := runIn(t.Context(), tri, program(t, `crash()`)); len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "bind_test.go") {
+	runtime := &tri.Runtime{Bind: func(b *tri.Bindings) { b.Add("crash", func() { panic("x") }, false) }}
+	if got := runIn(t.Context(), runtime, program(t, `crash()`)); len(got.Notes) != 1 || !strings.Contains(got.Notes[0], "bind_test.go") {
 		t.Errorf("got the notes %q", got.Notes)
 	}
-	if got := runIn(t.Context(), tri, program(t, `assert_fault(fn() { crash() })`)); got.exit != 0 || got.Notes != nil {
+	if got := runIn(t.Context(), runtime, program(t, `assert_fault(fn() { crash() })`)); got.exit != 0 || got.Notes != nil {
 		t.Errorf("an expected panic gave %+v", got)
 	}
 }
 
 func TestAMockHasItsFunctionsTypes(t *testing.T) {
 	call := caseFile(t, filepath.Join(folder(t, "a/net.tri", "void send(text line) { }"), "x.tri"), `a.net.send("x")`)
-	tri := &runner.Tri{Bind: func(b *runner.Bindings) { b.Add("a.net.send", func(string) error { return nil }, false) }}
-	runIn(t.Context(), tri, call).want(t, 65, "the binding `a.net.send` takes (text) giving error, but the function that it stands in for takes (text) giving void")
+	runtime := &tri.Runtime{Bind: func(b *tri.Bindings) { b.Add("a.net.send", func(string) error { return nil }, false) }}
+	runIn(t.Context(), runtime, call).want(t, 65, "the binding `a.net.send` takes (text) giving error, but the function that it stands in for takes (text) giving void")
 }
 
 func TestBindDeclaresTheSameForEveryCase(t *testing.T) {
 	var fn any = func(int) {}
-	tri, call := &runner.Tri{Bind: func(b *runner.Bindings) { b.Add("f", fn, false) }}, program(t, `f(1)`)
-	runIn(t.Context(), tri, call).want(t, 0, "")
+	runtime, call := &tri.Runtime{Bind: func(b *tri.Bindings) { b.Add("f", fn, false) }}, program(t, `f(1)`)
+	runIn(t.Context(), runtime, call).want(t, 0, "")
 	fn = func(string) {}
-	runIn(t.Context(), tri, call).wantError(t, "the same names, with the same types")
+	runIn(t.Context(), runtime, call).wantError(t, "the same names, with the same types")
 }

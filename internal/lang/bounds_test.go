@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
 func TestLimitsOnBothSides(t *testing.T) {
@@ -142,7 +142,7 @@ func TestEndlessWorkEndsWithItsContext(t *testing.T) {
 			defer writer.Close() //nolint:errcheck // it cannot fail
 			call := program(t, source)
 			call.Stdin = silent
-			if got := runIn(ctx, new(runner.Tri), call); !errors.Is(got.err, cause) || got.stdout != "" {
+			if got := runIn(ctx, new(tri.Runtime), call); !errors.Is(got.err, cause) || got.stdout != "" {
 				t.Errorf("got %+v, want the context's cause", got)
 			}
 		})
@@ -155,7 +155,7 @@ func TestAFailedWriteIsAnError(t *testing.T) {
 	for _, source := range []string{`while (true) { print(1) }`, `fail("x")`, `assert (false)`, `nobody`, `assert_fault(fn() { eprint(1) })`} {
 		call := program(t, source)
 		call.Stdout, call.Stderr = closed, closed
-		if _, err := new(runner.Tri).Run(t.Context(), call); !errors.Is(err, io.ErrClosedPipe) {
+		if _, err := new(tri.Runtime).Run(t.Context(), *call); !errors.Is(err, io.ErrClosedPipe) {
 			t.Errorf("%s: got %v, want the writer's error", source, err)
 		}
 	}

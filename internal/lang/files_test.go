@@ -9,7 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
 func caseSources(tb testing.TB) (paths []string) {
@@ -52,19 +52,19 @@ func TestOverlayReplacesModulesAndTestFiles(t *testing.T) {
 		"2\n":  {filepath.Join(dir, "a", "m.tri"): []byte("i64 n = 2")},
 		"-1\n": {path: []byte("print(-a.m.n)")},
 	} {
-		if got := runIn(t.Context(), &runner.Tri{Overlay: overlay}, call); got.stdout != want {
+		if got := runIn(t.Context(), &tri.Runtime{Overlay: overlay}, call); got.stdout != want {
 			t.Errorf("got %+v, want %q", got, want)
 		}
 	}
 }
 
 func TestAModuleIsReadOnceForEachTri(t *testing.T) {
-	dir, tri := folder(t, "a/m.tri", "i64 n = 1"), new(runner.Tri)
-	runIn(t.Context(), tri, caseFile(t, filepath.Join(dir, "x.tri"), "print(a.m.n)")).want(t, 0, "1")
+	dir, runtime := folder(t, "a/m.tri", "i64 n = 1"), new(tri.Runtime)
+	runIn(t.Context(), runtime, caseFile(t, filepath.Join(dir, "x.tri"), "print(a.m.n)")).want(t, 0, "1")
 	if err := os.Remove(filepath.Join(dir, "a", "m.tri")); err != nil {
 		t.Fatal(err)
 	}
-	runIn(t.Context(), tri, caseFile(t, filepath.Join(dir, "y.tri"), "print(a.m.n)")).want(t, 0, "1")
+	runIn(t.Context(), runtime, caseFile(t, filepath.Join(dir, "y.tri"), "print(a.m.n)")).want(t, 0, "1")
 }
 
 func TestModulesThatAreOdd(t *testing.T) {
@@ -86,7 +86,7 @@ func TestFsReadStaysInside(t *testing.T) {
 	from("p/a/_test/x.tri", "a/far").want(t, 0, "far none")
 	from("p/a/_test/x.tri", "../../../secret").want(t, 0, "it is outside the project")
 	from("alone/x.tri", "own").want(t, 0, "own none")
-	if runner.Project(dir) == "" {
+	if tri.Project(dir) == "" {
 		from("alone/x.tri", "../secret").want(t, 0, "it is outside the project")
 	}
 	if err := os.Symlink(filepath.Join("..", "secret"), filepath.Join(dir, "p", "link")); err != nil {
@@ -107,7 +107,7 @@ func TestHasBlocks(t *testing.T) {
 		`bool test(u8 n) { return a.m.test(n) }`: false,
 		`test = 1`:                               false,
 	} {
-		if got := runner.HasBlocks([]byte(source)); got != want {
+		if got := tri.HasBlocks([]byte(source)); got != want {
 			t.Errorf("HasBlocks(%q) = %v", source, got)
 		}
 	}

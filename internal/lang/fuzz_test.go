@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
 // Whatever the checker lets through must run without a panic of Go's.
@@ -29,7 +29,7 @@ func FuzzRun(f *testing.F) {
 		defer cancel()
 		call := caseFile(t, path, source)
 		call.MemoryCeiling = 1 << 18
-		got := runIn(ctx, new(runner.Tri), call)
+		got := runIn(ctx, new(tri.Runtime), call)
 		if got.err != nil && strings.HasPrefix(got.err.Error(), "internal error") {
 			t.Error(got.err)
 		}

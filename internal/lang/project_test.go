@@ -9,6 +9,8 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/workspace"
 )
 
 // An outcome is all that one call of the embedded runtime left.
@@ -16,7 +18,7 @@ type outcome struct {
 	exit           int
 	err            error
 	stdout, stderr string
-	runner.Findings
+	runner.Result
 }
 
 // folder writes files, given as names and contents in turn, to a new folder.
@@ -42,7 +44,7 @@ func caseFile(tb testing.TB, path, source string) *runner.Call {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	file := &runner.File{Abs: path, Source: []byte(source), Header: header, SourceTest: strings.HasSuffix(path, "_test.tri")}
+	file := &runner.File{File: workspace.File{Abs: path, Source: []byte(source)}, Header: header, SourceTest: strings.HasSuffix(path, "_test.tri")}
 	return &runner.Call{File: file, Case: header.Case(0)}
 }
 
@@ -56,17 +58,17 @@ func sourceTest(tb testing.TB, source string) *runner.Call {
 	return caseFile(tb, filepath.Join(os.TempDir(), "x_test.tri"), source)
 }
 
-func runIn(ctx context.Context, tri *runner.Tri, call *runner.Call) outcome {
+func runIn(ctx context.Context, runtime *tri.Runtime, call *runner.Call) outcome {
 	var stdout, stderr strings.Builder
 	own := *call
 	own.Stdout, own.Stderr = &stdout, &stderr
-	exit, err := tri.Run(ctx, &own)
-	return outcome{exit, err, stdout.String(), stderr.String(), own.Findings}
+	result, err := runtime.Run(ctx, own)
+	return outcome{result.Exit, err, stdout.String(), stderr.String(), result}
 }
 
 func run(t *testing.T, call *runner.Call) outcome {
 	t.Helper()
-	return runIn(t.Context(), new(runner.Tri), call)
+	return runIn(t.Context(), new(tri.Runtime), call)
 }
 
 // want checks the status, and that a part is in the output on either stream.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
 // The machine trusts the checker's types. So random statements that mix every
@@ -44,10 +44,10 @@ chest c = { k = 1, u8 b = 1, f = 0.5, d = 1s, s = "k", l = [1, 0], bs = bs, c = 
 		}
 		return out
 	}
-	tri, exits := &runner.Tri{Bind: func(b *runner.Bindings) { b.Add("echo", echoOf[any], false) }}, map[int]int{}
+	runtime, exits := &tri.Runtime{Bind: func(b *tri.Bindings) { b.Add("echo", echoOf[any], false) }}, map[int]int{}
 	for range 4000 {
 		statement := expand(statements[random.IntN(len(statements))], 1+random.IntN(2))
-		got := runIn(t.Context(), tri, program(t, variables+statement+"\nprint([text(c), text(bs), text(ss), text(cs), text(grid), s, text(e)]) }"))
+		got := runIn(t.Context(), runtime, program(t, variables+statement+"\nprint([text(c), text(bs), text(ss), text(cs), text(grid), s, text(e)]) }"))
 		if exits[got.exit]++; got.err != nil {
 			t.Errorf("%s: %v", statement, got.err)
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/trigate/trigate/gatetest"
-	"github.com/trigate/trigate/internal/runner"
+	judged "github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -36,14 +36,14 @@ func TestASourceTestSaysWhyItFails(t *testing.T) {
 	} {
 		got := run(t, sourceTest(t, tc.source))
 		got.want(t, tc.exit, tc.why)
-		if got.Blocked != (tc.exit == 65) || got.Deselected || !got.Embedded {
-			t.Errorf("%s: got %+v", tc.source, got.Findings)
+		if got.Blocked != (tc.exit == 65) || got.Deselected || !got.Statuses.Reserved() {
+			t.Errorf("%s: got %+v", tc.source, got.Result)
 		}
 	}
 }
 
 // outline lists blocks as "verdict path: first line of each message".
-func outline(prefix string, blocks []runner.Block) (lines []string) {
+func outline(prefix string, blocks []judged.Block) (lines []string) {
 	for _, b := range blocks {
 		line := fmt.Sprintf("%s %s%s", b.Verdict, prefix, b.Name)
 		for _, message := range b.Messages {

@@ -2,26 +2,30 @@ package runner
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 )
 
-// argsPlace stands for a case's or a step's arguments among others.
-const argsPlace = "{args}"
+// ArgsPlace stands for a case's or a step's arguments among others.
+const ArgsPlace = "{args}"
 
 var placeholder = regexp.MustCompile(`\{(file|case|(arguments|env)\.[^{}]+)\}`)
 
-// splice puts args where argsPlace stands in template, else last.
+// splice puts args where ArgsPlace stands in template, else last.
 func splice(template, args []string) []string {
-	if i := slices.Index(template, argsPlace); i >= 0 {
+	if i := slices.Index(template, ArgsPlace); i >= 0 {
 		return slices.Concat(template[:i], args, template[i+1:])
 	}
 	return slices.Concat(template, args)
 }
 
+// Expand replaces the placeholders in a command's own words.
+func (c Call) Expand(words []string) ([]string, error) { return expand(words, c.placeholder) }
+
 // expandEnv replaces {env.NAME} in a header's arguments.
-func (c *Call) expandEnv(args []string) ([]string, error) {
+func (c Call) expandEnv(args []string) ([]string, error) {
 	return expand(args, func(name string) (string, error) {
 		if !strings.HasPrefix(name, "env.") {
 			return "{" + name + "}", nil
@@ -48,10 +52,10 @@ func expand(args []string, value func(name string) (string, error)) (expanded []
 	return expanded, err
 }
 
-func (c *Call) placeholder(name string) (string, error) {
+func (c Call) placeholder(name string) (string, error) {
 	switch what, key, _ := strings.Cut(name, "."); what {
 	case "file":
-		return c.File.base(), nil
+		return path.Base(c.File.ID), nil
 	case "case":
 		return c.Case.Name, nil
 	case "arguments":
@@ -65,11 +69,11 @@ func (c *Call) placeholder(name string) (string, error) {
 }
 
 // getenv returns a variable as a child process would have it.
-func (c *Call) getenv(name string) (string, error) {
+func (c Call) getenv(name string) (string, error) {
 	if value, ok := lookup(c.Env, name); ok {
 		return value, nil
 	}
-	env, err := c.environ()
+	env, err := c.Work.Environ()
 	if value, ok := lookup(env, name); ok || err != nil {
 		return value, err
 	}

@@ -1,56 +1,45 @@
-// Package runner runs one case in one runtime, to a result with its test
-// blocks. It compares nothing and prints nothing. It may import casefile, lang,
-// proc and tape, and transcript for the shape of a run.
 package runner
 
 import (
 	"context"
 	"io"
-	"path/filepath"
-	"strings"
-	"time"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/verdict"
-)
-
-// The embedded runtime's statuses for a refusal and a fault.
-const (
-	ExitRefused = 65
-	ExitFault   = 70
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/workspace"
 )
 
 // A Runtime runs cases, many at once.
 type Runtime interface {
+	Rules
 	// Run makes one call. An error means that there is no result: the case
 	// fails, or holds if the error carries a *verdict.HoldError. When ctx ends,
 	// Run returns context.Cause(ctx) promptly.
-	Run(ctx context.Context, call *Call) (exit int, err error)
+	Run(ctx context.Context, call Call) (Result, error)
 }
 
-// A File is a case file, read once and shared by its cases.
-type File struct {
-	ID         string // its slash path from the suite's folder
-	Path       string // as the user would open it
-	Abs        string
-	Root       string // the suite's folder, absolute
-	Source     []byte
-	Header     *casefile.File
-	SourceTest bool
-
-	compiled compiled // the embedded runtime's
+// Rules are what a runtime tells the engine before a case runs. Most embed Defaults.
+type Rules interface {
+	// Role says what a file is. An error fails the file.
+	Role(f *File, opts *Options) (Role, error)
+	// HasBlocks reports whether a source test has tests inside it that a filter can select.
+	HasBlocks(f *File) bool
+	// Refuses says why a header key would have no effect here, or "" if it is honoured.
+	Refuses(key string, opts *Options) (why string)
+	// Check returns an error if c cannot be run as its header says.
+	Check(f *File, c *casefile.Case) error
+	// Record begins to record what c reads from outside, if that is asked for and
+	// c has a place for it. Otherwise it returns nil.
+	Record(ctx context.Context, f *File, c *casefile.Case) (Recording, error)
 }
 
-// NamesTest reports whether a path makes its file a source test. Give it no more
-// of the path than the user named: any folder above a project could be called _test.
-func NamesTest(path string) bool {
-	return strings.HasSuffix(path, "_test.tri") || strings.Contains("/"+filepath.ToSlash(path), "/_test/")
-}
-
-// A Call is one run of a runtime: a case, or one step of it.
+// A Call is one run of a runtime: a case, or one step of it. It is passed by
+// value, so nothing that a runtime does to it reaches the next step.
 type Call struct {
 	File *File
 	Case *casefile.Case
+	Step int                  // its index in Case.Steps; 0 in a case without steps
+	Work *workspace.Workspace // nil for a program that is run outside any suite
 
 	Args           []string
 	Env            []string // NAME=value; the last of a name wins
@@ -61,28 +50,65 @@ type Call struct {
 	// Select says whether to run the test block with these names, outermost
 	// first. If it is nil, all run.
 	Select func(block []string) bool
+	// Recording is what the runtime's Record returned, for the run that it is to record.
+	Recording Recording
 
-	Findings // the runtime fills these in
-
-	attempt *attempt
+	attempt *Attempt
 }
 
-// Findings are what a runtime has to report beside the status and the output.
-// They never enter a transcript.
-type Findings struct {
-	Blocks []Block  // the outermost test blocks that ran, in order
-	Notes  []string // shown if the case does not pass, such as a structural diff
+// EndRun makes what was written so far a run of its own, with that result. It is
+// for a runtime in which one call is several commands. What Run then returns is a
+// further run only if there is an error.
+func (c Call) EndRun(result Result) { c.attempt.endRun(result) }
 
-	Blocked    bool // the file did not compile
-	Deselected bool // the file has test blocks, and Select chose none that has no others inside
-	Embedded   bool // the embedded runtime ran it, so 65 is a refusal and 70 a fault
+// A Result is what a runtime has to report beside the output. Only Exit enters a
+// transcript.
+type Result struct {
+	Exit     int
+	Statuses Statuses
+
+	Blocks []outcome.Block // the outermost test blocks that ran, in order
+	Notes  []string        // shown if the case does not pass, such as a structural diff
+
+	Blocked       bool   // the file did not compile, or its arguments do not fit
+	CompileErrors string // why it did not compile
+	Deselected    bool   // the file has test blocks, and Select chose none that has no others inside
 }
 
-// A Block is the result of one test(...) block.
-type Block struct {
-	Name     string // as written; no two beside each other are spelled alike by go test
-	Verdict  verdict.Verdict
-	Messages []string // its own failure lines, or the cause of its hold
-	Elapsed  time.Duration
-	Blocks   []Block
+// Statuses are the exit statuses to which a runtime gives a meaning of its own. A
+// program that is only started has none, which is the zero value.
+type Statuses struct {
+	Refused int // the program did not compile
+	Faulted int // it stopped at a fault
 }
+
+// Reserved reports whether the runtime has such statuses. It then interprets the
+// program itself, so it also explains a failure and reports a hold by itself.
+func (s Statuses) Reserved() bool { return s != Statuses{} }
+
+// A Recording is what a case reads from outside, while it is being recorded.
+type Recording interface {
+	// Finish stores the recording if keep is set, and otherwise leaves the old one.
+	// It returns a line that says what it did.
+	Finish(keep bool) (string, error)
+	// Name returns the recording's file, as the user would open it.
+	Name() string
+}
+
+// A NotRecorded is the error by which Record says that a case keeps the recording
+// that it has, and why. The case is judged as usual.
+type NotRecorded string
+
+func (e NotRecorded) Error() string { return string(e) }
+
+// A Divergence is the error of a replay that differs from its recording. The run
+// has no status, but its output may show what changed.
+type Divergence struct {
+	Err    error
+	Advice string
+}
+
+func (e *Divergence) Error() string { return e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *Divergence) Unwrap() error { return e.Err }

@@ -46,7 +46,8 @@ func (s *stream) Write(p []byte) (int, error) {
 
 // count enters n more bytes. The caller holds mu.
 func (o *output) count(n int64) error {
-	if o.size += n; o.size > maxOutput {
+	o.size += n
+	if o.size > maxOutput {
 		o.cancel()
 		return errOutputLimit
 	}
@@ -70,10 +71,4 @@ func (o *output) take() (stdout, stderr string) {
 	o.stdout.text.Reset()
 	o.stderr.text.Reset()
 	return stdout, stderr
-}
-
-func (o *output) stderrHolds(text string) bool {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return strings.Contains(o.stderr.text.String(), text)
 }

@@ -3,34 +3,20 @@ package runner
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/workspace"
 	"github.com/trigate/trigate/transcript"
 )
 
-// A replacement is a literal text that varies, and what stands for it.
-type replacement struct{ text, with string }
-
-// Scrub replaces text by with in all of the case's output.
-func (c *Call) Scrub(text, with string) {
-	a := c.attempt
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if text != "" && !a.over {
-		a.literals = append(a.literals, replacement{text, with})
-	}
-}
-
-// scrub replaces what varies in the result: first the folders and the other
+// scrub replaces what varies in the result: first the directories and the other
 // literals, then the suite's patterns, then the header's.
-func (a *attempt) scrub() error {
-	literals := append(a.literals, a.folderNames()...) //nolint:gocritic // the case is over, so the slice is ours
-	patterns := [...][]casefile.Scrub{a.runner.opts.Scrub, a.call.Case.Scrub}
-	// The longest first, so that a URL wins over its port, and a folder over the one above.
-	slices.SortStableFunc(literals, func(a, b replacement) int { return cmp.Compare(len(b.text), len(a.text)) })
+func (a *Attempt) scrub(c *casefile.Case, literals []workspace.Literal) error {
+	patterns := [...][]casefile.Scrub{a.opts.Scrub, c.Scrub}
+	// The longest first, so that a URL wins over its port, and a directory over the one above.
+	slices.SortStableFunc(literals, func(a, b workspace.Literal) int { return cmp.Compare(len(b.Text), len(a.Text)) })
 	clean := func(text string) string {
 		text = replaceLiterals(text, literals)
 		for _, rules := range patterns {
@@ -40,8 +26,8 @@ func (a *attempt) scrub() error {
 		}
 		return text
 	}
-	for i := range a.result.Runs {
-		run := &a.result.Runs[i]
+	for i := range a.Runs {
+		run := &a.Runs[i]
 		run.Stdout, run.Stderr = clean(run.Stdout), clean(run.Stderr)
 		for j, f := range run.Files {
 			run.Files[j] = transcript.File{Name: clean(f.Name), Content: clean(f.Content)}
@@ -57,44 +43,15 @@ func (a *attempt) scrub() error {
 }
 
 // replaceLiterals makes one pass, so that no replacement is replaced again.
-func replaceLiterals(text string, literals []replacement) string {
+func replaceLiterals(text string, literals []workspace.Literal) string {
 	var pairs []string
 	for _, l := range literals {
-		if strings.Contains(text, l.text) {
-			pairs = append(pairs, l.text, l.with)
+		if strings.Contains(text, l.Text) {
+			pairs = append(pairs, l.Text, l.With)
 		}
 	}
 	if pairs == nil {
 		return text
 	}
 	return strings.NewReplacer(pairs...).Replace(text)
-}
-
-// folderNames returns each way in which a program may spell the case's folders.
-func (a *attempt) folderNames() []replacement {
-	f, all := a.folder, &a.runner.folders
-	if f == nil {
-		return nil
-	}
-	names := []replacement{{f.dir, "$WORK"}, {f.home(), "$HOME"}, {f.tmp(), "$TMPDIR"}}
-	for range f.depth {
-		last := names[0]
-		names = slices.Insert(names, 0, replacement{filepath.Dir(last.text), last.with + "/.."})
-	}
-	for _, name := range names {
-		if rest, ok := strings.CutPrefix(name.text, all.base); ok && all.alias != all.base {
-			names = append(names, replacement{all.alias + rest, name.with})
-		}
-	}
-	if a.runner.opts.InPlace {
-		if resolved, err := filepath.EvalSymlinks(f.dir); err == nil {
-			names = append(names, replacement{resolved, "$WORK"})
-		}
-	}
-	for _, name := range names {
-		if slashed := filepath.ToSlash(name.text); slashed != name.text {
-			names = append(names, replacement{slashed, name.with})
-		}
-	}
-	return names
 }

@@ -5,17 +5,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
+	embedded "github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -25,7 +26,7 @@ type triJudge struct {
 	*mutate.Source
 	mutate.Options
 	depth  mutate.Depth
-	suites []suite.Config
+	suites []engine.Config
 	paths  []string // by which the runtime may know the file
 
 	pace pace
@@ -46,7 +47,7 @@ func (Language) NewJudge(_ context.Context, o *mutate.Source, opts mutate.Option
 }
 
 func (j *triJudge) Baseline(ctx context.Context) (*mutate.Trial, error) {
-	run := triRun{source: j.Text, depth: mutate.EveryFailure, cover: runner.NewCoverage()}
+	run := triRun{source: j.Text, depth: mutate.EveryFailure, cover: embedded.NewCoverage()}
 	t, err := j.run(ctx, &run)
 	j.pace, j.ran = run.taken, map[int]bool{}
 	for _, file := range run.cover.Files() {
@@ -113,17 +114,12 @@ type triRun struct {
 	depth      mutate.Depth
 	anyTrouble bool // a hold ends the run too
 	pace       pace // bounds each case; nil for no bounds
-	cover      *runner.Coverage
+	cover      *embedded.Coverage
 
 	mutate.Trial
-	taken  pace
-	stderr report.Tail // of the case that ran last
-	stop   context.CancelCauseFunc
+	taken pace
+	stop  context.CancelCauseFunc
 }
-
-// refusalsEnd follows the refusals of a program that does not compile. Users'
-// transcripts hold it, so it does not change.
-const refusalsEnd = "\ntricli: falseStart: compile\n"
 
 // errDecided ends a run whose other cases would add nothing.
 var errDecided = errors.New("the mutant's fate is known")
@@ -135,17 +131,14 @@ func (j *triJudge) run(outer context.Context, r *triRun) (*mutate.Trial, error) 
 		defer time.AfterFunc(j.Timeout, func() { stop(mutate.TimeoutError(j.Timeout)) }).Stop()
 	}
 	r.Verdict, r.taken, r.stop = verdict.Pass, pace{}, stop
-	tri := &runner.Tri{ModulePath: j.ModulePath, Overlay: map[string][]byte{}, Cover: r.cover}
+	runtime := &embedded.Runtime{ModulePath: j.ModulePath, Overlay: map[string][]byte{}, Cover: r.cover}
 	for _, path := range j.paths {
-		tri.Overlay[path] = []byte(r.source)
+		runtime.Overlay[path] = []byte(r.source)
 	}
 	for _, cfg := range j.suites {
 		cfg.Parallel = 1
-		cfg.Run = runner.Options{Runtime: tri, MemoryCeiling: j.MemoryCeiling, Setup: func(call *runner.Call) error {
-			call.Stderr = io.MultiWriter(call.Stderr, &r.stderr)
-			return nil
-		}}
-		_, err := suite.Run(ctx, cfg, func(id suite.ID, judge func() suite.Outcome) {
+		cfg.Format, cfg.Run = beside.Format{}, runner.Options{Runtime: runtime, MemoryCeiling: j.MemoryCeiling}
+		_, err := engine.Run(ctx, cfg, func(id outcome.ID, judge func() outcome.Outcome) {
 			if ctx.Err() == nil {
 				j.runCase(r, mutate.Test{Package: filepath.ToSlash(cfg.Dir), Name: testname.Spell(id.String())}, judge)
 			}
@@ -167,28 +160,26 @@ func (j *triJudge) run(outer context.Context, r *triRun) (*mutate.Trial, error) 
 	return &r.Trial, nil
 }
 
-func (j *triJudge) runCase(r *triRun, t mutate.Test, judge func() suite.Outcome) {
+func (j *triJudge) runCase(r *triRun, t mutate.Test, judge func() outcome.Outcome) {
 	if r.pace != nil && j.Timeout == 0 {
 		limit := j.allowance(r.pace[t.Path()])
 		defer time.AfterFunc(limit, func() { r.stop(fmt.Errorf("in %s, %w", t.Name, mutate.TimeoutError(limit))) }).Stop()
 	}
-	r.stderr = report.Tail{}
 	out := judge()
 	r.taken[t.Path()] = out.Elapsed
 	t.Verdict = out.Verdict
 	r.add(t, out.Blocks)
 	if out.Verdict < r.Verdict {
-		r.Verdict, r.Cause, r.Output = out.Verdict, out.Verdict.String()+": "+t.Name, out.Report+messages(out.Blocks)
+		r.Verdict, r.Cause, r.Output = out.Verdict, out.Verdict.String()+": "+t.Name, render.Outcome(&out)+messages(out.Blocks)
 	}
 	switch {
 	case out.Verdict == verdict.Pass:
 		return
 	case out.TimedOut:
-		r.Fate, r.Cause, r.Output = mutate.Hung, "in "+t.Name+":", out.Report
+		r.Fate, r.Cause, r.Output = mutate.Hung, "in "+t.Name+":", render.Outcome(&out)
 	// To a transcript case a refusal is only another output, which would seem to kill.
-	case out.Blocked, strings.Contains(r.stderr.String(), refusalsEnd):
-		r.Fate, r.Cause = mutate.Unviable, mutate.NoCompile
-		r.Output, _, _ = strings.Cut(r.stderr.String(), refusalsEnd)
+	case out.Blocked, out.CompileErrors != "":
+		r.Fate, r.Cause, r.Output = mutate.Unviable, mutate.NoCompile, cmp.Or(out.CompileErrors, render.Outcome(&out))
 	case r.depth == mutate.EveryFailure, out.Verdict == verdict.Hold && !r.anyTrouble:
 		return
 	}
@@ -196,12 +187,12 @@ func (j *triJudge) runCase(r *triRun, t mutate.Test, judge func() suite.Outcome)
 }
 
 // add notes a case or a block, unless its blocks account for its verdict.
-func (r *triRun) add(t mutate.Test, blocks []runner.Block) {
+func (r *triRun) add(t mutate.Test, blocks []outcome.Block) {
 	for _, b := range blocks {
 		r.add(mutate.Test{Package: t.Package, Name: t.Name + "/" + testname.Spell(b.Name), Verdict: b.Verdict}, b.Blocks)
 	}
 	t.Parent = len(blocks) > 0
-	if slices.ContainsFunc(blocks, func(b runner.Block) bool { return b.Verdict <= t.Verdict }) {
+	if slices.ContainsFunc(blocks, func(b outcome.Block) bool { return b.Verdict <= t.Verdict }) {
 		return
 	}
 	r.Tests = append(r.Tests, t)
@@ -211,7 +202,7 @@ func (r *triRun) add(t mutate.Test, blocks []runner.Block) {
 }
 
 // messages returns the first failure line of blocks, or "".
-func messages(blocks []runner.Block) (first string) {
+func messages(blocks []outcome.Block) (first string) {
 	for _, b := range blocks {
 		if len(b.Messages) > 0 {
 			return b.Messages[0]

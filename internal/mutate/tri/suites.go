@@ -6,15 +6,15 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/suite"
+	embedded "github.com/trigate/trigate/internal/runtime/tri"
 )
 
 // triSuites returns the suites that judge a .tri file: its own cases, if it has
 // any, and for a module those of its project or of the folders that are named.
-func triSuites(o *mutate.Source, folders []string) (suites []suite.Config, err error) {
-	own := suite.Config{Dir: filepath.Dir(o.Path), File: filepath.Base(o.Path)}
+func triSuites(o *mutate.Source, folders []string) (suites []engine.Config, err error) {
+	own := engine.Config{Dir: filepath.Dir(o.Path), File: filepath.Base(o.Path)}
 	project := projectOf(o)
 	if project != "" {
 		own.Dir, own.File = nearby(project), filepath.ToSlash(relative(project, o.Abs))
@@ -23,13 +23,13 @@ func triSuites(o *mutate.Source, folders []string) (suites []suite.Config, err e
 		folders = []string{own.Dir}
 	}
 	_, noTranscript := os.Stat(strings.TrimSuffix(o.Abs, ".tri") + ".expected")
-	hasBlocks := runner.HasBlocks([]byte(o.Text))
+	hasBlocks := embedded.HasBlocks([]byte(o.Text))
 	// A folder's suite finds a source test or a transcript case by itself.
 	if len(folders) == 0 && (isSourceTest(o) || noTranscript == nil) || hasBlocks && !isSourceTest(o) {
 		suites = append(suites, own)
 	}
 	for _, dir := range folders {
-		suites = append(suites, suite.Config{Dir: dir})
+		suites = append(suites, engine.Config{Dir: dir})
 	}
 	if len(suites) == 0 {
 		return nil, fmt.Errorf("%s has no test blocks, no transcript and no project: name the folder of its tests with --pkg", o.Path)
@@ -41,7 +41,7 @@ func triSuites(o *mutate.Source, folders []string) (suites []suite.Config, err e
 // a that holds a whole repository, as some CI hosts have, is no project's.
 func projectOf(o *mutate.Source) string {
 	dir := filepath.Dir(o.Abs)
-	project := runner.Project(dir)
+	project := embedded.Project(dir)
 	modules := filepath.Join(project, "a")
 	if project == "" || !filepath.IsLocal(relative(modules, dir)) ||
 		len(mutate.Above(dir, ".git")) >= len(modules) || len(mutate.Above(dir, "go.mod")) >= len(modules) {

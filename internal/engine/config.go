@@ -1,0 +1,55 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/selection"
+	"github.com/trigate/trigate/internal/testname"
+)
+
+// A Config describes a suite and one run of it. Dir, Format and Run.Runtime must be set.
+type Config struct {
+	Dir           string   // as the user would open it
+	Match, Ignore []string // globs from Dir; Match defaults to **/*.tri
+	Format        format.Format
+	Run           runner.Options
+
+	// What is selected.
+	File   string // if set, only the file with this slash path from Dir
+	Case   string // if set, only cases of this name
+	Filter *testname.Filter
+	Deep   bool // also the battery and provisioned cases
+	Shard  selection.Shard
+
+	Update   bool // record results
+	Prune    bool // delete orphans
+	NoUpdate bool // do neither, whatever they say
+	Keep     bool // keep the work directories of failed cases
+
+	Parallel int // workers; default GOMAXPROCS
+	Pools    map[string]int
+}
+
+// Validate returns all that is wrong with the settings.
+func (c *Config) Validate() (err error) {
+	for _, glob := range slices.Concat(c.Match, c.Ignore, c.Run.Inputs) {
+		if !doublestar.ValidatePattern(glob) {
+			err = errors.Join(err, fmt.Errorf("%q is not a valid glob", glob))
+		}
+	}
+	for name, depth := range c.Pools {
+		if depth < 1 {
+			err = errors.Join(err, fmt.Errorf("the pool %q has depth %d, want 1 or more", name, depth))
+		}
+	}
+	if c.Parallel < 0 {
+		err = errors.Join(err, fmt.Errorf("there cannot be %d workers", c.Parallel))
+	}
+	return err
+}

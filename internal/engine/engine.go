@@ -1,0 +1,178 @@
+// Package engine is behind both go test and tri test: it discovers cases, selects
+// them, runs them on workers and judges them. It knows no runtime and no format,
+// and prints nothing: a Front reports.
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"sync"
+
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// A Front is given each selected case, from many goroutines. It calls judge
+// once to run the case, or declines to.
+type Front func(id outcome.ID, judge func() outcome.Outcome)
+
+// A Summary is how a run went.
+type Summary struct {
+	Verdict  verdict.Verdict // the worst of all; a Pass only if a case ran
+	Ran      int             // cases that were judged
+	Faults   int             // faults in the suite itself
+	Declined int             // selected, but not run
+	Filtered bool            // the selection by name left something out
+	Deferred int             // cases left to another shard or to the deep profile
+
+	// Recorded has the files of named cases that were written, which is only after
+	// their last case has been reported.
+	Recorded []Recorded
+	Modules  []string // the files that were taken for modules, by absolute path
+
+	Untracked bool // a verdict rests on something about the host that no file or variable shows
+}
+
+// Recorded names a case file and the file that its results were written to.
+type Recorded struct {
+	Path string // as in its ID
+	In   string // as the user would open it
+}
+
+// An engine is one run of a suite.
+type engine struct {
+	Config
+	suite     format.Suite
+	caseFiles func() []string
+	runner    *runner.Runner
+	front     Front
+
+	mu        sync.Mutex
+	summary   Summary
+	unwritten error // results that could not be recorded
+}
+
+func newEngine(cfg Config, front Front) (*engine, error) {
+	if len(cfg.Match) == 0 {
+		cfg.Match = []string{"**/*.tri"}
+	}
+	if cfg.NoUpdate {
+		cfg.Update, cfg.Prune = false, false
+	}
+	cfg.Parallel = cmp.Or(cfg.Parallel, runtime.GOMAXPROCS(0))
+	root, err := filepath.Abs(cfg.Dir)
+	e := &engine{Config: cfg, runner: runner.New(cfg.Run), front: front}
+	e.suite = format.Suite{
+		Dir: cfg.Dir, Root: root, Inputs: cfg.Run.Inputs,
+		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Whole: sync.OnceValue(e.listWhole),
+	}
+	e.caseFiles = sync.OnceValue(e.listCaseFiles)
+	e.summary.Verdict = verdict.Pass
+	return e, errors.Join(err, cfg.Validate())
+}
+
+// Run runs the suite. An error means that it could not start or finish, and
+// makes the verdict a Fail. Finding nothing to run is left to Summary.Empty.
+func Run(ctx context.Context, cfg Config, front Front) (Summary, error) {
+	e, err := newEngine(cfg, front)
+	if err != nil {
+		return Summary{}, err
+	}
+	entries, err := e.discover()
+	if err != nil {
+		return Summary{}, err
+	}
+	e.schedule(ctx, entries)
+	err = errors.Join(e.unwritten, e.runner.Close())
+	if ctx.Err() != nil {
+		err = errors.Join(fmt.Errorf("%w, so the suite was stopped after %d cases", context.Cause(ctx), e.summary.Ran), err)
+	}
+	if err != nil || e.summary.Ran == 0 {
+		e.summary.Verdict = verdict.Fail
+	}
+	return e.summary, err
+}
+
+// List gives the front each selected case in order, without a judge, and each
+// fault with one. It runs nothing and writes nothing.
+func List(cfg Config, front Front) (Summary, error) {
+	cfg.NoUpdate = true
+	e, err := newEngine(cfg, front)
+	if err != nil {
+		return Summary{}, err
+	}
+	entries, err := e.discover()
+	for i := range entries {
+		f := e.load(&entries[i])
+		for _, p := range f.picks {
+			e.summary.Ran++
+			front(f.job(p).id(), nil)
+		}
+	}
+	if e.summary.Ran == 0 {
+		e.summary.Verdict = verdict.Fail
+	}
+	return e.summary, err
+}
+
+// Empty says why a run gave its front nothing, or "" if it gave it something.
+// The run is excused if other shards or the deep profile have its cases.
+func (s *Summary) Empty(cfg *Config) (why string, excused bool) {
+	switch {
+	case s.Ran+s.Declined > 0:
+		return "", false
+	case s.Deferred > 0:
+		return fmt.Sprintf("no case runs here: all %d belong to another shard or to the deep profile", s.Deferred), s.Faults == 0
+	case s.Filtered:
+		return "no case ran: none in " + cfg.Dir + " matches the selection", false
+	case s.Faults > 0:
+		return "", false
+	case len(cfg.Match) == 0:
+		return "no case ran: " + cfg.Dir + " holds no .tri case", false
+	default:
+		return fmt.Sprintf("no case ran: %s holds no case that matches %q", cfg.Dir, cfg.Match), false
+	}
+}
+
+// offer gives one case or fault to the front, and returns its verdict: a Fail if it
+// was declined. The verdict is taken here and not from the front, so a front that
+// stops reporting cannot turn a failure green.
+func (e *engine) offer(id outcome.ID, judge func() outcome.Outcome) (v verdict.Verdict) {
+	judged := false
+	e.front(id, func() outcome.Outcome {
+		out := judge()
+		v, judged = out.Verdict, true
+		return out
+	})
+	e.note(func(s *Summary) {
+		switch {
+		case !judged:
+			s.Declined++
+			return
+		case !id.Fault:
+			s.Ran++
+		case v != verdict.Pass: // an orphan that was pruned is no fault any more
+			s.Faults++
+		}
+		s.Verdict = verdict.Worse(s.Verdict, v)
+	})
+	return v
+}
+
+func (e *engine) note(change func(*Summary)) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	change(&e.summary)
+}
+
+// fault reports something wrong with a file or a directory. Every shard does, since
+// any of them might have had its cases.
+func (e *engine) fault(path string, err error) {
+	e.offer(outcome.ID{Path: path, Fault: true}, func() outcome.Outcome { return outcome.Failure(err) })
+}

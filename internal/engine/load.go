@@ -1,0 +1,99 @@
+package engine
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/workspace"
+)
+
+// A file is a case file with its expectations and its selected cases.
+type file struct {
+	runner.File
+	doc     format.Document
+	picks   []pick
+	hasDeep bool // any of its cases, picked or not
+	started int  // of its picks; only the queue uses it
+
+	ended, passed atomic.Int64 // of its jobs
+
+	complete bool // its only case has written it
+
+	mu    sync.Mutex
+	edits []change.Edit // of named cases, applied together when the last job ends
+}
+
+// load reads what discovery found, and selects its cases. It reports a fault
+// itself, and the file then has no picks.
+func (e *engine) load(entry *format.Entry) *file {
+	f := &file{File: runner.File{
+		File:  workspace.File{ID: entry.Path, Abs: e.suite.Abs(entry.Path), Root: e.suite.Root},
+		Path:  e.suite.Shown(entry.Path),
+		Place: e.place(entry.Path), Named: e.File == entry.Path, HasExpectation: entry.HasExpectation,
+		Suite: e.caseFiles,
+	}}
+	switch {
+	case entry.Prunable && e.Prune:
+		e.offer(outcome.ID{Path: f.ID, Fault: true}, func() outcome.Outcome { return pruneFile(f) })
+	case entry.Err != nil:
+		e.fault(f.ID, fmt.Errorf("%s: %w", f.Path, entry.Err))
+	default:
+		if err := e.read(f, entry); err != nil {
+			f.picks = nil
+			e.fault(f.ID, err)
+		}
+	}
+	return f
+}
+
+func (e *engine) read(f *file, entry *format.Entry) (err error) {
+	limit := int64(math.MaxInt64 - 1) // a program's input may have any size
+	if strings.HasSuffix(f.ID, ".tri") {
+		limit = literal.MaxSource
+	}
+	f.Source, err = format.ReadUpTo(f.Abs, limit)
+	if err != nil {
+		return err
+	}
+	f.Header, err = casefile.Parse(f.Path, f.Source)
+	if err != nil {
+		return err
+	}
+	role, err := e.Run.Runtime.Role(&f.File, &e.Run)
+	if err != nil {
+		return err
+	}
+	if role == runner.Module {
+		e.note(func(s *Summary) { s.Modules = append(s.Modules, f.Abs) })
+		return nil
+	}
+	f.SourceTest = role == runner.SourceTest
+	f.doc, err = e.Format.Open(&e.suite, &f.File, entry)
+	if err != nil {
+		return err
+	}
+	if err := e.selectCases(f); err != nil || len(f.picks) == 0 {
+		return err
+	}
+	return f.doc.Load()
+}
+
+// place returns the path that decides what a file is. A directory above the suite is
+// in it only if Dir names it: /home/a, or a CI host's D:\a, is nobody's project.
+func (e *engine) place(name string) string {
+	place := "/" + filepath.Base(e.suite.Root) + "/" + name
+	if !filepath.IsAbs(e.Dir) {
+		place = "/" + filepath.ToSlash(filepath.Clean(e.Dir)) + place
+	}
+	return place
+}

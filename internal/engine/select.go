@@ -1,0 +1,96 @@
+package engine
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/testname"
+)
+
+// A pick is a selected case that waits for its turn. A file may have 100,000, so
+// the case itself is made only when that has come.
+type pick struct {
+	index int
+	name  string
+	match testname.Match
+}
+
+// A job is a case whose turn has come.
+type job struct {
+	file  *file
+	c     *casefile.Case
+	match testname.Match
+}
+
+func (f *file) job(p pick) job { return job{f, f.doc.Case(p.index), p.match} }
+
+func (j job) id() outcome.ID {
+	id := outcome.ID{Path: j.file.ID, Deep: j.c.Class != casefile.Bounded}
+	if j.file.doc.Named() {
+		id.Case = j.c.Name
+	}
+	return id
+}
+
+// selectCases checks each case of f, and picks those that this run is to judge, in
+// the order of their names.
+func (e *engine) selectCases(f *file) error {
+	var filtered, askedForBlocks, hasBlocks bool
+	deferred := 0
+	picks := make([]pick, 0, f.doc.Len())
+	for i := range f.doc.Len() {
+		j := f.job(pick{index: i})
+		if err := e.runner.Check(&f.File, j.c); err != nil {
+			return err
+		}
+		id := j.id()
+		f.hasDeep = f.hasDeep || id.Deep
+		j.match = e.Filter.Match(id.String())
+		// Asking may mean parsing the file, so it is done only if the filter looks inside a case.
+		if j.match == testname.Inside && !askedForBlocks {
+			askedForBlocks, hasBlocks = true, f.SourceTest && e.Run.Runtime.HasBlocks(&f.File)
+		}
+		named := e.Case == "" || e.Case == j.c.Name
+		switch {
+		case !named, j.match == testname.None, j.match == testname.Inside && !hasBlocks:
+			filtered = true
+		case id.Deep && !e.Deep, !e.Shard.Has(id.Path, id.CaseName()):
+			deferred++
+		default:
+			picks = append(picks, pick{i, j.c.Name, j.match})
+		}
+	}
+	slices.SortFunc(picks, func(a, b pick) int { return strings.Compare(a.name, b.name) })
+	f.picks = picks
+	if filtered || deferred > 0 {
+		e.note(func(s *Summary) { s.Filtered, s.Deferred = s.Filtered || filtered, s.Deferred+deferred })
+	}
+	return nil
+}
+
+// blockSelector returns the Call.Select for a job, or nil if all its blocks run.
+func (e *engine) blockSelector(j job) func([]string) bool {
+	if j.match == testname.All || !j.file.SourceTest {
+		return nil
+	}
+	return func(block []string) bool {
+		return e.Filter.Enters(j.id().String() + "/" + strings.Join(block, "/"))
+	}
+}
+
+// selectsResult reports whether the filter selects the job itself, or one of the
+// blocks that it turned out to have.
+func (e *engine) selectsResult(j job, blocks []outcome.Block) bool {
+	return j.match != testname.Inside || e.selectsAny(j.id().String(), blocks)
+}
+
+// selectsAny reports whether the filter selects one of the blocks itself, rather
+// than only entering it in search of another.
+func (e *engine) selectsAny(parent string, blocks []outcome.Block) bool {
+	return slices.ContainsFunc(blocks, func(b outcome.Block) bool {
+		name := parent + "/" + b.Name
+		return e.Filter.Match(name) >= testname.Most || e.selectsAny(name, b.Blocks)
+	})
+}

@@ -1,0 +1,140 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// proposeEdit adds to the outcome of a case that differs what would record it, and
+// in an update records it.
+func (e *engine) proposeEdit(ctx context.Context, j job, attempt *runner.Attempt, out outcome.Outcome) outcome.Outcome {
+	out.Refusal = undeclared(j.c, attempt.Results, out.Mismatches)
+	if out.Refusal != nil {
+		return out
+	}
+	edit, err := j.file.doc.Edit(j.c, attempt.Runs)
+	if err != nil {
+		out.Err = err
+		return out
+	}
+	out.Edit = &edit
+	if !e.Update {
+		return out
+	}
+	if failure, agrees := e.runAgain(ctx, j, attempt); !agrees {
+		return failure
+	}
+	return e.record(j, out)
+}
+
+// runAgain reports whether a second run would pass once the first is recorded.
+func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (failure outcome.Outcome, agrees bool) {
+	second := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c})
+	second.Release()
+	if second.Err != nil {
+		failure = noResult(second)
+		failure.Refusal = &outcome.Refusal{Reason: outcome.SecondRunFailed}
+		return failure, false
+	}
+	differences := j.file.doc.Recheck(j.c, first.Runs, second.Runs)
+	failure.Refusal = &outcome.Refusal{Reason: outcome.Unstable, Differences: differences}
+	return failure, len(differences) == 0
+}
+
+// record applies a case's edit. A file's only case answers for the write itself;
+// named ones are written together, since each write is of the whole file.
+func (e *engine) record(j job, differing outcome.Outcome) outcome.Outcome {
+	f := j.file
+	out := outcome.Outcome{Verdict: verdict.Pass, Edit: differing.Edit}
+	if f.doc.Named() {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		f.edits = append(f.edits, *out.Edit)
+		return out
+	}
+	removals, _ := splitOrphans(f.doc.Orphans(), func(format.Orphan) bool { return true })
+	shown, err := e.apply(f, append(removals, *out.Edit))
+	if err != nil {
+		return outcome.Failure(err)
+	}
+	f.complete, out.Recorded = true, shown
+	return out
+}
+
+// apply makes edits of one file, and returns that file as the user would open it.
+func (e *engine) apply(f *file, edits []change.Edit) (shown string, err error) {
+	shown = edits[0].Path
+	if rel, err := filepath.Rel(e.suite.Root, shown); err == nil {
+		shown = e.suite.Shown(rel)
+	}
+	if err := change.Apply(f.doc.Editor(), edits); err != nil {
+		return "", fmt.Errorf("%s is not recorded: %w", shown, err)
+	}
+	return shown, nil
+}
+
+// splitOrphans returns the edits that remove the orphans which are to go, and those that are left.
+func splitOrphans(orphans []format.Orphan, goes func(format.Orphan) bool) (removals []change.Edit, left []format.Orphan) {
+	for _, orphan := range orphans {
+		if orphan.Remove != nil && goes(orphan) {
+			removals = append(removals, *orphan.Remove)
+		} else {
+			left = append(left, orphan)
+		}
+	}
+	return removals, left
+}
+
+// complete writes what a file's named cases recorded, and deals with its orphans.
+func (e *engine) complete(f *file) {
+	if f.SourceTest || f.complete {
+		return
+	}
+	// While a case fails, an orphan may be the only record of what it should give.
+	allPassed := f.passed.Load() == int64(f.doc.Len())
+	removals, orphans := splitOrphans(f.doc.Orphans(), func(format.Orphan) bool { return e.Update && allPassed })
+	if edits := append(f.edits, removals...); len(edits) > 0 { //nolint:gocritic // the file is complete, so the slice is ours
+		shown, err := e.apply(f, edits)
+		e.note(func(s *Summary) {
+			// Not a fault for the front, whose filter or -failfast could hide it.
+			e.unwritten = errors.Join(e.unwritten, err)
+			if err == nil {
+				s.Recorded = append(s.Recorded, Recorded{f.ID, shown})
+			}
+		})
+		if err != nil {
+			return
+		}
+	}
+	for _, orphan := range orphans {
+		id := outcome.ID{Path: f.ID, Case: orphan.Name, Fault: true, Deep: f.hasDeep}
+		if e.Case != "" || e.Filter.Match(id.String()) < testname.Most {
+			continue
+		}
+		e.offer(id, func() outcome.Outcome {
+			out := outcome.Failure(orphan.Err)
+			if !e.NoUpdate {
+				out.Edit = orphan.Remove
+			}
+			return out
+		})
+	}
+}
+
+// pruneFile deletes an expectation that has no case file.
+func pruneFile(f *file) outcome.Outcome {
+	if err := os.Remove(f.Abs); err != nil {
+		return outcome.Failure(fmt.Errorf("%s: the orphan cannot be pruned: %w", f.Path, err))
+	}
+	return outcome.Outcome{Verdict: verdict.Pass, Pruned: f.Path}
+}

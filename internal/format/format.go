@@ -1,0 +1,129 @@
+// Package format is what the engine asks of a way to store expectations: which
+// files are cases, how a result compares, and which edit would record it.
+package format
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/transcript"
+)
+
+// A Format says where expectations live and how to edit them.
+type Format interface {
+	// Sift picks the selected cases and orphans from a suite's files, in any order.
+	Sift(s *Suite, dirs []Directory) []Entry
+	// Open returns the cases of a file, whose header is parsed and whose role is
+	// known. It need not read their expectations yet.
+	Open(s *Suite, f *runner.File, entry *Entry) (Document, error)
+}
+
+// A Suite is what a Format may ask about the suite. Names are slash paths from Root.
+type Suite struct {
+	Dir    string   // as the user would open it
+	Root   string   // Dir, absolute
+	Inputs []string // globs of the files that every case gets
+
+	Matches func(name string) bool // it is named as a case is, and not ignored
+	Ignores func(name string) bool
+	Selects func(name string) bool // this run is to look at it
+	// Whole lists the suite again, also the directories that the selection rules out.
+	Whole func() []Directory
+}
+
+// Abs returns the absolute path of a file of the suite.
+func (s *Suite) Abs(name string) string { return filepath.Join(s.Root, name) }
+
+// Shown returns a file of the suite as the user would open it.
+func (s *Suite) Shown(name string) string { return filepath.Join(s.Dir, name) }
+
+// A Directory is the files directly in one directory of a suite.
+type Directory struct {
+	Path  string   // from the suite's directory, which is "."
+	Files []string // base names, sorted
+	Links []string // those of Files that are links
+}
+
+// Join returns the path of one of d's files.
+func (d *Directory) Join(name string) string {
+	if d.Path == "." {
+		return name
+	}
+	return d.Path + "/" + name
+}
+
+// An Entry is something that discovery found, known only by its name so far.
+type Entry struct {
+	Path           string // from the suite's directory, with slashes
+	HasExpectation bool
+	Twin           string // another case file whose expectation would be in the same place
+
+	Err      error // it cannot be a case, or it is an orphan
+	Orphan   bool  // it is an expectation without a case
+	Prunable bool  // it is certain that nothing else needs the orphan
+}
+
+// A Document is one case file with its expectations. After Load, its methods are
+// called from many goroutines.
+type Document interface {
+	Len() int
+	Case(i int) *casefile.Case
+	Named() bool // the cases have names of their own; if not, there is at most one
+
+	// Load reads the expectations. It is called only if the run needs them.
+	Load() error
+	// Match returns where a case's runs differ from its expectation.
+	Match(c *casefile.Case, runs []transcript.Run, extent Extent) []outcome.Mismatch
+	// Recheck returns where a second result would differ, once the first is recorded.
+	Recheck(c *casefile.Case, first, second []transcript.Run) []outcome.Mismatch
+	// Locate returns the file and the part that an Edit of c has.
+	Locate(c *casefile.Case) (path, part string)
+	// Edit returns the edit that records the runs. An error says why there can be none.
+	Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error)
+	// Editor returns what applies the edits.
+	Editor() change.Editor
+	// Orphans returns the expectations whose case the file no longer has.
+	Orphans() []Orphan
+}
+
+// An Extent says how much of an expectation a result is to match.
+type Extent uint8
+
+// The extents.
+const (
+	Whole      Extent = iota
+	Start             // the case ended early, so only the runs that it made are compared
+	OutputOnly        // the runs have no statuses
+)
+
+// An Orphan is a part of an expectation file that no case checks.
+type Orphan struct {
+	Name   string       // of the case that it was for
+	Err    error        // says so, at its place
+	Remove *change.Edit // nil if it must not be removed
+}
+
+// ReadUpTo reads a file, but of one that is larger than limit only enough for its
+// parser to refuse it.
+func ReadUpTo(name string, limit int64) ([]byte, error) {
+	f, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	info, err := f.Stat()
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, min(info.Size(), limit+1))
+	if _, err := io.ReadFull(f, data); err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return data, nil
+}

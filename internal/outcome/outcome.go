@@ -1,0 +1,137 @@
+// Package outcome is the result of judging a case, as data. Package render turns
+// it into words, and package change applies its edit.
+package outcome
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/transcript"
+)
+
+// An ID names a case, or the place of a fault in the suite itself.
+type ID struct {
+	Path  string // the slash path from the suite's directory
+	Case  string // "" in a file without named cases
+	Fault bool   // it is no case, but a bad header, an orphan or the like
+	Deep  bool   // only the deep profile selects it
+}
+
+// String returns PATH/CASE, or PATH alone: the name that filters see.
+func (id ID) String() string {
+	if id.Case == "" {
+		return id.Path
+	}
+	return id.Path + "/" + id.Case
+}
+
+// CaseName returns the case's name, which is "default" if it has none.
+func (id ID) CaseName() string { return cmp.Or(id.Case, "default") }
+
+// An Outcome is the verdict on one case, and its reasons. The zero Outcome is a fail.
+type Outcome struct {
+	Verdict verdict.Verdict
+	Elapsed time.Duration
+	Blocks  []Block // of a source test
+
+	// Why it is no pass. Several may be set.
+	Hold       string          // the cause of a hold
+	Err        error           // there is no result, or the suite itself is at fault
+	Status     *WrongStatus    // a status that the case may not have
+	Output     *transcript.Run // what was written, where no mismatch shows it
+	Mismatches []Mismatch
+
+	TimedOut      bool   // Err is the case's own time-out
+	Blocked       bool   // a source test that does not compile
+	CompileErrors string // set for any case that does not compile
+
+	Edit    *change.Edit // what would record the result, or did
+	Refusal *Refusal     // why an update does not record it
+
+	Recorded string   // the file that has the result now, as the user would open it
+	Pruned   string   // the orphan that was deleted
+	Preface  []string // what happened before the case ran, such as a recording
+	Notes    []string // the runtime's advice on a failure
+	Kept     string   // the work directory, if it is kept
+}
+
+// Failure returns the outcome of a case that has no result because of err.
+func Failure(err error) Outcome { return Outcome{Verdict: verdict.Fail, Err: err} }
+
+// Held returns the outcome of a case that this host cannot run.
+func Held(cause string) Outcome { return Outcome{Verdict: verdict.Hold, Hold: cause} }
+
+// Updatable reports whether an update would make the case pass.
+func (o *Outcome) Updatable() bool {
+	return o.Verdict == verdict.Fail && o.Edit != nil && o.Refusal == nil
+}
+
+// A Block is the result of one test(...) block.
+type Block struct {
+	Name     string // as written; no two beside each other map to the same subtest name
+	Verdict  verdict.Verdict
+	Messages []string // its own failure lines, or the cause of its hold
+	Elapsed  time.Duration
+	Blocks   []Block
+}
+
+// Worst returns the verdict of the blocks together, those inside them included.
+func Worst(blocks []Block) verdict.Verdict {
+	v := verdict.Pass
+	for _, b := range blocks {
+		v = verdict.Worse(v, verdict.Worse(b.Verdict, Worst(b.Blocks)))
+	}
+	return v
+}
+
+// A Place is a position in a file, which is named as the user would open it.
+type Place struct {
+	Path      string
+	Line, Col int
+}
+
+func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.Path, p.Line, p.Col) }
+
+// A WrongStatus is an exit status that a case may not have, whatever is recorded.
+type WrongStatus struct {
+	Step int // from 1; 0 in a case without steps
+	Exit int
+
+	// Kind is what the header declares, at that place. If it is "", the case is a
+	// source test, which must exit 0.
+	Kind string
+	At   Place
+	Want int // the status that Kind asks for, or AnyFailure
+
+	Explained bool // the output says what failed, so the status adds nothing
+}
+
+// AnyFailure stands for every status but 0.
+const AnyFailure = -1
+
+// A Refusal says why an update does not record a result.
+type Refusal struct {
+	Reason Reason
+	Step   int // from 1; 0 in a case without steps
+
+	Was, Now int  // for Flipped: the recorded status and the new one
+	ByHand   bool // for Flipped: no kind can declare the new status
+
+	Differences []Mismatch // for Unstable: of the second run from the first
+}
+
+// A Reason is the kind of a Refusal.
+type Reason uint8
+
+// The reasons.
+const (
+	NoUpdate        Reason = iota // the suite only compares
+	Refused                       // the program does not compile, and no kind says so
+	Faulted                       // it faults, and no kind says so
+	Flipped                       // a status went from zero to another, or back
+	Unstable                      // a second run gave another result
+	SecondRunFailed               // a second run gave none; the Outcome says why
+)

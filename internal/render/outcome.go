@@ -1,0 +1,132 @@
+package render
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/trigate/trigate/internal/diff"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/transcript"
+)
+
+// Outcome returns all that there is to say about a case, but for its test blocks.
+func Outcome(o *outcome.Outcome) string {
+	var b strings.Builder
+	for _, line := range o.Preface {
+		b.WriteString(line + "\n")
+	}
+	if o.Refusal != nil && o.Refusal.Reason == outcome.SecondRunFailed {
+		b.WriteString("not recorded: the second run gave no result\n")
+	}
+	if o.Hold != "" {
+		b.WriteString(verdict.HoldLine(o.Hold) + "\n")
+	}
+	if o.Err != nil {
+		b.WriteString(Excerpt(o.Err.Error()))
+	}
+	b.WriteString(statusAndOutput(o.Status, o.Output))
+	for i := range o.Mismatches {
+		b.WriteString(Mismatch(&o.Mismatches[i]))
+	}
+	if o.Refusal != nil {
+		b.WriteString(refusal(o.Refusal))
+	}
+	for _, note := range o.Notes {
+		b.WriteString(Excerpt(note))
+	}
+	for _, done := range [...]struct{ words, path string }{
+		{"recorded in ", o.Recorded}, {"pruned ", o.Pruned}, {"the work folder is kept: ", o.Kept},
+	} {
+		if done.path != "" {
+			b.WriteString(done.words + done.path + "\n")
+		}
+	}
+	return Printable(b.String())
+}
+
+func stepLabel(step int) string {
+	if step == 0 {
+		return ""
+	}
+	return fmt.Sprintf("step %d: ", step)
+}
+
+func statusAndOutput(s *outcome.WrongStatus, output *transcript.Run) string {
+	var run transcript.Run
+	if output != nil {
+		run = *output
+	}
+	switch {
+	case s == nil:
+		return streams(run)
+	case s.Explained:
+		return stepLabel(s.Step) + Excerpt(run.Stderr) + streams(transcript.Run{Stdout: run.Stdout})
+	case s.Kind == "":
+		return fmt.Sprintf("%sexit=%d, but a source test must exit 0\n%s", stepLabel(s.Step), s.Exit, streams(run))
+	}
+	want := strconv.Itoa(s.Want)
+	if s.Want == outcome.AnyFailure {
+		want = "with a status other than 0"
+	}
+	return fmt.Sprintf("%v: %sexit=%d, but kind = %q must exit %s\n%s", s.At, stepLabel(s.Step), s.Exit, s.Kind, want, streams(run))
+}
+
+// Mismatch returns the place of a mismatch and its diff.
+func Mismatch(m *outcome.Mismatch) string {
+	switch m.Missing {
+	case outcome.NoFile:
+		return Printable(fmt.Sprintf("%s: %s is missing; the case gave:\n%s", m.File, m.Noun, Excerpt(m.Got)))
+	case outcome.NoPart:
+		return Printable(fmt.Sprintf("%s: %s has no block for this case; the case gave:\n%s", m.File, m.Noun, Excerpt(m.Got)))
+	}
+	return Printable(mismatchHead(m) + diff.Sides + m.Diff.Unified())
+}
+
+func mismatchHead(m *outcome.Mismatch) string {
+	return fmt.Sprintf("%s:%d: the result differs from %s\n", m.File, m.Diff.Line, m.Noun) + Excerpt(m.Title)
+}
+
+func refusal(r *outcome.Refusal) string {
+	var why string
+	switch r.Reason {
+	case outcome.SecondRunFailed: // said first, as all else is about that run
+		return ""
+	case outcome.NoUpdate:
+		return "this suite has NoUpdate: another suite records its transcripts\n"
+	case outcome.Unstable:
+		text := "not recorded: two runs differ (- first, + second); replace what varies with `scrub`\n"
+		for _, m := range r.Differences {
+			text += Excerpt(m.Title) + m.Diff.Unified()
+		}
+		return text
+	case outcome.Refused:
+		why = `the program is refused; if that is the point of the case, add kind = "refuse" to its header`
+	case outcome.Faulted:
+		why = `the program faults; if that is the point of the case, add kind = "fault" to its header`
+	case outcome.Flipped:
+		why = flip(r)
+	}
+	return "an update does not record this: " + stepLabel(r.Step) + why + "\n"
+}
+
+func flip(r *outcome.Refusal) string {
+	remedy := `add kind = "refuse" or "fault" to the header`
+	if r.ByHand {
+		remedy = "change it in the transcript by hand first"
+	}
+	return fmt.Sprintf("the status went from %d to %d; if that is meant, %s", r.Was, r.Now, remedy)
+}
+
+// Block returns a test block's own messages.
+func Block(b outcome.Block) string {
+	var text strings.Builder
+	for _, message := range b.Messages {
+		if _, marked := verdict.CutHoldLine(message); b.Verdict == verdict.Hold && !marked {
+			message = verdict.HoldLine(message)
+		}
+		text.WriteString(message + "\n")
+	}
+	return Printable(Excerpt(text.String()))
+}

@@ -1,0 +1,199 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/usercode"
+	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/workspace"
+	"github.com/trigate/trigate/transcript"
+)
+
+// An Attempt is one run of a case, and what it left.
+type Attempt struct {
+	Runs    []transcript.Run // scrubbed; one for each step that started
+	Results []Result         // one for each of Runs
+	Err     error            // if set, there is no result, and Runs is only what was seen on the way
+
+	opts   *Options
+	work   *workspace.Workspace
+	output output
+}
+
+// Release gives up the case's directories.
+func (a *Attempt) Release() { a.work.Release(a.Err == nil) }
+
+// Keep leaves the case's directories on the disk, and returns the work directory,
+// or "" if it had none.
+func (a *Attempt) Keep() string { return a.work.Keep() }
+
+// Findings returns what the runtime reported for all steps together.
+func (a *Attempt) Findings() (all Result) {
+	for _, result := range a.Results {
+		all = all.Then(result)
+	}
+	return all
+}
+
+// Then returns the result of r's run followed by next's.
+func (r Result) Then(next Result) Result {
+	// Every run has the same test blocks, so the first that went wrong are those to show.
+	if outcome.Worst(r.Blocks) != verdict.Pass {
+		next.Blocks = r.Blocks
+	}
+	if r.Blocked {
+		next.Blocked, next.CompileErrors = true, r.CompileErrors
+	}
+	next.Notes = slices.Concat(r.Notes, next.Notes)
+	return next
+}
+
+func (a *Attempt) steps(ctx context.Context, call Call) error {
+	c := call.Case
+	call, ownStdin, err := a.prepare(ctx, call)
+	if err != nil {
+		return err
+	}
+	if len(c.Steps) == 0 {
+		return a.invoke(ctx, call)
+	}
+	for i := range c.Steps {
+		step, stepCall := &c.Steps[i], call
+		stepCall.Step = i
+		stepCall.Args = splice(call.Args, step.Args)
+		stepCall.Env = slices.Concat(call.Env, step.Env[len(c.Env):])
+		// An input that Setup has set stands in for the case's, but not for a step's own.
+		inherits := step.Stdin == c.Stdin && step.StdinFile == c.StdinFile
+		if !inherits || call.Stdin == ownStdin {
+			stepCall.Stdin, err = a.stdin(call, step)
+		}
+		if err == nil {
+			err = a.invoke(ctx, stepCall)
+		}
+		if err != nil {
+			return fmt.Errorf("step %d: %w", i+1, err)
+		}
+	}
+	return nil
+}
+
+// prepare fills in the call, and returns it as Setup left it, with the input that
+// it had before.
+func (a *Attempt) prepare(ctx context.Context, call Call) (_ Call, ownStdin io.Reader, err error) {
+	c := call.Case
+	call.Args = slices.Clone(c.Args)
+	if len(c.Steps) > 0 {
+		call.Args = []string{ArgsPlace}
+	}
+	ownStdin, err = a.stdin(call, &c.Step)
+	if err != nil {
+		return call, nil, err
+	}
+	call.Stdin = ownStdin
+	// A case that declares files gets them, whether or not its runtime asks.
+	if len(c.Files)+len(c.Inputs)+len(a.opts.Inputs) > 0 {
+		if _, err := a.work.Dir(); err != nil {
+			return call, nil, err
+		}
+	}
+	if a.opts.Setup != nil {
+		call, err = a.setup(ctx, call)
+	}
+	return call, ownStdin, err
+}
+
+func (a *Attempt) setup(ctx context.Context, call Call) (Call, error) {
+	var changed Call // an abandoned Setup may write to it later, so it is read only after a return
+	err := usercode.Call(ctx, func() (err error) {
+		changed, err = a.opts.Setup(call)
+		return err
+	})
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	if err != nil {
+		return call, fmt.Errorf("in Setup: %w", err)
+	}
+	return changed, nil
+}
+
+// stdin returns a step's standard input.
+func (a *Attempt) stdin(call Call, step *casefile.Step) (io.Reader, error) {
+	text := step.Stdin
+	switch {
+	case a.opts.PipeFile:
+		text = string(call.File.Source)
+	case step.StdinFile != "":
+		data, err := call.File.ReadBeside(step.StdinFile)
+		if err != nil {
+			return nil, call.Case.Errorf("stdinFile", "%v", err)
+		}
+		text = string(data)
+	}
+	return strings.NewReader(text), nil
+}
+
+func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
+	call.Args, err = call.expandEnv(call.Args)
+	if err != nil {
+		return err
+	}
+	before := len(a.Runs)
+	result, err := a.opts.Runtime.Run(ctx, call)
+	if ctx.Err() != nil { // whatever it returned, it did not end by itself in time
+		err = context.Cause(ctx)
+	}
+	if endedItsRuns := len(a.Runs) > before; !endedItsRuns || err != nil {
+		a.endRun(result)
+	}
+	return err
+}
+
+func (a *Attempt) endRun(result Result) {
+	run := transcript.Run{Exit: result.Exit}
+	run.Stdout, run.Stderr = a.output.take()
+	a.Runs, a.Results = append(a.Runs, run), append(a.Results, result)
+}
+
+// finish ends all that the case started, and completes the attempt.
+func (a *Attempt) finish(c *casefile.Case, err error) {
+	// First, so that no process still writes to the files that are read next.
+	a.work.EndProcesses()
+	if err == nil && len(c.Outputs) > 0 {
+		a.Runs[len(a.Runs)-1].Files, err = a.work.Outputs(a.output.reserve)
+	}
+	if a.output.overflowed() {
+		err = errOutputLimit
+	}
+	cleanups, literals := a.work.End()
+	if cleanupErr := cleanUp(cleanups); cleanupErr != nil {
+		if err != nil { // as text: a failed clean-up must not read as the case's hold
+			cleanupErr = fmt.Errorf("%s\n%w", err.Error(), cleanupErr)
+		}
+		err = cleanupErr
+	}
+	scrubErr := a.scrub(c, literals)
+	a.Err = cmp.Or(err, scrubErr)
+}
+
+const cleanupTimeout = 30 * time.Second
+
+func cleanUp(cleanups []func()) (err error) {
+	for _, cleanup := range cleanups {
+		ctx, cancel := context.WithTimeoutCause(context.Background(), cleanupTimeout, timeoutError(cleanupTimeout))
+		if failure := usercode.Call(ctx, func() error { cleanup(); return nil }); failure != nil {
+			err = errors.Join(err, fmt.Errorf("in a Cleanup: %w", failure))
+		}
+		cancel()
+	}
+	return err
+}

@@ -1,0 +1,132 @@
+// Package command is the runtime that starts a program for each run.
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/usercode"
+)
+
+// A Runtime is one command line.
+type Runtime struct {
+	runner.Defaults
+	Name string   // found on PATH; a relative path starts at the work directory, else at Base
+	Args []string // with placeholders
+	Base string   // an absolute directory
+	Env  []string // what coverage and the race detector need
+
+	Built bool // Name is a temporary file
+}
+
+// coverWarning is what a program that was built with -cover adds to its stderr.
+const coverWarning = "warning: GOCOVERDIR not set, no coverage data emitted\n"
+
+// Run implements runner.Runtime.
+func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
+	spec, err := r.Spec(call)
+	if err != nil {
+		return runner.Result{}, err
+	}
+	watch := Watch(&spec)
+	exit, err := proc.Run(ctx, spec)
+	switch {
+	case errors.Is(err, exec.ErrNotFound):
+		err = fmt.Errorf("%w; to hold where it is missing, add requires = [%q]", err, "exec:"+spec.Path)
+	case err == nil && watch.Raced():
+		err = usercode.ErrRace
+	}
+	return runner.Result{Exit: exit}, err
+}
+
+// Spec returns the process that a call starts, and has what varies about it scrubbed.
+func (r *Runtime) Spec(call runner.Call) (proc.Spec, error) {
+	dir, err := call.Work.Dir()
+	if err != nil {
+		return proc.Spec{}, err
+	}
+	words, err := call.Expand(slices.Concat([]string{r.Name}, r.Args))
+	if err != nil {
+		return proc.Spec{}, err
+	}
+	env, err := call.Work.Environ()
+	if err != nil {
+		return proc.Spec{}, err
+	}
+	spec := proc.Spec{
+		Path: r.program(words[0], dir), Args: slices.Concat(words[1:], call.Args),
+		Dir: dir, Env: slices.Concat(env, r.Env, call.Env),
+		Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, MemoryCeiling: call.MemoryCeiling,
+	}
+	// The place is looked for in the template, so that a value which reads {args} stays text.
+	if i := slices.Index(r.Args, runner.ArgsPlace); i >= 0 {
+		spec.Args = slices.Concat(words[1:1+i], call.Args, words[2+i:])
+	}
+	if text, ok := call.Stdin.(*strings.Reader); ok && text.Len() == 0 {
+		spec.Stdin = nil // saves a pipe
+	}
+	if len(call.Case.Steps) > 1 { // a step may start a server for the next
+		spec.Linger = call.Work.Linger
+	}
+	// A program prints its own path, as in "Usage of PATH:", and we chose this one.
+	if pathIsOurs := r.Built || filepath.IsAbs(spec.Path) && spec.Path != words[0]; pathIsOurs {
+		call.Work.Scrub(spec.Path, strings.TrimSuffix(filepath.Base(spec.Path), ".exe"))
+	}
+	call.Work.Scrub(coverWarning, "")
+	return spec, nil
+}
+
+// program returns what to start. A bare name stays bare, as programs print it in their messages.
+func (r *Runtime) program(name, work string) string {
+	bare := filepath.Base(name) == name && !strings.Contains(r.Name, "{file}")
+	if bare || filepath.IsAbs(name) {
+		return name
+	}
+	if _, err := os.Stat(filepath.Join(work, name)); err == nil {
+		return "." + string(filepath.Separator) + filepath.Clean(name)
+	}
+	return filepath.Join(r.Base, name)
+}
+
+// Refuses implements runner.Rules.
+func (r *Runtime) Refuses(key string, opts *runner.Options) string {
+	switch {
+	case key == "memoryCeiling":
+		return ""
+	case key == "arguments" && opts.Setup == nil && !r.uses("{arguments."):
+		return "the command has no {arguments.NAME} to pass them by; command-line arguments go in `args`"
+	}
+	return r.Defaults.Refuses(key, opts)
+}
+
+// Role also refuses a .tri file that goes on in a way that only a damaged header
+// explains. The program is not given the file, so the rest would be lost.
+func (r *Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error) {
+	role, err := r.Defaults.Role(f, opts)
+	programReadsIt := opts.PipeFile || r.uses("{file}")
+	if err != nil || role == runner.Module || programReadsIt || !strings.HasSuffix(f.ID, ".tri") {
+		return role, err
+	}
+	switch next := f.AfterHeader(); next.Kind {
+	case literal.Illegal:
+		return role, fmt.Errorf("%s:%v: %s", f.Path, next.Pos, next.Value)
+	case literal.Punct, literal.HeaderOpen:
+		return role, fmt.Errorf("%s:%v: found %s outside the header: a file has one, from `#{` to its matching `}`", f.Path, next.Pos, next.Describe())
+	}
+	return role, nil
+}
+
+// uses reports whether the command has a placeholder that starts so.
+func (r *Runtime) uses(start string) bool {
+	has := func(word string) bool { return strings.Contains(word, start) }
+	return has(r.Name) || slices.ContainsFunc(r.Args, has)
+}

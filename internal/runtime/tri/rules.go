@@ -1,0 +1,43 @@
+package tri
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/lang/syntax"
+	"github.com/trigate/trigate/internal/runner"
+)
+
+// HasBlocks reports whether a .tri source calls test(...).
+func HasBlocks(source []byte) bool { return syntax.HasBlocks(string(source)) }
+
+// HasBlocks implements runner.Rules.
+func (*Runtime) HasBlocks(f *runner.File) bool { return HasBlocks(f.Source) }
+
+// Role adds to the usual roles that a file on the module path is a module, and
+// that one with test blocks is a source test wherever it lies, if the user names it.
+func (t *Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error) {
+	if f.Named && strings.HasSuffix(f.ID, ".tri") && HasBlocks(f.Source) {
+		return runner.SourceTest, nil
+	}
+	role, err := t.Defaults.Role(f, opts)
+	if role == runner.Compared && f.MayBeModule() && t.onModulePath(f.Abs) {
+		role = runner.Module
+	}
+	return role, err
+}
+
+func (t *Runtime) onModulePath(path string) bool {
+	return slices.ContainsFunc(t.ModulePath, func(dir string) bool { return inside(path, dir) })
+}
+
+// Refuses implements runner.Rules.
+func (t *Runtime) Refuses(key string, opts *runner.Options) string {
+	switch key {
+	case "files", "inputs", "outputs":
+		return "the embedded runtime has no work folder; the suite needs Command, Build or Func"
+	case "memoryCeiling", "tape", "tapeDigest":
+		return ""
+	}
+	return t.Defaults.Refuses(key, opts)
+}

@@ -1,0 +1,175 @@
+// Package tri is the embedded runtime: it compiles and runs .tri programs in this
+// process, and records and replays their tapes.
+package tri
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+	"sync"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/lang/interp"
+	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/usercode"
+)
+
+// The statuses of a program that is refused, and of one that faults.
+const (
+	ExitRefused = 65
+	ExitFault   = 70
+)
+
+var statuses = runner.Statuses{Refused: ExitRefused, Faulted: ExitFault}
+
+// A Runtime serves one run of a suite, and must not be copied once it has run a case.
+type Runtime struct {
+	runner.Defaults
+	ModulePath []string          // absolute directories whose files are modules
+	Overlay    map[string][]byte // source to use in place of the file at an absolute path
+	Bind       func(*Bindings)   // declares the Go functions, afresh for each run of a case
+	Cover      *Coverage         // collects the lines of modules that ran; nil is off
+	Tapes      TapeMode
+
+	mu       sync.Mutex
+	modules  map[string]module     // by absolute path
+	projects map[string]string     // by directory
+	claims   map[string]tapeClaims // by suite directory
+}
+
+// Run implements runner.Runtime.
+func (t *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
+	return t.RunBound(ctx, call, t.Bind)
+}
+
+// RunBound is Run with another Bind, which must declare the same names and types.
+// A case that names a tape is replayed from it, unless that is being recorded.
+func (t *Runtime) RunBound(ctx context.Context, call runner.Call, bind func(*Bindings)) (runner.Result, error) {
+	r := run{t, bind}
+	if draft, ok := call.Recording.(*draftTape); ok {
+		return draft.recording.record(ctx, r, call)
+	}
+	if call.Case.Tape != "" {
+		return r.replayCase(ctx, call)
+	}
+	result, err := r.play(ctx, call, live)
+	// Its refusal for having no main would pass for the one that the header declares.
+	isCompared := call.Work != nil && !call.File.SourceTest
+	if err == nil && isCompared && result.Blocked && call.File.AfterHeader().Kind == literal.EOF {
+		err = fmt.Errorf("%s has no code: if it is a case for a program, run it by go test, in a suite with that Runtime", call.File.Path)
+	}
+	return result, err
+}
+
+// A run is the runtime, with the bindings for one call.
+type run struct {
+	*Runtime
+	bind func(*Bindings)
+}
+
+// An executor runs a compiled program: as it is, onto a tape, or from one.
+type executor func(ctx context.Context, program *interp.Program, in *interp.Input) (interp.Result, error)
+
+func live(ctx context.Context, program *interp.Program, in *interp.Input) (interp.Result, error) {
+	return program.Run(ctx, in)
+}
+
+// play runs a call between the declaration of its bindings and their clean-up.
+func (r run) play(ctx context.Context, call runner.Call, execute executor) (result runner.Result, err error) {
+	if r.bind == nil {
+		return r.compileAndRun(ctx, call, nil, execute)
+	}
+	bindings := new(Bindings)
+	err = bindings.declare(ctx, r.bind)
+	if err == nil {
+		result, err = r.compileAndRun(ctx, call, bindings, execute)
+	}
+	return result, bindings.cleanUp(ctx, err)
+}
+
+func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings *Bindings, execute executor) (_ runner.Result, err error) {
+	defer func() {
+		if p := recover(); p != nil { // a bug of ours must not take the other cases with it
+			err = fmt.Errorf("internal error in the embedded runtime: %v\n%s", p, debug.Stack())
+		}
+	}()
+	// The owner is the runtime, since another may see other modules.
+	b := runner.Memo(call.File, t, func() *build { return t.compile(call.File, bindings) })
+	if err := bindings.match(b.signatures); err != nil {
+		return runner.Result{}, err
+	}
+	if b.program == nil {
+		_, err := io.WriteString(call.Stderr, b.refusals)
+		return runner.Result{Exit: ExitRefused, Statuses: statuses, Blocked: true, CompileErrors: b.listed}, err
+	}
+	in := interp.Input{
+		Arguments: arguments(call, b.program), Args: call.Args, Env: call.Env,
+		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: b.open,
+		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.SourceTest, Select: call.Select,
+	}
+	if bindings != nil {
+		in.Host = guardedHost{&bindings.set}
+	}
+	ran, err := execute(ctx, b.program, &in)
+	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: blocksOf(ran.Blocks), Deselected: ran.Deselected}
+	result.Notes = append(result.Notes, ran.Notes...)
+	if ran.Refused {
+		result.Blocked, result.CompileErrors = true, "the case's arguments do not fit main\n"
+	}
+	return result, err
+}
+
+// arguments returns the case's named data. If it has none and main wants some,
+// the empty chest has the case's place in the header, for the refusal.
+func arguments(call runner.Call, program *interp.Program) (chest literal.Value) {
+	_ = call.Case.Arguments.Decode(&chest) // which cannot fail for a literal
+	if chest.Pos.Line == 0 && program.NeedsArguments() && call.File.Header.HasHeader {
+		var at *casefile.Error
+		errors.As(call.Case.Errorf("arguments", ""), &at)
+		chest.Pos = literal.Pos{Line: int32(at.Line), Col: int32(at.Col)}
+	}
+	return chest
+}
+
+func blocksOf(ran []interp.Block) (blocks []outcome.Block) {
+	for _, b := range ran {
+		blocks = append(blocks, outcome.Block{
+			Name: b.Name, Verdict: b.Verdict, Messages: b.Messages, Elapsed: b.Elapsed, Blocks: blocksOf(b.Blocks),
+		})
+	}
+	return blocks
+}
+
+// interruptible keeps a read of a pipe or a terminal from outlasting ctx.
+func interruptible(ctx context.Context, r io.Reader) io.Reader {
+	switch r.(type) {
+	case nil:
+		return strings.NewReader("")
+	case *strings.Reader:
+		return r
+	}
+	return guardedReader{ctx, r}
+}
+
+type guardedReader struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (g guardedReader) Read(p []byte) (int, error) {
+	own := make([]byte, len(p)) // a read that is abandoned must not write to p
+	var n int
+	err := usercode.Call(g.ctx, func() (err error) {
+		n, err = g.r.Read(own)
+		return err
+	})
+	if g.ctx.Err() != nil {
+		return 0, context.Cause(g.ctx)
+	}
+	return copy(p, own[:n]), err
+}

@@ -1,0 +1,5 @@
+//go:build !race
+
+package usercode
+
+func raceReports() int { return 0 }

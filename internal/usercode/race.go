@@ -1,0 +1,7 @@
+//go:build race
+
+package usercode
+
+import "runtime"
+
+func raceReports() int { return runtime.RaceErrors() }
