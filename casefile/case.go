@@ -67,7 +67,7 @@ type Case struct {
 	Files   []WorkFile // written into the work directory
 	Inputs  []string   // files, directories or globs to copy there
 	Outputs []string   // globs of written files that join the transcript
-	Scrub   []Scrub
+	Scrub   []Scrub    // the entries of scrub that have the key with
 
 	Requires      []string      // such as "exec:git"; an unmet one is a hold
 	Class         Class         // which profile runs the case
@@ -117,6 +117,7 @@ const (
 	Run    Kind = "run"    // must exit 0
 	Refuse Kind = "refuse" // must not exit 0; 65 in the embedded runtime
 	Fault  Kind = "fault"  // must not exit 0; 70 in the embedded runtime
+	Crash  Kind = "crash"  // must die by a signal or a panic
 )
 
 // A Class says how heavy a case is.
@@ -158,7 +159,7 @@ func (c *Case) Keys() []string {
 			add(&steps.Value.Fields[i].Value)
 		}
 	}
-	return keys
+	return append(keys, c.unwired()...)
 }
 
 // Errorf returns an *Error at the place where key is set for c, or where the

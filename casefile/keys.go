@@ -2,7 +2,6 @@ package casefile
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -22,11 +21,12 @@ func (c *Case) setAll(s scope, level header.Level, errs *errorList) {
 	for i := range s.value.Fields {
 		f := &s.value.Fields[i]
 		key, err := header.Lookup(f, level)
-		switch {
-		case err != nil:
-		case key.Read != nil:
-			err = key.Read(c.ownExtra(), f)
-		default:
+		if err == nil && key.Read != nil {
+			extra := c.ownExtra()
+			extra.Path, extra.Under = s.path, c.under.extra
+			err = key.Read(extra, f)
+		}
+		if err == nil {
 			err = c.set(s.path, f)
 		}
 		errs.add(s.path, err)
@@ -40,7 +40,7 @@ func (c *Case) ownExtra() *header.Extra {
 	return c.extra
 }
 
-// set reads one key. The caller reads schemaVersion, cases and steps.
+// set fills the exported field of a key, if it has one. The caller reads cases and steps.
 func (c *Case) set(path string, f *literal.Field) (err error) {
 	switch f.Name {
 	case "name":
@@ -48,14 +48,19 @@ func (c *Case) set(path string, f *literal.Field) (err error) {
 	case "arguments":
 		c.Arguments, err = Chest{path, &f.Value}, f.Check("chest")
 	case "files":
-		c.Files, err = workFiles(f)
+		c.Files = make([]WorkFile, len(c.extra.Files))
+		for i, file := range c.extra.Files {
+			c.Files[i] = WorkFile{file.Name, file.Content}
+		}
 	case "inputs":
 		c.Inputs, err = header.TextsWhere(f, isRelativeGlob, "a relative path or glob")
 	case "outputs":
 		c.Outputs, err = header.TextsWhere(f, isLocalGlob, "a path or glob inside the work directory")
 	case "scrub":
-		c.Scrub, err = scrubs(f)
-		c.Scrub = slices.Concat(c.under.Scrub, c.Scrub)
+		c.Scrub = []Scrub{}
+		for pattern, with := range c.extra.Scrub.Literals {
+			c.Scrub = append(c.Scrub, Scrub{pattern, with})
+		}
 	case "requires":
 		c.Requires, err = host.Requirements(f)
 		c.Requires = slices.Concat(c.under.Requires, c.Requires)
@@ -94,7 +99,7 @@ func (s *Step) set(f *literal.Field) (err error) {
 		env, err = f.Environ()
 		s.Env = slices.Concat(s.Env, env)
 	case "kind":
-		s.Kind, err = header.OneOf(f, Run, Refuse, Fault)
+		s.Kind, err = header.OneOf(f, Run, Refuse, Fault, Crash)
 	}
 	return err
 }
@@ -104,32 +109,3 @@ func isRelativeGlob(glob string) bool {
 }
 
 func isLocalGlob(glob string) bool { return isRelativeGlob(glob) && filepath.IsLocal(glob) }
-
-func workFiles(f *literal.Field) ([]WorkFile, error) {
-	keys := []header.Typed{{Name: "name", Type: "text"}, {Name: "content", Type: "text"}}
-	return header.Entries(f, keys, func(entry *literal.Value) (WorkFile, error) {
-		name, content, err := header.Both(f, entry, "name", "content")
-		if err != nil {
-			return WorkFile{}, err
-		}
-		if !filepath.IsLocal(name.Text) {
-			return WorkFile{}, name.Pos.Errorf("`files`: found %q, want a path inside the work directory", name.Text)
-		}
-		return WorkFile{name.Text, content.Text}, nil
-	})
-}
-
-func scrubs(f *literal.Field) ([]Scrub, error) {
-	keys := []header.Typed{{Name: "pattern", Type: "text"}, {Name: "with", Type: "text"}}
-	return header.Entries(f, keys, func(entry *literal.Value) (Scrub, error) {
-		pattern, with, err := header.Both(f, entry, "pattern", "with")
-		if err != nil {
-			return Scrub{}, err
-		}
-		re, err := regexp.Compile(pattern.Text)
-		if err != nil {
-			return Scrub{}, pattern.Pos.Errorf("`scrub`: %v", err)
-		}
-		return Scrub{re, with.Text}, nil
-	})
-}

@@ -111,10 +111,18 @@ func (c *Case) finish(errs *errorList) {
 	errs.add(path, err)
 	c.Steps = make([]Step, len(entries))
 	extras := make([]header.StepExtra, len(entries))
+	titles := map[string]int32{}
 	for i := range entries {
-		step := Case{Step: c.Step, extra: c.extra}
+		step := Case{Step: c.Step, extra: c.extra, under: c.under}
 		step.setAll(scope{path, &entries[i].Value}, header.InStep, errs)
 		c.Steps[i], extras[i] = step.Step, step.Extra().StepExtra
+		if title := extras[i].Title; title != "" {
+			at := entries[i].Value.Field("name").Value.Pos
+			if line, used := titles[title]; used {
+				errs.add(path, at.Errorf("step name %q is already used on line %d", title, line))
+			}
+			titles[title] = at.Line
+		}
 	}
 	c.ownExtra().Steps = extras
 }

@@ -121,7 +121,7 @@ func TestErrors(t *testing.T) {
 		`timeout = 5`:                                  "1:14: `timeout`: found 5, want duration: add a unit, as in 5s",
 		`timeout = -5s`:                                "1:14: `timeout`: found -5s, want more than zero",
 		`memoryCeiling = 0`:                            "1:20: `memoryCeiling`: found 0, want more than zero",
-		`kind = "fail"`:                                "1:11: `kind`: found \"fail\", want one of [\"run\" \"refuse\" \"fault\"]",
+		`kind = "fail"`:                                "1:11: `kind`: found \"fail\", want one of [\"run\" \"refuse\" \"fault\" \"crash\"]",
 		`stdin = "", stdinFile = "x"`:                  "1:16: `stdin` and `stdinFile` are both set",
 		`env = []`:                                     "1:10: `env`: found an array, want chest",
 		`env = { A = [] }`:                             "1:16: `A`: found an array, want text or a number",

@@ -67,6 +67,20 @@ func (r *lineReader) next() bool {
 	return true
 }
 
+// skipWithout passes the next n lines if they do not contain mark, and reports whether it did.
+func (r *lineReader) skipWithout(mark string, n int) bool {
+	rest := r.src[r.line.end:]
+	for ; n > 0 && len(rest) > 0; n-- {
+		_, rest, _ = bytes.Cut(rest, []byte("\n"))
+	}
+	end := len(r.src) - len(rest)
+	if bytes.Contains(r.src[r.line.end:end], []byte(mark)) {
+		return false
+	}
+	r.line.end = end
+	return true
+}
+
 func (r *lineReader) text() []byte { return r.src[r.line.text:r.line.end] }
 
 // trimSpace also cuts what only looks like a space, so that a header behind one is seen.
@@ -76,8 +90,8 @@ func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\u200b' || r == '
 
 func openBlock(text []byte) (*block, []byte) {
 	for i := range blocks {
-		if rest, ok := bytes.CutPrefix(text, []byte(blocks[i].open)); ok {
-			return &blocks[i], trimSpace(rest)
+		if open := blocks[i].open; len(text) >= len(open) && text[0] == open[0] && string(text[:len(open)]) == open {
+			return &blocks[i], trimSpace(text[len(open):])
 		}
 	}
 	return nil, text
@@ -88,7 +102,10 @@ func leaderOf(text []byte, inBlock bool) string {
 	if inBlock && bytes.HasPrefix(text, []byte("*")) {
 		chars = "*"
 	}
-	size := len(text) - len(bytes.TrimLeft(text, chars))
+	size := 0
+	for size < len(text) && strings.IndexByte(chars, text[size]) >= 0 {
+		size++
+	}
 	if size > 0 && bytes.HasPrefix(text[size-1:], []byte("#{")) { // that # opens the header
 		size--
 	}

@@ -106,6 +106,10 @@ func (r *lineReader) search() (h Header) {
 		case nearMiss == nil && sinceCode <= 1:
 			nearMiss = r.nearMiss()
 		}
+		// Past the first line of code only a #{ counts, and most files have none.
+		if sinceCode == 1 && !h.found() && r.skipWithout("#{", searchedLines-1) {
+			break
+		}
 	}
 	if !h.found() {
 		h.add(nearMiss)

@@ -3,7 +3,10 @@ package header
 import (
 	"slices"
 
+	"github.com/trigate/trigate/internal/expect"
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/normalize"
 )
 
 // To add a key, give Extra a field (StepExtra, if a step may set it), and add a
@@ -16,11 +19,43 @@ type Extra struct {
 	StepExtra
 	Steps []StepExtra // one for each of Case.Steps, with the case's values under its own
 
+	Files []File // those of Case.Files, with their modes
+	Tree  []Place
+
+	Scrub     normalize.Rules // all of them; Case.Scrub has only the literal ones
+	Normalize normalize.Modes
+	Secrets   []string // names of variables
+
+	Expect []*expect.Rule
+	Known  string   // why the case is a known bug
+	Only   []string // conditions for host.Excludes
+
 	Record string // what a script's transcript has: "none", "statuses" or "output"
+
+	// These two are for a Read function.
+	Path  string // of the header that is being read
+	Under *Extra // what the suite sets for the file, to which some keys add; may be nil
+}
+
+func (x *Extra) under() *Extra {
+	if x.Under == nil {
+		return new(Extra)
+	}
+	return x.Under
+}
+
+// Step returns the values for step i, or the case's own if it has no steps.
+func (x *Extra) Step(i int) *StepExtra {
+	if len(x.Steps) == 0 {
+		return &x.StepExtra
+	}
+	return &x.Steps[i]
 }
 
 // StepExtra has the values of the keys for which casefile.Step has no field.
 type StepExtra struct {
+	Title    string     // the step's name
+	Dir      *Place     // where it runs; nil for the work directory
 	Terminal []Exchange // nil without the key, and empty for a terminal on which nothing is typed
 }
 
@@ -44,7 +79,7 @@ const (
 type Key struct {
 	Name  string
 	Level Level
-	// Read stores the key's value. It is nil if casefile.Case has a field for it.
+	// Read stores the key's value. It is nil if casefile.Case has a field for all of it.
 	// An error is a *literal.Error, or several of them joined.
 	Read func(*Extra, *literal.Field) error
 }
@@ -60,10 +95,10 @@ var table = []Key{
 	{Name: "env", Level: anywhere},
 	{Name: "kind", Level: anywhere},
 	{Name: "steps", Level: fileOrCase},
-	{Name: "files", Level: fileOrCase},
+	{"files", fileOrCase, readFiles},
 	{Name: "inputs", Level: fileOrCase},
 	{Name: "outputs", Level: fileOrCase},
-	{Name: "scrub", Level: fileOrCase},
+	{"scrub", fileOrCase, readScrub},
 	{Name: "requires", Level: fileOrCase},
 	{Name: "class", Level: fileOrCase},
 	{Name: "pool", Level: fileOrCase},
@@ -72,6 +107,23 @@ var table = []Key{
 	{Name: "tape", Level: fileOrCase},
 	{Name: "tapeDigest", Level: fileOrCase},
 
+	{"name", InStep, func(x *Extra, f *literal.Field) (err error) {
+		x.Title, err = Word(f)
+		return err
+	}},
+	{"dir", anywhere, readDir},
+	{"tree", fileOrCase, readTree},
+	{"normalize", fileOrCase, readNormalize},
+	{"secrets", fileOrCase, readSecrets},
+	{"expect", fileOrCase, readExpect},
+	{"known", fileOrCase, func(x *Extra, f *literal.Field) (err error) {
+		x.Known, err = Word(f)
+		return err
+	}},
+	{"only", fileOrCase, func(x *Extra, f *literal.Field) (err error) {
+		x.Only, err = host.Conditions(f)
+		return err
+	}},
 	{"record", fileOrCase, func(x *Extra, f *literal.Field) (err error) {
 		x.Record, err = OneOf(f, "none", "statuses", "output")
 		return err

@@ -1,0 +1,141 @@
+package normalize
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/transcript"
+)
+
+// Modes is a set of the values of the key normalize.
+type Modes uint8
+
+// The modes, in the order of ModeNames.
+const (
+	Merge Modes = 1 << iota // stderr goes into stdout; whoever runs the case does that
+	Sort                    // the lines of each stream are sorted
+	JSON                    // JSON has sorted keys and one layout
+	CRLF                    // CRLF becomes LF
+)
+
+// ModeNames has the name of each mode in a header.
+var ModeNames = []string{"merge", "sort", "json", "crlf"}
+
+// Has reports whether the set contains mode.
+func (m Modes) Has(mode Modes) bool { return m&mode != 0 }
+
+// A Normalizer has all that is done to the output of one case. The zero value changes nothing.
+type Normalizer struct {
+	Modes    Modes
+	Secrets  func(string) string // masks them; may be nil
+	Literals func(string) string // replaces the case's directories and the like; may be nil
+	Rules    Rules
+}
+
+// Runs normalises the runs of a case in place. An error means that two of its
+// files now have one name.
+func (n *Normalizer) Runs(runs []transcript.Run) error {
+	var seen numbers
+	labels := n.Rules.labels()
+	if labels != nil {
+		seen = numbers{}
+	}
+	manyFiles := false
+	for i := range runs {
+		run := &runs[i]
+		run.Stderr = n.replace(n.reshape(run.Stderr, n.Modes.Has(Sort)), seen)
+		run.Stdout = n.replace(n.reshape(run.Stdout, n.Modes.Has(Sort)), seen)
+		for j, f := range run.Files {
+			run.Files[j] = transcript.File{Name: n.replace(f.Name, seen), Content: n.replace(n.reshape(f.Content, false), seen)}
+		}
+		manyFiles = manyFiles || len(run.Files) > 1
+	}
+	if labels != nil && (manyFiles || n.Modes.Has(Sort)) {
+		renumberRuns(runs, labels, n.Modes.Has(Sort))
+	}
+	for i := range runs {
+		run := &runs[i]
+		if n.Modes.Has(Sort) {
+			run.Stderr, run.Stdout = sortLines(run.Stderr), sortLines(run.Stdout)
+		}
+		if err := sortFiles(run.Files); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reshape comes before the replacements, which may leave JSON that does not parse.
+func (n *Normalizer) reshape(text string, sorted bool) string {
+	if n.Modes.Has(CRLF) {
+		text = strings.ReplaceAll(text, "\r\n", "\n")
+	}
+	if n.Modes.Has(JSON) {
+		// Sorting the lines of an indented value would tear each key from its object.
+		text = canonicalJSON(text, !sorted)
+	}
+	return text
+}
+
+func (n *Normalizer) replace(text string, seen numbers) string {
+	// First, since any other replacement inside a secret would leave the rest of it readable.
+	if n.Secrets != nil {
+		text = n.Secrets(text)
+	}
+	if n.Literals != nil {
+		text = n.Literals(text)
+	}
+	scrubbed := n.Rules.apply(text, seen)
+	// Removing colours or line breaks may have joined the parts of one.
+	if n.Secrets != nil && scrubbed != text {
+		return n.Secrets(scrubbed)
+	}
+	return scrubbed
+}
+
+// sortLines leaves the text without a last newline if it had none.
+func sortLines(text string) string {
+	body, ended := strings.CutSuffix(text, "\n")
+	lines := strings.Split(body, "\n")
+	slices.Sort(lines)
+	if ended {
+		lines = append(lines, "")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func sortFiles(files []transcript.File) error {
+	slices.SortFunc(files, func(a, b transcript.File) int { return strings.Compare(a.Name, b.Name) })
+	for i, f := range files {
+		if f.Name == "" || i > 0 && f.Name == files[i-1].Name {
+			return fmt.Errorf("scrubbing leaves an output file without a name of its own (%q): narrow the pattern", f.Name)
+		}
+	}
+	return nil
+}
+
+func renumberRuns(runs []transcript.Run, labels []string, sorted bool) {
+	lines := func(stream string) section {
+		if sorted {
+			return strings.Split(stream, "\n")
+		}
+		return section{stream}
+	}
+	var sections []section
+	for _, run := range runs {
+		var files section
+		for _, f := range run.Files {
+			files = append(files, f.Name+"\x00"+f.Content) // no path contains a NUL
+		}
+		sections = append(sections, lines(run.Stderr), lines(run.Stdout), files)
+	}
+	renumber(sections, labels)
+	for i := range runs {
+		run, own := &runs[i], sections[3*i:]
+		run.Stderr, run.Stdout = strings.Join(own[0], "\n"), strings.Join(own[1], "\n")
+		for j, file := range own[2] {
+			run.Files[j].Name, run.Files[j].Content, _ = strings.Cut(file, "\x00")
+		}
+	}
+}

@@ -1,0 +1,135 @@
+// Package normalize replaces what varies in a case's output before it is
+// compared: by rules that match a pattern, and by modes that reshape a whole
+// text. It also proposes the rule that would make two runs equal.
+package normalize
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Rule replaces each match of a pattern. Make one with Literal, Template,
+// Numbered or Ready.
+type Rule struct {
+	name    string // of a ready-made rule
+	pattern *regexp.Regexp
+	with    string
+	expand  bool   // with refers to groups
+	label   string // if set, matches are numbered under it
+	except  string // a match that stays
+}
+
+// Literal returns the rule that replaces each match by the text with.
+func Literal(pattern *regexp.Regexp, with string) Rule { return Rule{pattern: pattern, with: with} }
+
+// Template returns the rule that replaces each match by a template, in which ${1}
+// or ${name} stands for a group.
+func Template(pattern *regexp.Regexp, template string) (Rule, error) {
+	return Rule{pattern: pattern, with: template, expand: true}, CheckTemplate(pattern, template)
+}
+
+// valueGroup names the group that a numbered rule replaces in place of its whole match.
+const valueGroup = "value"
+
+// Numbered returns the rule that replaces matches by <LABEL1>, <LABEL2> and so on,
+// and equal texts by equal numbers.
+func Numbered(pattern *regexp.Regexp, label string) (Rule, error) {
+	// A digit in the label would make <A11> ambiguous.
+	if label == "" || strings.Trim(strings.ToUpper(label), "ABCDEFGHIJKLMNOPQRSTUVWXYZ_-") != "" {
+		return Rule{}, fmt.Errorf("found %q, want a label of letters, such as \"ID\"", label)
+	}
+	return Rule{pattern: pattern, label: label}, nil
+}
+
+// CheckTemplate returns an error if the template refers to a group that the pattern
+// lacks, for which package regexp would silently put nothing.
+func CheckTemplate(pattern *regexp.Regexp, template string) error {
+	for _, m := range reference().FindAllStringSubmatch(template, -1) {
+		name := m[1] + m[2]
+		number, err := strconv.Atoi(name)
+		isNumber := err == nil && strconv.Itoa(number) == name
+		if m[0] == "$$" || isNumber && number <= pattern.NumSubexp() || pattern.SubexpIndex(name) >= 0 {
+			continue
+		}
+		return fmt.Errorf("the pattern has no group %s: write ${1} for its first group, and $$ for a dollar sign", m[0])
+	}
+	return nil
+}
+
+var reference = lazy(`\$(?:\$|\{([\pL\pN_]+)\}|([\pL\pN_]+))`)
+
+// Rules are applied in their order, each to the result of the one before.
+type Rules []Rule
+
+// Literals yields the pattern and the text of each rule that Literal made.
+func (rs Rules) Literals(yield func(pattern *regexp.Regexp, with string) bool) {
+	for _, r := range rs {
+		isLiteral := r.name == "" && r.label == "" && !r.expand
+		if isLiteral && !yield(r.pattern, r.with) {
+			return
+		}
+	}
+}
+
+// Apply returns text as the rules leave it, numbered from 1.
+func (rs Rules) Apply(text string) string { return rs.apply(text, numbers{}) }
+
+func (rs Rules) apply(text string, seen numbers) string {
+	for i := range rs {
+		switch r := &rs[i]; {
+		case r.pattern == nil: // "module", until InModule has given it its root
+		case r.label != "":
+			text = r.number(text, seen)
+		case r.expand:
+			text = r.pattern.ReplaceAllString(text, r.with)
+		default:
+			text = r.pattern.ReplaceAllLiteralString(text, r.with)
+		}
+	}
+	return text
+}
+
+// numbers has, for each label, the number of each text that was met.
+type numbers map[string]map[string]int
+
+func (n numbers) token(label, text string) string {
+	if n[label] == nil {
+		n[label] = map[string]int{}
+	}
+	if n[label][text] == 0 {
+		n[label][text] = len(n[label]) + 1
+	}
+	return "<" + label + strconv.Itoa(n[label][text]) + ">"
+}
+
+func (r *Rule) number(text string, seen numbers) string {
+	group := max(r.pattern.SubexpIndex(valueGroup), 0)
+	var b strings.Builder
+	done := 0
+	for _, m := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
+		start, end := m[2*group], m[2*group+1]
+		if start == end || text[start:end] == r.except {
+			continue
+		}
+		b.WriteString(text[done:start])
+		b.WriteString(seen.token(r.label, text[start:end]))
+		done = end
+	}
+	if done == 0 {
+		return text
+	}
+	return b.String() + text[done:]
+}
+
+// labels returns those of the numbered rules.
+func (rs Rules) labels() (labels []string) {
+	for i := range rs {
+		if label := rs[i].label; label != "" && !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+	}
+	return labels
+}
