@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -38,6 +39,7 @@ type census struct {
 	birth, previous, latest moment
 	name                    uint64    // of the tree, in marks
 	pipes                   [3]uint64 // the inodes of the pipes that it inherited; 0 for none
+	input                   uint64    // the inode of its stdin
 	tripwire                [2]int
 }
 
@@ -47,7 +49,7 @@ type moment struct {
 	time time.Time
 }
 
-func newCensus(root int, pipes []int) census {
+func newCensus(root, stdin int, pipes []int) census {
 	// The pid tells the tree from those that live now, and the random bits from earlier ones.
 	c := census{name: rand.Uint64()<<pidBits&markMask | uint64(root)}
 	c.mark(root)
@@ -55,12 +57,17 @@ func newCensus(root int, pipes []int) census {
 	stayNice(root)
 	c.birth = moment{root, time.Now()}
 	c.previous, c.latest = c.birth, c.birth
+	c.input = inode(stdin)
 	for i, fd := range pipes {
-		var stat unix.Stat_t
-		_ = unix.Fstat(fd, &stat) // it is open
-		c.pipes[i] = stat.Ino
+		c.pipes[i] = inode(fd)
 	}
 	return c
+}
+
+func inode(fd int) uint64 {
+	var stat unix.Stat_t
+	_ = unix.Fstat(fd, &stat) // it is open
+	return stat.Ino
 }
 
 // mark marks the program. Where that is refused, the other ties remain.
@@ -95,13 +102,31 @@ func (c *census) holdsOutput(p process) bool {
 	}
 	for _, fd := range [...]int{witnessFd, 1, 2} {
 		target, _ := os.Readlink("/proc/" + strconv.Itoa(p.pid) + "/fd/" + strconv.Itoa(fd))
-		for _, inode := range c.pipes {
-			if target == "pipe:["+strconv.FormatUint(inode, 10)+"]" {
+		for _, pipe := range c.pipes {
+			if target == "pipe:["+strconv.FormatUint(pipe, 10)+"]" {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// isFilter reports whether pid's input is a pipe that nothing writes to any more.
+// The program's own input does not count, as any daemon may have inherited it.
+func (c *census) isFilter(pid int) bool {
+	path := "/proc/" + strconv.Itoa(pid) + "/fd/0"
+	// Opening anything but a pipe could have an effect.
+	if target, _ := os.Readlink(path); !strings.HasPrefix(target, "pipe:") {
+		return false
+	}
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer closeFd(fd)
+	input := []unix.PollFd{readable(fd)}
+	poll(input, 0)
+	return input[0].Revents&unix.POLLHUP != 0 && inode(fd) != c.input
 }
 
 // all yields at least every process that started after the program.

@@ -37,6 +37,7 @@ func (*child) passOutput(time.Duration, *output) bool { return false }
 func (*tree) busy() bool                              { return false }
 func (*tree) signal(os.Signal) error                  { return nil }
 func (*tree) programCPU() time.Duration               { return 0 }
+func (*tree) hasFilter() bool                         { return false }
 func (*tree) kill()                                   {}
 
 func blockingPipe() (r, w *os.File, err error) { return os.Pipe() }

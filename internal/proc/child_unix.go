@@ -95,7 +95,7 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) error {
 	if err != nil {
 		return spec.explain(path, err)
 	}
-	c.tree = newTree(c.pid, born, ends)
+	c.tree = newTree(c.pid, born, int(files[0]), ends)
 	if err := c.watchExit(); err != nil {
 		c.tree.kill()
 		c.wait4()

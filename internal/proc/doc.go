@@ -7,8 +7,8 @@
 // is ended outright, so files that it would have cleaned up stay behind. It gets
 // no signal from the terminal, so Ctrl-Z does not pause it.
 //
-// When the program ends, a process that still has its output open gets up to two
-// seconds to finish it, and less if it does nothing.
+// When the program ends, a process that still has its output open gets a few
+// seconds to finish it, and less if it looks like a daemon.
 //
 // # Linux
 //

@@ -111,6 +111,13 @@ func (g *guard) busy() bool {
 	return !g.ended && g.tree.busy()
 }
 
+// hasFilter reports whether a member of the tree is known to read a pipe that has ended.
+func (g *guard) hasFilter() bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return !g.ended && g.tree.hasFilter()
+}
+
 // end ends the tree.
 func (g *guard) end() { g.abort(nil) }
 

@@ -1,9 +1,11 @@
 package proc
 
 import (
+	"fmt"
 	"io"
 	"os/exec"
 	"strconv"
+	"strings"
 	"testing"
 )
 
@@ -43,12 +45,44 @@ func TestFilterFinishesDirectOutput(t *testing.T) {
 	}
 }
 
-func TestFilterThatWorksIsNotTakenForADaemon(t *testing.T) {
-	micros := strconv.FormatInt(3*daemonIdle.Microseconds(), 10)
-	spec := bash(t, `exec > >(read line; now() { t=${EPOCHREALTIME/[.,]}; }; now; end=$((t+`+micros+`))
-		while now; ((t < end)); do :; done; echo $line); echo one`)
-	if _, stdout, _, err := run(t, spec); stdout != "one\n" || err != nil {
-		t.Errorf("got %q, %v", stdout, err)
+func TestSlowOutputIsNotTakenForADaemons(t *testing.T) {
+	slow := 3 * daemonIdle
+	for name, script := range map[string]string{
+		"a filter that waits": fmt.Sprintf(`exec > >(read line; sleep %g; echo $line); echo one`, slow.Seconds()),
+		"a job that works": fmt.Sprintf(`now() { t=${EPOCHREALTIME/[.,]}; }; now; end=$((t+%d))
+			(while now; ((t < end)); do :; done; echo one) &`, slow.Microseconds()),
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			if _, stdout, _, err := run(t, bash(t, script)); stdout != "one\n" || err != nil {
+				t.Errorf("got %q, %v", stdout, err)
+			}
+		})
+	}
+}
+
+func TestDaemonIsNotTakenForAFilter(t *testing.T) {
+	for script, want := range map[string]bool{
+		`exec > >(echo $BASHPID; exec sleep 200)`: true,
+		`sleep 200 <&0 & echo $!`:                 false,
+		`sleep 200 | sleep 200 & echo $!`:         false,
+	} {
+		var stdout strings.Builder
+		spec := bash(t, script)
+		spec.Stdin, spec.Stdout = strings.NewReader("input"), &stdout
+		c, err := start(t.Context(), &spec)
+		if err != nil {
+			t.Fatal(err)
+		}
+		c.wait(&output{})
+		for stdout.Len() == 0 {
+			c.passOutput(pollInterval, &output{})
+		}
+		if got := c.tree.census.isFilter(pids(t, stdout.String())[0]); got != want {
+			t.Errorf("%s: a filter: %v, want %v", script, got, want)
+		}
+		c.tree.kill()
+		c.close()
 	}
 }
 

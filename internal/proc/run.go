@@ -10,9 +10,10 @@ import (
 const (
 	// noExit is the status that comes with an error.
 	noExit = -1
-	// outputPatience is the longest that a run waits for the end of its output
-	// once the program has ended.
+	// The longest that a run waits for the end of its output once the program has
+	// ended: for any process, and for one that is known to be a filter.
 	outputPatience = 2 * time.Second
+	filterPatience = 5 * time.Second
 )
 
 // Run runs a program, ends its whole tree and returns its exit status.
@@ -61,9 +62,9 @@ func (e execution) finish(ctx context.Context) (exit int, err error) {
 	if spec.CPUTime != nil {
 		*spec.CPUTime = last.cpu
 	}
+	exit, err = e.result(last)
 	e.awaitOutput(out)
 	stopWatching()
-	exit, err = e.result(last)
 	lingering := g.programEnded(err == nil && spec.Linger != nil, c.pipesHeld())
 	c.drain(out)
 	stopFeeding()
@@ -90,12 +91,17 @@ func (e execution) finish(ctx context.Context) (exit int, err error) {
 }
 
 // awaitOutput gives a process that still has the program's output open the time
-// to finish it, as tee needs after `exec > >(tee log)`. A daemon never finishes,
-// and is told from a filter by doing nothing.
+// to finish it, as tee needs after `exec > >(tee log)`. A daemon never finishes.
+// It is known by doing nothing, and a filter by the end of its input.
 func (e execution) awaitOutput(out *output) {
-	deadline := time.Now().Add(outputPatience)
+	ended := time.Now()
 	var idle time.Duration
-	for e.child.outputHeld() && idle < daemonIdle && time.Now().Before(deadline) && e.guard.reason() == nil {
+	for e.child.outputHeld() && e.guard.reason() == nil {
+		waited := time.Since(ended)
+		longEnough := idle >= daemonIdle || waited >= outputPatience
+		if longEnough && (waited >= filterPatience || !e.guard.hasFilter()) {
+			return
+		}
 		if !e.child.passOutput(pollInterval, out) && !e.guard.busy() {
 			idle += pollInterval
 		}

@@ -87,7 +87,7 @@ type census struct {
 	listed map[int]bool // by the last call of recent
 }
 
-func newCensus(int, []int) census { return census{} }
+func newCensus(_, _ int, _ []int) census { return census{} }
 
 // all yields every process.
 func (*census) all() iter.Seq[int] {

@@ -17,7 +17,7 @@ func inspect(int) (process, bool) { return process{}, false }
 // A census finds no process here, so a tree is a process group.
 type census struct{ unmarked }
 
-func newCensus(int, []int) census { return census{} }
+func newCensus(_, _ int, _ []int) census { return census{} }
 
 func (census) all() iter.Seq[int]      { return func(func(int) bool) {} }
 func (c census) recent() iter.Seq[int] { return c.all() }

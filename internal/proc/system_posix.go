@@ -51,4 +51,5 @@ type unmarked struct{}
 
 func (unmarked) marked(int) bool          { return false }
 func (unmarked) holdsOutput(process) bool { return false }
+func (unmarked) isFilter(int) bool        { return false }
 func (unmarked) close()                   {}

@@ -24,10 +24,10 @@ type tree struct {
 	census   census
 }
 
-// newTree follows the program root, which has inherited the given pipes.
-func newTree(root int, born int64, pipes []int) *tree {
+// newTree follows the program root, which reads stdin and has inherited the given pipes.
+func newTree(root int, born int64, stdin int, pipes []int) *tree {
 	return &tree{
-		census:   newCensus(root, pipes),
+		census:   newCensus(root, stdin, pipes),
 		root:     root,
 		born:     born,
 		members:  map[int]process{root: {pid: root, session: root}},
@@ -54,6 +54,16 @@ func (t *tree) busy() bool {
 	t.update(t.census.recent())
 	for pid := range t.members {
 		if isBusy(pid) {
+			return true
+		}
+	}
+	return false
+}
+
+// hasFilter reports whether a member reads a pipe that has ended, as of the last reading.
+func (t *tree) hasFilter() bool {
+	for pid := range t.members {
+		if t.census.isFilter(pid) {
 			return true
 		}
 	}

@@ -137,7 +137,9 @@ func imageName(handle windows.Handle) string {
 // outlivesProgram reports whether anything is left now that the program is gone.
 func (t *tree) outlivesProgram(bool) bool { return len(t.members()) > 0 }
 
-func (*tree) busy() bool { return false }
+// What a process is doing cannot be read here.
+func (*tree) busy() bool      { return false }
+func (*tree) hasFilter() bool { return false }
 
 // signal imitates sending sig to the program's process group.
 func (t *tree) signal(sig os.Signal) error {
