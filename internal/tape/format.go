@@ -1,6 +1,6 @@
 // Package tape is the tape format, with its recorder and its replayer. A tape is
-// JSON Lines: a Start, a Read for each outside read of a run, and an End. The
-// package knows values only as they are spelled there, and imports nothing of ours.
+// JSON Lines: a Start, a Read for each outside read of a run, an Exchange for each
+// HTTP request, and an End. The package knows values only as they are spelled there.
 package tape
 
 import (
@@ -13,18 +13,26 @@ import (
 // Ext ends the name of every tape.
 const Ext = ".tape"
 
-// Mode is that of a new tape, which may hold secrets.
+// Mode is that of a new tape, which may contain secrets.
 const Mode = 0o600
 
-// version is the format that is written, and the latest that is read.
-const version = 1
+// The versions of the format. A tape has the lowest that can say what it must, so
+// that an older trigate still reads it.
+const (
+	Version1 = 1
+	Version2 = 2 // adds HTTP exchanges, and the causes of errors
+)
 
 // A Start is the first line of a tape, and says what was run.
 type Start struct {
-	Version int    `json:"tape"`           // the recorder fills it in
-	Program Text   `json:"program"`        // a slash path: absolute, or from the tape's folder
-	Args    []Text `json:"args,omitempty"` // as the program got them
-	Case    *Case  `json:"case,omitempty"` // if a test recorded it
+	Version int    `json:"tape"`              // the recorder raises it as far as the other fields need
+	Program Text   `json:"program,omitempty"` // a slash path: absolute, or from the tape's directory
+	Args    []Text `json:"args,omitempty"`    // as the program got them
+	Case    *Case  `json:"case,omitempty"`    // if a test recorded it
+
+	// HTTP, if set, makes this an HTTP tape. Its case is judged by its transcript
+	// alone, so the tape has no states and no result.
+	HTTP []Server `json:"http,omitempty"`
 }
 
 // A Case is the case of a suite that a tape was recorded from.
@@ -42,7 +50,7 @@ type Read struct {
 	Values []Value `json:"answer,omitempty"`
 	Hold   *Text   `json:"hold,omitempty"`
 	Fault  *Fault  `json:"fault,omitempty"`
-	State  string  `json:"state"` // the digest of the store and the output when it was asked
+	State  string  `json:"state,omitempty"` // the digest of the store and the output when it was asked
 }
 
 // A Fault is how a bound function failed to answer.
@@ -59,27 +67,37 @@ type End struct {
 	State string `json:"state"`
 }
 
-// An entry is any line but the first.
+// An entry is any line but the first and those of a body.
 type entry struct {
 	*Read
-	End *ending `json:"end,omitempty"`
+	Request  *requestLine  `json:"request,omitempty"`
+	Response *responseLine `json:"response,omitempty"`
+	End      *ending       `json:"end,omitempty"`
 }
 
-// An ending counts the reads, so that a lost line is not blamed on the program.
+// An ending counts the records, so that a lost line is not blamed on the program.
 type ending struct {
-	Reads int `json:"reads"`
-	End
+	Reads    int `json:"reads"`
+	Requests int `json:"requests,omitempty"`
+	*End
 }
 
 // A Value is a value of the language. Its Type says how to read the rest.
 type Value struct {
-	Name  Text    `json:"name,omitempty"` // if it is a field of a chest
-	Type  string  `json:"type"`
-	Text  Text    `json:"value,omitempty"`
-	Items []Value `json:"items,omitempty"`
+	Name   Text    `json:"name,omitempty"` // if it is a field of a chest
+	Type   string  `json:"type"`
+	Text   Text    `json:"value,omitempty"`
+	Items  []Value `json:"items,omitempty"`
+	Causes []Cause `json:"causes,omitempty"` // of an error from Go
 }
 
-// Text is any bytes. A JSON string can hold only UTF-8, so others are written
+// A Cause is a Go error that another one is, or wraps.
+type Cause struct {
+	Type    string `json:"type"`
+	Message Text   `json:"message"`
+}
+
+// Text is any bytes. A JSON string can contain only UTF-8, so others are written
 // as {"base64": "..."}.
 type Text string
 

@@ -20,13 +20,13 @@ const (
 	maxItems = 1_000_000
 	maxDepth = 200
 	// A value opens an object and an array. Around the outermost are the record and
-	// its list, and the innermost is an object that may hold base64.
+	// its list, and the innermost is an object that may contain base64.
 	maxBrackets = 2*maxDepth + 4
 )
 
 var (
 	errTooLong = fmt.Errorf("the line is longer than the limit of %d MiB", maxLine>>20)
-	errTooMany = fmt.Errorf("the line holds more values than the limit of %d", maxItems)
+	errTooMany = fmt.Errorf("the line has more values than the limit of %d", maxItems)
 	errTooDeep = fmt.Errorf("a value is nested deeper than the limit of %d", maxDepth)
 )
 
@@ -42,14 +42,15 @@ func checkLimits(line []byte) error {
 		case c == '"':
 			quoted = !quoted
 		case quoted && c == '\\':
-			i++
+			i++ // an escaped quote does not end the string
 		case quoted:
 		case c == '[' || c == '{':
-			if depth++; depth > maxBrackets {
+			depth++
+			if depth > maxBrackets {
 				return errTooDeep
 			}
 			inList[depth] = c == '['
-			fallthrough
+			fallthrough // a list has one item more than it has commas
 		case c == ',':
 			if inList[depth] {
 				items++
@@ -73,7 +74,7 @@ func encode(v any) ([]byte, error) {
 	return line.Bytes(), err
 }
 
-// decode fills v from a line that must hold nothing else.
+// decode fills v from a line that must contain nothing else.
 func decode(line []byte, v any) error {
 	if !utf8.Valid(line) {
 		return errors.New("it is not UTF-8")
@@ -134,7 +135,7 @@ func (l *lines) fill() error {
 	l.text = l.text[:0]
 	err := bufio.ErrBufferFull
 	for errors.Is(err, bufio.ErrBufferFull) {
-		if len(l.text) > maxLine+len("\r") {
+		if len(l.text) > maxLine+len("\r") { // here too, or a file with no line end would be read whole
 			return errTooLong
 		}
 		var part []byte

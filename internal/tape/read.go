@@ -14,6 +14,7 @@ import (
 // A Summary describes a tape as a whole.
 type Summary struct {
 	Reads    int
+	Requests int
 	Finished bool   // it has its end record
 	Digest   string // SHA-256 in hex, of the tape as the recorder wrote it
 }
@@ -22,6 +23,7 @@ type Summary struct {
 type Tape struct {
 	Start Start
 	Summary
+	Exchanges []Exchange
 
 	name string
 	from io.ReadSeeker
@@ -34,9 +36,11 @@ type Tape struct {
 func Open(ctx context.Context, name string, from io.ReadSeeker, pin string) (*Tape, error) {
 	t := &Tape{name: name, from: from}
 	l := newLines(from)
-	if err := t.scan(ctx, l); ctx.Err() != nil {
+	err := t.scan(ctx, l)
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, fmt.Errorf("%s:%d: %w", name, l.number, err)
 	}
 	t.Digest = hex.EncodeToString(l.digest.Sum(nil))
@@ -47,9 +51,12 @@ func Open(ctx context.Context, name string, from io.ReadSeeker, pin string) (*Ta
 }
 
 func (t *Tape) scan(ctx context.Context, l *lines) (err error) {
-	if t.Start, err = l.start(); err != nil {
+	t.Start, err = l.start()
+	if err != nil {
 		return err
 	}
+	var traffic exchangeReader
+	defer func() { t.Exchanges, t.Requests = traffic.exchanges, len(traffic.exchanges) }()
 	for ctx.Err() == nil {
 		switch err := l.next(); {
 		case errors.Is(err, io.EOF):
@@ -61,19 +68,51 @@ func (t *Tape) scan(ctx context.Context, l *lines) (err error) {
 		case !l.whole:
 			return nil
 		}
-		switch e, err := l.entry(); {
-		case err != nil:
-			return err
-		case e.End == nil:
-			t.Reads++
-		case e.End.Reads != t.Reads:
-			return damaged(fmt.Errorf("the end record counts %s, but the tape holds %d", Reads(e.End.Reads), t.Reads))
-		default:
-			t.end, t.Finished = e.End.End, true
+		if traffic.linesLeft > 0 {
+			err = traffic.bodyLine(l.text)
+		} else {
+			err = t.add(l, &traffic)
+		}
+		if err != nil {
+			return damaged(err)
 		}
 	}
 	return nil
 }
+
+// add takes in the record on the current line.
+func (t *Tape) add(l *lines, traffic *exchangeReader) error {
+	e, err := l.entry(&t.Start)
+	switch {
+	case err != nil:
+		return err
+	case e.Response != nil:
+		return traffic.response(e.Response)
+	case traffic.awaitsResponse:
+		return errors.New("want the response to the request above")
+	case e.Request != nil:
+		return traffic.request(e.Request, l.number, t.Start.HTTP)
+	case e.Read != nil && len(traffic.exchanges) > 0: // a Replayer reads on from the first line
+		return errors.New("a read follows a request")
+	case e.Read != nil:
+		t.Reads++
+		return nil
+	case e.End.Reads != t.Reads:
+		return fmt.Errorf("the end record counts %s, but the tape has %d", Reads(e.End.Reads), t.Reads)
+	case e.End.Requests != len(traffic.exchanges):
+		return fmt.Errorf("the end record counts %s, but the tape has %d", Requests(e.End.Requests), len(traffic.exchanges))
+	case e.End.End != nil:
+		t.end = *e.End.End
+	}
+	t.Finished = true
+	return nil
+}
+
+// Place returns a line of the tape as messages name it.
+func (t *Tape) Place(line int) string { return fmt.Sprintf("%s:%d", t.name, line) }
+
+// Name returns the tape as messages name it.
+func (t *Tape) Name() string { return t.name }
 
 func damaged(cause error) error { return fmt.Errorf("the tape is damaged: %w", cause) }
 
@@ -87,42 +126,62 @@ func (l *lines) start() (start Start, err error) {
 	}
 	var first struct{ Tape int } // a later version may have changed all the rest
 	switch err := json.Unmarshal(l.text, &first); {
-	case first.Tape > version:
-		return start, fmt.Errorf("the tape has format version %d, and this trigate reads only up to %d: upgrade it", first.Tape, version)
+	case first.Tape > Version2:
+		return start, fmt.Errorf("the tape has format version %d, and this trigate reads only up to %d: upgrade it", first.Tape, Version2)
 	case err != nil && bytes.HasPrefix(l.text, []byte(`{"tape":`)): // decode names the cause
 	case first.Tape < 1:
-		return start, fmt.Errorf(`this is no tape: one is UTF-8 text that starts {"tape":%d,`, version)
+		return start, errors.New(`this is no tape: one is UTF-8 text that starts {"tape":1, or {"tape":2,`)
 	}
 	if err := decode(l.text, &start); err != nil {
 		return start, damaged(err)
+	}
+	if start.HTTP != nil && start.Version < Version2 {
+		return start, damaged(errors.New("version 1 has no `http`"))
 	}
 	return start, nil
 }
 
 // entry parses the current line, which is not the first.
-func (l *lines) entry() (e entry, err error) {
-	if err = decode(l.text, &e); err == nil {
-		err = e.check()
+func (l *lines) entry(start *Start) (e entry, err error) {
+	if err := decode(l.text, &e); err != nil {
+		return e, err
 	}
-	if err != nil {
-		return e, damaged(err)
-	}
-	return e, nil
+	return e, e.check(start.HTTP != nil)
 }
 
-func (e *entry) check() error {
-	switch r := e.Read; {
-	case (r == nil) == (e.End == nil):
+func (e *entry) check(isHTTP bool) error {
+	kinds := 0
+	for _, is := range []bool{e.Read != nil, e.Request != nil, e.Response != nil, e.End != nil} {
+		if is {
+			kinds++
+		}
+	}
+	switch {
+	case !isHTTP && (kinds != 1 || e.Request != nil || e.Response != nil):
 		return errors.New("want either a read or the end record")
-	case r == nil:
-		return checkState(e.End.State)
+	case kinds != 1:
+		return errors.New("want one of a read, a request, a response and the end record")
+	case e.Read != nil:
+		return e.Read.check(isHTTP)
+	case isHTTP:
+		return nil
+	case e.End.End == nil:
+		return checkState("")
+	}
+	return checkState(e.End.State)
+}
+
+func (r *Read) check(isHTTP bool) error {
+	hasNoValues := r.Hold != nil || r.Fault != nil
+	switch {
 	case r.Name == "":
 		return errors.New("the read has no name")
-	case r.Hold != nil && r.Fault != nil, (r.Hold != nil || r.Fault != nil) && r.Values != nil:
+	case r.Hold != nil && r.Fault != nil, hasNoValues && r.Values != nil:
 		return errors.New("a read has only one of answer, hold and fault")
-	default:
-		return checkState(r.State)
+	case isHTTP:
+		return nil
 	}
+	return checkState(r.State)
 }
 
 func checkState(state string) error {

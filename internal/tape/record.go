@@ -10,17 +10,21 @@ import (
 // A Recorder writes a tape as the run goes. Each line is one write, and nothing
 // is buffered, so a process that is killed leaves all that it was answered.
 type Recorder struct {
-	to     io.Writer
-	digest hash.Hash
-	reads  int
-	ended  bool
-	err    error // the first; no line may follow one that is missing
+	to       io.Writer
+	digest   hash.Hash
+	reads    int
+	requests int
+	ended    bool
+	err      error // the first; no line may follow one that is missing
 }
 
 // Record starts a tape. If that fails, so does all that follows.
 func Record(to io.Writer, start Start) *Recorder {
 	r := &Recorder{to: to, digest: sha256.New()}
-	start.Version = version
+	start.Version = max(start.Version, Version1)
+	if start.HTTP != nil {
+		start.Version = Version2
+	}
 	r.write(&start)
 	return r
 }
@@ -33,9 +37,9 @@ func (r *Recorder) Read(read *Read) error {
 	return r.err
 }
 
-// End completes the tape.
+// End completes the tape of a .tri program.
 func (r *Recorder) End(end End) error {
-	r.ended = r.write(&entry{End: &ending{r.reads, end}})
+	r.ended = r.write(&entry{End: &ending{Reads: r.reads, End: &end}})
 	return r.err
 }
 
@@ -44,22 +48,23 @@ func (r *Recorder) Err() error { return r.err }
 
 // Summary describes what has been written.
 func (r *Recorder) Summary() Summary {
-	return Summary{Reads: r.reads, Finished: r.ended, Digest: hex.EncodeToString(r.digest.Sum(nil))}
+	return Summary{Reads: r.reads, Requests: r.requests, Finished: r.ended, Digest: hex.EncodeToString(r.digest.Sum(nil))}
 }
 
-// write takes a *Start or an *entry, and reports whether it is on the tape.
+// write takes a *Start, an *entry or a line of a body, and reports whether it is on the tape.
 func (r *Recorder) write(record any) bool {
 	if r.err != nil {
 		return false
 	}
-	var line []byte
-	if line, r.err = encode(record); r.err == nil {
-		r.err = checkLimits(line[:len(line)-1])
+	line, err := encode(record)
+	if err == nil {
+		err = checkLimits(line[:len(line)-1])
 	}
-	if r.err == nil {
+	if err == nil {
 		var n int
-		n, r.err = r.to.Write(line)
+		n, err = r.to.Write(line)
 		r.digest.Write(line[:n])
 	}
-	return r.err == nil
+	r.err = err
+	return err == nil
 }

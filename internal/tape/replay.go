@@ -13,8 +13,8 @@ type Verdict uint8
 // The verdicts.
 const (
 	Diverged          Verdict = iota // a call, the state or the result differs
-	CaptureIncomplete                // the replay needs an answer that a finished tape does not hold
-	PrefixReproduced                 // the tape has no end record, and all that it holds was reproduced
+	CaptureIncomplete                // the replay needs an answer that a finished tape does not have
+	PrefixReproduced                 // the tape has no end record, and all that it has was reproduced
 	Completed                        // every call, its state and the result were reproduced
 )
 
@@ -30,7 +30,7 @@ type Outcome struct { //nolint:errname // Completed is one too
 
 func (o *Outcome) Error() string { return o.Verdict.String() + ": " + o.Reason }
 
-// A Replayer holds a run to a tape, one read at a time.
+// A Replayer compares a run with a tape, one read at a time.
 type Replayer struct {
 	tape  *Tape
 	lines *lines
@@ -48,7 +48,7 @@ func (t *Tape) Replay() (*Replayer, error) {
 	return r, r.advance()
 }
 
-// Answer holds a read's name, arguments and state to the next on the tape, and
+// Answer compares a read's name, arguments and state with the next on the tape, and
 // returns that one. An error, which is an *Outcome unless the file fails, is final.
 func (r *Replayer) Answer(asked *Read) (kept *Read, err error) {
 	if r.err == nil {
@@ -70,7 +70,7 @@ func (r *Replayer) Spent() *Outcome {
 func (r *Replayer) Stopped() error { return r.err }
 
 // Place returns the tape and its line that was read last.
-func (r *Replayer) Place() string { return fmt.Sprintf("%s:%d", r.tape.name, r.lines.number) }
+func (r *Replayer) Place() string { return r.tape.Place(r.lines.number) }
 
 func (r *Replayer) match(asked *Read) (*Read, error) {
 	if out := r.Spent(); out != nil {
@@ -102,15 +102,10 @@ func (r *Replayer) End(at string, got End) (*Outcome, error) {
 	if out := r.Spent(); out != nil {
 		return out, nil
 	}
-	if left := r.tape.Reads - r.done; left > 0 {
-		kept, err := r.next()
-		if err != nil {
-			return nil, err
-		}
-		what := fmt.Sprintf("%s: the run ended before read %d, with %s left over", kept.At, r.done+1, Reads(left))
-		return r.diverged(what, kept.call(), got.result()), nil
+	if r.done < r.tape.Reads {
+		return r.leftOver(got.result())
 	}
-	if err := r.advance(); err != nil {
+	if err := r.advance(); err != nil { // to the end record, which is the place of what follows
 		return nil, err
 	}
 	switch want := r.tape.end; {
@@ -120,6 +115,28 @@ func (r *Replayer) End(at string, got End) (*Outcome, error) {
 		return r.otherState(at+": at the end", want.State, got.State), nil
 	}
 	return &Outcome{Completed, fmt.Sprintf("%s reproduced %s and the result, %s", at, Reads(r.done), got.result())}, nil
+}
+
+// EndOfReads is End for an HTTP tape, which has no result. It returns an *Outcome
+// unless every read was reproduced.
+func (r *Replayer) EndOfReads() error {
+	if r.err != nil || r.done == r.tape.Reads {
+		return r.err
+	}
+	out, err := r.leftOver("the end of the case")
+	if err != nil {
+		return err
+	}
+	return out
+}
+
+func (r *Replayer) leftOver(instead string) (*Outcome, error) {
+	kept, err := r.next()
+	if err != nil {
+		return nil, err
+	}
+	what := fmt.Sprintf("%s: the run ended before read %d, with %s left over", kept.At, r.done+1, Reads(r.tape.Reads-r.done))
+	return r.diverged(what, kept.call(), instead), nil
 }
 
 func (r *Replayer) advance() error {
@@ -140,7 +157,7 @@ func (r *Replayer) next() (*Read, error) {
 	if err := r.advance(); err != nil {
 		return nil, err
 	}
-	e, err := r.lines.entry()
+	e, err := r.lines.entry(&r.tape.Start)
 	if err != nil || e.Read == nil {
 		return nil, fmt.Errorf("%s: %w", r.Place(), errChanged)
 	}
@@ -162,6 +179,7 @@ func (r *Replayer) since() string {
 	return fmt.Sprintf("after read %d at %s", r.done, r.last)
 }
 
+// equal leaves out the causes of errors, which a tape of version 1 lacks.
 func equal(a, b Value) bool {
 	return a.Name == b.Name && a.Type == b.Type && a.Text == b.Text && slices.EqualFunc(a.Items, b.Items, equal)
 }

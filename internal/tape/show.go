@@ -17,11 +17,16 @@ const (
 )
 
 // Reads returns "1 read", "2 reads" and so on.
-func Reads(n int) string {
-	if n == 1 {
-		return "1 read"
+func Reads(n int) string { return counted(n, "read") }
+
+// Requests returns "1 request", "2 requests" and so on.
+func Requests(n int) string { return counted(n, "request") }
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
 	}
-	return strconv.Itoa(n) + " reads"
+	return strconv.Itoa(n) + " " + noun
 }
 
 func clip(s string) string {
@@ -67,7 +72,7 @@ func (v *Value) show(b *strings.Builder) {
 		b.WriteString(text + "ns")
 	case !strings.HasSuffix(v.Type, "[]"):
 		b.WriteString(text)
-	default:
+	default: // an array, whose elements are in either its text or its items
 		showAll(b, "["+strings.ReplaceAll(text, " ", ", "), v.Items, "]")
 	}
 }
@@ -87,7 +92,7 @@ func (e End) result() string {
 func difference(kept, asked *Read) string {
 	a, b := kept.call(), asked.call()
 	switch {
-	case a != b && strings.HasSuffix(a, ")") && strings.HasSuffix(b, ")"):
+	case a != b && strings.HasSuffix(a, ")") && strings.HasSuffix(b, ")"): // both are shown whole
 		return ""
 	case weight(kept.Args)+weight(asked.Args) > maxDiffed:
 		return "\nthe arguments are too large to show their difference"

@@ -17,7 +17,7 @@ import (
 	"github.com/trigate/trigate/internal/tape"
 )
 
-// A run is all that a tape holds.
+// A run is all that a tape contains.
 type run struct {
 	start tape.Start
 	reads []tape.Read
@@ -28,7 +28,7 @@ func state(digit string) string { return strings.Repeat(digit, 64) }
 
 func text(s string) tape.Value { return tape.Value{Type: "text", Text: tape.Text(s)} }
 
-// sample is what testdata/v1.tape holds.
+// sample is what testdata/v1.tape contains.
 func sample() run {
 	noDevice := tape.Text("no device")
 	return run{
@@ -78,7 +78,7 @@ func open(content string) (*tape.Tape, error) {
 	return tape.Open(context.Background(), "x.tape", strings.NewReader(content), "")
 }
 
-// replay holds r to a tape, and returns the outcome and the answers that it got.
+// replay compares r with a tape, and returns the outcome and the answers that it got.
 func (r run) replay(t *testing.T, content string) (out *tape.Outcome, answers []tape.Read) {
 	t.Helper()
 	opened, err := open(content)
@@ -206,7 +206,7 @@ func TestDamage(t *testing.T) {
 		"1: this is no tape: the file is empty":                               "\n\n",
 		`1: this is no tape: one is UTF-8 text that starts {"tape":1,`:        "exit=0\n",
 		"1: this is no tape: one":                                             strings.Join(lines[1:], ""),
-		"1: the tape has format version 2, and this trigate reads only up to": `{"program":{"new":1},"tape":2}` + "\n",
+		"1: the tape has format version 3, and this trigate reads only up to": `{"program":{"new":1},"tape":3}` + "\n",
 		"1: the tape is damaged: unexpected EOF":                              whole[:20],
 		"3: the tape is damaged: unexpected EOF":                              third(lines[2][:40+len(`"args":`)] + "\n"),
 		"3: the tape is damaged: invalid character '<'":                       third("<<<<<<< HEAD\n"),
@@ -297,18 +297,21 @@ func TestOpenHeedsItsContext(t *testing.T) {
 	}
 }
 
-// FuzzOpen checks that a tape which opens can be replayed to its end, and that
+// FuzzOpen checks that a tape which opens can be replayed to its end or
+// written again, and that
 // saving it with CRLF changes nothing.
 func FuzzOpen(f *testing.F) {
 	f.Add(sample().text(f))
+	f.Add(httpText(f, httpSample()))
 	f.Add("\uFEFF{\"tape\":1}\r\n{\"read\":\"a\",\"args\":[{\"items\":[{}]}]")
 	f.Fuzz(func(t *testing.T, content string) {
 		opened, err := open(content)
 		if err != nil {
 			return
 		}
-		out, _ := sample().replay(t, content)
-		if out.Verdict == tape.Completed && (!opened.Finished || opened.Reads != len(sample().reads)) {
+		if opened.Start.HTTP != nil {
+			checkRoundTrip(t, opened)
+		} else if out, _ := sample().replay(t, content); out.Verdict == tape.Completed && (!opened.Finished || opened.Reads != len(sample().reads)) {
 			t.Errorf("%v from %v", out, opened.Summary)
 		}
 		if dos, err := open(strings.ReplaceAll(content, "\n", "\r\n")); !strings.Contains(content, "\r") && (err != nil || dos.Summary != opened.Summary) {

@@ -1,0 +1,208 @@
+package httptape_test
+
+import (
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/httptape"
+)
+
+type request struct {
+	line, body string
+	header     []string
+}
+
+func (r request) program(c *client) { c.ask(r.line, r.body, r.header...) }
+
+func get(target string) request { return request{line: "GET " + target} }
+
+func post(contentType, body string) request {
+	return request{"POST /", body, []string{"Content-Type", contentType}}
+}
+
+func postJSON(body string) request { return post("application/json", body) }
+
+func upload(content string) request {
+	var body strings.Builder
+	form := multipart.NewWriter(&body)
+	_ = form.WriteField("file", content)
+	_ = form.Close()
+	return post(form.FormDataContentType(), body.String())
+}
+
+func TestWhichRequestsAreEqual(t *testing.T) {
+	scrub := regexp.MustCompile(`\d\d:\d\d|"at":\d+`)
+	patterns := func(s string) string { return scrub.ReplaceAllString(s, "TIME") }
+	const form = "application/x-www-form-urlencoded"
+	for _, tc := range []struct {
+		recorded, replayed request
+		differs            string
+	}{
+		{get("/?a=1&b=x+y"), get("/?b=x%20y&a=1"), ""},
+		{get("/?t=10%3A00"), get("/?t=11%3A30"), ""},
+		{get("/%2Fwork%2F1?f=%2Fwork%2F1"), get("/%2Fwork%2F1?f=%2Fwork%2F2"), ""},
+		{get("/?a=1"), get("/?a=2"), "query"},
+		{get("/?a=1&a=1"), get("/?a=1"), "query"},
+		{get("/?a=1%26b=2"), get("/?a=1&b=2"), "query"},
+		{get("/?a=%2B"), get("/?a=+"), "query"},
+		{get("/a%2Fb"), get("/a/b"), "path"},
+		{get("/a"), get("/a/"), "path"},
+		{get("/"), request{line: "DELETE /"}, "method"},
+		{request{"GET /", "", []string{"Authorization", "one"}}, request{"GET /", "", []string{"Authorization", "two", "Accept", "x"}}, ""},
+		{request{"GET /", "", []string{"Authorization", "one"}}, get("/"), "Authorization"},
+		{post("text/plain;charset=utf-8", "x"), post("Text/Plain; charset=utf-8", "x"), ""},
+		{post("text/plain", "x"), post("text/html", "x"), "Content-Type"},
+		{post("text/plain", "[1]"), post("text/plain", "[ 1 ]"), "body"},
+		{post(form, "a=x+y&t=10%3A00"), post(form, "a=x%20y&t=11%3A00"), ""},
+		{post(form, `{"a":1,"b":"+"}`), post(form, `{"b":"+","a":1}`), ""},
+		{postJSON(`{"a":1.50,"b":["é",100,-0]}`), postJSON(` { "b": ["\u00e9", 1e2, 0.0], "a": 15e-1 }`), ""},
+		{postJSON(`{"at":1,"b":2}`), postJSON(`{"b":2,"at":99}`), ""},
+		{postJSON(`{"at":1,"b":2}`), postJSON(`{"b":3,"at":99}`), "body"},
+		{postJSON(`[9007199254740993]`), postJSON(`[9007199254740992]`), "body"},
+		{postJSON(`[1,2]`), postJSON(`[2,1]`), "body"},
+		{postJSON(`[1]`), postJSON(`["1"]`), "body"},
+		{postJSON(`[1]`), postJSON(`[-1]`), "body"},
+		{postJSON(`{"a":null}`), postJSON(`{}`), "body"},
+		{postJSON(`{"a":1,"a":2}`), postJSON(`{"a":2}`), "body"},
+		{postJSON(`"\ud800"`), postJSON(`"\ud801"`), "body"},
+		{postJSON(`{}`), postJSON(`{} {}`), "body"},
+		{request{"PUT /", gzipped("x"), []string{"Content-Encoding", "gzip"}}, request{"PUT /", "x", nil}, ""},
+		{upload("x"), upload("x"), ""},
+		{upload("x"), upload("y"), "body"},
+	} {
+		in := func(dir string) httptape.Config {
+			return httptape.Config{Patterns: patterns, Literals: strings.NewReplacer(dir, "$WORK").Replace}
+		}
+		text, _ := record(t, in("/work/1"), answerOK, tc.recorded.program)
+		out, _ := replay(t, in("/work/2"), text, tc.replayed.program)
+		if tc.differs == "" && out.Verdict != tape.Completed ||
+			tc.differs != "" && (out.Verdict != tape.Diverged || !strings.Contains(out.Reason, "differs in its "+tc.differs+" (")) {
+			t.Errorf("%v and %v: got %v, want a difference in %q", tc.recorded, tc.replayed, out, tc.differs)
+		}
+	}
+}
+
+func sends(lines ...string) func(*client) {
+	return func(c *client) {
+		for _, line := range lines {
+			line, body, _ := strings.Cut(line, " < ")
+			c.ask(line, body)
+		}
+	}
+}
+
+func TestVerdicts(t *testing.T) {
+	const one, two, add = "GET /items?page=1", "GET /items?page=2", `POST /items < {"n": 1}`
+	whole, _ := record(t, httptape.Config{}, answerOK, sends(one, two, add))
+	lines := strings.SplitAfter(whole, "\n")
+	without := func(n int) string { return strings.Join(lines[:len(lines)-1-n], "") }
+	for _, tc := range []struct {
+		text    string
+		program func(*client)
+		want    string
+	}{
+		{whole, sends(add, two, one), "completed: x.tape answered 3 requests"},
+		{whole, sends(one, "GET /items?page=3", add), `diverged: a request is not on the tape; the nearest differs in its query (x.tape:5)
+  tape:   GET $API/items?page=2
+  replay: GET $API/items?page=3`},
+		{whole, sends(one, two, `POST /items < {"n": 2}`), `diverged: a request is not on the tape; the nearest differs in its body (x.tape:8)
+  tape:   POST $API/items
+          body: {"n":1}
+  replay: POST $API/items
+          body: {"n":2}`},
+		{whole, sends(one, two, add, add), "diverged: a request is sent more often than it was recorded (x.tape:8)\n  tape:   POST $API/items\n  replay: POST $API/items"},
+		{whole, sends(one, add), "diverged: a recorded request was not sent (x.tape:5)\n  tape:   GET $API/items?page=2\n  replay: nothing"},
+		{whole, sends(slices.Repeat([]string{"GET /x"}, 9)...), "replay: GET $API/x\nand 4 more"},
+		{without(1), sends(one, two, add), "prefixReproduced: x.tape has no whole end record, so it proves only a part of the case"},
+		{without(1), sends(one, two, add, "GET /later"), "so it proves only a part of the case"},
+		{without(1), sends(one, two), "replay: nothing"},
+		{without(2), sends(one, two, add), "captureIncomplete: x.tape:8: the tape ends before the answer to POST $API/items does"},
+	} {
+		if out, _ := replay(t, httptape.Config{}, tc.text, tc.program); !strings.HasSuffix(out.Error(), tc.want) {
+			t.Errorf("got\n%v\nwant\n%s", out, tc.want)
+		}
+	}
+}
+
+func TestOrderCountsOnlyAmongEqualRequests(t *testing.T) {
+	var tries atomic.Int64
+	serve := func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.RawQuery == "" {
+			fmt.Fprint(w, tries.Add(1))
+		}
+		fmt.Fprint(w, r.URL.RawQuery)
+	}
+	program := func(c *client) {
+		answers := make([]string, 8)
+		var wg sync.WaitGroup
+		for i := range answers {
+			own := *c
+			wg.Go(func() { answers[i] = own.ask(fmt.Sprint("GET /?", i), "") })
+		}
+		retried := new(client)
+		retried.base = c.base
+		tries := retried.ask("GET /", "") + retried.ask("GET /", "") + retried.ask("GET /", "")
+		wg.Wait()
+		c.seen = []string{strings.Join(answers, ""), tries}
+	}
+	text, _ := record(t, httptape.Config{}, serve, program)
+	for range 20 {
+		if out, seen := replay(t, httptape.Config{}, text, program); out.Verdict != tape.Completed || strings.Join(seen, "") != "01234567123" {
+			t.Fatalf("got %v and %q", out, seen)
+		}
+	}
+}
+
+// A program may write a request and exit, without a look at the answer.
+func TestARequestThatNobodyWaitsForStillCounts(t *testing.T) {
+	text, _ := record(t, httptape.Config{}, answerOK, sends())
+	for sent, want := range map[string]string{
+		"GET /v1/beacon HTTP/1.1\r\nHost: x\r\n\r\n":                   "x.tape has no requests\n  replay: GET $API/beacon",
+		"OPTIONS * HTTP/1.1\r\nHost: x\r\n\r\n":                        "replay: OPTIONS http://$API_HOST*",
+		"PUT /v1 HTTP/1.1\r\nHost: x\r\nContent-Length: 9\r\n\r\nhalf": "PUT $API cannot be replayed: unexpected EOF",
+		"hello\r\n": "no HTTP/1 request",
+	} {
+		for range 20 {
+			out, _ := replay(t, httptape.Config{}, text, func(c *client) {
+				address, _ := url.Parse(c.base)
+				conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address.Host)
+				if err != nil {
+					t.Fatal(err)
+				}
+				_, _ = io.WriteString(conn, sent)
+				_ = conn.Close()
+			})
+			if out.Verdict != tape.Diverged || !strings.Contains(out.Reason, want) {
+				t.Fatalf("got %v, want %s", out, want)
+			}
+		}
+	}
+}
+
+func TestTheHeaderMustFitTheTape(t *testing.T) {
+	text, _ := record(t, httptape.Config{}, answerOK, sends())
+	for _, tc := range []struct {
+		text   string
+		server httptape.Server
+		want   string
+	}{
+		{text, httptape.Server{Name: "CDN"}, "recorded without the server CDN"},
+		{text, httptape.Server{Name: "API", Address: "https://api.invalid/v2"}, "the address of API has another path"},
+		{`{"tape":1}` + "\n", httptape.Server{Name: "API"}, "recorded without `http`"},
+	} {
+		if _, err := httptape.StartReplay(httptape.Config{Servers: []httptape.Server{tc.server}}, open(t, tc.text)); err == nil || !strings.Contains(err.Error(), tc.want) {
+			t.Errorf("got %v, want %s", err, tc.want)
+		}
+	}
+}
