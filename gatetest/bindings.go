@@ -10,8 +10,9 @@ import "github.com/trigate/trigate/internal/runtime/tri"
 // like, int to i64. Structs, pointers to them and maps with string keys map to
 // chest; a field is named by its tag `tri:"name"`, else by its Go name with the
 // first letter lowered. Values are copied, so neither side sees what the other
-// does to them later. A type that cannot be mapped fails the case, with the name
-// of its binding.
+// does to them later, but an error goes back to Go as the same value, as does a
+// type declared with [Bindings.Handle]. A type that cannot be mapped fails the case,
+// with the name of its binding.
 type Bindings struct{ set *tri.Bindings }
 
 // Func binds fn, which may be any Go function, to a dotted name such as
@@ -27,6 +28,16 @@ func (b *Bindings) Func(name string, fn any) { b.set.Add(name, fn, false) }
 // Outside is Func for a function whose answer comes from outside the test, such
 // as a server's. A tape records its calls, and a replay answers them without it.
 func (b *Bindings) Outside(name string, fn any) { b.set.Add(name, fn, true) }
+
+// Handle declares the type of sample opaque, for every function of the set:
+//
+//	b.Handle((*url.URL)(nil))
+//	b.Handle(time.Time{})
+//	b.Handle((*io.Reader)(nil)) // an interface is named by a pointer to it
+//
+// In .tri such a value has the type handle. It can be stored and compared, and goes
+// back to Go as the same value. Passing a handle of another Go type is a fault.
+func (b *Bindings) Handle(sample any) { b.set.Handle(sample) }
 
 // Cleanup registers f to run when the case ends, in whatever way, and before
 // those that were registered earlier.

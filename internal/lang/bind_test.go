@@ -153,8 +153,8 @@ func TestWhatCannotBeBoundIsNamed(t *testing.T) {
 		{"f", 42, "found int, want a function"},
 		{"f", (func())(nil), "want a function that is not nil"},
 		{"taken", func() {}, "bound twice"},
-		{"q..push", func() {}, "want names parted by dots"},
-		{"my-func", func() {}, "want names parted by dots"},
+		{"q..push", func() {}, "want names separated by dots"},
+		{"my-func", func() {}, "want names separated by dots"},
 		{"text.pad", func() {}, "`text` is a word of the language"},
 		{"print", func() {}, "`print` is a word of the language"},
 	} {

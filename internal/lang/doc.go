@@ -1,4 +1,4 @@
-// Package lang has no code of its own. Its folders are the .tri language, in the
-// order in which they may import each other: diag, syntax, check, interp, bind.
-// Its tests run the language's cases, which are in testdata/language.
+// Package lang has no code of its own. The .tri language is in the directories
+// below: diag, syntax, check, interp and bind. Its tests run the language's cases,
+// which are in testdata/language.
 package lang

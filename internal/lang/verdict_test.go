@@ -68,10 +68,10 @@ test("parent", fn() {
     test("soft", fn() { assert_eq(1, 2)
         fail("goes on") })
     test("faults", fn() { print([1][1]) })
-    test("passes", fn() { })
+    test("passes", fn() { assert (true) })
 })
 test("bad tear-down", fn() { after_each(fn() { assert (false) }); test("t", fn() { }) })
-test("later", fn() { })`))
+test("later", fn() { assert (true) })`))
 	got.wantBlocks(t,
 		"fail parent",
 		"fail parent/soft | x_test.tri:3: assert_eq: got 1, want 2 | x_test.tri:4: goes on",
@@ -114,7 +114,7 @@ func TestFailuresInALoopAreBounded(t *testing.T) {
 
 func TestSelect(t *testing.T) {
 	call := sourceTest(t, `before_each(fn() { print("up") })
-test("outer", fn() { test("x", fn() { }); test("y", fn() { fail("y") }) })
+test("outer", fn() { test("x", fn() { assert (true) }); test("y", fn() { fail("y") }) })
 test("other", fn() { fail("other") })`)
 	only := func(path ...string) outcome {
 		call.Select = func(block []string) bool { return len(block) <= len(path) && slices.Equal(block, path[:len(block)]) }
@@ -165,7 +165,7 @@ func TestAFailingBlockFailsUnderFailfast(t *testing.T) {
 		gatetest.Run(t, gatetest.Suite{Dir: dir})
 		return
 	}
-	dir := folder(t, "x_test.tri", `test("good", fn() { }); test("outer", fn() { test("bad", fn() { fail("planted") }); test("worse", fn() { fail("too") }) })`)
+	dir := folder(t, "x_test.tri", `test("good", fn() { assert (true) }); test("outer", fn() { test("bad", fn() { fail("planted") }); test("worse", fn() { fail("too") }) })`)
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.failfast", "-test.v", "-test.run=^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), "FAILFAST_CASES="+dir, "GORACE=atexit_sleep_ms=0")
 	out, err := cmd.CombinedOutput()

@@ -26,7 +26,7 @@ func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) 
 	case aString:
 		d.Text = v.String()
 	case aMarshaler:
-		own := reflect.New(m.goType)
+		own := reflect.New(m.goType) // MarshalText may need a pointer, and v may have no address
 		own.Elem().Set(v)
 		var text []byte
 		text, err = own.Interface().(textual).MarshalText()
@@ -35,12 +35,14 @@ func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) 
 		failure, _ := reflect.TypeAssert[error](v)
 		d = interp.ErrorDatum(failure)
 	case anInterface:
-		return dynamicDatum(v.Elem(), depth)
+		return m.by.dynamicDatum(v.Elem(), depth)
+	case aHandle:
+		d = interp.HandleDatum(v.Interface())
 	case aPointer:
 		if !v.IsNil() {
 			return m.elem.datum(v.Elem(), depth)
 		}
-		if d.Type.Is(check.Dynamic) {
+		if d.Type.Is(check.Dynamic) || d.Type.Is(check.Handle) {
 			d = interp.ErrorDatum(nil)
 		}
 	case aList:
@@ -67,27 +69,28 @@ func bitsOf(v reflect.Value) uint64 {
 	return 0
 }
 
-// dynamicDatum copies what an any holds.
-func dynamicDatum(v reflect.Value, depth int) (interp.Datum, error) {
+// dynamicDatum copies the content of an any.
+func (p *mapper) dynamicDatum(v reflect.Value, depth int) (interp.Datum, error) {
 	if !v.IsValid() {
 		return interp.ErrorDatum(nil), nil
 	}
-	if failure, ok := reflect.TypeAssert[error](v); ok {
+	if failure, ok := reflect.TypeAssert[error](v); ok && !p.handles[v.Type()] {
 		return interp.ErrorDatum(failure), nil
 	}
-	m, err := mappings{}.of(v.Type())
+	m, err := p.mapType(v.Type())
 	switch {
 	case err != nil:
 		return interp.Datum{}, err
 	case m.typ.Is(check.Dynamic): // a pointer to an any, which may point back
-		if depth++; depth > literal.MaxDepth {
+		depth++
+		if depth > literal.MaxDepth {
 			return interp.Datum{}, errTooDeep
 		}
 	}
 	return m.field("", v, depth)
 }
 
-// field is datum for a place that can hold any type, where a nil pointer is none.
+// field is datum for a place that takes any type, where a nil pointer is none.
 func (m *mapping) field(name string, v reflect.Value, depth int) (d interp.Datum, err error) {
 	if m.shape == aPointer && v.IsNil() {
 		d = interp.ErrorDatum(nil)

@@ -22,6 +22,7 @@ const (
 	aMarshaler // a struct that has a text form, such as time.Time
 	anError
 	anInterface // any
+	aHandle     // a type that was declared opaque
 	aPointer
 	aList
 	aMap
@@ -35,6 +36,7 @@ type mapping struct {
 	typ    check.Type
 	elem   *mapping // of a pointer, a list or a map
 	fields []structField
+	by     *mapper // of an any, whose content is mapped when it comes
 }
 
 type structField struct {
@@ -51,26 +53,44 @@ func (m *mapping) static() check.Type {
 	return m.typ
 }
 
-// mappings are those made so far, so that a struct may refer to itself.
-type mappings map[reflect.Type]*mapping
+// A mapper makes the mappings of one function.
+type mapper struct {
+	handles map[reflect.Type]bool
+	outside bool                      // the function's values go on tapes
+	known   map[reflect.Type]*mapping // so far, so that a struct may refer to itself
+}
 
-func (known mappings) of(t reflect.Type) (*mapping, error) {
-	if m := known[t]; m != nil {
+// An unmappableError is about a type that can only be a handle.
+type unmappableError struct{ error }
+
+// mapType starts afresh, since a failure leaves mappings that are only half made.
+func (p mapper) mapType(t reflect.Type) (*mapping, error) {
+	p.known = map[reflect.Type]*mapping{}
+	return p.of(t)
+}
+
+func (p *mapper) of(t reflect.Type) (*mapping, error) {
+	if m := p.known[t]; m != nil {
 		return m, nil
 	}
-	m := &mapping{goType: t}
-	if m.shape, m.typ = simple(t); m.typ.Kind != check.Invalid {
+	m := &mapping{goType: t, by: p}
+	m.shape, m.typ = p.simple(t)
+	if m.shape == aHandle && p.outside {
+		return nil, fmt.Errorf("the Go type %s is a handle, which a tape cannot keep: bind the function with Func", t)
+	}
+	if m.typ.Kind != check.Invalid {
 		return m, nil
 	}
-	if m.typ = containerType(t); m.typ.Kind == check.Invalid {
-		return nil, fmt.Errorf("the Go type %s has no like in .tri", t)
+	m.typ = p.containerType(t)
+	if m.typ.Kind == check.Invalid {
+		return nil, unmappableError{fmt.Errorf("the Go type %s has no like in .tri", t)}
 	}
-	known[t] = m
+	p.known[t] = m
 	var err error
 	switch t.Kind() {
 	case reflect.Struct:
 		m.shape = aStruct
-		return m, known.addFields(m)
+		return m, p.addFields(m)
 	case reflect.Map:
 		m.shape = aMap
 	case reflect.Pointer:
@@ -78,15 +98,15 @@ func (known mappings) of(t reflect.Type) (*mapping, error) {
 	default:
 		m.shape = aList
 	}
-	m.elem, err = known.of(t.Elem())
+	m.elem, err = p.of(t.Elem())
 	return m, err
 }
 
 // containerType looks through pointers and lists, without asking what is in a chest.
-func containerType(t reflect.Type) check.Type {
+func (p *mapper) containerType(t reflect.Type) check.Type {
 	rank := uint8(0)
 	for range literal.MaxDepth { // a list may be its own element
-		if _, typ := simple(t); typ.Kind != check.Invalid {
+		if _, typ := p.simple(t); typ.Kind != check.Invalid {
 			return check.Type{Kind: typ.Kind, Rank: rank}
 		}
 		switch kind := t.Kind(); {
@@ -103,8 +123,10 @@ func containerType(t reflect.Type) check.Type {
 }
 
 // simple maps a type that has no parts, and gives Invalid for any other.
-func simple(t reflect.Type) (shape, check.Type) {
+func (p *mapper) simple(t reflect.Type) (shape, check.Type) {
 	switch kind := t.Kind(); {
+	case p.handles[t]:
+		return aHandle, check.Handle.Type()
 	case t == reflect.TypeFor[time.Duration]():
 		return aScalar, check.Duration.Type()
 	case t == reflect.TypeFor[error]():
@@ -145,24 +167,26 @@ func isAllText(t reflect.Type) bool {
 	return hasText(t)
 }
 
-func (known mappings) addFields(m *mapping) error {
+func (p *mapper) addFields(m *mapping) error {
 	var whole [][]int // embedded fields that are not opened up
 	for _, f := range reflect.VisibleFields(m.goType) {
-		if slices.ContainsFunc(whole, func(index []int) bool { return len(f.Index) > len(index) && slices.Equal(f.Index[:len(index)], index) }) {
+		encloses := func(index []int) bool { return len(f.Index) > len(index) && slices.Equal(f.Index[:len(index)], index) }
+		if slices.ContainsFunc(whole, encloses) {
 			continue
 		}
 		name := f.Tag.Get("tri")
-		if f.Anonymous && name == "" && containerType(f.Type).Is(check.Chest) && f.Type.Kind() != reflect.Map {
+		if f.Anonymous && name == "" && p.containerType(f.Type).Is(check.Chest) && f.Type.Kind() != reflect.Map {
 			continue // its fields stand beside the others
 		}
-		if whole = append(whole, f.Index); !f.IsExported() || name == "-" {
+		whole = append(whole, f.Index)
+		if !f.IsExported() || name == "-" {
 			continue
 		}
 		if name == "" {
 			first, size := utf8.DecodeRuneInString(f.Name)
 			name = string(unicode.ToLower(first)) + f.Name[size:]
 		}
-		field, err := known.of(f.Type)
+		field, err := p.of(f.Type)
 		if err != nil {
 			return fmt.Errorf("field %s of %s: %w", f.Name, m.goType, err)
 		}
@@ -172,7 +196,7 @@ func (known mappings) addFields(m *mapping) error {
 		m.fields = append(m.fields, structField{name, f.Index, field})
 	}
 	if len(m.fields) == 0 && m.goType.NumField() > 0 { // any two would be equal, and no test could fail
-		return fmt.Errorf("the Go type %s has no exported field to make a chest of", m.goType)
+		return unmappableError{fmt.Errorf("the Go type %s has no exported field to make a chest of", m.goType)}
 	}
 	return nil
 }

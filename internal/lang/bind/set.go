@@ -1,14 +1,15 @@
 // Package bind lets .tri code call Go functions: it maps their types to the
-// language's, and copies values to and fro. Of ours, it imports interp and what
-// interp imports.
+// language's, and copies values between them.
 package bind
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"runtime/debug"
+	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/internal/lang/check"
@@ -21,7 +22,8 @@ import (
 
 // A Set is the Go functions of one case. The zero Set is empty.
 type Set struct {
-	funcs map[string]*function
+	funcs   map[string]*function
+	handles map[reflect.Type]bool
 }
 
 type function struct {
@@ -32,7 +34,8 @@ type function struct {
 	outside         bool
 }
 
-// Add binds fn, which may be any Go function, to a dotted name.
+// Add binds fn, which may be any Go function, to a dotted name. Its types are
+// left to Resolve, as a handle may be declared after a function that uses it.
 func (s *Set) Add(name string, fn any, outside bool) error {
 	f := &function{fn: reflect.ValueOf(fn), outside: outside}
 	err := checkName(name)
@@ -42,8 +45,6 @@ func (s *Set) Add(name string, fn any, outside bool) error {
 		err = errors.New("the name is bound twice")
 	case f.fn.Kind() != reflect.Func || f.fn.IsNil():
 		err = fmt.Errorf("found %T, want a function that is not nil", fn)
-	default:
-		err = f.mapTypes()
 	}
 	if err != nil {
 		return fmt.Errorf("binding %q: %w", name, err)
@@ -55,10 +56,41 @@ func (s *Set) Add(name string, fn any, outside bool) error {
 	return nil
 }
 
+// Handle declares the type of sample opaque. For an interface, sample is a pointer to it.
+func (s *Set) Handle(sample any) error {
+	t := reflect.TypeOf(sample)
+	if t == nil {
+		return errors.New("Handle: found nil, which has no type; write a typed one, such as (*url.URL)(nil)")
+	}
+	if t.Kind() == reflect.Pointer && t.Elem().Kind() == reflect.Interface {
+		t = t.Elem()
+	}
+	if predeclared := t.PkgPath() == "" && t.Name() != ""; predeclared || t == reflect.TypeFor[any]() {
+		return fmt.Errorf("Handle: the Go type %s has its own type in .tri, and cannot be a handle", t)
+	}
+	if s.handles == nil {
+		s.handles = map[reflect.Type]bool{}
+	}
+	s.handles[t] = true
+	return nil
+}
+
+// Resolve maps the types of all the functions. It must succeed before the set is used.
+func (s *Set) Resolve() error {
+	var errs []error
+	for _, name := range slices.Sorted(maps.Keys(s.funcs)) {
+		f := s.funcs[name]
+		if err := f.mapTypes(mapper{handles: s.handles, outside: f.outside}); err != nil {
+			errs = append(errs, fmt.Errorf("binding %q: %w", name, err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
 func checkName(name string) error {
 	for part := range strings.SplitSeq(name, ".") {
 		if t := literal.NewScanner(part).Next(); t.Kind != literal.Ident || t.Text != part {
-			return errors.New(`want names parted by dots, such as "queue.push"`)
+			return errors.New(`want names separated by dots, such as "queue.push"`)
 		}
 	}
 	if first, _, _ := strings.Cut(name, "."); syntax.IsReserved(first) || !check.Bindable(name) {
@@ -67,27 +99,48 @@ func checkName(name string) error {
 	return nil
 }
 
-func (f *function) mapTypes() error {
-	t, known := f.fn.Type(), mappings{}
+func (f *function) mapTypes(p mapper) error {
+	t := f.fn.Type()
+	f.Variadic = t.IsVariadic()
 	for i := range t.NumIn() {
 		if i == 0 && t.In(i) == reflect.TypeFor[context.Context]() {
 			f.takesContext = true
 			continue
 		}
-		m, err := known.of(t.In(i))
+		m, err := p.mapType(t.In(i))
 		if err != nil {
-			return fmt.Errorf("parameter %d: %w", i+1, err)
+			return fmt.Errorf("parameter %d: %w", i+1, f.withRemedy(err, t.In(i)))
 		}
 		f.params, f.Params = append(f.params, m), append(f.Params, m.static())
 	}
 	for i := range t.NumOut() {
-		m, err := known.of(t.Out(i))
+		m, err := p.mapType(t.Out(i))
 		if err != nil {
-			return fmt.Errorf("result %d: %w", i+1, err)
+			return fmt.Errorf("result %d: %w", i+1, f.withRemedy(err, t.Out(i)))
 		}
 		f.results, f.Results = append(f.results, m), append(f.Results, m.static())
 	}
 	return nil
+}
+
+// withRemedy says how to declare t a handle, if that would fix err.
+func (f *function) withRemedy(err error, t reflect.Type) error {
+	if f.outside || !errors.As(err, new(unmappableError)) {
+		return err
+	}
+	for t.Kind() == reflect.Slice && t.Name() == "" { // an array of handles is of more use than a handle of a slice
+		t = t.Elem()
+	}
+	sample := fmt.Sprintf("*new(%s)", t)
+	switch {
+	case t.Kind() == reflect.Interface:
+		sample = fmt.Sprintf("(*%s)(nil)", t)
+	case t.Kind() == reflect.Struct:
+		sample = t.String() + "{}"
+	case canBeNil(t):
+		sample = fmt.Sprintf("(%s)(nil)", t)
+	}
+	return fmt.Errorf("%w; to pass it as an opaque handle, declare b.Handle(%s)", err, sample)
 }
 
 // Signatures returns the type of each function, by name.
@@ -134,19 +187,20 @@ func (f *function) call(ctx context.Context, args []interp.Datum) (answer interp
 		in = append(in, arg)
 	}
 	invoke := f.fn.Call
-	if f.fn.Type().IsVariadic() {
+	if f.Variadic { // the checker has gathered the last arguments into one array
 		invoke = f.fn.CallSlice
 	}
 	out := invoke(in)
 	if last := len(out) - 1; last >= 0 && f.results[last].shape == anError {
 		trailing, _ := reflect.TypeAssert[error](out[last])
-		if answer.Cause, answer.Hold = verdict.Held(trailing); answer.Hold {
-			return answer, nil
+		if cause, held := verdict.Held(trailing); held {
+			return interp.Answer{Hold: true, Cause: cause}, nil
 		}
 	}
 	answer.Values = make([]interp.Datum, len(out))
 	for i, m := range f.results {
-		if answer.Values[i], err = m.datum(out[i], 0); err != nil {
+		answer.Values[i], err = m.datum(out[i], 0)
+		if err != nil {
 			return answer, fmt.Errorf("result %d: %w", i+1, err)
 		}
 	}

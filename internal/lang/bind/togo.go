@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -18,7 +17,9 @@ import (
 func (m *mapping) fill(to reflect.Value, d *interp.Datum) error {
 	isNone := d.Type.Is(check.Error) && d.Bits == 0
 	switch shape := m.shape; {
-	case isNone && (shape == aPointer || shape == anError || shape == anInterface):
+	case isNone && (shape == aPointer || shape == anError || shape == anInterface): // nil, as it is already
+	case shape == aHandle:
+		return m.fillHandle(to, d, isNone)
 	case shape == aPointer:
 		to.Set(reflect.New(m.elem.goType))
 		return m.elem.fill(to.Elem(), d)
@@ -36,13 +37,34 @@ func (m *mapping) fill(to reflect.Value, d *interp.Datum) error {
 	case shape == aMarshaler:
 		return to.Addr().Interface().(textual).UnmarshalText([]byte(d.Text))
 	case shape == anError:
-		to.Set(reflect.ValueOf(errors.New(d.Text)))
+		to.Set(reflect.ValueOf(d.Go))
 	case shape == aMap:
 		return m.fillMap(to, d)
 	default:
 		return m.fillStruct(to, d)
 	}
 	return nil
+}
+
+// fillHandle hands over the very value that Go gave. No conversion is made, even
+// where Go would allow one, as that would hide a mix-up of two handles.
+func (m *mapping) fillHandle(to reflect.Value, d *interp.Datum, isNone bool) error {
+	found := reflect.TypeOf(d.Go)
+	switch {
+	case isNone && canBeNil(m.goType):
+		return nil
+	case !d.Type.Is(check.Handle):
+		return fmt.Errorf("found %s, want a handle of the Go type %s", d, m.goType)
+	case found != m.goType && (m.goType.Kind() != reflect.Interface || !found.Implements(m.goType)):
+		return fmt.Errorf("found a handle of the Go type %s, want %s", found, m.goType)
+	}
+	to.Set(reflect.ValueOf(d.Go))
+	return nil
+}
+
+func canBeNil(t reflect.Type) bool {
+	kinds := []reflect.Kind{reflect.Pointer, reflect.Interface, reflect.Map, reflect.Slice, reflect.Chan, reflect.Func}
+	return slices.Contains(kinds, t.Kind())
 }
 
 // setScalar goes by a number's value and not by its type, as a header's Decode does.
@@ -94,7 +116,7 @@ func (m *mapping) fillStruct(to reflect.Value, d *interp.Datum) error {
 	for i := range d.Items {
 		f := &d.Items[i]
 		at := slices.IndexFunc(m.fields, func(sf structField) bool { return sf.name == f.Name })
-		if at < 0 {
+		if at < 0 { // an exact match comes first, as two fields may differ only in case
 			at = slices.IndexFunc(m.fields, func(sf structField) bool { return strings.EqualFold(sf.name, f.Name) })
 		}
 		if at < 0 {
@@ -157,8 +179,5 @@ func natural(d *interp.Datum) any {
 	case check.Text:
 		return d.Text
 	}
-	if bits == 0 {
-		return nil
-	}
-	return errors.New(d.Text)
+	return d.Go // an error, a handle, or nil for none
 }

@@ -59,6 +59,17 @@ var functions = []builtin{
 	{"assert_err", AssertErr, takes(Error, Text, Text).gives(aBool), 2},
 	{"assert_fault", AssertFault, takes(Body, Text, Text).gives(aBool), 2},
 	{"fail", Fail, takes(Text).gives(aBool), 0},
+
+	{"assert_false", AssertFalse, takes(Bool, Text).gives(aBool), 1},
+	{"assert_match", AssertMatch, takes(Text, Text, Text).gives(aBool), 1},
+	{"must", Must, takes(anyValue), 0},
+}
+
+// unlisted reports whether b leaves its name to programs: a binding may take it,
+// and no refusal suggests it. Every built-in that is added must be unlisted, or it
+// would break a binding of that name and change the refusals in users' transcripts.
+func (b *builtin) unlisted() bool {
+	return slices.Contains([]Op{AssertFalse, AssertMatch, Must, ToBytes, ToText}, b.op)
 }
 
 var (
@@ -73,6 +84,7 @@ var (
 		{"lower", Lower, takes().gives(aText), 0},
 		{"replace", Replace, takes(Text, Text).gives(aText), 0},
 		{"slice", Slice, takes(anyInteger, anyInteger).gives(aText), 0},
+		{"bytes", ToBytes, takes().gives(U8.Type().Array()), 0},
 	}
 	arrayMethods = []builtin{
 		{"add", Add, takes(element), 0},
@@ -83,6 +95,7 @@ var (
 		{"sort", Sort, takes(), 0},
 		{"join", Join, takes(Text).gives(aText), 0},
 	}
+	byteMethods  = slices.Concat(arrayMethods, []builtin{{"text", ToText, takes().gives(aText), 0}})
 	chestMethods = []builtin{
 		{"has", Has, takes(Text).gives(aBool), 0},
 		{"keys", Keys, takes().gives(aText.Array()), 0},
@@ -95,6 +108,8 @@ var (
 // turn out to have, an array's first.
 func methodsOf(t Type) []builtin {
 	switch {
+	case t == U8.Type().Array():
+		return byteMethods
 	case t.Rank > 0:
 		return arrayMethods
 	case t.Kind == Text:
@@ -104,7 +119,7 @@ func methodsOf(t Type) []builtin {
 	case t.Kind == Error:
 		return errorMethods
 	case t.Kind == Dynamic:
-		return slices.Concat(arrayMethods, textMethods, chestMethods, errorMethods)
+		return slices.Concat(byteMethods, textMethods, chestMethods, errorMethods)
 	}
 	return nil
 }
@@ -118,10 +133,11 @@ func find(list []builtin, name string) *builtin {
 	return nil
 }
 
+// namesOf returns the names that a refusal may suggest.
 func namesOf(list []builtin) []string {
 	var names []string
 	for _, b := range list {
-		if !slices.Contains(names, b.name) {
+		if !b.unlisted() && !slices.Contains(names, b.name) {
 			names = append(names, b.name)
 		}
 	}
@@ -136,5 +152,5 @@ func builtinNames() []string { return namesOf(functions) }
 // a built-in with a dotted name, but not for one such as print.
 func Bindable(name string) bool {
 	b := builtinNamed(name)
-	return b == nil || b.op == Outside || StorePut <= b.op && b.op <= StoreKeys
+	return b == nil || b.unlisted() || b.op == Outside || StorePut <= b.op && b.op <= StoreKeys
 }

@@ -16,8 +16,10 @@ func (c *checker) call(e *syntax.Call) *Expr {
 	}
 	callee, rest := c.start(e.Fun)
 	switch {
-	case len(rest) > 0:
+	case len(rest) > 0: // the last name is a method, of whatever the others select
 		return c.method(e, c.fields(c.valueOf(callee, e.Fun), rest[:len(rest)-1]), rest[len(rest)-1])
+	case callee.builtin != nil && callee.builtin.op == Must:
+		return c.must(e)
 	case callee.builtin != nil:
 		return c.builtinCall(e, callee.builtin)
 	case callee.fn != nil:
@@ -61,14 +63,74 @@ func (c *checker) counts(e *syntax.Call, name string, least, most int) bool {
 }
 
 func (c *checker) apply(e *syntax.Call, name string, s *Signature, op Op) *Expr {
-	if !c.counts(e, name, len(s.Params), len(s.Params)) {
+	fixed := s.Params
+	if s.Variadic {
+		fixed = fixed[:len(fixed)-1]
+	}
+	switch {
+	case s.Variadic && len(e.Args) < len(fixed):
+		c.refuse(e.Span, diag.BadCount, "`%s` takes at least %s, found %d", name, diag.Counted(len(fixed), "argument"), len(e.Args))
+		return c.abandon(e)
+	case !s.Variadic && !c.counts(e, name, len(fixed), len(fixed)):
 		return c.abandon(e)
 	}
 	x := newCall(op, e.Span, s.Results)
-	for i, arg := range e.Args {
-		x.Args = append(x.Args, c.to(c.value(arg), s.Params[i]))
+	for i, t := range fixed {
+		x.Args = append(x.Args, c.to(c.value(e.Args[i]), t))
+	}
+	if s.Variadic {
+		x.Args = append(x.Args, c.variadic(e.Args[len(fixed):], s.Params[len(fixed)], e.Span))
 	}
 	return x
+}
+
+// variadic returns the array that a ...T parameter takes. An array that is the
+// only argument is that array, unless it is a T itself.
+func (c *checker) variadic(args []syntax.Expr, param Type, at syntax.Span) *Expr {
+	list := &Expr{Op: MakeArray, Type: open.Type(), At: at}
+	for _, arg := range args {
+		list.Args = append(list.Args, c.value(arg))
+	}
+	if len(list.Args) != 1 {
+		return c.to(list, param)
+	}
+	only := list.Args[0]
+	switch {
+	case only.Type.Is(Dynamic): // only the run can tell whether a field is an array
+		return c.to(&Expr{Op: Spread, Type: only.Type, At: only.At, Args: list.Args}, param)
+	case mayHaveRank(only, max(param.Rank, 1)): // ...any is a field, with no rank
+		return c.to(only, param)
+	}
+	return c.to(list, param)
+}
+
+// mayHaveRank reports whether x can be an array that is at least rank deep.
+func mayHaveRank(x *Expr, rank uint8) bool {
+	if rank == 0 || x.Op != MakeArray || !x.Type.Is(open) {
+		return x.Type.Rank >= rank || x.Type.Is(Dynamic)
+	}
+	return len(x.Args) == 0 || mayHaveRank(x.Args[0], rank-1)
+}
+
+// must checks must(call), which has the call's results without its last, an error.
+func (c *checker) must(e *syntax.Call) *Expr {
+	if !c.counts(e, "must", 1, 1) {
+		return c.abandon(e)
+	}
+	const want = "`must` takes a call whose last result is an `error`"
+	inner, isCall := e.Args[0].(*syntax.Call)
+	if !isCall {
+		return c.refuse(e.Args[0].Where(), diag.Mismatch, want)
+	}
+	call := c.call(inner)
+	last := len(call.Results) - 1
+	switch {
+	case refused(call):
+		return call
+	case last < 0 || !call.Results[last].Is(Error):
+		return c.refuse(inner.Span, diag.Mismatch, want)
+	}
+	return newCall(Must, e.Span, call.Results[:last], call)
 }
 
 func newCall(op Op, at syntax.Span, results []Type, args ...*Expr) *Expr {
@@ -96,7 +158,7 @@ func (c *checker) builtinCall(e *syntax.Call, b *builtin) *Expr {
 		if i < len(e.Args) {
 			x.Args = append(x.Args, c.argument(e.Args[i], param, b.name))
 		} else {
-			x.Args = append(x.Args, textConst("", e.Span))
+			x.Args = append(x.Args, textConst("", e.Span)) // so the machine always finds every operand
 		}
 	}
 	switch {
@@ -155,7 +217,8 @@ func (c *checker) closure(e *syntax.Fn, name string) *Expr {
 }
 
 func (c *checker) method(e *syntax.Call, receiver *Expr, name *syntax.Ident) *Expr {
-	if receiver = c.settle(receiver); refused(receiver) {
+	receiver = c.settle(receiver)
+	if refused(receiver) {
 		return c.abandon(e)
 	}
 	b := c.findMethod(receiver, name)
@@ -211,7 +274,7 @@ func (c *checker) conversion(e *syntax.Call, t Type) *Expr {
 	if t.Is(Text) {
 		return newCall(Render, e.Span, []Type{t}, c.box(c.settle(x)))
 	}
-	if x.Type.Is(UntypedFloat) && t.isInteger() {
+	if x.Type.Is(UntypedFloat) && t.isInteger() { // i64(2.5) cuts the fraction off, where i64 n = 2.5 is refused
 		x = c.settle(x)
 	} else if x.Type.isLoose() && !x.Type.Is(Dynamic) {
 		x = c.to(x, t)

@@ -22,6 +22,7 @@ type Config struct {
 func Check(entry *syntax.File, config Config) (*Program, []diag.Refusal) {
 	c := &checker{Config: config, program: new(Program), units: map[*syntax.File]*unit{}}
 	root := c.unitOf(entry, "")
+	c.entry = root
 	for len(c.queue) > 0 { // which grows as modules are named
 		u := c.queue[0]
 		c.queue = c.queue[1:]
@@ -41,6 +42,7 @@ func Check(entry *syntax.File, config Config) (*Program, []diag.Refusal) {
 type checker struct {
 	Config
 	program  *Program
+	entry    *unit
 	units    map[*syntax.File]*unit
 	queue    []*unit
 	refusals []diag.Refusal
@@ -73,7 +75,8 @@ func (c *checker) unitOf(file *syntax.File, prefix string) *unit {
 		funcs: map[string]*Func{}, bodies: map[*syntax.Func]*Func{}, globals: map[string]*Var{},
 	}
 	c.units[file] = u
-	if c.refusals = append(c.refusals, file.Refusals...); len(file.Refusals) > 0 {
+	c.refusals = append(c.refusals, file.Refusals...)
+	if len(file.Refusals) > 0 {
 		return u // what is left of it would only give false refusals
 	}
 	c.queue = append(c.queue, u)
@@ -99,7 +102,7 @@ func (c *checker) declareFunc(s *syntax.Func) {
 	for _, r := range s.Results {
 		f.Results = append(f.Results, typeOf(r))
 	}
-	c.unit.bodies[s] = f
+	c.unit.bodies[s] = f // even if its name is taken, so that its body is checked
 	if c.claim(s.Name) {
 		c.unit.funcs[s.Name.Name] = f
 	}
@@ -161,7 +164,7 @@ func (c *checker) order(u *unit) {
 	if u.ordered {
 		return
 	}
-	u.ordered = true
+	u.ordered = true // first, as modules may name each other
 	for _, used := range u.uses {
 		c.order(used)
 	}

@@ -4,6 +4,7 @@ import (
 	"go/constant"
 	"go/token"
 	"math"
+	"slices"
 
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/syntax"
@@ -70,7 +71,7 @@ func (c *checker) fields(x *Expr, names path) *Expr {
 		case refused(x):
 			return x
 		case !x.Type.Is(Chest) && !x.Type.Is(Dynamic):
-			if find(methodsOf(x.Type), name.Name) != nil {
+			if slices.Contains(namesOf(methodsOf(x.Type)), name.Name) {
 				return c.refuse(name.Span, diag.WrongUse, "`%s` is a method: call it with `( )`", name.Name)
 			}
 			return c.refuse(name.Span, diag.NoMember, "%s has no field `%s`", c.describe(x), name.Name)
@@ -116,9 +117,11 @@ func literalOf(e *syntax.Literal) *Expr {
 	case literal.DurationToken:
 		x.Type, x.Bits = Duration.Type(), t.Bits
 	default:
-		if x.Type = aBool; t.Text == "none" {
+		x.Type = aBool
+		switch t.Text {
+		case "none":
 			x.Type = anError
-		} else if t.Text == "true" {
+		case "true":
 			x.Bits = 1
 		}
 	}
@@ -138,9 +141,18 @@ func zero(t Type, at syntax.Span) *Expr {
 		return &Expr{Op: MakeChest, Type: t, At: at}
 	case t.Kind == Text:
 		return textConst("", at)
+	case t.Kind == Handle:
+		return noneAs(t, at)
 	}
 	return &Expr{Op: Const, Type: t, At: at}
 }
+
+// noneAs returns none as a handle, which has the same form at run time.
+func noneAs(t Type, at syntax.Span) *Expr {
+	return &Expr{Op: Box, Type: t, At: at, Args: []*Expr{zero(anError, at)}}
+}
+
+func isNone(x *Expr) bool { return x.Op == Const && x.Type.Is(Error) }
 
 // array takes its type from the first element that has one, else from its place.
 func (c *checker) array(e *syntax.Array) *Expr {
@@ -150,6 +162,9 @@ func (c *checker) array(e *syntax.Array) *Expr {
 	}
 	if refused(x.Args...) {
 		return &Expr{At: e.Span}
+	}
+	if slices.ContainsFunc(x.Args, func(elem *Expr) bool { return elem.Type.Is(Handle) }) {
+		return c.to(x, Handle.Type().Array()) // also if none, which is otherwise an error, comes first
 	}
 	for _, elem := range x.Args {
 		if elem.Type.Rank >= literal.MaxDepth {

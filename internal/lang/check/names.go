@@ -10,7 +10,7 @@ import (
 	"github.com/trigate/trigate/internal/literal"
 )
 
-// maxModulePath bounds the folders that are searched for a dotted path.
+// maxModulePath bounds the directories that are searched for a dotted path.
 const maxModulePath = 32
 
 // A scope is a block.
@@ -39,7 +39,7 @@ func (c *checker) declare(name *syntax.Ident, t Type) *Var {
 	}
 	v := &Var{Name: name.Name, Type: t, At: name.Span, owner: c.scope.fn}
 	switch first := c.scope.vars[v.Name]; {
-	case v.Name == "_" || c.scope.top:
+	case v.Name == "_" || c.scope.top: // at the top level it is a duplicate, which claim has refused
 	case first != nil:
 		c.redeclared(name, first.At)
 	case c.scope.vars == nil:
@@ -67,7 +67,8 @@ func (c *checker) variable(name string) *Var {
 // capture hands v down through each fn between its owner and here.
 func (c *checker) capture(v *Var) {
 	for s := c.scope; s.fn != v.owner; s = s.outer {
-		if v.Captured = true; !slices.Contains(s.fn.Captures, v) {
+		v.Captured = true
+		if !slices.Contains(s.fn.Captures, v) {
 			s.fn.Captures = append(s.fn.Captures, v)
 		}
 	}
@@ -120,6 +121,9 @@ type referent struct {
 }
 
 // resolve returns what p starts with, and the names that are left.
+//
+// A variable hides a function of the file, which hides a built-in, which hides a
+// module. A binding replaces a built-in or a module's function of its name.
 func (c *checker) resolve(p path) (referent, path) {
 	first, whole := p[0].Name, p.String()
 	if v := c.variable(first); v != nil {
@@ -134,7 +138,7 @@ func (c *checker) resolve(p path) (referent, path) {
 	u, rest := c.module(p)
 	switch {
 	case u == nil:
-	case len(u.file.Refusals) > 0:
+	case len(u.file.Refusals) > 0: // the name may be in a statement that did not parse
 		return referent{value: &Expr{At: p.span()}}, nil
 	case u.globals[rest[0].Name] != nil:
 		return referent{value: load(u.globals[rest[0].Name], through(p[0].Span, rest[0].Span))}, rest[1:]
@@ -151,6 +155,7 @@ func load(v *Var, at syntax.Span) *Expr {
 	if v.Type.Kind == Invalid { // that of a loop over what was refused
 		return &Expr{At: at}
 	}
+	v.reads++
 	return &Expr{Op: Load, Type: v.Type, At: at, Var: v}
 }
 
@@ -158,7 +163,7 @@ func load(v *Var, at syntax.Span) *Expr {
 func (c *checker) function(f *Func, p path) referent {
 	bound := c.Bindings[f.Name]
 	switch {
-	case bound == nil || c.units[f.File].prefix == "":
+	case bound == nil || c.units[f.File] == c.entry: // only a module's function can be mocked
 		return referent{fn: f, name: p.String()}
 	case !bound.Equal(&f.Signature):
 		return referent{value: c.refuse(p.span(), diag.Mismatch,

@@ -81,7 +81,8 @@ func (c *checker) binary(e *syntax.Binary) *Expr {
 	if op < Eq {
 		return c.arith(op, x, y, e.Span)
 	}
-	if x, y = c.comparands(op, x, y); refused(x, y) {
+	x, y = c.comparands(op, x, y)
+	if refused(x, y) {
 		return &Expr{At: e.Span}
 	}
 	if !x.Type.Is(Dynamic) && !op.WorksOn(x.Type) {
@@ -96,7 +97,8 @@ func (c *checker) comparands(op Operator, x, y *Expr) (_, _ *Expr) {
 	if refused(x, y) {
 		return x, y
 	}
-	if x.Type.isLoose() && y.Type.isLoose() && (x.Op == Arith || y.Op == Arith) {
+	bothLoose := x.Type.isLoose() && y.Type.isLoose()
+	if bothLoose && (x.Op == Arith || y.Op == Arith) { // arithmetic needs a type, which its literals suggest
 		t := c.defaultType(arith(Plus, open.Type(), x.At, x, y))
 		return c.to(x, t), c.to(y, t)
 	}
@@ -104,7 +106,7 @@ func (c *checker) comparands(op Operator, x, y *Expr) (_, _ *Expr) {
 	asIs := func(field, other *Expr) bool {
 		return field.Type.Is(Dynamic) && (op == Eq || op == Ne) && (other.Type.Rank > 0 || other.Type.Is(Error))
 	}
-	if x.Type.isLoose() && y.Type.isLoose() || asIs(x, y) || asIs(y, x) {
+	if bothLoose || asIs(x, y) || asIs(y, x) {
 		return c.box(x), c.box(y)
 	}
 	return c.unify(x, y)
@@ -112,7 +114,8 @@ func (c *checker) comparands(op Operator, x, y *Expr) (_, _ *Expr) {
 
 // unify gives both operands the type of the first that has one.
 func (c *checker) unify(x, y *Expr) (_, _ *Expr) {
-	if x.Type.isLoose() || y.Type.Is(Duration) && scalesField(x) {
+	takesOthersType := x.Type.isLoose() || y.Type.Is(Duration) && scalesField(x) || y.Type.Is(Handle) && isNone(x)
+	if takesOthersType {
 		return c.to(x, y.Type), y
 	}
 	return x, c.to(y, x.Type)
@@ -126,7 +129,7 @@ func (c *checker) arith(op Operator, x, y *Expr, at syntax.Span) *Expr {
 		return c.badOperator(op, x, at)
 	case x.exact != nil && y.exact != nil:
 		return c.fold(op, x, y, at)
-	case x.Type.isLoose() && (y.Type.isLoose() || op.shifts()):
+	case x.Type.isLoose() && (y.Type.isLoose() || op.shifts()): // a shift's count gives no type, so the place must
 		return arith(op, open.Type(), at, x, y)
 	case x.Type.Is(Duration) && (op == Times || op == Quo):
 		return arith(op, x.Type, at, x, c.asI64(y))
@@ -141,7 +144,8 @@ func (c *checker) arith(op Operator, x, y *Expr, at syntax.Span) *Expr {
 	case x.Type.isLoose() && !op.WorksOn(y.Type):
 		return c.badOperator(op, y, at)
 	}
-	if x, y = c.unify(x, y); refused(x, y) {
+	x, y = c.unify(x, y)
+	if refused(x, y) {
 		return &Expr{At: at}
 	}
 	if x.Type.Is(Text) {
@@ -157,7 +161,7 @@ func (c *checker) arithTo(x *Expr, t Type) *Expr {
 		return c.negate(c.to(left, t), x.At)
 	}
 	right := x.Args[1]
-	if t.Is(Duration) && op == Times && left.exact != nil {
+	if t.Is(Duration) && op == Times && left.exact != nil { // in 2 * c.wait, the duration is on the right
 		return c.arith(op, left, c.to(right, t), x.At)
 	}
 	return c.arith(op, c.to(left, t), right, x.At)

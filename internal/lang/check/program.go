@@ -1,7 +1,6 @@
 // Package check resolves the names and types of a .tri file and of the modules
 // that it reaches. Its result is a Program: a smaller tree than the syntax, in
-// which every value has its type and every conversion is spelled out. Of ours,
-// it imports syntax, diag and literal.
+// which every value has its type and every conversion is spelled out.
 package check
 
 import (
@@ -42,7 +41,11 @@ type Var struct {
 
 	owner   *Func
 	reached bool // the top level has come past a global's declaration
+	reads   int
 }
+
+// IsRead reports whether any expression of the program uses the variable's value.
+func (v *Var) IsRead() bool { return v.reads > 0 }
 
 // An Expr is Op applied to Args.
 type Expr struct {
@@ -87,6 +90,8 @@ const (
 	Host        // a bound Go function, on boxed operands
 	Outside     // an outside read that is built in, on boxed operands
 	Watch       // its operand, which a failed assert shows
+	Must        // the results of its operand, a call, but for the last: an error, which faults
+	Spread      // its boxed operand if that is an array, else an array of just that
 
 	// The built-ins, on boxed operands of which a method's receiver is the first.
 	Concat
@@ -105,6 +110,8 @@ const (
 	AssertEq
 	AssertNe
 	AssertTrue
+	AssertFalse
+	AssertMatch
 	AssertContains
 	AssertOK
 	AssertErr
@@ -120,6 +127,8 @@ const (
 	Upper
 	Lower
 	Replace
+	ToBytes
+	ToText
 	Add
 	Remove
 	Sort
@@ -187,6 +196,13 @@ type (
 		stmt
 		X *Expr
 	}
+	// A Drop says that Error, which Call gave, goes nowhere, or else to the
+	// variable Into. It is then dropped only if nothing reads that variable.
+	Drop struct {
+		stmt
+		Error, Call *Expr
+		Into        *Var
+	}
 	// A Block runs Stmts, whose variables end with it.
 	Block struct {
 		stmt
@@ -198,7 +214,7 @@ type (
 		Cond       *Expr
 		Then, Else []Stmt
 	}
-	// A While runs Body while Cond holds.
+	// A While runs Body while Cond is true.
 	While struct {
 		stmt
 		Cond *Expr
@@ -214,9 +230,10 @@ type (
 	// A Foreach runs Body for each element of In, an array that may be boxed.
 	Foreach struct {
 		stmt
-		Var  *Var
-		In   *Expr
-		Body []Stmt
+		Index *Var // an i64, or nil
+		Var   *Var
+		In    *Expr
+		Body  []Stmt
 	}
 	// A Branch is break or continue.
 	Branch struct {
@@ -229,7 +246,7 @@ type (
 		Pos    literal.Pos
 		Values []*Expr
 	}
-	// An Assert faults unless Cond holds. Name may be nil.
+	// An Assert faults unless Cond is true. Name may be nil.
 	Assert struct {
 		stmt
 		Pos        literal.Pos

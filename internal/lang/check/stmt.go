@@ -24,6 +24,7 @@ func (c *checker) stmt(out []Stmt, s syntax.Stmt) []Stmt {
 	if b, ok := s.(*syntax.Block); ok {
 		return append(out, &Block{Stmts: c.block(b)})
 	}
+	// For coverage, and for a fault that has no expression to take its place from.
 	out = append(out, &Line{Line: int(s.Where().Pos.Line)})
 	switch s := s.(type) {
 	case *syntax.Assign:
@@ -56,12 +57,13 @@ func (c *checker) stmt(out []Stmt, s syntax.Stmt) []Stmt {
 func (c *checker) condition(e syntax.Expr) *Expr { return c.to(c.value(e), aBool) }
 
 // eval checks an expression that stands alone. A call that does nothing but give
-// a value, such as s.trim(), is a slip as much as x == 1 is.
+// a value, such as s.trim(), is a mistake as much as x == 1 is.
 func (c *checker) eval(s *syntax.ExprStmt) Stmt {
 	var x *Expr
 	if call, ok := s.X.(*syntax.Call); ok {
-		if x = c.call(call); acts(x) {
-			return &Eval{X: x}
+		x = c.call(call)
+		if acts(x) {
+			return c.discard(x)
 		}
 	} else {
 		x = c.value(s.X)
@@ -73,7 +75,7 @@ func (c *checker) eval(s *syntax.ExprStmt) Stmt {
 }
 
 func acts(x *Expr) bool {
-	return x.Op == Call || x.Op == Host || x.Op == Outside || x.Op == Add || x.Op == Remove || x.Op == Sort ||
+	return x.Op == Call || x.Op == Host || x.Op == Outside || x.Op == Add || x.Op == Remove || x.Op == Sort || x.Op == Must ||
 		Print <= x.Op && x.Op <= Fail
 }
 
@@ -117,13 +119,43 @@ func (c *checker) foreach(s *syntax.Foreach) Stmt {
 	if s.Var.Type != nil {
 		elem = typeOf(s.Var.Type)
 		out.In = c.to(out.In, elem.Array())
-	} else if out.In = c.settle(out.In); out.In.Type.Rank > 0 || out.In.Type.Is(Dynamic) {
-		elem = onReceiver(element.Type(), out.In.Type)
-	} else if !refused(out.In) {
-		c.refuse(out.In.At, diag.Mismatch, "found %s, want an array", c.describe(out.In))
+	} else {
+		out.In = c.settle(out.In)
+		elem = c.elementOf(out.In)
 	}
-	out.Body = c.loopBody(s.Body, func() { out.Var = c.declare(s.Var.Name, elem) })
+	var first []Stmt
+	body := c.loopBody(s.Body, func() {
+		if s.Index.Name != nil {
+			out.Index = &Var{Type: anI64}
+			first = append(first, c.declareIndex(s.Index, out.Index))
+		}
+		out.Var = c.declare(s.Var.Name, elem)
+	})
+	out.Body = slices.Concat(first, body)
 	return out
+}
+
+func (c *checker) elementOf(list *Expr) Type {
+	if list.Type.Rank > 0 || list.Type.Is(Dynamic) {
+		return onReceiver(element.Type(), list.Type)
+	}
+	if !refused(list) {
+		c.refuse(list.At, diag.Mismatch, "found %s, want an array", c.describe(list))
+	}
+	return Type{}
+}
+
+// declareIndex gives the body its own copy of a foreach's index, in the type that it asks for.
+func (c *checker) declareIndex(index syntax.Var, counter *Var) Stmt {
+	value := load(counter, index.Name.Span)
+	if index.Type != nil {
+		t := typeOf(index.Type)
+		if !t.isInteger() {
+			c.refuse(index.Type.Span, diag.Mismatch, "found `%s`, want an integer type for the index", t)
+		}
+		value = &Expr{Op: Convert, Type: t, At: value.At, Args: []*Expr{value}}
+	}
+	return &Declare{Vars: []*Var{c.declare(index.Name, value.Type)}, Value: value}
 }
 
 func (c *checker) returnStmt(s *syntax.Return) Stmt {
@@ -157,7 +189,8 @@ func (c *checker) values(list []syntax.Expr, n int, at syntax.Span) (values []*E
 			continue
 		}
 		x := c.call(call)
-		if values = []*Expr{x}; len(x.Results) == n {
+		values = []*Expr{x}
+		if len(x.Results) == n {
 			return values, x.Results
 		}
 		if x.Type.Kind == Invalid {
@@ -217,9 +250,9 @@ func ends(list []Stmt) bool {
 			return ends(s.Stmts)
 		case *If:
 			return ends(s.Then) && ends(s.Else)
-		case *While:
+		case *While: // while (true), with no way out but a return
 			return s.Cond.Op == Const && s.Cond.Bits == 1 && !breaks(s.Body)
-		case *Assert:
+		case *Assert: // assert (false)
 			return s.Cond.Op == Const && s.Cond.Bits == 0
 		case *Eval:
 			return s.X.Op == Hold

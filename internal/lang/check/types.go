@@ -8,7 +8,7 @@ import (
 // A Kind is a type that needs no brackets.
 type Kind uint8
 
-// The kinds. Those up to Error can be written in a program.
+// The kinds. Those up to Handle can be written in a program.
 const (
 	Invalid Kind = iota // of what has been refused, and of a call with no single result
 	Bool
@@ -25,6 +25,7 @@ const (
 	Text
 	Chest
 	Error
+	Handle // an opaque Go value
 
 	Dynamic      // a chest's field, or a part of one: its type is known only at run time
 	UntypedInt   // a whole number that has no type yet; in a Program, not below zero
@@ -42,7 +43,7 @@ const (
 
 func (k Kind) String() string {
 	names := [...]string{
-		"void", "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f64", "duration", "text", "chest", "error",
+		"void", "bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f64", "duration", "text", "chest", "error", "handle",
 		"field", "number", "negative", "fraction", "fn", "open", "value", "integer", "element",
 	}
 	return names[k]
@@ -105,9 +106,13 @@ func (t Type) isUntyped() bool { return t.Is(UntypedInt) || t.Is(UntypedFloat) }
 func (t Type) isLoose() bool { return t.isUntyped() || t.Is(Dynamic) || t.Is(open) }
 
 // A Signature is the type of a function.
-type Signature struct{ Params, Results []Type }
+type Signature struct {
+	Params, Results []Type
+	Variadic        bool // a call may list the elements of the last parameter one by one
+}
 
-// Equal reports whether two functions have the same types.
+// Equal reports whether two functions have the same types. Variadic does not count,
+// as such a function also takes an array.
 func (s *Signature) Equal(other *Signature) bool {
 	return slices.Equal(s.Params, other.Params) && slices.Equal(s.Results, other.Results)
 }

@@ -13,19 +13,21 @@ func (c *checker) to(x *Expr, t Type) *Expr {
 	switch {
 	case refused(x), x.Type == t:
 		return x
-	case t.Kind == Invalid:
+	case t.Kind == Invalid: // the place itself was refused
 		return &Expr{At: x.At}
 	case t.Is(Dynamic):
 		return c.box(x)
 	case x.exact != nil:
 		return c.literalTo(x, t)
-	case t.Is(Body):
+	case t.Is(Body): // only an fn will do, and that has the type already
+	case t.Is(Handle) && isNone(x):
+		return noneAs(t, x.At)
 	case t.Is(Duration) && scalesField(x):
 		return c.scaledField(x)
 	case x.Type.Is(Dynamic):
 		return &Expr{Op: Read, Type: t, At: x.At, Args: []*Expr{x}}
 	case x.Type.Is(open) && x.Op == Arith:
-		return c.to(c.arithTo(x, t), t)
+		return c.to(c.arithTo(x, t), t) // again, since the result may still be of another type
 	case x.Type.Is(open) && t.Rank > 0:
 		return c.arrayTo(x, t, t.Elem())
 	}
@@ -101,7 +103,7 @@ func wholeBits(v constant.Value, k Kind) (bits uint64, fits bool) {
 	if v.Kind() != constant.Int {
 		return 0, false
 	}
-	spare := 64 - k.Width()
+	spare := 64 - k.Width() // a number fits if shifting these bits out and back in leaves it as it was
 	if k.IsUnsigned() {
 		n, exact := constant.Uint64Val(v)
 		return n, exact && constant.Sign(v) >= 0 && n<<spare>>spare == n
@@ -144,7 +146,8 @@ func (c *checker) untyped(x *Expr) *Expr {
 	} else if constant.Sign(x.exact) < 0 {
 		holder, kind = I64, UntypedNeg
 	}
-	if x = c.literalTo(x, holder.Type()); !refused(x) {
+	x = c.literalTo(x, holder.Type())
+	if !refused(x) {
 		x.Type = kind.Type()
 	}
 	return x
@@ -218,7 +221,8 @@ func (c *checker) integer(x *Expr) *Expr {
 
 // asI64 converts an integer of any type.
 func (c *checker) asI64(x *Expr) *Expr {
-	if x = c.integer(x); refused(x) || x.Type.Is(I64) {
+	x = c.integer(x)
+	if refused(x) || x.Type.Is(I64) {
 		return x
 	}
 	return &Expr{Op: Convert, Type: anI64, At: x.At, Args: []*Expr{x}}

@@ -1,6 +1,6 @@
 // Package diag is the catalogue of the .tri language's refusals and faults, and
 // the form in which they are printed. Users keep these lines in transcripts, so
-// their wording does not change. Of ours, it imports only literal.
+// their wording does not change.
 package diag
 
 // A Code names a rule of the language.
@@ -39,6 +39,7 @@ const (
 	Assert    Code = "S.assert"
 	Invariant Code = "S.invariant"
 	TestBlock Code = "S.test"
+	Must      Code = "S.must"
 	Overflow  Code = "R.overflow"
 	Divide    Code = "R.divide"
 	Bounds    Code = "R.bounds"
@@ -85,6 +86,7 @@ func Catalogue() []Rule {
 		{Assert, "contract", "`assert (expr, \"name\")`"},
 		{Invariant, "contract", "`invariant (expr, \"name\")`"},
 		{TestBlock, "contract", "`test(\"name\", fn() { })` has a name of its own, and stands outside fixtures"},
+		{Must, "contract", "`must(call)` gives a call's other results only if its error is `none`"},
 		{Overflow, "overflow", "a result must fit its type; no number wraps around"},
 		{Divide, "divide", "the divisor of an integer or a duration must not be zero"},
 		{Bounds, "bounds", "an index runs from 0 to `count() - 1`, and `has` says whether a chest has a field"},

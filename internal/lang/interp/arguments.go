@@ -22,7 +22,7 @@ func (p *Program) params() []*check.Var {
 // NeedsArguments reports whether main has parameters that only named data can fill.
 func (p *Program) NeedsArguments() bool { return len(p.params()) > 0 && !p.argv }
 
-// refusals holds the case's arguments to the parameters of main.
+// refusals checks the case's arguments against the parameters of main.
 func (m *machine) refusals() (list []diag.Refusal) {
 	refuse := func(pos literal.Pos, code diag.Code, msg string) {
 		list = append(list, diag.Refusal{Source: cmp.Or(m.ArgumentsFrom, m.entry().Source), Pos: pos, Code: code, Msg: msg})
@@ -43,6 +43,7 @@ func (m *machine) refusals() (list []diag.Refusal) {
 			refuse(e.Pos, diag.ArgumentType, e.Msg)
 		}
 	}
+	// If every field has filled a parameter, none is extra.
 	for i := 0; given < len(m.Arguments.Fields) && i < len(m.Arguments.Fields); i++ {
 		f := &m.Arguments.Fields[i]
 		if !slices.ContainsFunc(params, func(v *check.Var) bool { return v.Name == f.Name }) {
@@ -131,7 +132,8 @@ func (m *machine) arrayLiteral(v *literal.Value, t check.Type) (value, error) {
 	a, err := m.newArray(t, len(v.Fields))
 	for i := 0; i < len(v.Fields) && err == nil; i++ {
 		var elem value
-		if elem, err = m.fromLiteral(&v.Fields[i].Value, t); err == nil {
+		elem, err = m.fromLiteral(&v.Fields[i].Value, t)
+		if err == nil {
 			err = m.push(a, elem)
 		}
 	}
@@ -146,7 +148,8 @@ func (m *machine) chestLiteral(v *literal.Value) (value, error) {
 			t = check.ParseType(f.Type)
 		}
 		var val value
-		if val, err = m.fromLiteral(&f.Value, t); err == nil {
+		val, err = m.fromLiteral(&f.Value, t)
+		if err == nil {
 			err = m.addField(c, f.Name, val)
 		}
 	}

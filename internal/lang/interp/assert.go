@@ -2,6 +2,8 @@ package interp
 
 import (
 	"fmt"
+	"io"
+	"regexp"
 	"strings"
 
 	"github.com/trigate/trigate/internal/lang/check"
@@ -11,6 +13,7 @@ import (
 // softAssert records a failure and gives false, or gives true. The last operand is
 // the message.
 func (m *machine) softAssert(op check.Op, args []value) (value, error) {
+	m.assertions++
 	got, lead := args[0], args[len(args)-1].text()
 	var other value
 	if len(args) == 3 {
@@ -44,6 +47,14 @@ func (m *machine) complaint(op check.Op, got, other value) (string, error) {
 		if got.bits == 0 {
 			return "got false", nil
 		}
+	case check.AssertFalse:
+		if got.bits != 0 {
+			return "got true", nil
+		}
+	case check.AssertMatch:
+		if found, err := m.matches(got.text(), other.text()); !found {
+			return show(got) + " does not match " + show(other), err
+		}
 	case check.AssertContains:
 		if found, err := m.contains(got, other); !found {
 			return show(got) + " does not contain " + show(other), err
@@ -71,6 +82,8 @@ func (m *machine) equality(op check.Op, got, other value) (string, error) {
 	switch same, err := m.equal(got, other, 0); {
 	case err != nil:
 		return "", err
+	case op == check.AssertEq && !same && got.typ().Is(check.Handle) && show(got) == show(other):
+		return "got another " + show(got) + " than the one wanted: handles compare as by Go's ==", nil
 	case op == check.AssertEq && !same:
 		return "got " + show(got) + ", want " + show(other), nil
 	case op == check.AssertNe && same:
@@ -85,7 +98,7 @@ func lacking(got, part string) string {
 
 func (m *machine) contains(in, part value) (bool, error) {
 	if a, ok := in.ref.(*array); ok {
-		return m.holds(a, part)
+		return m.hasElement(a, part)
 	}
 	if _, err := m.read(part, check.Text.Type()); err != nil {
 		return false, err
@@ -97,6 +110,37 @@ func (m *machine) contains(in, part value) (bool, error) {
 		return ref.find(part.text()) >= 0, nil
 	}
 	return false, m.wrongType(in, "text, an array or a chest")
+}
+
+// matches reports whether a regular expression matches any part of s.
+func (m *machine) matches(s, pattern string) (bool, error) {
+	if m.pattern == nil || m.pattern.String() != pattern {
+		compiled, err := regexp.Compile(pattern)
+		if err != nil {
+			return false, faultf(diag.WrongType, "assert_match: %s", oneLine(err.Error()))
+		}
+		m.pattern = compiled
+	}
+	// Matching takes the product of the two lengths, so it reads through the budget.
+	from := &meteredReader{m: m, s: strings.NewReader(s), cost: 1 + len(pattern)/64}
+	found := m.pattern.MatchReader(from)
+	return found && from.err == nil, from.err
+}
+
+// A meteredReader ends early if the case's time does.
+type meteredReader struct {
+	m    *machine
+	s    *strings.Reader
+	cost int
+	err  error
+}
+
+func (r *meteredReader) ReadRune() (rune, int, error) {
+	r.err = r.m.work(r.cost)
+	if r.err != nil {
+		return 0, 0, io.EOF
+	}
+	return r.s.ReadRune()
 }
 
 func (m *machine) faulting(body *closure, part string) (string, error) {

@@ -22,6 +22,7 @@ type Block struct {
 	Verdict  verdict.Verdict
 	Messages []string // its own failure lines, or the cause of its hold
 	Elapsed  time.Duration
+	Vacuous  bool // it passed with no assertion, and has no blocks inside
 	Blocks   []Block
 }
 
@@ -32,7 +33,8 @@ type tests struct {
 
 	notes       []string
 	differences int
-	loading     bool // a module's top level is running, whose tests are not this case's
+	assertions  int64 // how many have run, hard or soft
+	loading     bool  // a module's top level is running, whose tests are not this case's
 	inFixture   bool
 	ranLeaf     bool // a block ran that has no others inside
 }
@@ -44,7 +46,8 @@ type scope struct {
 	before, after []value         // the fixtures that it has declared so far
 	declared      map[string]bool // its blocks, as go test spells them, whether they ran or not
 
-	failures int // its own
+	asserted bool // its body has, as opposed to its fixtures
+	failures int  // its own
 	messages []string
 	blocks   []Block
 }
@@ -56,14 +59,16 @@ func (s *scope) failed() bool {
 // record fails the current block, or else the case. The detail is for reports only.
 func (m *machine) record(line, detail string) error {
 	s := m.scope
-	switch s.failures++; {
+	s.failures++
+	switch {
 	case s.failures > maxFailures+1:
 		return nil
 	case s.failures > maxFailures:
 		line, detail = fmt.Sprintf("more than %d failures: the rest are left out", maxFailures), ""
 	}
 	if m.SourceTest && s.outer != nil {
-		if s.messages = append(s.messages, line); detail != "" {
+		s.messages = append(s.messages, line)
+		if detail != "" {
 			s.messages = append(s.messages, detail)
 		}
 		return m.keep(len(line) + len(detail))
@@ -79,7 +84,7 @@ func (m *machine) record(line, detail string) error {
 
 func (m *machine) addFixture(op check.Op, body value) error {
 	switch s := m.scope; {
-	case m.loading:
+	case m.loading: // a module's fixtures are for its own tests
 	case m.inFixture:
 		return faultf(diag.TestBlock, "a fixture cannot declare a fixture")
 	case op == check.BeforeEach:
@@ -107,16 +112,20 @@ func (m *machine) test(name string, body *closure) error {
 	start := time.Now()
 	m.scope = s
 	err := m.runBlock(body)
+	vacuous := false
+	if err == nil && !s.asserted && s.declared == nil && !s.failed() {
+		vacuous, err = m.noAssertion(body.fn)
+	}
 	m.scope = outer
 	m.ranLeaf = m.ranLeaf || s.declared == nil
 
-	block := Block{Name: name, Verdict: verdict.Pass, Messages: s.messages, Elapsed: time.Since(start), Blocks: s.blocks}
+	block := Block{Name: name, Verdict: verdict.Pass, Messages: s.messages, Elapsed: time.Since(start), Vacuous: vacuous, Blocks: s.blocks}
 	if cause, held := verdict.Held(err); held {
 		block.Verdict, block.Messages = verdict.Hold, append(block.Messages, cause)
 	} else if err != nil {
 		block.Verdict, block.Messages = verdict.Fail, append(block.Messages, "did not end: "+err.Error())
 	}
-	if s.failed() {
+	if s.failed() { // last, as a failure outranks a hold
 		block.Verdict = verdict.Fail
 	}
 	outer.blocks = append(outer.blocks, block)
@@ -148,24 +157,26 @@ func (m *machine) runBlock(body *closure) error {
 	outer := m.scope.outer
 	err := m.setUp(outer)
 	if err == nil {
+		before := m.assertions
 		err = m.call(body.fn, body.cells)
+		m.scope.asserted = m.assertions > before
 	}
-	err = m.contain(err)
+	err = m.catchFault(err)
 	for s := outer; s != nil; s = s.outer {
 		for _, after := range slices.Backward(s.after) {
 			if _, held := verdict.Held(err); err != nil && !held {
 				return err // out of time, memory or output, so no more code can run
 			}
-			if trouble := m.contain(m.fixture(after.closure())); trouble != nil {
-				err = trouble
+			if fixtureErr := m.catchFault(m.fixture(after.closure())); fixtureErr != nil {
+				err = fixtureErr
 			}
 		}
 	}
 	return err
 }
 
-// contain makes a fault a failure of the current block.
-func (m *machine) contain(err error) error {
+// catchFault makes a fault a failure of the current block.
+func (m *machine) catchFault(err error) error {
 	if f := asFault(err); f != nil {
 		return m.record(f.report(), "")
 	}

@@ -11,7 +11,7 @@ import (
 
 // builtin runs a built-in that has one result or none, on boxed operands.
 func (m *machine) builtin(op check.Op, args []value) (value, error) {
-	switch {
+	switch { // the operations are declared in groups
 	case op >= check.Count:
 		return m.method(op, args[0], args[1:])
 	case op >= check.AssertEq:
@@ -19,11 +19,11 @@ func (m *machine) builtin(op check.Op, args []value) (value, error) {
 	}
 	switch op {
 	case check.Concat:
-		return m.concat(args[0].text(), args[1].text())
+		return m.concat(args[0].ref.(*text), args[1].text())
 	case check.Render:
 		return m.asText(args[0])
 	case check.NewError:
-		return m.newFailure(args[0].text())
+		return m.newFailure(args[0].text(), nil)
 	case check.Print, check.Eprint:
 		return value{}, m.print(op, args[0])
 	case check.Hold:
@@ -40,13 +40,6 @@ func (m *machine) builtin(op check.Op, args []value) (value, error) {
 	default:
 		return value{}, m.addFixture(op, args[0])
 	}
-}
-
-func (m *machine) concat(x, y string) (value, error) {
-	if err := m.spend(textSize + len(x) + len(y)); err != nil {
-		return value{}, err
-	}
-	return value{ref: &text{s: x + y}}, nil
 }
 
 func (m *machine) asText(v value) (value, error) {
@@ -70,7 +63,7 @@ func (m *machine) print(op check.Op, v value) error {
 		to = m.Stderr
 	}
 	if m.output != nil {
-		absorb(m.output.of(op), line)
+		addToDigest(m.output.of(op), m.masked(line))
 	}
 	if err := write(to, line); err != nil {
 		return err
@@ -85,4 +78,4 @@ func write(to io.Writer, s string) error {
 	return nil
 }
 
-func absorb(h hash.Hash, s string) { _, _ = io.WriteString(h, s) } // a hash takes all that it is given
+func addToDigest(h hash.Hash, s string) { _, _ = io.WriteString(h, s) } // a hash takes all that it is given

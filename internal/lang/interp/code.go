@@ -1,8 +1,7 @@
 // Package interp runs checked .tri programs. It compiles each once to code for a
 // register machine, which any number of cases then run side by side, each with
 // its own state. The machine keeps its own stack, so no program can overflow
-// Go's, and all that a case holds can be measured. Of ours, it imports check and
-// what check imports, verdict and testname.
+// Go's, and all the memory that a case uses can be measured.
 package interp
 
 import (
@@ -20,11 +19,12 @@ type Program struct {
 	texts []value
 	hits  []*atomic.Bool
 
-	loads      []*function
-	main       *function
-	paramTypes []string // main's, as a header writes them
-	argv       bool
-	globals    []*check.Var
+	loads          []*function
+	main           *function
+	paramTypes     []string // main's, as a header writes them
+	argv           bool
+	mainAlwaysTrue bool
+	globals        []*check.Var
 }
 
 type function struct {
@@ -84,15 +84,16 @@ const (
 	opReturn     // b values from a; c registers may refer to something
 	opIndexWord  // a = b[c], a scalar
 	opPushWord   // a.add(b), a scalar
+	opAsserting  // an assert is about to be checked
 
 	opArith   // a = b operator c
 	opCompare // a = b operator c
 	opConvert // a = b as the kind c
 	opRead    // a = b as the site's type
 	opReadInteger
-	opNewCell // a = a cell that holds a
-	opGetCell // a = what b holds
-	opSetCell // a holds b
+	opNewCell // a = a cell that contains a
+	opGetCell // a = the content of the cell b
+	opSetCell // the cell a now contains b
 	opClosure // a = funcs[b], with c cells from a
 	opArray   // a = an array of the site's type, with room for its elements
 	opChest   // a = a chest, with room for b fields
@@ -105,5 +106,8 @@ const (
 	opBuiltin // a = the site's built-in on b operands from a
 	opHost    // the same, for what may have several results
 	opFault   // an assert has failed; its watches start at a, and its name is b or -1
+	opMust    // fault unless the error a is none
+	opDrop    // the error a is not used
+	opSpread  // a = b if that is an array, else [b]
 	opCover   // hits[a] is reached
 )

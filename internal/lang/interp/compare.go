@@ -45,19 +45,24 @@ func (m *machine) order(x, y value) (order int, ordered bool, err error) {
 	if !first || !second {
 		return 0, false, faultf(diag.WrongType, "%s and %s have no order", describe(x), describe(y))
 	}
-	return strings.Compare(a.s, b.s), true, m.work(len(a.s) / 64)
+	return strings.Compare(a.s, b.s), true, m.work(min(len(a.s), len(b.s)) / 64)
 }
 
 // equal compares two boxed values part by part. It takes no short cut where they
-// are one object, which may hold NaN, or itself.
+// are one object, which may contain NaN, or itself.
 func (m *machine) equal(x, y value, depth int) (bool, error) {
 	if err := m.work(1); err != nil {
 		return false, err
 	}
 	switch a := x.ref.(type) {
+	case *handle:
+		return a.equals(y)
 	case *text:
 		b, ok := y.ref.(*text)
-		return ok && a.s == b.s, m.work(len(a.s) / 64)
+		if !ok || len(a.s) != len(b.s) {
+			return false, nil
+		}
+		return a.s == b.s, m.work(len(a.s) / 64)
 	case *failure:
 		b, ok := y.ref.(*failure)
 		return ok && a.s == b.s, m.work(len(a.s) / 64)
@@ -71,6 +76,9 @@ func (m *machine) equal(x, y value, depth int) (bool, error) {
 			return m.allEqual(len(a.fields), depth, func(i int) (value, value) { return a.fields[i].value, b.lookUp(a.fields[i].name) })
 		}
 		return false, nil
+	}
+	if b, isHandle := y.ref.(*handle); isHandle {
+		return b.equals(x)
 	}
 	if measurable(x, y) {
 		order, ordered := compareNumbers(x, y)

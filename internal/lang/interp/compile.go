@@ -20,12 +20,14 @@ func Compile(checked *check.Program, cover Cover) *Program {
 		if cover != nil {
 			lines[top.File] = cover(top.File)
 		}
-		if len(top.Body) > 0 || top == checked.Loads[len(checked.Loads)-1] {
+		isEntry := top == checked.Loads[len(checked.Loads)-1] // kept even if empty, as it names the program
+		if len(top.Body) > 0 || isEntry {
 			p.loads = append(p.loads, c.function(top))
 		}
 	}
 	if checked.Main != nil {
 		p.main = c.function(checked.Main)
+		p.mainAlwaysTrue = mainReturnsOnlyTrue(p.main.File)
 		for _, t := range p.main.Params {
 			p.paramTypes = append(p.paramTypes, t.String())
 		}
@@ -66,8 +68,8 @@ type generator struct {
 	top   int32 // the first free register
 
 	// A register that is given up must not keep its object from being garbage.
-	dirty   int32 // registers from here up have referred to nothing since the last sweep
-	touched int32 // nor from here up, ever
+	refsEnd    int32 // registers from here up have referred to nothing since they were last cleared
+	maxRefsEnd int32 // nor from here up, ever
 
 	at      syntax.Span // where the next instruction comes from
 	loop    *loop
@@ -87,9 +89,9 @@ func (g *generator) body() {
 	for _, v := range g.fn.Args {
 		g.bind(v, g.alloc(!v.Type.IsScalar()))
 	}
-	g.fn.size = max(g.fn.size, int32(len(g.fn.Results)))
+	g.fn.size = max(g.fn.size, int32(len(g.fn.Results))) // the results land in the first registers
 	g.stmts(g.fn.Body)
-	g.emit(instr{op: opReturn, c: g.touched})
+	g.emit(instr{op: opReturn, c: g.maxRefsEnd})
 }
 
 func (g *generator) emit(in instr) *site {
@@ -121,25 +123,29 @@ func (g *generator) alloc(refers bool) int32 {
 	g.top++
 	g.fn.size = max(g.fn.size, g.top)
 	if refers {
-		g.soil(g.top)
+		g.mayRefer(g.top)
 	}
 	return g.top - 1
 }
 
-func (g *generator) soil(end int32) { g.dirty, g.touched = max(g.dirty, end), max(g.touched, end) }
+// mayRefer notes that the registers before end may refer to objects.
+func (g *generator) mayRefer(end int32) {
+	g.refsEnd, g.maxRefsEnd = max(g.refsEnd, end), max(g.maxRefsEnd, end)
+}
 
-// sweep drops what the registers refer to, from the given one up.
-func (g *generator) sweep(from int32) {
-	if g.dirty > from {
-		g.emit(instr{op: opClear, a: from, b: g.dirty})
-		g.dirty = from
+// clearFrom drops what the registers refer to, from the given one up.
+func (g *generator) clearFrom(from int32) {
+	if g.refsEnd > from {
+		g.emit(instr{op: opClear, a: from, b: g.refsEnd})
+		g.refsEnd = from
 	}
 }
 
-// bind makes a register, which holds v's first value, the home of v.
+// bind gives v the register that has its first value.
 func (g *generator) bind(v *check.Var, reg int32) {
-	if g.regs[v] = reg; v.Captured {
-		g.soil(reg + 1)
+	g.regs[v] = reg
+	if v.Captured {
+		g.mayRefer(reg + 1)
 		g.emit(instr{op: opNewCell, kind: kindOf(v.Type), a: reg})
 	}
 }

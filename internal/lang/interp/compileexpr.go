@@ -6,7 +6,7 @@ import (
 	"github.com/trigate/trigate/internal/lang/check"
 )
 
-// operand returns a register that holds x: a variable's own, or a new one.
+// operand returns a register that contains x: a variable's own, or a new one.
 func (g *generator) operand(x *check.Expr) int32 {
 	switch {
 	case x.Op == check.Load && !x.Var.Global && !x.Var.Captured:
@@ -37,7 +37,7 @@ func (g *generator) push(x *check.Expr) int32 {
 		g.build(x, to)
 	}
 	g.top = to
-	if x.Type.Kind == check.Invalid {
+	if x.Type.Kind == check.Invalid { // a call with no result, or several
 		for _, t := range x.Results {
 			g.alloc(!t.IsScalar())
 		}
@@ -58,7 +58,7 @@ func (g *generator) compute(x *check.Expr, to int32) bool {
 		}
 	case check.TextConst:
 		g.emit(instr{op: opText, a: to, b: int32(len(g.texts))})
-		g.texts = append(g.texts, value{ref: &text{object{shared}, x.Text}})
+		g.texts = append(g.texts, value{ref: constantText(x.Text)})
 	case check.Load:
 		g.load(x.Var, to)
 	case check.Arith:
@@ -71,6 +71,8 @@ func (g *generator) compute(x *check.Expr, to int32) bool {
 		}
 	case check.Read:
 		g.emitFor(x, instr{op: opRead, a: to, b: g.operand(x.Args[0])})
+	case check.Spread:
+		g.emitFor(x, instr{op: opSpread, a: to, b: g.operand(x.Args[0])})
 	case check.ReadInteger:
 		g.emitFor(x, instr{op: opReadInteger, a: to, b: g.operand(x.Args[0])})
 	case check.Convert:
@@ -102,14 +104,17 @@ func (g *generator) arith(x *check.Expr, to int32) {
 	in := instr{op: opArith, kind: kindOf(x.Type), operator: x.Operator, a: to, b: g.operand(x.Args[0])}
 	adds, subtracts := x.Operator == check.Plus, x.Operator == check.Minus
 	signed, right := in.kind == check.I64 || in.kind == check.Duration, x.Args[len(x.Args)-1]
-	if signed && (adds || subtracts) && right.Op == check.Const && int64(right.Bits) != math.MinInt64 {
-		if in.op, in.imm = opAddConst, right.Bits; subtracts {
+	negatableConst := right.Op == check.Const && int64(right.Bits) != math.MinInt64
+	if signed && (adds || subtracts) && negatableConst {
+		in.op, in.imm = opAddConst, right.Bits
+		if subtracts {
 			in.imm = -in.imm
 		}
 		g.emitFor(x, in)
 		return
 	}
-	if in.c = in.b; len(x.Args) == 2 {
+	in.c = in.b // a negation has no second operand, but the machine reads one
+	if len(x.Args) == 2 {
 		in.c = g.operand(right)
 	}
 	switch {
@@ -129,16 +134,20 @@ func (g *generator) arith(x *check.Expr, to int32) {
 func (g *generator) build(x *check.Expr, to int32) {
 	switch x.Op {
 	case check.Compare, check.Not, check.And, check.Or:
-		var holds label
+		// Set true, and jump over setting false if the condition is true.
+		var isTrue label
 		g.emit(instr{op: opConst, a: g.alloc(false), imm: 1})
-		g.branch(x, true, &holds)
+		g.branch(x, true, &isTrue)
 		g.emit(instr{op: opConst, a: to})
-		g.place(holds)
+		g.place(isTrue)
+	case check.Must:
+		g.push(x.Args[0])
+		g.emitFor(x, instr{op: opMust, a: to + int32(len(x.Results))})
 	case check.MakeArray:
 		g.emitFor(x, instr{op: opArray, a: g.alloc(true)})
 		for _, elem := range x.Args {
 			g.emitFor(x, instr{op: opPush, a: to, b: g.operand(elem)})
-			g.top = to + 1
+			g.top = to + 1 // each element reuses the same registers, however many there are
 		}
 	case check.MakeChest:
 		g.emitFor(x, instr{op: opChest, a: g.alloc(true), b: int32(len(x.Args) / 2)})
@@ -157,7 +166,8 @@ func (g *generator) build(x *check.Expr, to int32) {
 }
 
 func (g *generator) call(x *check.Expr, to int32) {
-	if x.Op == check.Add && x.Args[0].Op == check.Box && x.Args[0].Args[0].Type.Elem().IsScalar() {
+	addsScalar := x.Op == check.Add && x.Args[0].Op == check.Box && x.Args[0].Args[0].Type.Elem().IsScalar()
+	if addsScalar { // common enough to have an instruction, which boxes nothing
 		g.emitFor(x, instr{op: opPushWord, a: g.operand(x.Args[0]), b: g.operand(x.Args[1].Args[0])})
 		return
 	}
@@ -190,7 +200,7 @@ func (g *generator) branch(x *check.Expr, when bool, l *label) {
 		g.place(decided)
 	case x.Op != check.Compare:
 		g.jump(l, jumpOn(g.operand(x), when))
-	case x.Args[0].Type.IsScalar() && !x.Args[0].Type.Is(check.F64):
+	case x.Args[0].Type.IsScalar() && !x.Args[0].Type.Is(check.F64): // NaN and -0 do not compare as their bits do
 		g.jump(l, g.compareWords(x, when))
 	default:
 		in := instr{op: opCompare, kind: kindOf(x.Args[0].Type), operator: x.Operator, b: g.operand(x.Args[0]), c: g.operand(x.Args[1])}
@@ -209,11 +219,11 @@ func (g *generator) compareWords(x *check.Expr, when bool) instr {
 	if op == check.Ne || op == check.Ge || op == check.Le { // the opposites of ==, < and >
 		when = !when
 	}
-	pick := func(holds, fails opcode) opcode {
+	pick := func(ifTrue, ifFalse opcode) opcode {
 		if when {
-			return holds
+			return ifTrue
 		}
-		return fails
+		return ifFalse
 	}
 	left, signed := g.operand(x.Args[0]), !right.Type.Kind.IsUnsigned()
 	equality, swapped := op == check.Eq || op == check.Ne, op == check.Gt || op == check.Le
@@ -227,7 +237,7 @@ func (g *generator) compareWords(x *check.Expr, when bool) instr {
 	}
 	in := instr{op: pick(opJumpLess, opJumpNotLess), a: left, b: g.operand(right)}
 	if signed {
-		in.imm = 1 << 63
+		in.imm = 1 << 63 // with the sign bit flipped, signed numbers order as unsigned ones do
 	}
 	if swapped {
 		in.a, in.b = in.b, in.a

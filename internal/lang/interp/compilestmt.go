@@ -10,27 +10,27 @@ import (
 func (g *generator) stmts(list []check.Stmt) {
 	for _, s := range list {
 		if d, ok := s.(*check.Declare); ok {
-			g.declare(d)
+			g.declare(d) // which keeps its registers, where any other statement gives them back
 			continue
 		}
 		top := g.top
 		g.stmt(s)
 		g.top = top
-		g.sweep(top)
+		g.clearFrom(top)
 	}
 }
 
 // block compiles statements whose variables end with them.
 func (g *generator) block(list []check.Stmt, first func()) {
-	top, dirty := g.top, g.dirty
-	g.dirty = 0 // what a condition left is swept once, behind the whole statement
+	top, refsEnd := g.top, g.refsEnd
+	g.refsEnd = 0 // what a condition left is cleared once, behind the whole statement
 	if first != nil {
 		first()
 	}
 	g.stmts(list)
-	inner := g.dirty
-	g.sweep(top)
-	g.top, g.dirty = top, max(dirty, inner) // a break goes round the sweep
+	inner := g.refsEnd
+	g.clearFrom(top)
+	g.top, g.refsEnd = top, max(refsEnd, inner) // a break skips the clearing
 }
 
 func (g *generator) stmt(s check.Stmt) {
@@ -41,6 +41,10 @@ func (g *generator) stmt(s check.Stmt) {
 		g.assign(s.Target, s.Value)
 	case *check.Eval:
 		g.push(s.X)
+	case *check.Drop:
+		if s.Into == nil || !s.Into.IsRead() {
+			g.emitFor(s.Call, instr{op: opDrop, a: g.operand(s.Error)})
+		}
 	case *check.Block:
 		g.block(s.Stmts, nil)
 	case *check.If:
@@ -76,9 +80,9 @@ func (g *generator) line(n int) {
 func (g *generator) declare(s *check.Declare) {
 	first := g.push(s.Value)
 	if len(s.Vars) == 1 && s.Vars[0].Type.IsScalar() {
-		g.sweep(first)
+		g.clearFrom(first)
 	} else {
-		g.sweep(g.top)
+		g.clearFrom(g.top)
 	}
 	for i, v := range s.Vars {
 		g.bind(v, first+int32(i))
@@ -158,13 +162,19 @@ func (g *generator) repeat(s *check.Repeat) {
 
 func (g *generator) foreach(s *check.Foreach) {
 	l, list := new(loop), g.push(s.In)
-	g.alloc(false)
-	g.alloc(false)
+	g.alloc(false) // the next index
+	g.alloc(false) // the length at the start, so that added elements are not visited
 	elem := g.alloc(!s.Var.Type.IsScalar())
 	g.emitFor(s.In, instr{op: opIterate, a: list})
 	g.jump(&l.next, instr{op: opJump})
 	start := int32(len(g.code))
-	g.loopBody(l, s.Body, func() { g.bind(s.Var, elem) })
+	g.loopBody(l, s.Body, func() {
+		g.bind(s.Var, elem)
+		if s.Index != nil { // opNext has already counted past this element
+			g.bind(s.Index, g.alloc(false))
+			g.emit(instr{op: opAddConst, a: g.regs[s.Index], b: list + 1, imm: math.MaxUint64})
+		}
+	})
 	g.emitFor(s.In, instr{op: opNext, a: list, c: start})
 	g.place(l.end)
 }
@@ -173,8 +183,8 @@ func (g *generator) returnStmt(s *check.Return) {
 	results := g.fn.Results
 	if len(results) == 1 && results[0].IsScalar() {
 		reg := g.operand(s.Values[0])
-		if g.touched > 0 {
-			g.emit(instr{op: opClear, b: g.touched})
+		if g.maxRefsEnd > 0 {
+			g.emit(instr{op: opClear, b: g.maxRefsEnd})
 		}
 		g.emit(instr{op: opReturnWord, a: reg}).at.Pos = s.Pos
 	} else {
@@ -182,11 +192,14 @@ func (g *generator) returnStmt(s *check.Return) {
 		for _, x := range s.Values {
 			g.push(x)
 		}
-		g.emit(instr{op: opReturn, a: first, b: int32(len(results)), c: g.touched}).at.Pos = s.Pos
+		g.emit(instr{op: opReturn, a: first, b: int32(len(results)), c: g.maxRefsEnd}).at.Pos = s.Pos
 	}
 }
 
 func (g *generator) assert(s *check.Assert) {
+	if !s.Invariant {
+		g.emit(instr{op: opAsserting})
+	}
 	fault := instr{op: opFault, a: g.top, b: -1}
 	g.watches = make(map[*check.Expr]int32, len(s.Watches))
 	for _, w := range s.Watches {
@@ -195,12 +208,12 @@ func (g *generator) assert(s *check.Assert) {
 	if len(s.Watches) > 0 { // an operand that is not reached stays clear
 		g.emit(instr{op: opClear, a: fault.a, b: g.top})
 	}
-	var holds label
-	g.branch(s.Cond, true, &holds)
+	var isTrue label
+	g.branch(s.Cond, true, &isTrue)
 	if s.Name != nil {
 		fault.b = g.operand(s.Name)
 	}
 	site := g.emit(fault)
 	site.at.Pos, site.assert = s.Pos, s
-	g.place(holds)
+	g.place(isTrue)
 }

@@ -1,14 +1,16 @@
 package interp
 
 import (
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/literal"
 )
 
-// A Datum is an exact copy of a value, which shares nothing that can change. Its
-// Type can be stored by String and read back by check.ParseType.
+// A Datum is an exact copy of a value, which but for Go shares nothing that can
+// change. Its Type can be stored by String and read back by check.ParseType.
 type Datum struct {
 	Name string // if it is a field of a chest
 	Type check.Type
@@ -19,19 +21,22 @@ type Datum struct {
 	Text  string   // text, which may be any bytes, or an error's message
 	Words []uint64 // the elements of an array of scalars, each as Bits
 	Items []Datum  // the elements of any other array, or the fields of a chest
+
+	// Go is the value of a handle, or the error itself. It cannot be stored.
+	Go any
 }
 
-const datumSize = 96
+const datumSize = 112
 
 // TextDatum returns s as a datum.
 func TextDatum(s string) Datum { return Datum{Type: check.Text.Type(), Text: s} }
 
-// ErrorDatum returns err's message as an error, or none.
+// ErrorDatum returns err as an error, or none.
 func ErrorDatum(err error) Datum {
 	if err == nil {
 		return Datum{Type: check.Error.Type()}
 	}
-	return Datum{Type: check.Error.Type(), Bits: 1, Text: err.Error()}
+	return Datum{Type: check.Error.Type(), Bits: 1, Text: err.Error(), Go: err}
 }
 
 // Len returns how many elements an array has.
@@ -60,7 +65,7 @@ func (d *Datum) String() string {
 	if !d.isA(check.Dynamic.Type(), 0) {
 		return "a malformed " + d.Type.String()
 	}
-	m := machine{meter: meter{allowance: unbounded}, fuel: unbounded}
+	m := machine{meter: meter{allowance: unbounded}, budget: math.MaxInt}
 	v, _ := m.load(d) // which fails only for want of memory or time
 	return show(v)
 }
@@ -74,11 +79,17 @@ func (m *machine) export(v value, depth int) (d Datum, err error) {
 	case *text:
 		d.Text = ref.s
 	case *failure:
-		d.Bits, d.Text = 1, ref.s
+		if ref.err == nil { // kept, so that Go gets the same value each time
+			ref.err = errors.New(ref.s)
+		}
+		d.Bits, d.Text, d.Go = 1, ref.s, ref.err
+	case *handle:
+		d.Go = ref.value
 	case *chest:
 		d.Items, err = m.exportAll(len(ref.fields), depth+1, func(i int) field { return ref.fields[i] })
 	case *array:
-		if err = m.spend(len(ref.words) * wordSize); err == nil {
+		err = m.spendEach(len(ref.words), wordSize)
+		if err == nil {
 			d.Words = slices.Clone(ref.words)
 			d.Items, err = m.exportAll(len(ref.items), depth+1, func(i int) field { return field{value: ref.items[i]} })
 		}
@@ -89,7 +100,7 @@ func (m *machine) export(v value, depth int) (d Datum, err error) {
 }
 
 func (m *machine) exportAll(n, depth int, item func(int) field) ([]Datum, error) {
-	if err := m.spend(n * datumSize); err != nil || n == 0 {
+	if err := m.spendEach(n, datumSize); err != nil || n == 0 {
 		return nil, err
 	}
 	list := make([]Datum, n)
@@ -106,11 +117,15 @@ func (m *machine) exportAll(n, depth int, item func(int) field) ([]Datum, error)
 
 // isA reports whether d is a sound value of type t. A datum may come from a file.
 func (d *Datum) isA(t check.Type, depth int) bool {
-	if d.Type != t && !t.Is(check.Dynamic) || d.Type.Kind == check.Invalid || d.Type.Kind > check.UntypedFloat {
+	isNone := d.Type.Is(check.Error) && d.Bits == 0
+	fitsType := d.Type == t || t.Is(check.Dynamic) || t.Is(check.Handle) && isNone
+	if !fitsType || d.Type.Kind == check.Invalid || d.Type.Kind > check.UntypedFloat {
 		return false
 	}
 	inner := check.Dynamic.Type()
 	switch {
+	case d.Type.Is(check.Handle):
+		return d.Go != nil
 	case d.Type.Rank == 0 && d.Type.Kind != check.Chest:
 		return d.Type.Kind != check.Dynamic && isSound(d.Type.Kind, d.Bits)
 	case depth >= literal.MaxDepth, isUntyped(d.Type.Kind):
@@ -141,7 +156,10 @@ func (m *machine) load(d *Datum) (value, error) {
 	case d.Type.Kind == check.Text:
 		return m.newText(d.Text)
 	case d.Type.Kind == check.Error && d.Bits == 1:
-		return m.newFailure(d.Text)
+		cause, _ := d.Go.(error)
+		return m.newFailure(d.Text, cause)
+	case d.Type.Kind == check.Handle:
+		return value{ref: &handle{value: d.Go}}, m.spend(listSize)
 	}
 	return scalar(d.Type.Kind, d.Bits), nil
 }
@@ -164,7 +182,8 @@ func (m *machine) loadChest(d *Datum) (value, error) {
 	c, err := m.newChest(len(d.Items))
 	for i := 0; i < len(d.Items) && err == nil; i++ {
 		var v value
-		if v, err = m.load(&d.Items[i]); err == nil && c.find(d.Items[i].Name) < 0 {
+		v, err = m.load(&d.Items[i])
+		if err == nil && c.find(d.Items[i].Name) < 0 { // an edited tape may name a field twice
 			err = m.addField(c, d.Items[i].Name, v)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	glanceable     = 60      // bytes of a value in which a reader finds the difference unaided
+	shortValue     = 60      // bytes of a value in which a reader finds the difference unaided
 	maxDiffed      = 20_000  // parts of two values that go-cmp is given, where 8 bytes of text are one
 	maxDiffSteps   = 200_000 // comparisons that it may make: they double with each level of arrays
 	maxDifferences = 20      // for one case
@@ -24,30 +24,32 @@ const (
 // Its white space varies on purpose, so it must never reach a case's output.
 // Nothing can interrupt go-cmp, so its work is bounded.
 func (m *machine) difference(got, want value) string {
-	if max(len(show(got)), len(show(want))) <= glanceable || m.differences >= maxDifferences || m.ctx.Err() != nil {
+	if max(len(show(got)), len(show(want))) <= shortValue || m.differences >= maxDifferences || m.ctx.Err() != nil {
 		return ""
 	}
 	m.differences++
-	p := plainer{left: maxDiffed}
+	p := converter{left: maxDiffed}
 	x, y := p.plain(want, 0), p.plain(got, 0)
 	if p.left < 0 {
 		return tooLargeToDiff
 	}
 	steps := 0
 	giveUp := cmp.FilterPath(func(cmp.Path) bool { steps++; return steps > maxDiffSteps }, cmp.Ignore())
-	if cmp.Equal(x, y, giveUp); steps > maxDiffSteps {
+	cmp.Equal(x, y, giveUp) // a trial run, only to count the steps
+	if steps > maxDiffSteps {
 		return tooLargeToDiff
 	}
 	return "difference (-want +got):\n" + strings.TrimSuffix(cmp.Diff(x, y), "\n")
 }
 
-// A plainer turns values into the Go values that go-cmp prints best.
-type plainer struct{ left int }
+// A converter turns values into the Go values that go-cmp prints best.
+type converter struct{ left int }
 
 // plain gives any, since a chest's fields have no one type. Numbers that are equal
 // in .tri get one Go type.
-func (p *plainer) plain(v value, depth int) any {
-	if p.left--; p.left < 0 || depth > literal.MaxDepth {
+func (p *converter) plain(v value, depth int) any {
+	p.left--
+	if p.left < 0 || depth > literal.MaxDepth {
 		p.left = -1
 		return nil
 	}
@@ -70,11 +72,19 @@ func (p *plainer) plain(v value, depth int) any {
 	case *failure:
 		p.left -= len(ref.s) / 8
 		return errorText(ref.s)
+	case *handle:
+		if ref.isNil() {
+			return nil
+		}
+		return handleText(ref.String())
 	}
 	return plainScalar(v)
 }
 
-type errorText string
+type (
+	errorText  string
+	handleText string
+)
 
 func plainScalar(v value) any {
 	switch k := v.kind(); {

@@ -14,15 +14,15 @@ func (m *machine) wrongType(v value, want string) error {
 // read takes a boxed value as the type that its place asks for. An untyped number
 // must fit it, and an untyped array has that type from now on.
 func (m *machine) read(v value, t check.Type) (value, error) {
-	k := v.kind()
+	k, wantsInteger := v.kind(), t.Rank == 0 && t.Kind.IsInteger()
 	switch a, isArray := v.ref.(*array); {
-	case v.typ() == t, t.Is(check.Dynamic):
+	case v.typ() == t, t.Is(check.Dynamic), t.Is(check.Handle) && v.isNone():
 		return v, nil
 	case isUntyped(k) && t.Is(check.F64):
 		return scalar(check.F64, math.Float64bits(v.float())), nil
-	case isUntyped(k) && isWhole(k) && t.Rank == 0 && t.Kind.IsInteger() && fits(v.bits, v.negative(), t.Kind):
+	case isUntyped(k) && isWhole(k) && wantsInteger && fits(v.bits, v.negative(), t.Kind):
 		return scalar(t.Kind, v.bits), nil
-	case k == check.UntypedFloat && t.Rank == 0 && t.Kind.IsInteger() && v.float() == math.Trunc(v.float()):
+	case k == check.UntypedFloat && wantsInteger && v.float() == math.Trunc(v.float()): // such as 1e3
 		if n, ok := truncate(v.float(), t.Kind); ok {
 			return scalar(t.Kind, n), nil
 		}
@@ -36,14 +36,27 @@ func (m *machine) settle(a *array, elem check.Type) error {
 	typed, err := m.newArray(elem, len(a.items))
 	for i := 0; i < len(a.items) && err == nil; i++ {
 		var v value
-		if v, err = m.read(a.items[i], elem); err == nil {
+		v, err = m.read(a.items[i], elem)
+		if err == nil {
 			err = m.push(typed, v)
 		}
 	}
 	if err == nil {
-		*a = *typed
+		*a = *typed // in place, as every reference to the array must see its type
 	}
 	return err
+}
+
+// spread returns the array that a field fills a ...T parameter with.
+func (m *machine) spread(v value) (value, error) {
+	if _, isArray := v.ref.(*array); isArray {
+		return v, nil
+	}
+	a, err := m.newArray(check.Dynamic.Type(), 1)
+	if err == nil {
+		err = m.push(a, v)
+	}
+	return value{ref: a}, err
 }
 
 func (m *machine) readInteger(v value) (uint64, error) {
@@ -123,13 +136,14 @@ func (m *machine) set(in, key, v value, late bool) error {
 	if i < 0 {
 		return m.addField(c, name, v)
 	}
-	if v, err = m.replacing(c.fields[i].value, v); err == nil {
+	v, err = m.replacing(c.fields[i].value, v)
+	if err == nil {
 		c.fields[i].value = v
 	}
 	return err
 }
 
-// replacing holds the new value of a field to the type of the old one.
+// replacing checks the new value of a field against the type of the old one.
 func (m *machine) replacing(old, v value) (value, error) {
 	switch t := old.typ(); {
 	case isUntyped(t.Kind) && !isNumber(v.kind()):
@@ -147,14 +161,14 @@ func (m *machine) replacing(old, v value) (value, error) {
 // operand that has one. Untyped numbers give an untyped number.
 func (m *machine) lateArith(op check.Operator, x, y value) (value, error) {
 	if op == check.Times && y.kind() == check.Duration {
-		x, y = y, x
+		x, y = y, x // the left operand decides the type
 	}
 	left, right := lateTypes(op, x, y)
 	if left.Is(check.Text) && op == check.Plus {
 		if _, err := m.read(y, left); err != nil {
 			return value{}, err
 		}
-		return m.concat(x.text(), y.text())
+		return m.concat(x.ref.(*text), y.text())
 	}
 	if scales := left.Is(check.Duration) && right != left; !scales && !op.WorksOn(left) {
 		return value{}, faultf(diag.WrongType, "%s: `%s` does not work on %s", m.site().source(), op, describe(x))
@@ -177,7 +191,8 @@ func (m *machine) lateArith(op check.Operator, x, y value) (value, error) {
 }
 
 func lateTypes(op check.Operator, x, y value) (left, right check.Type) {
-	switch left = x.typ(); {
+	left = x.typ()
+	switch {
 	case left.Is(check.Duration) && (op == check.Times || op == check.Quo):
 		return left, check.I64.Type()
 	case !isUntyped(x.kind()):

@@ -94,7 +94,8 @@ func (s *site) excerpt(at syntax.Span) string {
 		if t.Offset > end {
 			b.WriteByte(' ')
 		}
-		if end = t.Offset + len(t.Text); strings.Contains(t.Text, "\n") {
+		end = t.Offset + len(t.Text)
+		if strings.Contains(t.Text, "\n") { // raw text over several lines
 			t.Text = quote(t.Value)
 		}
 		b.WriteString(t.Text)
@@ -110,8 +111,8 @@ func oneLine(s string) string {
 	return s
 }
 
-// broken returns the fault of an assert or an invariant that does not hold.
-func (m *machine) broken(in *instr, r []value) error {
+// failedAssert returns the fault of an assert or an invariant that is false.
+func (m *machine) failedAssert(in *instr, r []value) error {
 	s := m.site()
 	code, what := diag.Assert, "assert"
 	if s.assert.Invariant {
@@ -122,7 +123,7 @@ func (m *machine) broken(in *instr, r []value) error {
 	}
 	var operands []string
 	for i, watch := range s.assert.Watches {
-		if v := r[int(in.a)+i]; v.ref != nil {
+		if v := r[int(in.a)+i]; v.ref != nil { // else && or || skipped it
 			if operand := s.excerpt(watch.At) + " = " + show(v); !slices.Contains(operands, operand) {
 				operands = append(operands, operand)
 			}

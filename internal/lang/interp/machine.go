@@ -3,6 +3,7 @@ package interp
 import (
 	"bufio"
 	"context"
+	"regexp"
 
 	"github.com/trigate/trigate/internal/lang/diag"
 )
@@ -21,12 +22,13 @@ type machine struct {
 	frames  []frame // where each open call returns to
 	frame           // where the machine is, whenever it is not in its inner loop
 	free    int32   // the first register of the stack above the running built-in's
-	fuel    int
+	budget  int     // steps left until the next look at the context
 	meter
 
-	store  store
-	output *outputDigest // nil unless there is an Outside
-	stdin  *bufio.Reader
+	store   store
+	output  *outputDigest // nil unless there is an Outside
+	stdin   *bufio.Reader
+	pattern *regexp.Regexp // the last that assert_match used, as it is often called in a loop
 
 	tests
 	returned int32 // the instruction that ended the last call from Go
@@ -47,7 +49,7 @@ func (m *machine) call(fn *function, args []value) error {
 	m.frames = append(m.frames, outer)
 	m.frame = frame{fn.entry, free}
 	err := m.traced(m.run(floor))
-	if err != nil {
+	if err != nil { // the case may go on after a fault, and what the calls referred to is garbage
 		clear(m.stack[free:min(len(m.stack), int(m.base+m.site().fn.size))])
 	}
 	m.frame, m.free, m.frames = outer, free, m.frames[:floor]
@@ -59,6 +61,7 @@ func (m *machine) prepare(fn *function, base int32) (err error) {
 	if len(m.frames) >= maxCalls {
 		return faultf(diag.Depth, "calls are nested deeper than the limit of %d", maxCalls)
 	}
+	// The capacity never passes the limit, so the inner loop need check only that.
 	if n := len(m.frames); n == cap(m.frames) {
 		m.frames = append(make([]frame, 0, min(4*n+4, maxCalls)), m.frames...)
 	}
@@ -179,7 +182,8 @@ func (m *machine) run(floor int) error {
 			}
 			continue
 		case opLoop:
-			if m.fuel--; m.fuel >= 0 {
+			m.budget--
+			if m.budget >= 0 {
 				pc = in.c
 				continue
 			}
@@ -188,7 +192,8 @@ func (m *machine) run(floor int) error {
 			if *left == 1 {
 				continue
 			}
-			if m.fuel--; m.fuel >= 0 && *counter != in.imm {
+			m.budget--
+			if m.budget >= 0 && *counter != in.imm {
 				*left, *counter, pc = *left-1, *counter+1, in.c
 				continue
 			}
@@ -197,13 +202,15 @@ func (m *machine) run(floor int) error {
 			if i >= r[in.a+2].bits || i >= uint64(a.len()) {
 				continue
 			}
-			if m.fuel--; m.fuel >= 0 {
+			m.budget--
+			if m.budget >= 0 {
 				r[in.a+3], r[in.a+1].bits, pc = a.at(int(i)), i+1, in.c
 				continue
 			}
 		case opCall:
 			fn, depth := m.funcs[in.b], len(m.frames)
-			if m.fuel--; m.fuel >= 0 && depth < cap(m.frames) && int(in.a+fn.size) < len(r) {
+			m.budget--
+			if m.budget >= 0 && depth < cap(m.frames) && int(in.a+fn.size) < len(r) {
 				m.frames = m.frames[:depth+1]
 				m.frames[depth] = frame{pc, m.base}
 				m.base += in.a
@@ -214,7 +221,7 @@ func (m *machine) run(floor int) error {
 			if in.op == opReturnWord {
 				r[0].bits = r[in.a].bits
 			} else {
-				handBack(r, in)
+				moveResults(r, in)
 			}
 			depth := len(m.frames) - 1
 			if depth == floor {
@@ -230,6 +237,9 @@ func (m *machine) run(floor int) error {
 				r[in.a].bits = words[i]
 				continue
 			}
+		case opAsserting:
+			m.assertions++
+			continue
 		case opPushWord:
 			if a := r[in.a].array(); len(a.words) < cap(a.words) {
 				a.words = a.words[:len(a.words)+1]
@@ -241,12 +251,12 @@ func (m *machine) run(floor int) error {
 		if err := m.step(in, r); err != nil {
 			return err
 		}
-		code, pc, r = m.code, m.pc, m.stack[m.base:]
+		code, pc, r = m.code, m.pc, m.stack[m.base:] // step may have jumped, or moved the stack
 	}
 }
 
-// handBack moves the results of an opReturn to the call's first registers.
-func handBack(r []value, in *instr) {
+// moveResults moves the results of an opReturn to the call's first registers.
+func moveResults(r []value, in *instr) {
 	copy(r, r[in.a:in.a+in.b])
 	for i := in.b; i < in.c; i++ {
 		r[i].ref = nil

@@ -17,10 +17,10 @@ const (
 	entrySize = 80 // a field or a key of the store, and its name
 )
 
-const unbounded = math.MaxInt
+const unbounded = math.MaxInt64
 
-// fullTank is how many loop turns and calls pass between two looks at the context.
-const fullTank = 4096
+// pollInterval is how many loop turns and calls pass between two looks at the context.
+const pollInterval = 4096
 
 // A meter keeps a case under its memory ceiling. Only when the case has allocated
 // enough that it could have crossed it is what it can still reach measured, so
@@ -28,36 +28,59 @@ const fullTank = 4096
 type meter struct {
 	allowance int64  // what may be allocated before the next measurement
 	building  int64  // allocated by the current instruction, and perhaps in no register yet
-	kept      int64  // held by the results of test blocks
+	kept      int64  // used by the results of test blocks
 	epoch     uint32 // of the last measurement
 }
 
-// poll fills the tank, unless the case's context has ended.
+// poll renews the budget, unless the case's context has ended.
 func (m *machine) poll() error {
 	if m.ctx.Err() != nil {
 		return context.Cause(m.ctx)
 	}
-	m.fuel = fullTank
+	m.budget = pollInterval
 	return nil
 }
 
-// work burns fuel for n steps of a built-in.
+// work takes n steps of a built-in from the budget.
 func (m *machine) work(n int) error {
-	if m.fuel -= n; m.fuel < 0 {
+	m.budget -= n
+	if m.budget < 0 {
 		return m.poll()
 	}
 	return nil
 }
 
-// spend asks leave to allocate n bytes.
-func (m *machine) spend(n int) error {
-	m.building += int64(n)
-	if m.allowance -= int64(n); m.allowance < 0 {
+// reserve asks whether n bytes may be allocated.
+func (m *machine) reserve(n int64) error {
+	m.building += n
+	m.allowance -= n
+	if m.allowance < 0 {
 		if err := m.measure(); err != nil {
 			return err
 		}
 	}
-	return m.work(1 + n/64)
+	if n > maxAllocation {
+		return fmt.Errorf("%s: the case needs more memory at once than this platform can address", m.place())
+	}
+	return m.work(1 + int(n/64))
+}
+
+// maxAllocation matters on 32-bit platforms, where the default ceiling is above it.
+const maxAllocation = min(math.MaxInt, 1<<47)
+
+// spend is reserve for a size that is no product, and so cannot have overflowed.
+func (m *machine) spend(n int) error { return m.reserve(int64(n)) }
+
+// spendEach is reserve for n things of one size.
+func (m *machine) spendEach(n, size int) error { return m.reserve(product(n, size)) }
+
+// product multiplies two sizes. One that would overflow is still past every limit.
+func product(a, b int) int64 {
+	const huge = 1 << 60
+	if b > 0 && int64(a) > huge/int64(b) {
+		return huge
+	}
+	return int64(a) * int64(b)
 }
 
 // keep is spend for what stays until the case ends.
@@ -82,7 +105,7 @@ func (m *machine) measure() error {
 }
 
 func (m *machine) reachable() int64 {
-	m.epoch = m.epoch%(shared-1) + 1
+	m.epoch = m.epoch%(shared-1) + 1 // never 0, which a new object has, nor shared
 	t := tracer{epoch: m.epoch, size: m.store.size}
 	t.values(m.stack)
 	t.values(m.globals)
@@ -114,7 +137,8 @@ func (t *tracer) values(list []value) {
 }
 
 func (o *object) mark(epoch uint32) (first bool) {
-	if first = o.seen != epoch && o.seen != shared; first {
+	first = o.seen != epoch && o.seen != shared
+	if first {
 		o.seen = epoch
 	}
 	return first
@@ -126,7 +150,12 @@ func (t *tracer) reach(r ref) {
 	}
 	switch r := r.(type) {
 	case *text:
-		t.size += int64(textSize + len(r.s))
+		if r.buf == nil {
+			t.size += int64(len(r.s))
+		} else if r.buf.mark(t.epoch) {
+			t.size += r.buf.size()
+		}
+		t.size += textSize
 	case *failure:
 		t.size += int64(textSize + len(r.s))
 	default:
@@ -138,8 +167,12 @@ func (t *tracer) enter(r ref) {
 	t.size += listSize
 	switch r := r.(type) {
 	case *array:
-		t.size += int64(cap(r.words)) * wordSize
-		t.values(r.items)
+		if r.elem.IsScalar() {
+			t.size += product(r.removed+cap(r.words), wordSize)
+		} else {
+			t.size += product(r.removed, valueSize)
+			t.values(r.items)
+		}
 	case *chest:
 		for _, f := range r.fields {
 			t.size += int64(entrySize + len(f.name))
@@ -157,8 +190,9 @@ func (m *machine) newText(s string) (value, error) {
 	return value{ref: &text{s: s}}, m.spend(textSize + len(s))
 }
 
-func (m *machine) newFailure(message string) (value, error) {
-	return value{ref: &failure{s: message}}, m.spend(textSize + len(message))
+// newFailure makes an error. If it came from Go, cause is that value.
+func (m *machine) newFailure(message string, cause error) (value, error) {
+	return value{ref: &failure{s: message, err: cause}}, m.spend(textSize + len(message))
 }
 
 // newArray returns an empty array with room for n elements.
@@ -171,6 +205,7 @@ func (m *machine) newArray(elem check.Type, n int) (*array, error) {
 }
 
 func (m *machine) makeRoom(a *array, n int) (err error) {
+	a.removed = 0 // the copy leaves that room behind
 	if a.elem.IsScalar() {
 		a.words, err = regrow(m, a.words, n, wordSize)
 	} else {
@@ -181,7 +216,7 @@ func (m *machine) makeRoom(a *array, n int) (err error) {
 
 // regrow returns a copy of list with room for exactly n elements of the given size.
 func regrow[T any](m *machine, list []T, n, size int) ([]T, error) {
-	if err := m.spend((n - cap(list)) * size); err != nil {
+	if err := m.spendEach(n-cap(list), size); err != nil {
 		return list, err
 	}
 	return append(make([]T, 0, n), list...), nil

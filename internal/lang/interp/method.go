@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
@@ -18,9 +16,7 @@ func (m *machine) method(op check.Op, receiver value, args []value) (value, erro
 	var err error
 	switch ref := receiver.ref.(type) {
 	case *text:
-		if err = m.work(len(ref.s) / 64); err == nil {
-			result, err = m.textMethod(op, ref.s, args)
-		}
+		result, err = m.textMethod(op, ref, args)
 	case *array:
 		result, err = m.arrayMethod(op, ref, args)
 	case *chest:
@@ -37,88 +33,8 @@ func (m *machine) method(op check.Op, receiver value, args []value) (value, erro
 	return result, err
 }
 
-// These return the zero value for a method that their type does not have, and
-// none for one without a result.
-
-func (m *machine) textMethod(op check.Op, s string, args []value) (value, error) {
-	switch op {
-	case check.Count:
-		return whole(utf8.RuneCountInString(s)), nil
-	case check.Contains:
-		if _, err := m.read(args[0], check.Text.Type()); err != nil {
-			return value{}, err
-		}
-		return truth(strings.Contains(s, args[0].text())), nil
-	case check.StartsWith:
-		return truth(strings.HasPrefix(s, args[0].text())), nil
-	case check.EndsWith:
-		return truth(strings.HasSuffix(s, args[0].text())), nil
-	case check.Trim:
-		return m.newText(strings.Clone(strings.TrimSpace(s)))
-	case check.Upper:
-		return m.newText(strings.ToUpper(s))
-	case check.Lower:
-		return m.newText(strings.ToLower(s))
-	case check.Split:
-		return m.split(s, args[0].text())
-	case check.Replace:
-		return m.replace(s, args[0].text(), args[1].text())
-	case check.Slice:
-		from, to, err := span(args, utf8.RuneCountInString(s), "text", "character")
-		if err != nil {
-			return value{}, err
-		}
-		s = s[offset(s, from):]
-		return m.newText(strings.Clone(s[:offset(s, to-from)]))
-	default:
-		return value{}, nil
-	}
-}
-
-// offset returns how many bytes the first n characters of s have.
-func offset(s string, n int) int {
-	for i := range s {
-		if n--; n < 0 {
-			return i
-		}
-	}
-	return len(s)
-}
-
-// span reads the operands of slice, on something that is n parts long.
-func span(args []value, n int, what, part string) (from, to int, err error) {
-	from, first := position(args[0], n+1)
-	to, second := position(args[1], n+1)
-	if first && second && from > to {
-		err = faultf(diag.Bounds, "slice(%d, %d) ends before it starts", from, to)
-	} else if !first || !second {
-		err = faultf(diag.Bounds, "slice(%s, %s) is outside %s of %s", show(args[0]), show(args[1]), what, diag.Counted(n, part))
-	}
-	return from, to, err
-}
-
-func (m *machine) split(s, separator string) (value, error) {
-	a, err := m.newArray(check.Text.Type(), strings.Count(s, separator)+1)
-	if err != nil {
-		return value{}, err
-	}
-	for part := range strings.SplitSeq(s, separator) {
-		v, err := m.newText(strings.Clone(part))
-		if err != nil {
-			return value{}, err
-		}
-		a.items = append(a.items, v)
-	}
-	return value{ref: a}, nil
-}
-
-func (m *machine) replace(s, old, with string) (value, error) {
-	if err := m.spend(textSize + len(s) + strings.Count(s, old)*(len(with)-len(old))); err != nil {
-		return value{}, err
-	}
-	return value{ref: &text{s: strings.ReplaceAll(s, old, with)}}, nil
-}
-
+// arrayMethod and chestMethod return the zero value for a method that their type
+// does not have, and none for one without a result.
 func (m *machine) arrayMethod(op check.Op, a *array, args []value) (value, error) {
 	switch op {
 	case check.Count:
@@ -130,7 +46,7 @@ func (m *machine) arrayMethod(op check.Op, a *array, args []value) (value, error
 		}
 		return none(), err
 	case check.Contains:
-		found, err := m.holds(a, args[0])
+		found, err := m.hasElement(a, args[0])
 		return truth(found), err
 	case check.Remove:
 		return m.remove(a, args[0])
@@ -138,6 +54,8 @@ func (m *machine) arrayMethod(op check.Op, a *array, args []value) (value, error
 		return m.slice(a, args)
 	case check.Sort:
 		return none(), m.sort(a)
+	case check.ToText:
+		return m.toText(value{ref: a})
 	case check.Join:
 		return m.join(a, args[0].text())
 	default:
@@ -145,7 +63,7 @@ func (m *machine) arrayMethod(op check.Op, a *array, args []value) (value, error
 	}
 }
 
-func (m *machine) holds(a *array, v value) (found bool, err error) {
+func (m *machine) hasElement(a *array, v value) (found bool, err error) {
 	for i := 0; i < a.len() && !found && err == nil; i++ {
 		found, err = m.equal(a.at(i), v, 1)
 	}
@@ -157,13 +75,27 @@ func (m *machine) remove(a *array, key value) (value, error) {
 	if err != nil {
 		return value{}, err
 	}
-	removed := a.at(i)
-	if a.elem.IsScalar() {
-		a.words = slices.Delete(a.words, i, i+1)
-	} else {
-		a.items = slices.Delete(a.items, i, i+1)
+	// The shorter side moves, so that taking from either end costs nothing.
+	element, after := a.at(i), a.len()-i-1
+	fromFront := i < after
+	if fromFront {
+		a.removed++
 	}
-	return removed, m.work((a.len() - i) / 8)
+	if a.elem.IsScalar() {
+		a.words = without(a.words, i, fromFront)
+	} else {
+		a.items = without(a.items, i, fromFront)
+	}
+	return element, m.work(min(i, after) / 8)
+}
+
+func without[T any](list []T, i int, fromFront bool) []T {
+	if !fromFront {
+		return slices.Delete(list, i, i+1)
+	}
+	copy(list[1:], list[:i])
+	clear(list[:1]) // or it would keep its object alive
+	return list[1:]
 }
 
 func (m *machine) slice(a *array, args []value) (value, error) {
@@ -187,13 +119,15 @@ func (m *machine) sort(a *array) (err error) {
 		if err != nil {
 			return 0 // which ends the sort in one pass
 		}
-		n, ordered, trouble := m.order(x, y)
-		if err = trouble; err == nil && !ordered {
+		var n int
+		var ordered bool
+		n, ordered, err = m.order(x, y)
+		if err == nil && !ordered {
 			return cmp.Compare(truth(!math.IsNaN(x.float())).bits, truth(!math.IsNaN(y.float())).bits)
 		}
 		return n
 	}
-	slices.SortFunc(a.items, order)
+	slices.SortFunc(a.items, order) // one of the two is empty
 	slices.SortFunc(a.words, func(x, y uint64) int { return order(scalar(a.elem.Kind, x), scalar(a.elem.Kind, y)) })
 	return err
 }

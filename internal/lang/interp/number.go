@@ -14,12 +14,12 @@ import (
 
 func addSigned(x, y uint64) (sum uint64, ok bool) {
 	sum = x + y
-	return sum, int64((sum^x)&(sum^y)) >= 0
+	return sum, int64((sum^x)&(sum^y)) >= 0 // it overflowed if its sign is that of neither operand
 }
 
 func subSigned(x, y uint64) (rest uint64, ok bool) {
 	rest = x - y
-	return rest, int64((x^y)&(rest^x)) >= 0
+	return rest, int64((x^y)&(rest^x)) >= 0 // it overflowed if the signs differ, and that of x was lost
 }
 
 // largest returns the largest value of an integer kind.
@@ -111,7 +111,7 @@ func unsignedArith(op check.Operator, x, y uint64) (n uint64, ok bool) {
 		return x | y, true
 	case check.BitXor:
 		return x ^ y, true
-	default:
+	default: // a negation
 		return 0, x == 0
 	}
 }
@@ -125,8 +125,11 @@ func signedArith(op check.Operator, x, y int64) (n uint64, ok bool) {
 	case check.Negate:
 		return subSigned(0, uint64(x))
 	case check.Times:
+		// The unsigned product's high word is corrected for each negative factor. The
+		// product fits if that word only repeats the sign of the low one.
 		high, low := bits.Mul64(uint64(x), uint64(y))
-		return low, int64(high)-x>>63&y-y>>63&x == int64(low)>>63
+		signedHigh := int64(high) - x>>63&y - y>>63&x
+		return low, signedHigh == int64(low)>>63
 	case check.Quo:
 		return uint64(x / y), x != math.MinInt64 || y != -1
 	case check.Rem:
@@ -218,7 +221,8 @@ func (m *machine) convert(v value, to check.Kind) (uint64, error) {
 }
 
 func truncate(f float64, to check.Kind) (n uint64, ok bool) {
-	if f = math.Trunc(f); f < 0 {
+	f = math.Trunc(f)
+	if f < 0 {
 		n = uint64(int64(f))
 		return n, f >= math.MinInt64 && fits(n, true, to)
 	}

@@ -3,6 +3,7 @@ package interp
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
@@ -16,7 +17,7 @@ import (
 // functions that are bound as outside reads.
 //
 // A recorder calls Live, and keeps the read, its State and the answer. A replayer
-// never calls Live: it holds the read and its State to those that were kept, and
+// never calls Live: it compares the read and its State with those that were kept, and
 // gives the kept answer back. Result.State is the state after the last read.
 type Outside interface {
 	// Answer answers one read. An error ends the case, past any test block or
@@ -27,13 +28,13 @@ type Outside interface {
 
 // A Read is one question to the world. It is valid until it is answered.
 type Read struct {
-	Name string // as called, such as "clock.now" or "rates.get"
-	File string // as diagnostics name it
-	Pos  literal.Pos
-	Args []Datum
+	Name  string // as called, such as "clock.now" or "rates.get"
+	File  string // as diagnostics name it
+	Pos   literal.Pos
+	Args  []Datum
+	Bound bool // it calls a Go function, and is not built in
 
-	m     *machine
-	bound bool
+	m *machine
 }
 
 // An Answer is how a read or a call of a bound function ended: with Values, one
@@ -50,10 +51,10 @@ type Answer struct {
 // Live asks the world. An error says that there is no answer, as when the case's
 // time has run out, and must be returned.
 func (r *Read) Live() (Answer, error) {
-	if r.bound {
+	if r.Bound {
 		return r.m.Host.Call(r.m.ctx, r.Name, r.Args)
 	}
-	values, err := r.m.ask(r.Name, r.Args)
+	values, err := r.m.readLive(r.Name, r.Args)
 	return Answer{Values: values}, err
 }
 
@@ -77,13 +78,18 @@ func (m *machine) host(x *check.Expr, r []value) error {
 		return faultf(diag.Bounds, "no number is at least 0 and below %s", show(r[0]))
 	}
 	s := m.site()
-	read := &Read{Name: x.Text, File: s.fn.File.Source.Name, Pos: s.at.Pos, m: m, bound: x.Op == check.Host}
-	var err error
-	if read.Args, err = m.exportAll(len(x.Args), 0, func(i int) field { return field{value: r[i]} }); err != nil {
+	read := &Read{Name: x.Text, File: s.fn.File.Source.Name, Pos: s.at.Pos, m: m, Bound: x.Op == check.Host}
+	args, err := m.exportAll(len(x.Args), 0, func(i int) field { return field{value: r[i]} })
+	if err != nil {
 		return err
 	}
+	read.Args = args
+	isOutside := !read.Bound || m.Host.IsOutside(read.Name)
+	if isOutside && slices.ContainsFunc(args, containsHandle) { // on a tape, any two would match
+		return faultf(diag.WrongType, "%s is an outside read, and a tape cannot keep a handle", x.Text)
+	}
 	var answer Answer
-	if m.Outside != nil && (!read.bound || m.Host.IsOutside(read.Name)) {
+	if isOutside && m.Outside != nil {
 		answer, err = m.Outside.Answer(read)
 	} else {
 		answer, err = read.Live()
@@ -111,7 +117,8 @@ func (m *machine) accept(x *check.Expr, answer Answer, r []value) (err error) {
 		if !answer.Values[i].isA(t, 0) {
 			return m.badAnswer(x)
 		}
-		if r[i], err = m.load(&answer.Values[i]); err != nil {
+		r[i], err = m.load(&answer.Values[i])
+		if err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
@@ -88,7 +89,7 @@ error("end of input")
 	replayed, second, err := run(t, source, interp.Input{Outside: outside(func(r *interp.Read) (interp.Answer, error) {
 		kept := tape[0]
 		tape = tape[1:]
-		if diff := cmp.Diff(kept, entry{r.Name, r.Args, r.State(), kept.Answer}); diff != "" {
+		if diff := cmp.Diff(kept, entry{r.Name, r.Args, r.State(), kept.Answer}, cmpopts.IgnoreFields(interp.Datum{}, "Go")); diff != "" {
 			t.Errorf("the replay differs:\n%s", diff)
 		}
 		return kept.Answer, nil

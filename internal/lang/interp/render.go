@@ -26,7 +26,8 @@ var errShownInPart = errors.New("the rest of the value is left out")
 // show returns a value for a diagnostic, cut short if it is long.
 func show(v value) string {
 	var r renderer
-	if r.value(v, 0); r.err != nil {
+	r.value(v, 0)
+	if r.err != nil {
 		return cut(r.out.String()) + "..."
 	}
 	return r.out.String()
@@ -49,7 +50,7 @@ func describe(v value) string {
 		return "the number " + show(v)
 	case t.Kind == check.Dynamic:
 		return "the array " + show(v)
-	case t.Is(check.Error):
+	case t.Is(check.Error), t.Is(check.Handle): // these show their type
 		return show(v)
 	default:
 		return t.String() + " " + show(v)
@@ -71,7 +72,8 @@ func (r *renderer) write(s string) {
 	case r.err != nil:
 		return
 	case r.m != nil:
-		if r.err = r.m.spend(len(s)); r.err != nil {
+		r.err = r.m.spend(len(s))
+		if r.err != nil {
 			return
 		}
 	case r.out.Len()+len(s) > shownBytes:
@@ -81,7 +83,7 @@ func (r *renderer) write(s string) {
 }
 
 func (r *renderer) quoted(s string) {
-	if r.m == nil && len(s) > 2*shownBytes {
+	if r.m == nil && len(s) > 2*shownBytes { // the rest would be quoted only to be cut
 		s = s[:2*shownBytes]
 	}
 	r.write(strconv.Quote(s))
@@ -95,6 +97,8 @@ func (r *renderer) value(v value, depth int) {
 		r.write("error(")
 		r.quoted(ref.s)
 		r.write(")")
+	case *handle:
+		r.write(ref.String())
 	case *array:
 		r.list("[", "]", ref.len(), depth, func(i int) { r.value(ref.at(i), depth+1) })
 	case *chest:

@@ -32,12 +32,14 @@ type Input struct {
 	Open           func(path string) (io.ReadCloser, error) // for fs.read, which gives the error's text
 	Host           Host                                     // needed if the program calls bindings
 	Outside        Outside                                  // if nil, reads go straight to the world
+	Mask           func(string) string                      // if set, applied to the output and the store before they enter a Digest
 	MemoryCeiling  int64                                    // in bytes; 0 for none
 
 	// SourceTest makes the exit status a verdict, and keeps the failures of test
 	// blocks in their results and off Stderr.
 	SourceTest bool
 	Select     func(block []string) bool // which blocks to run; nil for all
+	Strict     bool                      // a test that runs no assertion fails, as does a dropped error
 }
 
 // A Result is how a run ended. Beside an error, its Exit means nothing.
@@ -47,6 +49,7 @@ type Result struct {
 	Notes      []string // for a report, and never for a transcript
 	Refused    bool     // the arguments do not fit main
 	Deselected bool     // Select chose no block that has no others inside, and nothing else failed
+	Vacuous    bool     // a source test passed with no assertion, by a main that always returns true
 	Fault      string   // the one that ended the program, without its place
 	State      Digest   // at the end, if there is an Outside
 }
@@ -68,12 +71,20 @@ func (p *Program) Run(ctx context.Context, in *Input) (Result, error) {
 		if f := asFault(err); f != nil {
 			result.Fault = f.Error()
 		}
+		if m.SourceTest && result.Exit == 0 && err == nil && m.mainProvesNothing() {
+			result.Vacuous = !m.Strict
+			if m.Strict {
+				err = m.strictFailure(m.sites[m.returned].place() + ": strict: main ran no assertion, and can only return true")
+			}
+		}
 		result.Exit, err = m.conclude(result.Exit, err)
 	}
 	result.Notes = m.notes
 	if m.SourceTest {
 		result.Blocks = m.root.blocks
-		result.Deselected = m.deselected() && err == nil && !m.root.failed() && (result.Exit == 0 || p.main == nil && result.Exit == exitFailed)
+		onlyFailureIsNothingRan := p.main == nil && result.Exit == exitFailed
+		nothingFailed := err == nil && !m.root.failed() && (result.Exit == 0 || onlyFailureIsNothingRan)
+		result.Deselected = m.deselected() && nothingFailed
 	}
 	if m.output != nil {
 		result.State = m.state()
@@ -90,7 +101,8 @@ func (m *machine) start() (exit int, err error) {
 	}
 	m.zeroGlobals()
 	for i, top := range m.loads {
-		if m.loading = i < len(m.loads)-1; len(top.Body) > 0 {
+		m.loading = i < len(m.loads)-1
+		if len(top.Body) > 0 {
 			if err := m.call(top, nil); err != nil {
 				return 0, err
 			}
@@ -99,7 +111,8 @@ func (m *machine) start() (exit int, err error) {
 	if m.main == nil {
 		return 0, nil
 	}
-	if err = m.arguments(); err == nil {
+	err = m.arguments()
+	if err == nil {
 		err = m.call(m.main, nil)
 	}
 	if err != nil || len(m.main.Results) == 0 {
@@ -120,6 +133,8 @@ func (m *machine) zeroGlobals() {
 			m.globals[i].ref = new(chest)
 		case t.Kind == check.Text:
 			m.globals[i].ref = new(text)
+		case t.Kind == check.Handle:
+			m.globals[i] = none()
 		default:
 			m.globals[i] = scalar(t.Kind, 0)
 		}

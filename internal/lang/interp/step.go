@@ -20,12 +20,12 @@ func (m *machine) step(in *instr, r []value) (err error) {
 		} else {
 			r[in.a].bits, err = arith(in.operator, in.kind, r[in.b].bits, r[in.c].bits)
 		}
-	case opAddConst:
+	case opAddConst: // it has overflowed, and only the fault is wanted
 		_, err = arith(in.operator, in.kind, r[in.b].bits, m.site().expr.Args[1].Bits)
 	case opCompare:
-		var holds bool
-		holds, err = m.compare(in.operator, boxed(r[in.b], in.kind), boxed(r[in.c], in.kind))
-		r[in.a].bits = truth(holds).bits
+		var isTrue bool
+		isTrue, err = m.compare(in.operator, boxed(r[in.b], in.kind), boxed(r[in.c], in.kind))
+		r[in.a].bits = truth(isTrue).bits
 	case opConvert:
 		r[in.a].bits, err = m.convert(boxed(r[in.b], in.kind), check.Kind(in.c))
 	case opRead:
@@ -42,6 +42,12 @@ func (m *machine) step(in *instr, r []value) (err error) {
 		r[in.a] = r[in.b].ref.(*cell).value
 	case opSetCell:
 		r[in.a].ref.(*cell).value = boxed(r[in.b], in.kind)
+	case opMust:
+		err = m.must(m.site().expr, r[in.a])
+	case opDrop:
+		err = m.drop(r[in.a])
+	case opSpread:
+		r[in.a], err = m.spread(r[in.b])
 	case opCover:
 		if hit := m.hits[in.a]; !hit.Load() { // a store would pass the flag from core to core
 			hit.Store(true)
@@ -100,7 +106,7 @@ func (m *machine) control(in *instr, r []value) (err error) {
 	case opHost:
 		return m.host(m.site().expr, r[in.a:])
 	case opFault:
-		return m.broken(in, r)
+		return m.failedAssert(in, r)
 	case opRepeat:
 		if r[in.a+1].bits == in.imm {
 			return faultf(diag.Overflow, "the counter of this repeat passes %s, and overflows %s", show(scalar(in.kind, in.imm)), in.kind)
@@ -108,7 +114,7 @@ func (m *machine) control(in *instr, r []value) (err error) {
 	case opCall:
 		err = m.prepare(m.funcs[in.b], m.base+in.a)
 	}
-	// The instruction lacked only fuel or room, so it can be tried again.
+	// The instruction lacked only budget or room, so it can be tried again.
 	if err == nil {
 		err = m.poll()
 	}

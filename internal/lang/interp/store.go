@@ -49,11 +49,12 @@ func (m *machine) storeKeys() (value, error) {
 func (m *machine) storeGet(r []value) (err error) {
 	key := r[0].text()
 	val, ok := m.store.entries[key]
-	if r[0], err = m.newText(val); ok || err != nil {
+	r[0], err = m.newText(val)
+	if ok || err != nil {
 		r[1] = none()
 		return err
 	}
-	r[1], err = m.newFailure("the store has no key " + quote(key))
+	r[1], err = m.newFailure("the store has no key "+quote(key), nil)
 	return err
 }
 
@@ -70,9 +71,17 @@ func (d *outputDigest) of(op check.Op) hash.Hash {
 	return d.stdout
 }
 
+func (m *machine) masked(s string) string {
+	if m.Mask == nil {
+		return s
+	}
+	return m.Mask(s)
+}
+
 // toggle adds an entry to the store's digest, or takes it out again.
 func (m *machine) toggle(key, val string) {
 	if m.output != nil {
+		key, val = m.masked(key), m.masked(val)
 		entry := sha256.Sum256([]byte(strconv.Itoa(len(key)) + ":" + key + val))
 		subtle.XORBytes(m.store.digest[:], m.store.digest[:], entry[:])
 	}

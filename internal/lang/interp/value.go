@@ -7,7 +7,7 @@ import (
 	"github.com/trigate/trigate/internal/lang/check"
 )
 
-// A value is what a register holds. A scalar whose type the code knows uses only
+// A value is the content of a register. A scalar whose type the code knows uses only
 // bits, where a signed integer is sign-extended. In a boxed value, ref also says
 // what the value is; all that is not a scalar is always boxed.
 type value struct {
@@ -33,21 +33,21 @@ const shared = math.MaxUint32
 
 func (*object) isRef() {}
 
-type text struct {
-	object
-	s string
-}
-
 // A failure is an error that is not none.
-type failure text
+type failure struct {
+	object
+	s   string
+	err error // what Go gave, or was first given, so that errors.Is and errors.As work
+}
 
 // An array keeps scalars in words, and all else in items. One whose elem is
 // Dynamic has no type yet, and takes one when it is first read as one.
 type array struct {
 	object
-	elem  check.Type
-	words []uint64
-	items []value
+	elem    check.Type
+	words   []uint64
+	items   []value
+	removed int // elements taken off the front, whose room is still allocated
 }
 
 type chest struct {
@@ -61,7 +61,7 @@ type field struct {
 	value
 }
 
-// A cell holds a variable that an fn uses.
+// A cell contains a variable that an fn uses.
 type cell struct {
 	object
 	value
@@ -103,6 +103,8 @@ func (v value) typ() check.Type {
 		return check.Text.Type()
 	case *failure:
 		return check.Error.Type()
+	case *handle:
+		return check.Handle.Type()
 	case *array:
 		return ref.elem.Array()
 	default:
@@ -118,7 +120,7 @@ func (v value) kind() check.Kind {
 
 func (v value) isNone() bool { return v.kind() == check.Error }
 
-// These are for values whose type the checker has seen to.
+// These are for values whose type the checker has established.
 func (v value) text() string      { return v.ref.(*text).s }
 func (v value) array() *array     { return v.ref.(*array) }
 func (v value) chest() *chest     { return v.ref.(*chest) }
@@ -165,6 +167,7 @@ func (c *chest) add(name string, v value) {
 	if c.index == nil {
 		c.index = map[string]int{}
 	}
+	// All the fields the first time, and after that only the new one.
 	for i := len(c.index); i < len(c.fields); i++ {
 		c.index[c.fields[i].name] = i
 	}

@@ -14,8 +14,8 @@ import (
 
 var errEndOfInput = errors.New("end of input")
 
-// ask answers a built-in outside read from the real world.
-func (m *machine) ask(name string, args []Datum) ([]Datum, error) {
+// readLive answers a built-in outside read from the real world.
+func (m *machine) readLive(name string, args []Datum) ([]Datum, error) {
 	switch name {
 	case "clock.now":
 		return []Datum{{Type: check.Duration.Type(), Bits: uint64(time.Now().UnixNano())}}, nil
@@ -29,12 +29,12 @@ func (m *machine) ask(name string, args []Datum) ([]Datum, error) {
 			return []Datum{TextDatum(""), ErrorDatum(err)}, nil
 		}
 		defer file.Close() //nolint:errcheck // it was only read
-		return m.slurp(bufio.NewReader(file), false)
+		return m.readText(bufio.NewReader(file), false)
 	}
 	if m.stdin == nil {
 		m.stdin = bufio.NewReader(m.Stdin)
 	}
-	return m.slurp(m.stdin, name == "stdin.line")
+	return m.readText(m.stdin, name == "stdin.line")
 }
 
 func (m *machine) getenv(name string) string {
@@ -46,28 +46,28 @@ func (m *machine) getenv(name string) string {
 	return ""
 }
 
-// slurp reads one line without its end, or all that is left, within the memory ceiling.
-func (m *machine) slurp(from *bufio.Reader, oneLine bool) ([]Datum, error) {
+// readText reads one line without its end, or all that is left, within the memory ceiling.
+func (m *machine) readText(from *bufio.Reader, oneLine bool) ([]Datum, error) {
 	var all strings.Builder
-	var trouble error
+	var readErr error
 	for more := true; more; {
 		var part []byte
-		part, trouble = from.ReadSlice('\n')
+		part, readErr = from.ReadSlice('\n')
 		if err := m.spend(len(part)); err != nil {
 			return nil, err
 		}
 		all.Write(part)
-		more = errors.Is(trouble, bufio.ErrBufferFull) || trouble == nil && !oneLine
+		more = errors.Is(readErr, bufio.ErrBufferFull) || readErr == nil && !oneLine
 	}
 	s := all.String()
 	switch {
-	case errors.Is(trouble, io.EOF) && oneLine && s == "":
-		trouble = errEndOfInput
-	case errors.Is(trouble, io.EOF):
-		trouble = nil
+	case errors.Is(readErr, io.EOF) && oneLine && s == "":
+		readErr = errEndOfInput
+	case errors.Is(readErr, io.EOF):
+		readErr = nil
 	}
 	if oneLine {
 		s = strings.TrimSuffix(strings.TrimSuffix(s, "\n"), "\r")
 	}
-	return []Datum{TextDatum(s), ErrorDatum(trouble)}, m.poll() // a read that the context cut short is no answer
+	return []Datum{TextDatum(s), ErrorDatum(readErr)}, m.poll() // a read that the context cut short is no answer
 }

@@ -36,7 +36,7 @@ func (p *parser) binary(least int) Expr {
 	x := p.unary()
 	for precedence(p.tok.Text) >= least {
 		op := p.operator()
-		y := p.binary(precedence(op.Text) + 1)
+		y := p.binary(precedence(op.Text) + 1) // one higher, so that a - b - c groups to the left
 		x = &Binary{expr{p.since(x.Where())}, op, x, y}
 	}
 	return x
@@ -47,7 +47,7 @@ func (p *parser) unary() Expr {
 	if !p.tok.Is("!") && !p.tok.Is("-") {
 		return p.postfix()
 	}
-	p.deeper(&p.brackets)
+	p.deeper(&p.brackets) // a chain of signs recurses as brackets do
 	op := p.operator()
 	x := p.unary()
 	p.brackets--
@@ -105,7 +105,7 @@ func (p *parser) operand() Expr {
 		p.expect(")")
 		body := p.block()
 		return &Fn{expr{p.since(start)}, body}
-	case IsReserved(word) && !p.atConversion():
+	case IsReserved(word) && !p.atConversion(): // u8 in u8(x) is read as a name, and the checker tells it apart
 		p.unexpected("a value")
 	}
 	return p.word("a value")
@@ -122,11 +122,23 @@ func isLiteral(t *literal.Token) bool {
 
 func (p *parser) atConversion() bool { return literal.IsType(p.tok.Text) && p.peek().Is("(") }
 
-func (p *parser) atType() bool { return literal.IsType(p.tok.Text) && !p.peek().Is("(") }
+// handleType names the type of opaque Go values. It is not reserved: it is a type
+// only where a variable or a function of that name could not stand.
+const handleType = "handle"
+
+func (p *parser) atType() bool {
+	if p.tok.Text != handleType {
+		return literal.IsType(p.tok.Text) && !p.peek().Is("(")
+	}
+	ahead := parser{cursor: p.cursor}
+	ahead.next()
+	namesNext := ahead.tok.Kind == literal.Ident || ahead.tok.Kind == literal.TextToken
+	return namesNext || ahead.tok.Is("[") && ahead.peek().Is("]")
+}
 
 // field = [ type ] ( word | text ) "=" expr .
 func (p *parser) field() (f Field) {
-	if p.atType() && !p.peek().Is("=") {
+	if p.atType() && !p.peek().Is("=") { // in { text = "x" }, the type's name is the field's
 		f.Type = p.typ()
 	}
 	if p.tok.Kind == literal.TextToken {
@@ -142,13 +154,15 @@ func (p *parser) field() (f Field) {
 
 // type = typeName { "[" "]" } .
 func (p *parser) typ() *Type {
-	if !literal.IsType(p.tok.Text) {
+	if !literal.IsType(p.tok.Text) && p.tok.Text != handleType {
 		p.unexpected("a type")
 	}
 	t := &Type{Span: p.here(), Name: p.tok.Text}
-	for p.next(); p.tok.Is("["); p.expect("]") {
+	p.next()
+	for p.tok.Is("[") {
 		p.deeper(&t.Rank)
 		p.next()
+		p.expect("]")
 	}
 	t.End = p.end
 	return t

@@ -34,7 +34,7 @@ type cursor struct {
 	scanner   literal.Scanner
 	tok       literal.Token
 	end       int  // of the token before tok
-	fresh     bool // a skipped line end stands before tok
+	lineStart bool // a skipped line end stands before tok
 	bracketed bool // the innermost open bracket is not a block's, so line ends are skipped
 	brackets  int  // open in expressions
 	blocks    int
@@ -51,7 +51,7 @@ type parser struct {
 type abandoned struct{}
 
 func (p *parser) next() {
-	p.end, p.fresh = p.tok.Offset+len(p.tok.Text), false
+	p.end, p.lineStart = p.tok.Offset+len(p.tok.Text), false
 	p.tok = p.scanner.Next()
 	if p.bracketed {
 		p.skipNewlines()
@@ -60,7 +60,7 @@ func (p *parser) next() {
 
 func (p *parser) skipNewlines() {
 	for p.tok.Kind == literal.Newline {
-		p.tok, p.fresh = p.scanner.Next(), true
+		p.tok, p.lineStart = p.scanner.Next(), true
 	}
 }
 
@@ -108,25 +108,25 @@ func (p *parser) enclosed(open, closer string, inside func()) {
 	p.expect(open)
 	inside()
 	p.brackets--
-	p.bracketed = outer
+	p.bracketed = outer // before the closer is read, as a line end after it may end the statement
 	p.close(opener, closer)
 }
 
 func (p *parser) close(opener Span, closer string) {
 	if p.tok.Kind == literal.EOF {
 		p.refuse(opener, diag.BadSyntax, "this bracket is never closed: add its `%s`", closer)
-		p.stop()
+		p.stop() // each bracket around this one would be refused too
 	}
 	p.expect(closer)
 }
 
-// list = open [ item { "," item } [ "," ] ] closer . In a chest, a line end also parts items.
+// list = open [ item { "," item } [ "," ] ] closer . In a chest, a line end also separates items.
 func (p *parser) list(open, closer string, item func()) {
 	p.enclosed(open, closer, func() {
 		for !p.tok.Is(closer) && p.tok.Kind != literal.EOF {
 			item()
-			parted := p.accept(",") || p.fresh && open == "{"
-			if !parted && !p.tok.Is(closer) && p.tok.Kind != literal.EOF {
+			separated := p.accept(",") || p.lineStart && open == "{"
+			if !separated && !p.tok.Is(closer) && p.tok.Kind != literal.EOF {
 				p.unexpected("`,` or `" + closer + "`")
 			}
 		}
@@ -134,7 +134,8 @@ func (p *parser) list(open, closer string, item func()) {
 }
 
 func (p *parser) deeper(depth *int) {
-	if *depth++; *depth > literal.MaxDepth {
+	*depth++
+	if *depth > literal.MaxDepth {
 		p.refuse(p.here(), diag.Limit, "nested deeper than the limit of %d", literal.MaxDepth)
 		p.stop()
 	}
@@ -200,6 +201,7 @@ func (p *parser) recovering() Stmt {
 		switch r := recover(); r {
 		case nil:
 		case abandoned{}:
+			// Back to the statement's start, from where its brackets can be counted.
 			refused := p.tok.Offset
 			p.cursor = start
 			p.skipStatement(refused)
@@ -224,7 +226,7 @@ func (p *parser) skipStatement(past int) {
 		switch {
 		case p.tok.Is("{"), p.tok.Kind == literal.HeaderOpen:
 			braces++
-		case p.tok.Is("}") && braces == 0 && p.blocks > 0:
+		case p.tok.Is("}") && braces == 0 && p.blocks > 0: // it closes the enclosing block
 			return
 		case p.tok.Is("}"):
 			braces = max(0, braces-1)

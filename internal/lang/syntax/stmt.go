@@ -25,7 +25,8 @@ func (p *parser) statement() Stmt {
 		return &Branch{stmt{start}, word}
 	case "return":
 		var values []Expr
-		if p.next(); !p.atStatementEnd() {
+		p.next()
+		if !p.atStatementEnd() {
 			values = p.values()
 		}
 		return &Return{stmt{p.since(start)}, values}
@@ -67,16 +68,21 @@ func (p *parser) guarded() (cond Expr, body *Block) {
 
 // if = "if" "(" expr ")" block [ "else" ( if | block ) ] .
 func (p *parser) ifChain() *If {
+	// A loop, not recursion: a chain of else if has no bracket to limit its length.
 	var chain []*If
-	for more := true; more; {
+	for {
 		s := &If{stmt: stmt{p.here()}}
 		if len(chain) > 0 {
 			chain[len(chain)-1].Else = s
 		}
 		chain = append(chain, s)
 		s.Cond, s.Then = p.guarded()
-		if more = p.acceptElse(); more && p.tok.Text != "if" {
-			s.Else, more = p.block(), false
+		if !p.acceptElse() {
+			break
+		}
+		if p.tok.Text != "if" {
+			s.Else = p.block()
+			break
 		}
 	}
 	for _, s := range chain {
@@ -88,7 +94,8 @@ func (p *parser) ifChain() *If {
 // acceptElse reads an else, also one that starts a line.
 func (p *parser) acceptElse() bool {
 	before := p.cursor
-	if p.skipNewlines(); p.accept("else") {
+	p.skipNewlines()
+	if p.accept("else") {
 		return true
 	}
 	p.cursor = before
@@ -99,7 +106,8 @@ func (p *parser) acceptElse() bool {
 func (p *parser) repeat() *Repeat {
 	s := &Repeat{stmt: stmt{p.here()}}
 	s.Body = p.headed(func() {
-		if s.Count = p.expr(); p.accept(",") {
+		s.Count = p.expr()
+		if p.accept(",") {
 			s.Counter = Var{p.typ(), p.name()}
 			p.expect("=")
 			s.From = p.expr()
@@ -109,14 +117,15 @@ func (p *parser) repeat() *Repeat {
 	return s
 }
 
-// foreach = "foreach" "(" [ type ] name "in" expr ")" block .
+// foreach = "foreach" "(" [ loopVar "," ] loopVar "in" expr ")" block .
 func (p *parser) foreach() *Foreach {
 	s := &Foreach{stmt: stmt{p.here()}}
 	s.Body = p.headed(func() {
-		if p.atType() {
-			s.Var.Type = p.typ()
+		s.Var = p.loopVar()
+		if p.accept(",") {
+			s.Index = s.Var
+			s.Var = p.loopVar()
 		}
-		s.Var.Name = p.name()
 		p.expect("in")
 		s.In = p.expr()
 	})
@@ -124,12 +133,23 @@ func (p *parser) foreach() *Foreach {
 	return s
 }
 
+// loopVar = [ type ] name .
+func (p *parser) loopVar() (v Var) {
+	namedHandle := p.tok.Text == handleType && p.peek().Text == "in"
+	if p.atType() && !namedHandle {
+		v.Type = p.typ()
+	}
+	v.Name = p.name()
+	return v
+}
+
 // assert = ( "assert" | "invariant" ) "(" expr [ "," expr ] [ "," ] ")" .
 func (p *parser) assert() *Assert {
 	s := &Assert{stmt: stmt{p.here()}, Word: p.tok.Text}
 	p.next()
 	p.enclosed("(", ")", func() {
-		if s.Cond = p.expr(); p.accept(",") && !p.tok.Is(")") {
+		s.Cond = p.expr()
+		if p.accept(",") && !p.tok.Is(")") {
 			s.Name = p.expr()
 			p.accept(",")
 		}
@@ -140,13 +160,13 @@ func (p *parser) assert() *Assert {
 
 // atFunction looks ahead for a list of result types, or for a type, a name and a bracket.
 func (p *parser) atFunction() bool {
-	ahead := parser{cursor: p.cursor}
+	ahead := parser{cursor: p.cursor} // a copy, so that p stays where it is
 	switch {
 	case p.tok.Text == "void":
 		return true
 	case ahead.accept("("):
 		ahead.skipNewlines()
-		return ahead.atType()
+		return ahead.atResultType()
 	case !p.atType():
 		return false
 	}
@@ -155,6 +175,18 @@ func (p *parser) atFunction() bool {
 		ahead.next()
 	}
 	return ahead.tok.Kind == literal.Ident && ahead.peek().Is("(")
+}
+
+// atResultType looks at what follows a statement's opening bracket.
+func (p *parser) atResultType() bool {
+	if p.tok.Text != handleType || p.atType() {
+		return p.atType()
+	}
+	// (handle, error) f and (handle) f are functions, but (handle).add(1) uses a variable.
+	ahead := parser{cursor: p.cursor}
+	ahead.next()
+	ahead.skipNewlines()
+	return ahead.tok.Is(",") || ahead.tok.Is(")") && ahead.peek().Kind == literal.Ident
 }
 
 // function = ( "void" | type | "(" types ")" ) name "(" [ type name { "," type name } ] ")" block .
@@ -204,6 +236,7 @@ func (p *parser) target() Target {
 	if p.atType() {
 		return Target{p.typ(), p.name()}
 	}
+	// Two names in a row, as in `int n`, are a declaration with another language's type.
 	if p.tok.Kind == literal.Ident && !IsReserved(p.tok.Text) && p.peek().Kind == literal.Ident {
 		p.refuse(p.here(), diag.BadSyntax, "`%s` is no type: the types are bool, i8 to i64, u8 to u64, f64, text, duration, chest and error", p.tok.Text)
 		panic(abandoned{})

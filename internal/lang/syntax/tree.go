@@ -1,6 +1,5 @@
 // Package syntax parses .tri source into a tree. Every node knows its bytes in
-// the source as given, BOM and CRs included, so that a tool can splice it. Of
-// ours, the package imports literal and diag.
+// the source as given, BOM and CRs included, so that a tool can splice it.
 package syntax
 
 import (
@@ -193,12 +192,12 @@ type (
 		From    Expr
 		Body    *Block
 	}
-	// A Foreach is foreach (Var in In) Body.
+	// A Foreach is foreach (Index, Var in In) Body. Index.Name is nil if there is no index.
 	Foreach struct {
 		stmt
-		Var  Var
-		In   Expr
-		Body *Block
+		Index, Var Var
+		In         Expr
+		Body       *Block
 	}
 	// A Branch is the Word break or continue.
 	Branch struct {

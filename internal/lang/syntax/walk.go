@@ -74,7 +74,7 @@ func stmtChildren(s Stmt, visit func(Node)) {
 
 func each[N Node](visit func(Node), nodes ...N) {
 	for _, n := range nodes {
-		if Node(n) != nil {
+		if Node(n) != nil { // an else, a counter or an assert's name may be absent
 			visit(n)
 		}
 	}
@@ -118,7 +118,7 @@ func IsTestCode(n Node) bool {
 // HasBlocks reports whether src calls test(...). It only scans, so it also
 // answers for a source that does not parse.
 func HasBlocks(src string) bool {
-	if !strings.Contains(src, "test") {
+	if !strings.Contains(src, "test") { // most files, which are thus not scanned
 		return false
 	}
 	s := literal.NewScanner(src)

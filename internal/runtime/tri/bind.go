@@ -30,6 +30,9 @@ func (b *Bindings) Add(name string, fn any, outside bool) {
 	b.err = errors.Join(b.err, b.set.Add(name, fn, outside))
 }
 
+// Handle declares the type of sample opaque.
+func (b *Bindings) Handle(sample any) { b.err = errors.Join(b.err, b.set.Handle(sample)) }
+
 // Cleanup registers f to run when the case ends, before those registered earlier.
 func (b *Bindings) Cleanup(f func()) {
 	b.mu.Lock()
@@ -44,7 +47,7 @@ func (b *Bindings) Cleanup(f func()) {
 func (b *Bindings) declare(ctx context.Context, bind func(*Bindings)) error {
 	err := usercode.Call(ctx, func() error {
 		bind(b)
-		return b.err
+		return errors.Join(b.err, b.set.Resolve())
 	})
 	if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("in Bind: %w", err)
@@ -52,7 +55,7 @@ func (b *Bindings) declare(ctx context.Context, bind func(*Bindings)) error {
 	return err
 }
 
-// match holds b, which may be nil, to the bindings that a file was compiled with.
+// match compares b, which may be nil, with the bindings that a file was compiled with.
 func (b *Bindings) match(want map[string]*check.Signature) error {
 	if b == nil || maps.EqualFunc(b.set.Signatures(), want, (*check.Signature).Equal) {
 		return nil
