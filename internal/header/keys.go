@@ -30,6 +30,9 @@ type Extra struct {
 	Known  string   // why the case is a known bug
 	Only   []string // conditions for host.Excludes
 
+	HTTP   []Server
+	Strict bool
+
 	Record string // what a script's transcript has: "none", "statuses" or "output"
 
 	// These two are for a Read function.
@@ -128,6 +131,8 @@ var table = []Key{
 		x.Record, err = OneOf(f, "none", "statuses", "output")
 		return err
 	}},
+	{"http", fileOrCase, readHTTP},
+	{"strict", fileOrCase, readStrict},
 	{"terminal", anywhere, readTerminal},
 }
 
