@@ -10,13 +10,18 @@ import (
 )
 
 // Build returns a runtime that builds the Go main package pkg, once for each Run,
-// and starts it for each case as Command does. It is built with -race, -cover and
-// -tags as the test was, and go test -cover counts the lines that it runs.
-func Build(pkg string, args ...string) Runtime { return &build{pkg, args} }
+// and starts it for each case as Command does. It is built as the test was, with
+// flags such as -race, -tags and -ldflags, and without a version from git.
+// go test -cover counts the lines that it runs.
+func Build(pkg string, args ...string) Runtime { return BuildWith(nil, pkg, args...) }
+
+// BuildWith is Build with more flags for go build, which override the test's own.
+func BuildWith(flags []string, pkg string, args ...string) Runtime { return &build{flags, pkg, args} }
 
 type build struct {
-	pkg  string
-	args []string
+	flags []string
+	pkg   string
+	args  []string
 }
 
 func (b *build) Run(ctx context.Context, inv *Invocation) (int, error) { return delegate(ctx, b, inv) }
@@ -27,7 +32,7 @@ func (b *build) engine(s *session) (runner.Runtime, error) {
 	bin := s.builds[b]
 	if bin == nil {
 		bin = new(binary)
-		bin.Program, bin.err = gobuild.Build(s.ctx, gobuild.Spec{Dir: s.dir, Package: b.pkg})
+		bin.Program, bin.err = gobuild.Build(s.ctx, gobuild.Spec{Dir: s.dir, Package: b.pkg, Flags: b.flags})
 		s.builds[b] = bin
 	}
 	if bin.err != nil {

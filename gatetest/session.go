@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/trigate/trigate/internal/gobuild"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/plugin"
 	"github.com/trigate/trigate/internal/runner"
@@ -19,7 +20,8 @@ type session struct {
 	test     string // its name
 	dir      string // the working directory at the start, which t.Chdir may move
 	settings plugin.Settings
-	cover    *tri.Coverage // nil unless LCOV is asked for
+	cover    *tri.Coverage     // nil unless LCOV is asked for
+	goCover  *gobuild.Coverage // of the Go programs that Command starts
 	tapes    tri.TapeMode
 
 	// The suite's runtime without its wrappers, as the user gave it and as the engine runs it.
@@ -43,6 +45,10 @@ func newSession(ctx context.Context, test string) (s *session, err error) {
 		s.cover = tri.NewCoverage()
 	}
 	s.dir, err = os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	s.goCover, err = gobuild.NewCoverage()
 	return s, err
 }
 
@@ -62,6 +68,8 @@ func (s *session) abs(path string) string {
 func (s *session) close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	defer gotest.CheckInputs()
+	err = s.goCover.Close(s.ctx)
 	for _, b := range s.builds {
 		if b.err == nil {
 			err = errors.Join(err, b.Close(s.ctx))
