@@ -33,6 +33,7 @@ type Extra struct {
 	HTTP   []Server
 	Strict bool
 
+	Split  int    // the level of the headings that start the cases of a Markdown file; 0 for none
 	Record string // what a script's transcript has: "none", "statuses" or "output"
 
 	// These two are for a Read function.
@@ -133,6 +134,14 @@ var table = []Key{
 	}},
 	{"http", fileOrCase, readHTTP},
 	{"strict", fileOrCase, readStrict},
+	{"split", InFile, func(x *Extra, f *literal.Field) error {
+		level, err := f.Positive("u8")
+		if err == nil && level > 6 {
+			err = f.Value.Pos.Errorf("`split`: found %d, want a heading's level, from 1 to 6", level)
+		}
+		x.Split = int(level)
+		return err
+	}},
 	{"terminal", anywhere, readTerminal},
 }
 
