@@ -11,6 +11,8 @@ import (
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/proc"
 )
 
 // Statuses of tri's own, which must not read as a verdict or as a program's fault.
@@ -27,8 +29,10 @@ type app struct {
 }
 
 // Main runs tri with the arguments that follow the program's name, and returns
-// its exit status.
+// its exit status. After a signal it does not return, but exits 128 plus its number.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
+	finish := proc.ExitOnSignal()
+	defer finish()
 	defer func() {
 		// Left to the runtime, a panic would exit 2 and read as a hold.
 		if p := recover(); p != nil {

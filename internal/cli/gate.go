@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,8 +13,11 @@ import (
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/ninja"
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/selection"
+	"github.com/trigate/trigate/internal/terminal"
 )
 
 const defaultPlan = "gate.plan"
@@ -24,9 +28,9 @@ func (a *app) gateCommands() []*cobra.Command {
 
 type gateFlags struct {
 	gateOutput
-	plan, host, shard            string
-	jobs                         int
-	list, ninja, force, assigned bool
+	plan, host, shard                  string
+	jobs                               int
+	list, ninja, init, force, assigned bool
 }
 
 func (a *app) gateCommand() *cobra.Command {
@@ -40,7 +44,8 @@ not run again.
 
 A target is a leaf, a group, test (every bounded leaf; the default) or deep
 (every leaf). The exit status is 0 for a pass, 1 for a fail and 2 for a hold.`,
-		Example: `  tri gate                       every bounded leaf of gate.plan
+		Example: `  tri gate --init                write a first plan for this Go module
+  tri gate                       every bounded leaf of gate.plan
   tri gate deep --list           name every leaf, in order, and run none
   tri gate --shard 2/4 --markdown "$GITHUB_STEP_SUMMARY"
   tri gate --ninja && ninja -k 0 test`,
@@ -57,46 +62,59 @@ A target is a leaf, a group, test (every bounded leaf; the default) or deep
 	flags.BoolVar(&f.force, "force", false, "run leaves even if their receipts stand")
 	flags.BoolVar(&f.list, "list", false, "print the leaves in order, and run none")
 	flags.BoolVar(&f.ninja, "ninja", false, "write build.ninja beside the plan, and run nothing")
+	flags.BoolVar(&f.init, "init", false, "write a plan for this Go module: tests, vet and formatting")
 	f.declare(cmd)
-	for _, other := range []string{"list", "json", "markdown", "shard", "assigned", "jobs", "force"} {
-		cmd.MarkFlagsMutuallyExclusive("ninja", other)
+	for _, other := range []string{"json", "shard", "assigned", "jobs", "force"} {
+		cmd.MarkFlagsMutuallyExclusive("init", "ninja", other)
 	}
-	cmd.MarkFlagsMutuallyExclusive("list", "markdown")
+	for _, other := range []string{"markdown", "junit", "github"} {
+		cmd.MarkFlagsMutuallyExclusive("init", "ninja", "list", other)
+	}
 	cmd.AddCommand(a.verifyCommand())
 	return cmd
 }
 
 func (a *app) runGate(cmd *cobra.Command, f *gateFlags, targets []string) (int, error) {
 	request, err := f.request(targets)
-	if err != nil {
-		return 0, err
-	}
-	p, err := loadPlan(f.plan)
-	if err != nil {
-		return 0, err
-	}
-	leaves, err := p.Expand(request)
-	// An export has every target, and refuses an empty test only when Ninja is asked for it.
-	if err != nil && (!f.ninja || len(targets) > 0) {
-		return 0, err
-	}
-	progress := newGateProgress(a.stderr, len(leaves), terminalWidth(a.stderr))
-	g := gate.New(p, gate.Options{Host: f.host, Jobs: f.jobs, Force: f.force, Progress: progress})
-	switch err := g.Check(leaves); {
+	switch {
 	case err != nil:
 		return 0, err
-	case f.list:
-		return 0, a.listLeaves(leaves, f.json)
-	case f.ninja:
-		return 0, a.exportNinja(p, f.host, targets)
+	case f.init && len(targets) > 0:
+		return 0, usagef("--init takes no target; --plan names the file to write")
+	case f.init && cmd.Flags().Changed("plan"):
+		return 0, a.initPlan(f.plan)
+	case f.init:
+		return 0, a.initPlan("")
 	}
 	ctx, stop := proc.OnInterrupt(cmd.Context())
 	defer stop()
 	defer proc.Reraise(ctx)
-	stopTicking := progress.tick()
-	outcomes := g.Run(ctx, leaves)
-	stopTicking()
-	return a.closeGate(&f.gateOutput, gateSummary{outcomes: outcomes})
+	return a.withCI(f.ciFlags, f.json, func() (int, []report.Test, error) { return a.runPlan(ctx, f, request) })
+}
+
+func (a *app) runPlan(ctx context.Context, f *gateFlags, request plan.Request) (int, []report.Test, error) {
+	p, err := loadPlan(f.plan)
+	if err != nil {
+		return 0, nil, err
+	}
+	leaves, err := p.Expand(request)
+	// An export has every target, and refuses an empty test only when Ninja is asked for it.
+	if err != nil && (!f.ninja || len(request.Targets) > 0) {
+		return 0, nil, err
+	}
+	g := gate.New(p, gate.Options{Host: f.host, Jobs: f.jobs, Force: f.force})
+	switch err := g.Check(leaves); {
+	case err != nil:
+		return 0, nil, err
+	case f.list:
+		return 0, nil, a.listLeaves(leaves, f.json)
+	case f.ninja:
+		return 0, nil, a.exportNinja(p, f.host, request.Targets)
+	}
+	progress := startGateProgress(a.stderr, len(leaves), terminal.Columns(a.stderr))
+	outcomes := g.Run(ctx, leaves, progress)
+	progress.Stop()
+	return a.closeGate(&f.gateOutput, gateSummary{plan: p, outcomes: outcomes})
 }
 
 func (f *gateFlags) request(targets []string) (r plan.Request, err error) {
@@ -112,6 +130,9 @@ func (f *gateFlags) request(targets []string) (r plan.Request, err error) {
 		return r, usagef("--shard: %v", err)
 	}
 	r.Shard, r.Shards = shard.Index, shard.Count
+	if f.list { // it leaves no receipt, and so may ask about any host
+		return r, nil
+	}
 	return r, checkHostFlag(f.host)
 }
 
@@ -119,13 +140,16 @@ func checkHostFlag(label string) error {
 	if err := plan.CheckLabel(label); err != nil {
 		return usagef("--host: %v", err)
 	}
+	if host.IsPlatform(label) && label != gate.DefaultHost {
+		return usagef("--host: this host is %s, and cannot leave receipts for %s", gate.DefaultHost, label)
+	}
 	return nil
 }
 
 func loadPlan(file string) (*plan.Plan, error) {
 	p, err := plan.Load(file)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no plan %s: write one, or name it with --plan", file)
+		return nil, fmt.Errorf("there is no plan %s: write one with --init, or name it with --plan", file)
 	}
 	return p, err
 }
@@ -140,12 +164,12 @@ func completeTargets(file *string) cobra.CompletionFunc {
 	}
 }
 
-func (a *app) exportNinja(p *plan.Plan, host string, targets []string) error {
+func (a *app) exportNinja(p *plan.Plan, label string, targets []string) error {
 	tri, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	file, err := ninja.Export(p, ninja.Options{Tri: tri, Host: host, Defaults: targets})
+	file, err := ninja.Export(p, ninja.Options{Tri: tri, Host: label, Defaults: targets})
 	if err == nil {
 		fmt.Fprintf(a.stderr, "%s is up to date\n", nearPath(file))
 	}

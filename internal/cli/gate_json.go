@@ -6,16 +6,19 @@ import (
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // gateJSON is what --json prints: a list has declared leaves and no verdict.
 type gateJSON[L outcomeJSON | *plan.Leaf] struct {
-	Version int    `json:"version"`
-	Verdict string `json:"verdict,omitempty"`
-	Commit  string `json:"commit,omitempty"`
-	Leaves  []L    `json:"leaves"`
+	Version int           `json:"version"`
+	Verdict string        `json:"verdict,omitempty"`
+	Commit  string        `json:"commit,omitempty"`
+	Leaves  []L           `json:"leaves"`
+	Unasked []string      `json:"unasked,omitempty"`
+	Ignored []outcomeJSON `json:"ignored,omitempty"`
 }
 
 type outcomeJSON struct {
@@ -24,8 +27,10 @@ type outcomeJSON struct {
 	Claim   string          `json:"claim,omitempty"`
 	Verdict verdict.Verdict `json:"verdict"`
 	Cause   string          `json:"cause,omitempty"`
+	Flaky   string          `json:"flaky,omitempty"`
 	Stands  bool            `json:"stands,omitempty"`
 	Reason  string          `json:"reason,omitempty"`
+	Ran     *record.Ran     `json:"ran,omitempty"`
 	Seconds float64         `json:"seconds"`
 	Totals  *report.Totals  `json:"totals,omitempty"`
 	Log     string          `json:"log,omitempty"`
@@ -41,21 +46,27 @@ func (d gateJSON[L]) print(a *app) error {
 }
 
 func (a *app) printGateJSON(s gateSummary) error {
-	document := gateJSON[outcomeJSON]{Verdict: gate.Worst(s.outcomes).String(), Commit: s.commit}
-	for _, o := range s.outcomes {
+	return gateJSON[outcomeJSON]{
+		Verdict: gate.Worst(s.outcomes).String(), Commit: s.commit,
+		Leaves: outcomesJSON(s.outcomes), Unasked: s.unasked, Ignored: outcomesJSON(s.ignored),
+	}.print(a)
+}
+
+func outcomesJSON(outcomes []gate.Outcome) (leaves []outcomeJSON) {
+	for _, o := range outcomes {
 		leaf := outcomeJSON{
 			Name: o.Leaf.Name, Host: o.Host, Claim: o.Leaf.Claim,
-			Verdict: o.Verdict, Cause: o.Cause, Stands: o.Stands, Reason: o.Reason,
+			Verdict: o.Verdict, Cause: o.Cause, Flaky: o.Flaky, Stands: o.Stands, Reason: o.Reason,
 		}
-		if o.Record != nil {
-			leaf.Seconds, leaf.Totals, leaf.Log = o.Record.Seconds, o.Record.Totals, nearPath(o.Folder.Log())
+		if r := o.Record; r != nil {
+			leaf.Ran, leaf.Seconds, leaf.Totals, leaf.Log = r.Ran, r.Seconds, r.Totals, nearPath(o.RunDir.Log())
 		}
 		if o.Verdict == verdict.Pass {
-			leaf.Receipt = nearPath(o.Folder.Receipt())
+			leaf.Receipt = nearPath(o.RunDir.Receipt())
 		}
-		document.Leaves = append(document.Leaves, leaf)
+		leaves = append(leaves, leaf)
 	}
-	return document.print(a)
+	return leaves
 }
 
 func (a *app) listLeaves(leaves []*plan.Leaf, asJSON bool) error {

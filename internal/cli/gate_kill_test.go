@@ -64,12 +64,12 @@ func (g gateTree) start() *exec.Cmd {
 func (g gateTree) receipts() (evidence []string) {
 	files, _ := filepath.Glob(filepath.Join(g.dir, ".gate/h/*/receipt.json"))
 	for _, file := range files {
-		folder := record.Folder(filepath.Dir(file))
-		r, err := folder.Read()
+		dir := record.RunDir(filepath.Dir(file))
+		r, err := dir.Read()
 		if err != nil || r.Evidence[0].Digest != r.Log {
 			g.t.Fatalf("%s is a receipt for unfinished work: %+v, %v", file, r, err)
 		}
-		log, _ := os.ReadFile(folder.Log())
+		log, _ := os.ReadFile(dir.Log())
 		evidence = append(evidence, string(log))
 	}
 	return evidence
@@ -112,7 +112,7 @@ func TestGateStoppedInALeaf(t *testing.T) {
 		g.write("stall", "")
 		cmd := g.start()
 		_, _ = cmd.Process.Signal(signal), cmd.Wait()
-		if status, _ := cmd.ProcessState.Sys().(syscall.WaitStatus); status.Signal() != signal {
+		if signal != syscall.SIGKILL && cmd.ProcessState.ExitCode() != 128+int(signal) {
 			t.Errorf("after %v: %v", signal, cmd.ProcessState)
 		}
 		if got := g.receipts(); len(got) == 4 || strings.Contains(strings.Join(got, ""), "new") {

@@ -17,9 +17,13 @@ func (s gateSummary) appendMarkdown(file string) error {
 		for _, cell := range row {
 			b.WriteString("| " + markdownText(cell) + " ")
 		}
-		if b.WriteString("|\n"); i == 0 {
+		b.WriteString("|\n")
+		if i == 0 {
 			b.WriteString(strings.Repeat("|---", len(row)) + "|\n")
 		}
+	}
+	for _, remark := range s.remarks() {
+		b.WriteString("\n" + markdownText(remark) + "\n")
 	}
 	for _, o := range s.outcomes {
 		if tail := outcomeTail(o); tail != "" {

@@ -4,14 +4,15 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/terminal"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -20,7 +21,7 @@ const tailLines = 20
 
 // outcomeLine reads like "fail  unit (1.2s): exit status 1".
 func outcomeLine(w io.Writer, o gate.Outcome) string {
-	line := paint(w, o.Verdict, o.Verdict.String()) + "  " + plainLine(o.Leaf.Name)
+	line := terminal.Paint(w, o.Verdict, o.Verdict.String()) + "  " + plainLine(o.Leaf.Name)
 	if o.Record != nil {
 		line += " (" + outcomeTime(o) + ")"
 	}
@@ -44,21 +45,32 @@ func outcomeTime(o gate.Outcome) string {
 // outcomeNote returns the cause, or what a pass rests on.
 func outcomeNote(o gate.Outcome) string {
 	if o.Verdict != verdict.Pass {
+		if o.Flaky != "" {
+			return o.Cause + "; flaky: another run passed"
+		}
 		return o.Cause
 	}
 	var notes []string
-	if o.Stands {
-		notes = append(notes, "the receipt stands")
-	}
-	if totals := o.Record.Totals; totals != nil {
-		notes = append(notes, totals.String())
-	}
-	// These flags narrow a run of go test, and nothing in its command shows it.
-	for flag := range strings.FieldsSeq(o.Record.GOFLAGS) {
-		if name, _, _ := strings.Cut(strings.TrimLeft(flag, "-"), "="); slices.Contains([]string{"run", "skip", "short"}, strings.TrimPrefix(name, "test.")) {
-			notes = append(notes, "GOFLAGS has "+flag)
+	add := func(applies bool, note string) {
+		if applies {
+			notes = append(notes, note)
 		}
 	}
+	r := o.Record
+	add(o.Flaky != "", "flaky: it failed before on the same inputs ("+o.Flaky+")")
+	add(o.Stands, "the receipt stands")
+	if r.Totals != nil {
+		notes = append(notes, r.Totals.String())
+	}
+	// Nothing in the command shows these.
+	flags := gate.NarrowingFlags(r.GOFLAGS)
+	add(len(flags) > 0, "GOFLAGS has "+strings.Join(flags, " "))
+	target := r.Go["GOOS"] + "/" + r.Go["GOARCH"]
+	add(r.Go != nil && host.IsPlatform(r.Host) && target != r.Host, "built for "+target)
+	if r.Ran != nil {
+		add(len(r.Ran.Modified) > 0, "the tree is dirty: "+strings.Join(r.Ran.Modified, ", ")+" changed while it ran")
+	}
+	add(r.GitError != "", "its commit is unknown: "+r.GitError)
 	return strings.Join(notes, "; ")
 }
 
@@ -70,22 +82,18 @@ func outcomeTail(o gate.Outcome) string {
 	const widest = 400
 	var tail strings.Builder
 	for _, line := range o.Tail(tailLines) {
-		if len(line) > widest {
-			line = strings.ToValidUTF8(line[:widest], "") + "..."
-		}
-		tail.WriteString(strings.TrimRight("    "+plainLine(line), " ") + "\n")
+		line = terminal.Truncate(plainLine(line), widest, "...")
+		tail.WriteString(strings.TrimRight("    "+line, " ") + "\n")
 	}
-	return tail.String() + "log: " + plainLine(nearPath(o.Folder.Log())) + "\n"
+	return tail.String() + "log: " + plainLine(nearPath(o.RunDir.Log())) + "\n"
 }
 
 // plainLine returns others' text as one line that cannot drive a terminal.
 func plainLine(text string) string {
-	return strings.ReplaceAll(render.Printable(colourCode.ReplaceAllString(text, "")), "\n", `\n`)
+	return render.OneLine(report.WithoutColour(text))
 }
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
-
-// nearPath returns file from the working folder, if it lies below that.
+// nearPath returns file from the working directory, if it lies below that.
 func nearPath(file string) string {
 	if dir, err := plan.RealDir("."); err == nil {
 		if near, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(near) {

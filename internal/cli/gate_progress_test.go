@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -9,23 +10,27 @@ import (
 )
 
 func TestGateProgress(t *testing.T) {
-	a, b := &plan.Leaf{Name: "unit"}, &plan.Leaf{Name: "a-name-too-long-for-the-line"}
-	for width, want := range map[int][]string{
-		0: {"wait  unit: busy\nrun   unit: forced\nrun   " + b.Name + ": forced\nfail  unit: broke\n"},
-		12: {
-			"", "wait  unit: busy\n[0/2] ", "run   unit: forced\n[0/2] unit ", "run   " + b.Name + ": forced\n[0/2] unit ",
-			"fail  unit: broke\n[1/2] a-nam", "",
-		},
-	} {
-		var out strings.Builder
-		p := newGateProgress(&out, 2, width)
-		p.Waiting(a, "busy")
-		p.Started(a, "forced")
-		p.Started(b, "forced")
-		p.Ended(gate.Outcome{Leaf: a, Cause: "broke"})
-		p.Ended(gate.Outcome{Leaf: b, Stands: true})
-		if want := strings.Join(want, eraseLine); out.String() != want {
-			t.Errorf("width %d:\n got %q\nwant %q", width, out.String(), want)
-		}
+	a, b, c := &plan.Leaf{Name: "unit"}, &plan.Leaf{Name: "vet"}, &plan.Leaf{Name: "lint"}
+	var out strings.Builder
+	p := startGateProgress(&out, 3, 0)
+	defer p.Stop()
+	p.Waiting(a, "busy")
+	p.Started(a, "forced")
+	p.Started(b, "forced")
+	p.Ended(gate.Outcome{Leaf: a, Cause: "broke"})
+	p.Ended(gate.Outcome{Leaf: c, Stands: true})
+	if want := "wait  unit: busy\nrun   unit: forced\nrun   vet: forced\nfail  unit: broke\n"; out.String() != want {
+		t.Errorf("got %q, want %q", out.String(), want)
+	}
+	if got := p.liveLine(); !regexp.MustCompile(`^\[2/3\] vet \w+s$`).MatchString(got) {
+		t.Errorf("the live line is %q", got)
+	}
+}
+
+func TestGateTableAlignsWideCharacters(t *testing.T) {
+	var out strings.Builder
+	gateSummary{outcomes: []gate.Outcome{{Leaf: &plan.Leaf{Name: "単体試験"}}, {Leaf: &plan.Leaf{Name: "vet"}}}}.print(&out)
+	if want := "leaf      verdict  time\n単体試験  fail     -\nvet       fail     -\ngate: fail (2 fail)\n"; out.String() != want {
+		t.Errorf("got\n%swant\n%s", out.String(), want)
 	}
 }

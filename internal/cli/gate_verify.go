@@ -8,11 +8,13 @@ import (
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/report"
 )
 
 type verifyFlags struct {
 	gateOutput
 	plan, commit string
+	fresh        bool
 	receipts     []string
 	leading      int // how many arguments come before --receipts
 }
@@ -26,16 +28,19 @@ func (a *app) verifyCommand() *cobra.Command {
 hosts, from a clean tree at the commit. A receipt that is missing is a hold. A
 run that failed, is from other sources, or was altered is a fail.
 
-Each DIR is a .gate folder, or has copies of such folders anywhere below it.`,
+Each DIR is a .gate directory, or has copies of such directories anywhere below it.`,
 		Example: `  tri gate verify --receipts .gate
-  tri gate verify deep --receipts downloads/* --commit v3.2.0`,
+  tri gate verify deep --fresh --receipts downloads/* --commit v3.2.0`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: completeTargets(&f.plan),
-		RunE:              a.action(func(_ *cobra.Command, args []string) (int, error) { return a.runVerify(&f, args) }),
+		RunE: a.action(func(_ *cobra.Command, args []string) (int, error) {
+			return a.withCI(f.ciFlags, f.json, func() (int, []report.Test, error) { return a.runVerify(&f, args) })
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.plan, "plan", defaultPlan, "read the plan from `FILE`")
 	flags.StringVar(&f.commit, "commit", "HEAD", "the `SHA`, tag or branch that the receipts must be from")
+	flags.BoolVar(&f.fresh, "fresh", false, "hold unless every leaf is known to have run at this commit")
 	flags.Func("receipts", "look for receipts below `DIR`; more may follow", func(dir string) error {
 		if f.receipts == nil {
 			f.leading = flags.NArg()
@@ -47,32 +52,32 @@ Each DIR is a .gate folder, or has copies of such folders anywhere below it.`,
 	return cmd
 }
 
-func (a *app) runVerify(f *verifyFlags, args []string) (int, error) {
+func (a *app) runVerify(f *verifyFlags, args []string) (int, []report.Test, error) {
 	if len(f.receipts) == 0 || slices.Contains(f.receipts, "") {
-		return 0, usagef("name the folders of receipts, as in --receipts .gate")
+		return 0, nil, usagef("name the directories of receipts, as in --receipts .gate")
 	}
 	p, err := loadPlan(f.plan)
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
 	targets, dirs := slices.Clone(args[:f.leading]), f.receipts
 	for _, arg := range args[f.leading:] {
-		// Taken for a folder, a target would leave a smaller one to be verified in its place.
+		// Taken for a directory, a target would leave a smaller one to be verified in its place.
 		if !slices.Contains(p.Targets(), arg) {
 			dirs = append(dirs, arg)
 		} else if _, err := os.Stat(arg); err != nil {
 			targets = append(targets, arg)
 		} else {
-			return 0, usagef("%q is both a target and a folder: put a target before --receipts, and write a folder as ./%s", arg, arg)
+			return 0, nil, usagef("%q is both a target and a directory: put a target before --receipts, and write a directory as ./%s", arg, arg)
 		}
 	}
 	leaves, err := p.Expand(plan.Request{Targets: targets})
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
-	v, err := gate.Verify(p, leaves, dirs, f.commit)
+	v, err := gate.Verify(p, gate.Proof{Leaves: leaves, Receipts: dirs, Revision: f.commit, Fresh: f.fresh})
 	if err != nil {
-		return 0, err
+		return 0, nil, err
 	}
-	return a.closeGate(&f.gateOutput, gateSummary{outcomes: v.Outcomes, commit: v.Commit})
+	return a.closeGate(&f.gateOutput, gateSummary{plan: p, outcomes: v.Outcomes, commit: v.Commit, unasked: v.Unasked, ignored: v.Ignored})
 }

@@ -25,7 +25,7 @@ func (a *app) leafCommand() *cobra.Command {
 	var f leafFlags
 	cmd := &cobra.Command{
 		Use:   "leaf {--plan FILE NAME | --stamp FILE --memory-ceiling N -- CMD...}",
-		Short: "Run one gate leaf, as an edge of a build graph",
+		Short: "Run one check of a gate, for Ninja",
 		Long: `Run one leaf, and exit with its verdict: 0 for a pass, 1 for a fail and 2 for a
 hold. Its log and its result are kept under .gate.
 
@@ -41,9 +41,9 @@ always runs. The stamp is removed first, and written only on a pass.`,
 	flags.StringVar(&f.plan, "plan", "", "take the leaf from the plan in `FILE`")
 	flags.StringVar(&f.host, "host", gate.DefaultHost, "this host's `LABEL` in the receipt")
 	flags.StringVar(&f.stamp, "stamp", "", "write the receipt to `FILE`")
-	flags.StringVar(&f.ceiling, "memory-ceiling", "", "fail if a process holds more than `N` bytes, as in 4294967296 or 4GiB")
+	flags.StringVar(&f.ceiling, "memory-ceiling", "", "fail if a process uses more than `N` bytes, as in 4294967296 or 4GiB")
 	flags.Uint32Var(&f.seconds, "timeout-seconds", 0, "fail after `N` seconds")
-	flags.StringVar(&f.report, "report", "", "also judge standard output, in the `FORMAT` go-test-json or t27")
+	flags.StringVar(&f.report, "report", "", "also judge standard output, in the `FORMAT` "+report.Formats)
 	for _, other := range []string{"stamp", "memory-ceiling", "timeout-seconds", "report"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
@@ -85,7 +85,7 @@ func (a *app) runPlannedLeaf(ctx context.Context, f *leafFlags, name string) (ga
 	if err != nil {
 		return gate.Outcome{}, err
 	}
-	return gate.New(p, gate.Options{Host: f.host, Progress: newGateProgress(a.stderr, 1, 0)}).RunLeaf(ctx, leaf), nil
+	return gate.New(p, gate.Options{Host: f.host, Touch: true}).RunLeaf(ctx, leaf, startGateProgress(a.stderr, 1, 0)), nil
 }
 
 func (a *app) runStampedLeaf(ctx context.Context, f *leafFlags, command []string) (_ gate.Outcome, err error) {
@@ -99,10 +99,11 @@ func (a *app) runStampedLeaf(ctx context.Context, f *leafFlags, command []string
 		leaf.MemoryCeiling = int64(min(number.Bits, math.MaxInt64))
 	}
 	if f.report != "" {
-		if leaf.Report, err = report.ParseFormat(f.report); err != nil {
+		leaf.Report, err = report.ParseFormat(f.report)
+		if err != nil {
 			return gate.Outcome{}, usagef("--report: %v", err)
 		}
 	}
 	// The build tool has announced the edge, and decided why it runs.
-	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host, Progress: newGateProgress(io.Discard, 1, 0)})
+	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host}, startGateProgress(io.Discard, 1, 0))
 }

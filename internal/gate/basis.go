@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -15,55 +15,50 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A basis is what, beside its declaration, a leaf's verdict is known to depend on.
-type basis struct {
-	goflags string
-	program record.File
-	inputs  []*tree.Listing
-}
-
-func (g *Gate) basis(view *tree.View, leaf *plan.Leaf) (b basis, err error) {
-	b.goflags = goflags(leaf)
-	if b.inputs, err = listInputs(view, leaf); err != nil {
-		return b, err
+// readBasis fills in what, beside its declaration, the verdict of r's leaf is
+// known to depend on. It returns the listings of the inputs.
+func (g *Gate) readBasis(view *tree.View, r *record.Record) ([]*tree.Listing, error) {
+	leaf, env := r.Leaf, environ(g.tree, r.Leaf)
+	r.GOFLAGS, r.Go = g.goEnv(leaf, env)
+	listings, err := g.listInputs(view, leaf, nil)
+	if err != nil {
+		return nil, err
 	}
-	if b.program.Path, err = Program(g.tree, leaf); err != nil {
-		return b, err
-	}
-	digest, err := view.Digest(b.program.Path)
-	b.program.Digest = strings.TrimSuffix(digest, "*")
-	return b, err
-}
-
-// listInputs leaves out the leaf's own evidence, which changes whenever it runs.
-func listInputs(view *tree.View, leaf *plan.Leaf) ([]*tree.Listing, error) {
-	listings := make([]*tree.Listing, len(leaf.Inputs))
-	for i, pattern := range leaf.Inputs {
-		listing, err := view.List(pattern, leaf.Evidence)
-		if err != nil || listing.Files == 0 {
-			return nil, checkInput(pattern, 0, err)
+	for _, listing := range listings {
+		if err := checkInput(listing.Pattern, listing.Files, nil); err != nil {
+			return nil, err
 		}
-		listings[i] = listing
+		r.Inputs = append(r.Inputs, inputOf(listing))
 	}
-	return listings, nil
+	r.Needs = g.neededEvidence(leaf)
+	r.Variables, err = g.variables(leaf, env)
+	if err != nil {
+		return nil, err
+	}
+	r.Program.Path, err = findProgram(leaf.Command[0], g.tree.Abs(leaf.Dir), env)
+	if err != nil {
+		return nil, err
+	}
+	digest, err := view.Digest(r.Program.Path)
+	r.Program.Digest = strings.TrimSuffix(digest, "*")
+	return listings, err
 }
 
-func checkInput(pattern string, files int, err error) error {
-	switch {
-	case err != nil:
-		return fmt.Errorf("the input %q cannot be read: %w", pattern, err)
-	case files == 0:
-		return fmt.Errorf("the input %q matches no file", pattern)
+// basisDigest is the same for two runs of which one could stand for the other.
+func basisDigest(r *record.Record) string {
+	basis := record.Record{
+		Leaf: r.Leaf, GOFLAGS: r.GOFLAGS, Go: r.Go, Variables: r.Variables,
+		Program: record.File{Digest: r.Program.Digest}, Inputs: r.Inputs, Needs: r.Needs,
 	}
-	return nil
+	return tree.Sum(basis.Encode())
 }
 
 // standing returns the leaf's receipt if it still matches, and else the reason to run the leaf.
-func (g *Gate) standing(view *tree.View, leaf *plan.Leaf, folder record.Folder) (receipt *record.Record, reason string) {
+func (g *Gate) standing(view *tree.View, leaf *plan.Leaf, dir record.RunDir) (receipt *record.Record, reason string) {
 	if g.options.Force {
 		return nil, "forced"
 	}
-	old, err := folder.Read()
+	old, err := dir.Read()
 	switch {
 	case errors.Is(err, record.ErrNone):
 		return nil, "no receipt"
@@ -73,53 +68,51 @@ func (g *Gate) standing(view *tree.View, leaf *plan.Leaf, folder record.Folder) 
 		return nil, "the last run was a " + old.Verdict.String()
 	case old.Host != g.options.Host:
 		return nil, "the receipt is from " + old.Host
+	case old.Ran == nil:
+		return nil, "the receipt is of version 1, which does not record the Go version"
+	case len(old.Ran.Modified) > 0:
+		return nil, strings.Join(old.Ran.Modified, ", ") + " changed during the last run"
 	}
-	if keys := changedKeys(old.Leaf, leaf); keys != "" {
-		return nil, "its " + keys + " changed"
+	if reason := g.basisChange(view, old, leaf); reason != "" {
+		return nil, reason
 	}
-	now, err := g.basis(view, leaf)
-	switch {
-	case err != nil:
-		return nil, err.Error()
-	case now.goflags != old.GOFLAGS:
-		return nil, "GOFLAGS changed"
-	case now.program.Digest != old.Program.Digest:
-		return nil, "its program changed"
-	}
-	for _, listing := range now.inputs {
-		if !slices.Contains(old.Inputs, inputOf(listing)) {
-			return nil, "input " + g.changeSince(old, listing)
+	// Leaves that need this one read its evidence from the tree, and not from the store.
+	if g.needed[leaf.Name] {
+		if reason := g.evidenceChange(view, old); reason != "" {
+			return nil, reason
 		}
 	}
 	return old, ""
 }
 
-func inputOf(l *tree.Listing) record.Input {
-	return record.Input{Pattern: l.Pattern, Files: l.Files, Digest: l.Digest}
-}
-
-// changeSince names the files that changed if the store can tell, and else the pattern.
-func (g *Gate) changeSince(old *record.Record, now *tree.Listing) string {
-	for _, input := range old.Inputs {
-		if input.Pattern != now.Pattern {
-			continue
-		}
-		if text, ok := g.store.Listing(input); ok {
-			return changeBetween(text, now)
+// basisChange names the first thing that is not as old records it, or returns "".
+func (g *Gate) basisChange(view *tree.View, old *record.Record, leaf *plan.Leaf) string {
+	if keys := changedKeys(old.Leaf, leaf); keys != "" {
+		return "its " + keys + " changed"
+	}
+	now := &record.Record{Leaf: leaf}
+	listings, err := g.readBasis(view, now)
+	switch {
+	case err != nil:
+		return err.Error()
+	case now.GOFLAGS != old.GOFLAGS:
+		return "GOFLAGS changed"
+	case !maps.Equal(now.Go, old.Go):
+		return differing(old.Go, now.Go) + " changed"
+	case !maps.Equal(now.Variables, old.Variables):
+		return "the variable " + differing(old.Variables, now.Variables) + " changed"
+	case now.Program.Digest != old.Program.Digest:
+		return "its program changed"
+	}
+	for _, listing := range listings {
+		if !slices.Contains(old.Inputs, inputOf(listing)) {
+			return "input " + g.changeSince(old, listing)
 		}
 	}
-	return now.Pattern + " changed"
-}
-
-func changeBetween(earlier []byte, now *tree.Listing) string {
-	switch changes := now.Changes(earlier); len(changes) {
-	case 0:
-		return now.Pattern + " changed"
-	case 1:
-		return changes[0]
-	default:
-		return fmt.Sprintf("%s, and %d more", changes[0], len(changes)-1)
+	if !reflect.DeepEqual(now.Needs, old.Needs) {
+		return "the evidence of a leaf that it needs changed"
 	}
+	return ""
 }
 
 // changedKeys lists the keys in which two declarations differ, or returns "".
@@ -131,10 +124,20 @@ func changedKeys(a, b *plan.Leaf) string {
 	if bytes.Equal(texts[0], texts[1]) {
 		return ""
 	}
-	var before, after map[string]json.RawMessage
-	_, _ = json.Unmarshal(texts[0], &before), json.Unmarshal(texts[1], &after)
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
+	values := [2]map[string]string{{}, {}}
+	for i, text := range texts {
+		var fields map[string]json.RawMessage
+		_ = json.Unmarshal(text, &fields) // it was just encoded
+		for key, value := range fields {
+			values[i][key] = string(value)
+		}
+	}
+	return differing(values[0], values[1])
+}
+
+// differing lists the keys whose values differ, separated by commas.
+func differing(a, b map[string]string) string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return bytes.Equal(before[key], after[key]) })
-	return strings.Join(keys, ", ")
+	return strings.Join(slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return a[key] == b[key] }), ", ")
 }

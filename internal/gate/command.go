@@ -1,126 +1,107 @@
 package gate
 
 import (
+	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
-	"os/exec"
+	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
-	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
-	"github.com/trigate/trigate/internal/gate/tree"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// getenv returns a variable as the leaf's command will see it.
-func getenv(leaf *plan.Leaf, name string) string {
-	for _, pair := range leaf.Env {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return os.Getenv(name)
+// An ending is how a leaf's command ended.
+type ending struct {
+	status int
+	err    error          // it did not exit by itself
+	report *report.Result // nil if the leaf has none
 }
 
-// goflags returns GOFLAGS as a go command of the leaf will see it: the
-// variable, or else what go env -w has saved.
-func goflags(leaf *plan.Leaf) string {
-	flags, file := getenv(leaf, "GOFLAGS"), getenv(leaf, "GOENV")
-	if flags != "" || file == "off" {
-		return flags
-	}
-	if dir, err := os.UserConfigDir(); file == "" && err == nil {
-		file = filepath.Join(dir, "go", "env")
-	}
-	saved, _ := os.ReadFile(file) // the go command too does without a file that it cannot read
-	for line := range strings.Lines(string(saved)) {
-		if value, ok := strings.CutPrefix(line, "GOFLAGS="); ok {
-			flags = strings.TrimSpace(value)
-		}
-	}
-	return flags
-}
-
-// Program returns the file that a leaf runs: a path starts at the leaf's dir,
-// and a bare name is looked up on the leaf's PATH.
-func Program(t *tree.Tree, leaf *plan.Leaf) (string, error) {
-	name := leaf.Command[0]
-	inDir := func(file string) (string, error) {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(t.Abs(leaf.Dir), file)
-		}
-		return exec.LookPath(file)
-	}
-	if filepath.Base(name) != name {
-		file, err := inDir(name)
-		if err != nil {
-			return "", fmt.Errorf("cannot run %s: %w", name, withoutPath(errors.Unwrap(err)))
-		}
-		return file, nil
-	}
-	for _, dir := range filepath.SplitList(getenv(leaf, "PATH")) {
-		if file, err := inDir(filepath.Join(dir, name)); err == nil {
-			return file, nil
-		}
-	}
-	return "", fmt.Errorf("cannot run %s: no such program on PATH", name)
-}
-
-// withoutPath returns the cause of an error about a file that the caller names itself.
-func withoutPath(err error) error {
-	if path := new(fs.PathError); errors.As(err, &path) {
-		return path.Err
-	}
-	return err
-}
-
-// execute runs the command of r's leaf, and gives r the verdict of its status and its report.
-func (g *Gate) execute(ctx context.Context, r *record.Record, log *os.File) {
+// execute runs the command of r's leaf, and reads its stdout as a report if it may be one.
+func (g *Gate) execute(ctx context.Context, r *record.Record, log *os.File) (end ending) {
 	leaf := r.Leaf
 	if leaf.Timeout > 0 {
 		var cancel func()
 		ctx, cancel = context.WithTimeoutCause(ctx, leaf.Timeout, fmt.Errorf("timed out after %v", leaf.Timeout))
 		defer cancel()
 	}
-	dir := g.tree.Abs(leaf.Dir)
 	spec := proc.Spec{
-		Path: r.Program.Path, Args: leaf.Command[1:], Dir: dir,
-		Env:    slices.Concat(proc.Environ(), []string{"PWD=" + dir}, leaf.Env),
+		Path: r.Program.Path, Args: leaf.Command[1:], Dir: g.tree.Abs(leaf.Dir),
+		Env:    append(environ(g.tree, leaf), uncached(r.GOFLAGS)),
 		Stdout: log, Stderr: log, MemoryCeiling: leaf.MemoryCeiling,
 	}
-	var (
-		status int
-		err    error
-		result *report.Result
-	)
-	if leaf.Report == "" {
-		status, err = proc.Run(ctx, spec)
-	} else {
-		from, to := io.Pipe()
-		spec.Stdout = io.MultiWriter(log, to)
-		go func() {
-			status, err = proc.Run(ctx, spec)
-			_ = to.Close() // never fails
-		}()
-		result = report.Read(leaf.Report, from)
+	if leaf.Report == "" || len(leaf.ReportFiles) > 0 {
+		end.status, end.err = proc.Run(ctx, spec)
+		return end
+	}
+	from, to := io.Pipe()
+	spec.Stdout = io.MultiWriter(log, to)
+	go func() {
+		end.status, end.err = proc.Run(ctx, spec)
+		_ = to.Close() // never fails
+	}()
+	end.report = report.Read(leaf.Report, from)
+	return end
+}
+
+// reportExtensions tell the report among the evidence of a leaf that has no reportFiles.
+var reportExtensions = map[report.Format]string{report.JUnit: ".xml", report.TAP: ".tap"}
+
+// readReportFiles replaces the report from stdout, if it is in r's evidence.
+func (g *Gate) readReportFiles(r *record.Record, end *ending) {
+	leaf := r.Leaf
+	named, extension := g.tree.Matcher(leaf.ReportFiles), reportExtensions[leaf.Report]
+	var files []string
+	for _, file := range r.Evidence {
+		byDefault := len(named) == 0 && extension != "" && path.Ext(file.Path) == extension
+		if byDefault || named.Match(g.tree.Abs(file.Path)) {
+			files = append(files, file.Path)
+		}
+	}
+	if len(files) > 0 || len(named) > 0 {
+		end.report = report.ReadFiles(leaf.Report, g.plan.Dir, files)
+	}
+}
+
+// judge gives r the verdict of its command's status, report and output.
+func judge(r *record.Record, end ending, log string) {
+	leaf, result := r.Leaf, end.report
+	if result != nil {
+		if leaf.Skips != nil {
+			result.HoldSkips(leaf.Skips)
+		}
 		r.Totals = &result.Totals
 	}
-	switch {
-	case err != nil:
-		r.Verdict, r.Cause = verdict.Fail, err.Error()
-	case result == nil, result.Verdict == verdict.Pass && verdict.FromExit(status) == verdict.Hold:
-		r.Verdict, r.Cause = verdict.FromExit(status), causeOf(status, log.Name())
+	switch byStatus := verdict.FromExit(end.status); {
+	case end.err != nil:
+		r.Verdict, r.Cause = verdict.Fail, end.err.Error()
+	case result == nil, result.Verdict == verdict.Pass && byStatus == verdict.Hold:
+		r.Verdict, r.Cause = byStatus, causeOf(end.status, log)
 	default:
-		r.Verdict, r.Cause = result.WithExit(status)
+		r.Verdict, r.Cause = result.WithExit(end.status)
 	}
+
+	// The rest can only make it worse. An empty cause is no objection.
+	lower := func(v verdict.Verdict, cause string) {
+		if cause != "" && v < r.Verdict {
+			r.Verdict, r.Cause = v, cause
+		}
+	}
+	lower(verdict.Fail, killedTool(log, goCommand.MatchString(filepath.Base(leaf.Command[0]))))
+	if info, err := os.Stat(log); leaf.Quiet && end.status == 0 && (err != nil || info.Size() > 0) {
+		lower(verdict.Fail, "it is to be quiet, but printed something")
+	}
+	if result != nil && result.Cached {
+		lower(verdict.Fail, "go test answered from its cache: give it -count=1")
+	}
+	lower(verdict.Hold, narrowed(leaf, r.GOFLAGS))
 }
 
 func causeOf(status int, log string) string {
@@ -128,12 +109,20 @@ func causeOf(status int, log string) string {
 	case verdict.Pass:
 		return ""
 	case verdict.Hold:
-		if cause := report.HoldCause(logEnd(log)); cause != "" {
-			return cause
-		}
 		// A Go panic, a wrong flag and a syntax error in sh all exit 2.
-		return "exit status 2 with no HOLD line: it may have crashed"
+		return cmp.Or(verdict.HoldCause(logEnd(log)), "exit status 2 with no HOLD line: it may have crashed")
 	default:
 		return fmt.Sprintf("exit status %d", status)
 	}
+}
+
+// keepTests saves the tests of a report, with their places while the tree still has them.
+func (g *Gate) keepTests(r *record.Record, result *report.Result, dir record.RunDir) error {
+	cases := result.Cases("report")
+	report.Locate(cases, g.tree.Abs(r.Leaf.Dir))
+	var text bytes.Buffer
+	if err := report.WriteJUnit(&text, cases); err != nil {
+		return err
+	}
+	return safefile.Write(dir.Tests(), &text)
 }

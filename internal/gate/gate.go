@@ -1,12 +1,8 @@
-// Package gate runs the leaves of a plan, and verifies their receipts. It
-// prints nothing. It may import its own sub-packages but ninja, and host, proc,
-// report and verdict.
+// Package gate runs the leaves of a plan, and verifies their receipts. It prints nothing.
 package gate
 
 import (
-	"errors"
 	"runtime"
-	"sync"
 	"time"
 
 	"github.com/trigate/trigate/internal/gate/plan"
@@ -20,10 +16,10 @@ const DefaultHost = runtime.GOOS + "/" + runtime.GOARCH
 
 // Options say how to run leaves.
 type Options struct {
-	Host     string   // the label for the receipts
-	Jobs     int      // the most leaves to run at once; at least 1
-	Force    bool     // run a leaf even if its receipt stands
-	Progress Progress // must not be nil
+	Host  string // the label for the receipts
+	Jobs  int    // the most leaves to run at once; at least 1
+	Force bool   // run a leaf even if its receipt stands
+	Touch bool   // write a receipt again even if it stands: Ninja 1.11 wants an output newer than its inputs
 }
 
 // Progress hears of a run as it goes, from several goroutines at once.
@@ -44,8 +40,9 @@ type Outcome struct {
 	Cause   string         // why it is no pass
 	Reason  string         // why it had to run; "" if it did not
 	Stands  bool           // its receipt still matched, so it did not run
+	Flaky   string         // on the same inputs it has both passed, and failed with this cause
 	Record  *record.Record // nil if no run of it ended
-	Folder  record.Folder  // where Record and the log are
+	RunDir  record.RunDir  // where Record and the log are
 }
 
 // Elapsed returns how long the leaf took when it ran.
@@ -75,33 +72,14 @@ type Gate struct {
 	options    Options
 	tree       *tree.Tree
 	store      record.Store
+	stamped    bool            // its leaf is a build tool's edge, and has no plan
+	needed     map[string]bool // by name, the leaves that another needs
 
-	latest struct { // the origin of the view that was last asked about
-		sync.Mutex
-		view   *tree.View
-		origin record.Origin
-	}
+	goEnvs       tree.Memo[map[string]string]
+	valueDigests tree.Memo[string]
 }
 
 // New returns the gate of p.
 func New(p *plan.Plan, options Options) *Gate {
-	return &Gate{plan: p, planDigest: p.Digest(), options: options, tree: tree.New(p.Dir), store: record.StoreIn(p.Dir)}
-}
-
-// Check refuses leaves with an input that matches nothing. Those of a leaf with
-// needs may be yet to be made, so they are checked when its turn comes.
-func (g *Gate) Check(leaves []*plan.Leaf) error {
-	var refusals []error
-	for _, leaf := range leaves {
-		if len(leaf.Needs) > 0 {
-			continue
-		}
-		for _, pattern := range leaf.Inputs {
-			files, err := g.tree.View().Glob(pattern)
-			if err := checkInput(pattern, len(files), err); err != nil {
-				refusals = append(refusals, g.plan.Errorf(leaf, "inputs", "%v", err))
-			}
-		}
-	}
-	return errors.Join(refusals...)
+	return &Gate{plan: p, planDigest: p.Digest(), options: options, tree: TreeOf(p), store: record.StoreIn(p.Dir), needed: p.Needed()}
 }

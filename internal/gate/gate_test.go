@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/gate/record"
+	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -30,7 +29,7 @@ func (w watcher) Started(*plan.Leaf, string) {
 
 func put(tb testing.TB, file, content string) {
 	tb.Helper()
-	if err := record.WriteFile(file, strings.NewReader(content)); err != nil {
+	if err := safefile.Write(file, strings.NewReader(content)); err != nil {
 		tb.Fatal(err)
 	}
 }
@@ -58,7 +57,7 @@ func TestInterruptLeavesNoReceipt(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	defer cancel(nil)
 	p := load(t, dir)
-	outcomes := New(p, Options{Host: "h", Jobs: 1, Progress: watcher{func() { cancel(errors.New("stopped")) }}}).Run(ctx, p.Leaves)
+	outcomes := New(p, Options{Host: "h", Jobs: 1}).Run(ctx, p.Leaves, watcher{func() { cancel(errors.New("stopped")) }})
 	for i, want := range []string{"stopped", "not run: stopped"} {
 		if o := outcomes[i]; o.Verdict != verdict.Fail || o.Cause != want {
 			t.Errorf("%s: got %s (%s), want a fail (%s)", o.Leaf.Name, o.Verdict, o.Cause, want)
@@ -119,52 +118,4 @@ func simulate(rng *rand.Rand, s *schedule, depths map[string]int) error {
 		s.finish(t)
 	}
 	return nil
-}
-
-// BenchmarkRecheck is all that tri gate does for 1,000 standing leaves, each
-// with the same 10,000 input files of 4 KiB and one of its own.
-func BenchmarkRecheck(b *testing.B) {
-	dir, src := b.TempDir(), new(strings.Builder)
-	for i := range 10_000 {
-		put(b, filepath.Join(dir, fmt.Sprintf("src/%d/%d.txt", i/100, i)), strings.Repeat(fmt.Sprintf("%07d\n", i), 512))
-	}
-	for i := range 1000 {
-		fmt.Fprintf(src, "{ name = \"l%d\", command = [\"sh\", \"-c\", \":\"], inputs = [\"src/**/*.txt\", \"src/%d/%[1]d.txt\"] }\n", i, i/100)
-	}
-	put(b, filepath.Join(dir, "gate.plan"), "#{ memoryCeiling = 1GiB, leaves = [\n"+src.String()+"] }")
-	commit := exec.CommandContext(b.Context(), "sh", "-c",
-		"git init -q && git add . && git -c gc.auto=0 -c maintenance.auto=false -c user.name=t -c user.email=t@example.com commit -qm one")
-	if commit.Dir = dir; commit.Run() != nil {
-		b.Fatal("cannot commit the tree")
-	}
-	options := Options{Host: "h", Jobs: 4, Progress: watcher{}}
-	seedReceipts(b, New(load(b, dir), options))
-	for b.Loop() {
-		p := load(b, dir)
-		g := New(p, options)
-		leaves, err := p.Expand(plan.Request{})
-		if err := errors.Join(err, g.Check(leaves)); err != nil {
-			b.Fatal(err)
-		}
-		for _, o := range g.Run(b.Context(), leaves) {
-			if !o.Stands {
-				b.Fatalf("%s ran: %s", o.Leaf.Name, o.Reason)
-			}
-		}
-	}
-}
-
-// seedReceipts runs the first leaf, and gives every other a receipt like its own.
-func seedReceipts(b *testing.B, g *Gate) {
-	b.Helper()
-	r := g.RunLeaf(b.Context(), g.plan.Leaves[0]).Record
-	for _, leaf := range g.plan.Leaves {
-		inputs, err := listInputs(g.tree.View(), leaf)
-		folder := g.store.Folder("h", leaf.Name)
-		put(b, folder.Log(), "")
-		r.Leaf, r.Inputs = leaf, []record.Input{inputOf(inputs[0]), inputOf(inputs[1])}
-		if err := errors.Join(err, folder.Write(r)); err != nil {
-			b.Fatal(err)
-		}
-	}
 }

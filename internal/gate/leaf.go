@@ -14,25 +14,26 @@ import (
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
 	"github.com/trigate/trigate/internal/host"
+	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // RunLeaf runs one leaf unless its receipt stands. Its needs are the caller's to run.
-func (g *Gate) RunLeaf(ctx context.Context, leaf *plan.Leaf) Outcome {
+func (g *Gate) RunLeaf(ctx context.Context, leaf *plan.Leaf, progress Progress) Outcome {
 	const most = 64 // each place that is waited for takes a thread
 	places := make([]int, min(g.plan.Pools[leaf.Pool], most))
 	for i := range places {
 		places[i] = i
 	}
-	return g.settle(ctx, leaf, places)
+	return g.settle(ctx, leaf, places, progress)
 }
 
-// RunStamped runs a leaf that no plan declares, in the working folder. The file
+// RunStamped runs a leaf that no plan declares, in the working directory. The file
 // that has the leaf's name is its stamp: it is removed first, and on a pass it
 // is the receipt. Whoever calls has decided that the leaf must run.
-func RunStamped(ctx context.Context, leaf *plan.Leaf, options Options) (Outcome, error) {
+func RunStamped(ctx context.Context, leaf *plan.Leaf, options Options, progress Progress) (Outcome, error) {
 	dir, err := plan.RealDir(".")
-	if err := cmp.Or(err, record.Remove(leaf.Name)); err != nil {
+	if err := cmp.Or(err, safefile.Remove(leaf.Name)); err != nil {
 		return Outcome{}, err
 	}
 	if leaf.MemoryCeiling <= 0 {
@@ -40,31 +41,32 @@ func RunStamped(ctx context.Context, leaf *plan.Leaf, options Options) (Outcome,
 	}
 	options.Force = true
 	g := New(&plan.Plan{Dir: dir, Leaves: []*plan.Leaf{leaf}}, options)
-	o := g.RunLeaf(ctx, leaf)
+	g.stamped = true
+	o := g.RunLeaf(ctx, leaf, progress)
 	if o.Verdict != verdict.Pass {
-		return o, record.Remove(leaf.Name) // the command may have written it
+		return o, safefile.Remove(leaf.Name) // the command may have written it
 	}
-	return o, record.WriteFile(leaf.Name, bytes.NewReader(o.Record.Encode()))
+	return o, safefile.Write(leaf.Name, bytes.NewReader(o.Record.Encode()))
 }
 
 // settle brings a leaf to its outcome. If it has a pool, it runs in any one of the places.
-func (g *Gate) settle(ctx context.Context, leaf *plan.Leaf, places []int) Outcome {
-	o := Outcome{Leaf: leaf, Host: g.options.Host, Folder: g.store.Folder(g.options.Host, leaf.Name)}
-	if r, err := g.recordOf(ctx, &o, places); err != nil {
+func (g *Gate) settle(ctx context.Context, leaf *plan.Leaf, places []int, progress Progress) Outcome {
+	o := Outcome{Leaf: leaf, Host: g.options.Host, RunDir: g.store.RunDir(g.options.Host, leaf.Name)}
+	if r, err := g.recordOf(ctx, &o, places, progress); err != nil {
 		o.Cause, o.Stands = err.Error(), false
 	} else {
-		o.Verdict, o.Cause, o.Record = r.Verdict, r.Cause, r
+		o.Verdict, o.Cause, o.Flaky, o.Record = r.Verdict, r.Cause, r.Flaky, r
 	}
 	return o
 }
 
-func (g *Gate) recordOf(ctx context.Context, o *Outcome, places []int) (*record.Record, error) {
+func (g *Gate) recordOf(ctx context.Context, o *Outcome, places []int, progress Progress) (*record.Record, error) {
 	leaf, view := o.Leaf, g.tree.View
 	if err := g.store.Create(); err != nil {
 		return nil, err
 	}
 	unlock, err := g.store.LockLeaf(ctx, leaf.Name, func() {
-		g.options.Progress.Waiting(leaf, "another process is running it")
+		progress.Waiting(leaf, "another process is running it")
 		view = g.tree.Refresh
 	})
 	if err != nil {
@@ -72,58 +74,60 @@ func (g *Gate) recordOf(ctx context.Context, o *Outcome, places []int) (*record.
 	}
 	defer unlock()
 
-	var r *record.Record
 	seen := view()
-	if r, o.Reason = g.standing(seen, leaf, o.Folder); r != nil {
+	r, reason := g.standing(seen, leaf, o.RunDir)
+	o.Reason = reason
+	if r != nil {
 		o.Stands = true
-		if origin := g.origin(seen); !reflect.DeepEqual(origin, r.Origin) {
+		if origin := g.origin(seen); g.options.Touch || !reflect.DeepEqual(origin, r.Origin) {
 			r.Origin = origin
-			return r, o.Folder.Write(r)
+			return r, o.RunDir.Write(r)
 		}
 		return r, nil
 	}
 	if leaf.Pool != "" {
 		leave, err := g.store.LockPool(ctx, leaf.Pool, places, func() {
-			g.options.Progress.Waiting(leaf, "another process has the pool "+leaf.Pool)
+			progress.Waiting(leaf, "another process has the pool "+leaf.Pool)
 		})
 		if err != nil {
 			return nil, err
 		}
 		defer leave()
 	}
-	if err := o.Folder.Reset(); err != nil {
+	if err := o.RunDir.Reset(); err != nil {
 		return nil, err
 	}
-	g.options.Progress.Started(leaf, o.Reason)
-	return g.run(ctx, leaf, o.Folder)
+	progress.Started(leaf, o.Reason)
+	return g.run(ctx, leaf, o.RunDir)
 }
 
-// run runs a leaf into its empty folder. An error means that no record could be kept.
-func (g *Gate) run(ctx context.Context, leaf *plan.Leaf, folder record.Folder) (*record.Record, error) {
-	log, err := os.Create(folder.Log())
+// run runs a leaf into its empty directory. An error means that no record could be kept.
+func (g *Gate) run(ctx context.Context, leaf *plan.Leaf, dir record.RunDir) (*record.Record, error) {
+	log, err := os.Create(dir.Log())
 	if err != nil {
 		return nil, err
 	}
 	start := time.Now()
 	r := &record.Record{Leaf: leaf, Host: g.options.Host, Started: start.UTC().Truncate(time.Millisecond)}
-	if err := g.prove(ctx, r, folder, log); err != nil {
+	if err := g.prove(ctx, r, dir, log); err != nil {
 		r.Verdict, r.Cause = verdict.Fail, err.Error()
 	}
 	r.Seconds = float64(time.Since(start).Milliseconds()) / 1000
-	r.Log, err = tree.SumFile(folder.Log())
+	r.Log, err = tree.SumFile(dir.Log())
 	if err := errors.Join(err, log.Close()); err != nil {
 		return nil, err
 	}
-	return r, folder.Write(r)
+	return r, dir.Write(r)
 }
 
 // prove fills in r. An error makes it a fail, whatever the command said.
-func (g *Gate) prove(ctx context.Context, r *record.Record, folder record.Folder, log *os.File) error {
+func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, log *os.File) error {
 	leaf, view := r.Leaf, g.tree.Refresh()
-	before, err := g.basis(view, leaf)
+	listings, err := g.readBasis(view, r)
 	// Git is asked after the inputs are read and before they are read again, so
-	// what it says holds for the files that the command sees.
-	r.Origin, r.GOFLAGS, r.Program = g.origin(view), before.goflags, before.program
+	// what it says is true of the files that the command sees.
+	r.Origin = g.origin(view)
+	r.Ran = &record.Ran{Commit: r.Commit, Dirty: r.Dirty}
 	if cause := host.Lacks(leaf.Requires, g.plan.Dir); cause != "" {
 		r.Verdict, r.Cause = verdict.Hold, cause
 		return nil
@@ -131,34 +135,45 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, folder record.Folder
 	if err != nil {
 		return err
 	}
-	for _, listing := range before.inputs {
-		r.Inputs = append(r.Inputs, inputOf(listing))
+	for _, listing := range listings {
 		g.store.KeepListing(listing)
 	}
-	earlier, err := g.earlierEvidence(view, leaf)
-	if err != nil {
+	tracked := g.trackedChanges(view, leaf)
+	inputs, inputsErr := g.listInputs(view, leaf, leaf.Evidence)
+	earlier, evidenceErr := g.earlierEvidence(view, leaf)
+	if err := cmp.Or(inputsErr, evidenceErr, g.checkNeeds(view, r, false)); err != nil {
 		return err
 	}
 
-	g.execute(ctx, r, log)
+	end := g.execute(ctx, r, log)
 
 	view = g.tree.Refresh()
-	amiss := g.keepEvidence(view, r, folder, earlier)
-	if r.Verdict != verdict.Pass {
-		return nil
+	unkept := g.keepEvidence(view, r, dir, earlier)
+	disturbed := cmp.Or(g.checkUnchanged(view, leaf, inputs), g.checkNeeds(view, r, true))
+	g.noteModified(view, r, tracked)
+	g.readReportFiles(r, &end)
+	judge(r, end, log.Name())
+	// An interrupt, or inputs that moved, say nothing about these inputs.
+	if ctx.Err() == nil && disturbed == nil && !g.stamped {
+		g.noteFlaky(r)
 	}
-	return cmp.Or(amiss, checkUnchanged(view, leaf, before.inputs))
-}
-
-func checkUnchanged(view *tree.View, leaf *plan.Leaf, before []*tree.Listing) error {
-	for _, earlier := range before {
-		now, err := view.List(earlier.Pattern, leaf.Evidence)
-		if err != nil {
-			return checkInput(earlier.Pattern, 0, err)
-		}
-		if now.Digest != earlier.Digest {
-			return fmt.Errorf("its inputs changed while it ran: %s", changeBetween(earlier.Text, now))
-		}
+	if end.report != nil {
+		unkept = cmp.Or(unkept, g.keepTests(r, end.report, dir))
+	}
+	// A report file that is missing explains "no test ran" better than the reader can.
+	lacksReport := end.err == nil && end.report != nil && len(end.report.Tests) == 0 && !end.report.Blocked
+	if problem := cmp.Or(unkept, disturbed); problem != nil && (r.Verdict == verdict.Pass || unkept != nil && lacksReport) {
+		r.Verdict, r.Cause, r.Flaky = verdict.Fail, problem.Error(), ""
 	}
 	return nil
+}
+
+// noteFlaky remembers a failure, and marks a pass that follows one on the same basis.
+func (g *Gate) noteFlaky(r *record.Record) {
+	switch r.Verdict {
+	case verdict.Fail:
+		g.store.KeepFailure(r.Host, r.Leaf.Name, basisDigest(r), r.Cause)
+	case verdict.Pass:
+		r.Flaky = g.store.Failure(r.Host, r.Leaf.Name, basisDigest(r))
+	}
 }

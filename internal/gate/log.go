@@ -1,25 +1,35 @@
 package gate
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
+	"errors"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/trigate/trigate/internal/report"
 )
 
-// Tail returns the last lines of the outcome's log, if it has one. Of the events
-// of go test it returns those that people look for: what the failed tests printed.
+// Tail returns the last lines of the outcome's log, if it has one. Of a report
+// for machines it returns those that people look for: what the failed tests printed.
 func (o Outcome) Tail(lines int) []string {
 	if o.Record == nil {
 		return nil
 	}
 	var details string
-	if o.Leaf.Report == report.GoTestJSON {
-		details = logDetails(o.Folder.Log())
+	switch o.Leaf.Report {
+	case report.GoTestJSON:
+		// The log also has what the go command wrote to stderr.
+		details = report.ReadFiles(report.GoTestJSON, "", []string{o.RunDir.Log()}).Details()
+	case report.JUnit, report.TAP:
+		if totals := o.Record.Totals; totals != nil && totals.Fail+totals.Hold > 0 {
+			details = (&report.Result{Tests: o.Tests()}).Details()
+		}
 	}
-	text := strings.TrimRight(cmp.Or(details, logEnd(o.Folder.Log())), "\r\n")
+	text := strings.TrimRight(cmp.Or(details, logEnd(o.RunDir.Log())), "\r\n")
 	if text == "" {
 		return nil
 	}
@@ -27,13 +37,12 @@ func (o Outcome) Tail(lines int) []string {
 	return all[max(0, len(all)-lines):]
 }
 
-func logDetails(log string) string {
-	f, err := os.Open(log)
-	if err != nil {
-		return ""
+// Tests returns the tests that the outcome's report named, as far as they were kept.
+func (o Outcome) Tests() []report.Test {
+	if o.Record == nil {
+		return nil
 	}
-	defer f.Close() //nolint:errcheck // only read
-	return report.Read(report.GoTestJSON, f).Details()
+	return report.ReadFiles(report.JUnit, "", []string{o.RunDir.Tests()}).Tests
 }
 
 // logEnd returns the end of a log of any size, or as much of it as can be read.
@@ -47,4 +56,33 @@ func logEnd(log string) string {
 	_, _ = f.Seek(-size, io.SeekEnd) // a shorter log is read from its start
 	end, _ := io.ReadAll(f)
 	return string(end)
+}
+
+// toolDeath is all that go tool says when its program dies of a signal. It then exits 0.
+var toolDeath = regexp.MustCompile(`go tool \S+: signal: [\w /()-]+`)
+
+// killedTool returns that line from a log, or "". A test may quote it, so it must
+// start a line, unless the command is go itself and the line is its last.
+func killedTool(log string, isGo bool) string {
+	f, err := os.Open(log)
+	if err != nil {
+		return ""
+	}
+	defer f.Close() //nolint:errcheck // only read
+	lines := bufio.NewReader(f)
+	for startsLine := true; ; {
+		part, err := lines.ReadSlice('\n')
+		if startsLine && bytes.HasPrefix(part, []byte("go tool ")) && toolDeath.Match(part) {
+			return string(toolDeath.Find(part))
+		}
+		startsLine = err == nil
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			break
+		}
+	}
+	end := strings.TrimSpace(logEnd(log))
+	if death := toolDeath.FindString(end[strings.LastIndexByte(end, '\n')+1:]); isGo && strings.HasSuffix(end, death) {
+		return death
+	}
+	return ""
 }

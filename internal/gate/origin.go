@@ -1,47 +1,62 @@
 package gate
 
 import (
-	"sync"
+	"maps"
+	"slices"
 
+	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
 )
 
-// NinjaFile is the name of a plan's export, which lies beside it.
-const NinjaFile = "build.ninja"
+// mostChanges is how many changed files a record names.
+const mostChanges = 5
 
 // origin returns the state of the source tree in view. Without a commit it is dirty.
 func (g *Gate) origin(view *tree.View) record.Origin {
-	const most = 5
-	g.latest.Lock()
-	defer g.latest.Unlock()
-	if g.latest.view == view {
-		return g.latest.origin
+	checkout := view.Checkout()
+	origin := record.Origin{Commit: checkout.Commit, Plan: g.planDigest}
+	for _, change := range checkout.Changes[:min(mostChanges, len(checkout.Changes))] {
+		origin.Changes = append(origin.Changes, change.Name)
 	}
-	commit, changes := view.Checkout()
-	origin := record.Origin{Commit: commit, Plan: g.planDigest}
-	products := sync.OnceValue(func() map[string]bool { return g.products(view) })
-	for _, change := range changes {
-		if len(origin.Changes) < most && (!change.Untracked || !products()[change.File]) {
-			origin.Changes = append(origin.Changes, change.Name)
-		}
+	if checkout.Err != nil {
+		origin.GitError = checkout.Err.Error()
 	}
-	origin.Dirty = commit == "" || len(origin.Changes) > 0
-	g.latest.view, g.latest.origin = view, origin
+	origin.Dirty = origin.Commit == "" || len(origin.Changes) > 0
 	return origin
 }
 
-// products returns the files that the gate itself writes into the tree. If they
-// counted while untracked, every run would make the tree dirty for the next.
-func (g *Gate) products(view *tree.View) map[string]bool {
-	products := map[string]bool{g.tree.Abs(NinjaFile): true}
-	for _, leaf := range g.plan.Leaves {
-		for _, pattern := range leaf.Evidence {
-			names, _ := view.Glob(pattern) // what cannot be listed stays a change
-			for _, name := range names {
-				products[g.tree.Abs(name)] = true
-			}
+// trackedChanges returns the stamp of each tracked file that differs from the
+// commit, by its name, but for the leaf's own evidence.
+func (g *Gate) trackedChanges(view *tree.View, leaf *plan.Leaf) map[string]tree.Stamp {
+	stamps, own := map[string]tree.Stamp{}, g.tree.Matcher(leaf.Evidence)
+	for _, change := range view.Checkout().Changes {
+		if !change.Untracked && !own.Match(change.File) {
+			stamps[change.Name], _ = tree.StampOf(change.File) // a deleted file has the zero stamp
 		}
 	}
-	return products
+	return stamps
+}
+
+// noteModified makes r dirty if tracked files changed, or HEAD moved, while its
+// command ran. Even to rewrite an edited file as it was counts: in a clean tree
+// that would have been a change.
+func (g *Gate) noteModified(view *tree.View, r *record.Record, before map[string]tree.Stamp) {
+	var modified []string
+	if view.Checkout().Commit != r.Commit {
+		modified = append(modified, "HEAD")
+	}
+	after := g.trackedChanges(view, r.Leaf)
+	for _, name := range slices.Sorted(maps.Keys(after)) {
+		if stamp, wasChanged := before[name]; !wasChanged || stamp != after[name] {
+			modified = append(modified, name)
+		}
+	}
+	if len(modified) == 0 {
+		return
+	}
+	r.Ran.Modified = modified[:min(mostChanges, len(modified))]
+	r.Dirty, r.Ran.Dirty = true, true
+	earlier := slices.DeleteFunc(r.Changes, func(name string) bool { return slices.Contains(modified, name) })
+	r.Changes = slices.Concat(r.Ran.Modified, earlier[:min(mostChanges-len(r.Ran.Modified), len(earlier))])
 }

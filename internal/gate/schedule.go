@@ -12,7 +12,7 @@ import (
 // Run settles leaves that the planner has expanded, and returns their outcomes
 // in the same order. They run side by side, the earlier first, as far as jobs,
 // needs and pools allow. Once ctx ends, those that have not started fail.
-func (g *Gate) Run(ctx context.Context, leaves []*plan.Leaf) []Outcome {
+func (g *Gate) Run(ctx context.Context, leaves []*plan.Leaf, progress Progress) []Outcome {
 	s := newSchedule(leaves, g.plan.Pools)
 	ended := make(chan *task)
 	for running := 0; ; running-- {
@@ -22,8 +22,8 @@ func (g *Gate) Run(ctx context.Context, leaves []*plan.Leaf) []Outcome {
 				break
 			}
 			go func() {
-				t.outcome = g.attempt(ctx, t)
-				g.options.Progress.Ended(t.outcome)
+				t.outcome = g.attempt(ctx, t, progress)
+				progress.Ended(t.outcome)
 				ended <- t
 			}()
 		}
@@ -34,7 +34,7 @@ func (g *Gate) Run(ctx context.Context, leaves []*plan.Leaf) []Outcome {
 	}
 }
 
-func (g *Gate) attempt(ctx context.Context, t *task) Outcome {
+func (g *Gate) attempt(ctx context.Context, t *task, progress Progress) Outcome {
 	o := Outcome{Leaf: t.leaf, Host: g.options.Host, Verdict: verdict.Pass}
 	if ctx.Err() != nil {
 		o.Verdict, o.Cause = verdict.Fail, fmt.Sprint("not run: ", context.Cause(ctx))
@@ -47,7 +47,7 @@ func (g *Gate) attempt(ctx context.Context, t *task) Outcome {
 	if o.Verdict != verdict.Pass {
 		return o
 	}
-	return g.settle(ctx, t.leaf, []int{t.place})
+	return g.settle(ctx, t.leaf, []int{t.place}, progress)
 }
 
 // A task is a leaf in a schedule.
@@ -112,7 +112,8 @@ func (s *schedule) finish(t *task) {
 		t.pool.free = append(t.pool.free, t.place)
 	}
 	for _, d := range t.dependents {
-		if d.unmet--; d.unmet == 0 {
+		d.unmet--
+		if d.unmet == 0 {
 			i, _ := slices.BinarySearchFunc(s.ready, d, func(a, b *task) int { return a.index - b.index })
 			s.ready = slices.Insert(s.ready, i, d)
 		}

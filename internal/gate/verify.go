@@ -13,76 +13,105 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
+// A Proof says what Verify is to find proof of.
+type Proof struct {
+	Leaves   []*plan.Leaf
+	Receipts []string // the directories to search
+	Revision string   // a commit that git can resolve
+	Fresh    bool     // a pass that was reused from other sources is a hold
+}
+
 // A Verification is what the receipts prove about one commit.
 type Verification struct {
 	Commit string
 	// Outcomes has one for each leaf on each of its hosts, and then one for
-	// each thing that should have held receipts and could not be read.
+	// each thing that should have contained receipts and could not be read.
 	Outcomes []Outcome
+
+	// The rest has no part in the verdict.
+	Unasked []string  // the plan's other leaves
+	Ignored []Outcome // the failures of other leaves, and on other hosts
 }
 
-// Verify holds the records found below dirs to the leaves, at a commit that git can resolve.
-func Verify(p *plan.Plan, leaves []*plan.Leaf, dirs []string, revision string) (*Verification, error) {
-	commit, err := tree.New(p.Dir).Resolve(revision)
+// Verify checks the records that it finds against the leaves of p.
+func Verify(p *plan.Plan, proof Proof) (*Verification, error) {
+	commit, err := tree.New(p.Dir).Resolve(proof.Revision)
 	if err != nil {
 		return nil, err
 	}
-	v := verifier{commit: commit, planDigest: p.Digest(), leaves: map[string]*plan.Leaf{}, found: map[string][]finding{}}
-	for _, leaf := range leaves {
-		v.leaves[leaf.Name] = leaf
+	v := verifier{
+		Verification: Verification{Commit: commit}, plan: p, planDigest: p.Digest(), fresh: proof.Fresh,
+		asked: map[string]*plan.Leaf{}, found: map[string][]finding{},
 	}
-	for _, dir := range dirs {
+	for _, leaf := range proof.Leaves {
+		v.asked[leaf.Name] = leaf
+	}
+	for _, dir := range proof.Receipts {
 		v.collect(dir)
 	}
-	var outcomes []Outcome
-	for _, leaf := range leaves {
+	for _, leaf := range p.Leaves {
+		if v.asked[leaf.Name] == nil {
+			v.Unasked = append(v.Unasked, leaf.Name)
+			continue
+		}
 		if len(leaf.Hosts) == 0 {
-			outcomes = append(outcomes, v.judge(leaf, ""))
+			v.Outcomes = append(v.Outcomes, v.judge(leaf, ""))
 		}
 		for _, host := range leaf.Hosts {
-			outcomes = append(outcomes, v.judge(leaf, host))
+			v.Outcomes = append(v.Outcomes, v.judge(leaf, host))
 		}
 	}
-	return &Verification{Commit: commit, Outcomes: append(outcomes, v.unreadable...)}, nil
+	v.Outcomes = append(v.Outcomes, v.unreadable...)
+	return &v.Verification, nil
 }
 
 type verifier struct {
-	commit, planDigest string
-	leaves             map[string]*plan.Leaf // by name
-	found              map[string][]finding  // by the leaf's name
-	unreadable         []Outcome
+	Verification
+	plan       *plan.Plan
+	planDigest string
+	fresh      bool
+	asked      map[string]*plan.Leaf // by name
+	found      map[string][]finding  // by the leaf's name
+	unreadable []Outcome
 }
 
 // A finding is a record, and what is wrong with it or with the files it vouches for.
 type finding struct {
-	folder record.Folder
+	dir    record.RunDir
 	record *record.Record
 	damage error
 }
 
-func (v *verifier) collect(dir string) {
+func (v *verifier) collect(root string) {
 	unreadable := func(path string, verdict verdict.Verdict, cause error) {
 		v.unreadable = append(v.unreadable, Outcome{Leaf: &plan.Leaf{Name: path}, Verdict: verdict, Cause: cause.Error()})
 	}
-	folders, err := record.Find(dir)
+	dirs, err := record.Find(root)
 	if errors.Is(err, fs.ErrNotExist) {
-		unreadable(dir, verdict.Hold, errors.New("there is no such folder of receipts"))
+		unreadable(root, verdict.Hold, errors.New("there is no such directory of receipts"))
 	} else if err != nil {
-		unreadable(dir, verdict.Fail, err)
+		unreadable(root, verdict.Fail, err)
 	}
-	for _, folder := range folders {
-		switch r, err := folder.Read(); {
-		case r != nil && v.wants(r):
-			v.found[r.Leaf.Name] = append(v.found[r.Leaf.Name], finding{folder, r, err})
-		case r == nil, errors.Is(err, record.ErrSeal): // the edit may be to its name or its host
-			unreadable(string(folder), verdict.Fail, err)
+	for _, dir := range dirs {
+		r, err := dir.Read()
+		if r == nil || !v.wants(r) && errors.Is(err, record.ErrSeal) { // the edit may be to its name or its host
+			unreadable(string(dir), verdict.Fail, err)
+			continue
+		}
+		v.found[r.Leaf.Name] = append(v.found[r.Leaf.Name], finding{dir, r, err})
+		if r.Verdict == verdict.Fail && !v.wants(r) {
+			o := Outcome{Leaf: r.Leaf, Host: r.Host, Cause: r.Cause, Record: r, RunDir: dir}
+			if mismatch := v.mismatch(r.Leaf, r); mismatch != "" {
+				o.Cause += "; " + mismatch
+			}
+			v.Ignored = append(v.Ignored, o)
 		}
 	}
 }
 
 // wants reports whether r names a leaf of the target, and a host that counts for it.
 func (v *verifier) wants(r *record.Record) bool {
-	leaf := v.leaves[r.Leaf.Name]
+	leaf := v.asked[r.Leaf.Name]
 	return leaf != nil && (len(leaf.Hosts) == 0 || slices.Contains(leaf.Hosts, r.Host))
 }
 
@@ -94,6 +123,7 @@ const (
 	missing weight = iota
 	stale          // it speaks of other sources
 	held
+	reused // a pass that ran at another commit
 	passed
 	failed
 	altered
@@ -102,14 +132,27 @@ const (
 // judge settles a leaf on a host, or on any host if that is "".
 func (v *verifier) judge(leaf *plan.Leaf, host string) Outcome {
 	outcome, heaviest := Outcome{Leaf: leaf, Host: host, Verdict: verdict.Hold, Cause: "no receipt"}, missing
+	var flaky string
+	passedOn := map[string]bool{}
 	for _, f := range v.found[leaf.Name] {
 		if host != "" && f.record.Host != host {
 			continue
 		}
-		if w, result, cause := v.weigh(leaf, f); w > heaviest {
+		w, result, cause := v.weigh(leaf, f)
+		if w > heaviest {
 			heaviest = w
-			outcome = Outcome{Leaf: leaf, Host: f.record.Host, Verdict: result, Cause: cause, Record: f.record, Folder: f.folder}
+			outcome = Outcome{Leaf: leaf, Host: f.record.Host, Verdict: result, Cause: cause, Record: f.record, RunDir: f.dir}
 		}
+		if result == verdict.Pass {
+			passedOn[f.record.Host] = true
+			flaky = max(flaky, f.record.Flaky) // one sound run does not hide a flaky one
+		}
+	}
+	switch {
+	case outcome.Verdict == verdict.Pass:
+		outcome.Flaky = flaky
+	case heaviest == failed && passedOn[outcome.Host]:
+		outcome.Flaky = outcome.Cause
 	}
 	return outcome
 }
@@ -124,17 +167,47 @@ func (v *verifier) weigh(leaf *plan.Leaf, f finding) (weight, verdict.Verdict, s
 		return stale, verdict.Fail, mismatch
 	case mismatch != "":
 		return stale, r.Verdict, r.Cause + "; " + mismatch
+	case r.Verdict == verdict.Fail:
+		return failed, r.Verdict, r.Cause
+	case r.Verdict == verdict.Hold:
+		return held, r.Verdict, r.Cause
 	}
-	return [...]weight{verdict.Fail: failed, verdict.Hold: held, verdict.Pass: passed}[r.Verdict], r.Verdict, r.Cause
+	if result, cause := v.agreement(leaf, r); result != verdict.Pass {
+		return stale, result, cause
+	}
+	switch {
+	case narrowed(leaf, r.GOFLAGS) != "": // version 1 let that pass
+		return held, verdict.Hold, narrowed(leaf, r.GOFLAGS)
+	case r.IsFresh():
+		return passed, verdict.Pass, ""
+	case v.fresh:
+		return held, verdict.Hold, Reuse(r) + ": run tri gate --force"
+	}
+	return reused, verdict.Pass, ""
+}
+
+// Reuse says where the command of a receipt that is not fresh ran.
+func Reuse(r *record.Record) string {
+	switch {
+	case r.Ran == nil:
+		return "a receipt of version 1 does not say at which commit it ran"
+	case r.Ran.Commit == "":
+		return "reused from a run outside a git commit"
+	case r.Ran.Dirty:
+		return fmt.Sprintf("reused from a run in a dirty tree at %.12s", r.Ran.Commit)
+	}
+	return fmt.Sprintf("reused from a run at %.12s", r.Ran.Commit)
 }
 
 // mismatch says why r is not about this leaf at this commit, or returns "".
 func (v *verifier) mismatch(leaf *plan.Leaf, r *record.Record) string {
 	switch keys := changedKeys(r.Leaf, leaf); {
+	case r.GitError != "":
+		return "its commit is unknown: " + r.GitError
 	case r.Commit == "":
 		return "it ran outside a git commit"
-	case r.Commit != v.commit:
-		return fmt.Sprintf("it ran at commit %.12s, not %.12s", r.Commit, v.commit)
+	case r.Commit != v.Commit:
+		return fmt.Sprintf("it ran at commit %.12s, not %.12s", r.Commit, v.Commit)
 	case r.Dirty:
 		return "it ran in a dirty tree: " + strings.Join(r.Changes, ", ")
 	case keys != "":
@@ -144,4 +217,31 @@ func (v *verifier) mismatch(leaf *plan.Leaf, r *record.Record) string {
 		return "it ran under another plan than this one"
 	}
 	return ""
+}
+
+// agreement checks that the evidence which r was given is that of a receipt
+// from the same host, for each leaf that it needs. Any one will do: a leaf that
+// two shards need runs in both, and need not write the same bytes.
+func (v *verifier) agreement(leaf *plan.Leaf, r *record.Record) (_ verdict.Verdict, cause string) {
+	if r.Ran == nil {
+		return verdict.Pass, "" // version 1 does not record it
+	}
+	for _, need := range v.plan.Needs(leaf) {
+		if len(need.Evidence) == 0 {
+			continue
+		}
+		receipts := slices.DeleteFunc(slices.Clone(v.found[need.Name]), func(f finding) bool {
+			return f.damage != nil || f.record.Verdict != verdict.Pass || f.record.Host != r.Host || v.mismatch(need, f.record) != ""
+		})
+		given := slices.IndexFunc(r.Needs, func(n record.Need) bool { return n.Leaf == need.Name })
+		switch {
+		case len(receipts) == 0:
+			return verdict.Hold, fmt.Sprintf("it needs %s, which has no receipt from this host", need.Name)
+		case given < 0:
+			return verdict.Fail, fmt.Sprintf("it ran before %s, which it needs", need.Name)
+		case !slices.ContainsFunc(receipts, func(f finding) bool { return slices.Equal(f.record.Evidence, r.Needs[given].Evidence) }):
+			return verdict.Fail, fmt.Sprintf("it ran on other evidence than the receipt of %s has", need.Name)
+		}
+	}
+	return verdict.Pass, ""
 }

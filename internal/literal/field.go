@@ -3,7 +3,6 @@ package literal
 import (
 	"errors"
 	"math"
-	"slices"
 	"strings"
 )
 
@@ -61,20 +60,6 @@ func (f *Field) Environ() ([]string, error) {
 		env[i] = v.Name + "=" + text
 	}
 	return env, nil
-}
-
-// Requirements returns a field that must list what a host needs to have, such
-// as "exec:git".
-func (f *Field) Requirements() ([]string, error) {
-	needs, err := f.Texts()
-	for i, need := range needs {
-		what, name, _ := strings.Cut(need, ":")
-		if need != "symlink" && (name == "" || !slices.Contains([]string{"exec", "os", "arch", "env", "file"}, what)) {
-			return nil, f.Value.Fields[i].Pos.Errorf(
-				"`%s`: found %q, want exec:NAME, os:NAME, arch:NAME, env:NAME, file:PATH or symlink", f.Name, need)
-		}
-	}
-	return needs, err
 }
 
 // Unknown returns the error for a field that is none of the known keys.

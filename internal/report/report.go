@@ -11,9 +11,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
-	"strings"
 )
 
 // A Format names a kind of report.
@@ -131,14 +129,3 @@ func feed(p parser, t *tally, r io.Reader) error {
 	return lines.Err()
 }
 
-// holdLine finds what a verdict.HoldError prints, but not the end of THRESHOLD.
-var holdLine = regexp.MustCompile(`(?:^|[^A-Z_])HOLD: (.*)`)
-
-// HoldCause returns the cause that the last "HOLD: cause" in output gives, or "".
-func HoldCause(output string) string {
-	var cause string
-	for _, match := range holdLine.FindAllStringSubmatch(output, -1) {
-		cause = strings.TrimSpace(match[1])
-	}
-	return cause
-}

@@ -54,7 +54,7 @@ func (t Test) passed() bool { return t.Verdict == verdict.Pass && !t.Skipped }
 // skip marks t as not run. A reason with "HOLD: cause" makes it a hold, which
 // is how a tool without attributes can ask for one.
 func (t *Test) skip(reason string) {
-	if HoldCause(reason) != "" {
+	if verdict.HoldCause(reason) != "" {
 		t.Verdict, t.Output = verdict.Hold, reason+"\n"
 	} else {
 		t.Verdict, t.Skipped = verdict.Pass, true
@@ -150,7 +150,7 @@ func (r *Result) HoldSkips(allowed []string) {
 			r.Totals.Skip--
 		}
 		r.Totals.Hold++
-		t.Verdict, t.Skipped, t.Known, t.Output = verdict.Hold, false, false, "HOLD: it was skipped, and `skips` does not list it\n"
+		t.Verdict, t.Skipped, t.Known, t.Output = verdict.Hold, false, false, verdict.HoldLine("it was skipped, and `skips` does not list it")+"\n"
 		r.Tests[i] = t
 	}
 	if len(held) > 0 && r.Verdict == verdict.Pass {
@@ -223,7 +223,7 @@ func names(tests []Test) string {
 	var list []string
 	for _, t := range tests[:min(most, len(tests))] {
 		name := cmp.Or(t.Name, t.Package)
-		if cause := HoldCause(t.Output); cause != "" && t.Verdict == verdict.Hold {
+		if cause := verdict.HoldCause(t.Output); cause != "" && t.Verdict == verdict.Hold {
 			name += " (" + cause + ")"
 		}
 		list = append(list, name)

@@ -16,10 +16,18 @@ func Command(words ...string) string {
 		switch {
 		case runtime.GOOS == "windows" && (!plainWord.MatchString(word) || word[0] == '-' && strings.Contains(word, ".")):
 			word = "'" + strings.ReplaceAll(word, "'", "''") + "'"
-		case !plainWord.MatchString(word):
-			word = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		default:
+			word = QuotePOSIX(word)
 		}
 		quoted[i] = word
 	}
 	return strings.Join(quoted, " ")
+}
+
+// QuotePOSIX returns word as a POSIX shell must be given it.
+func QuotePOSIX(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -1,6 +1,9 @@
 package verdict
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 const holdMark = "HOLD: "
 
@@ -11,4 +14,16 @@ func HoldLine(cause string) string { return holdMark + strings.ReplaceAll(cause,
 func CutHoldLine(line string) (cause string, ok bool) {
 	cause, ok = strings.CutPrefix(line, holdMark)
 	return strings.TrimSpace(cause), ok
+}
+
+// laterMark finds the mark behind what a test tool puts first, such as a file and
+// a line, but not at the end of a word like THRESHOLD.
+var laterMark = regexp.MustCompile(`(?:^|[^A-Z_])(` + holdMark + `.*)`)
+
+// HoldCause returns the cause on the last line of a log that has one, or "".
+func HoldCause(log string) (cause string) {
+	for _, match := range laterMark.FindAllStringSubmatch(log, -1) {
+		cause, _ = CutHoldLine(match[1])
+	}
+	return cause
 }

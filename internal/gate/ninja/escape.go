@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"github.com/trigate/trigate/internal/testname"
 )
 
 // Ninja has no escape for |, but takes it from a variable, which every export defines.
@@ -50,9 +52,11 @@ func commandLine(args []string) string {
 // program's own splitting of its command line.
 func quote(arg, goos string) string {
 	switch {
+	case goos != "windows":
+		return testname.QuotePOSIX(arg)
 	case plainArgument.MatchString(arg):
 		return arg
-	case goos == "windows":
+	default:
 		return `"` + beforeQuote.ReplaceAllStringFunc(arg, func(s string) string {
 			backslashes, isQuote := strings.CutSuffix(s, `"`)
 			if isQuote {
@@ -60,7 +64,5 @@ func quote(arg, goos string) string {
 			}
 			return s + s
 		}) + `"`
-	default:
-		return "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
 	}
 }

@@ -1,9 +1,8 @@
-// Package ninja exports a plan as a build.ninja of tri leaf edges. It may
-// import gate and gate's other sub-packages.
+// Package ninja exports a plan as a build.ninja of tri leaf edges.
 //
 // Ninja only decides when to call tri leaf, which then decides by content
 // whether the leaf runs. Ninja knows no globs, so the file lists what they match
-// today, and rewrites itself when a folder that they look into changes.
+// today, and rewrites itself when a directory that they look into changes.
 package ninja
 
 import (
@@ -23,11 +22,12 @@ import (
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/safefile"
 )
 
 const heading = "# Written by tri gate --ninja. Edit the plan, not this file.\n"
 
-// builtByGo matches where go tool and go run put a program: a folder that is
+// builtByGo matches where go tool and go run put a program: a directory that is
 // removed as soon as it ends, or the build cache, which is trimmed.
 var builtByGo = regexp.MustCompile(`/go-build\d*/`)
 
@@ -54,30 +54,32 @@ func Export(p *plan.Plan, options Options) (file string, err error) {
 		return "", err
 	}
 	if builtByGo.MatchString(filepath.ToSlash(options.Tri)) {
-		if options.Tri, err = store.KeepProgram(options.Tri); err != nil {
+		options.Tri, err = store.KeepProgram(options.Tri)
+		if err != nil {
 			return "", err
 		}
 	}
-	x := export{plan: p, options: options, tree: tree.New(p.Dir), patterns: map[string]matched{}, sources: map[string]bool{}}
+	x := export{plan: p, options: options, tree: gate.TreeOf(p), needed: p.Needed(), patterns: map[string]matched{}, sources: map[string]bool{}, watched: map[string]bool{}}
 	if err := x.write(); err != nil {
 		return "", err
 	}
 	if bytes.Equal(old, x.out.Bytes()) {
 		return file, nil
 	}
-	return file, record.WriteFile(file, &x.out)
+	return file, safefile.Write(file, &x.out)
 }
 
 type export struct {
 	plan     *plan.Plan
 	options  Options
 	tree     *tree.Tree
+	needed   map[string]bool
 	out      bytes.Buffer
 	patterns map[string]matched
-	// sources are the files and folders that edges depend on. Their paths are
+	// sources are the files and directories that edges depend on. Their paths are
 	// absolute, so that none is taken for a target of the same name.
 	sources map[string]bool
-	awaited []string // the folders in which an input that is yet to be made will appear
+	watched map[string]bool // directories in which an input may appear, beside those that globs search
 }
 
 // matched is a phony target for the files of one input, and the digest of their names.
@@ -105,17 +107,15 @@ func (x *export) write() error {
 	x.printf("\nrule export\n  command = %s\n", x.tri("gate", append([]string{"--ninja"}, x.options.Defaults...)...))
 	x.printf("  description = check the plan's inputs\n  generator = 1\n  restat = 1\n")
 
-	// When HEAD moves, the receipts that stand have to take the new commit.
-	shared := append(slices.DeleteFunc(x.tree.HeadFiles(), isMissing), x.planFile())
 	for _, leaf := range x.plan.Leaves {
-		if err := x.leaf(leaf, shared); err != nil {
+		if err := x.leaf(leaf); err != nil {
 			return err
 		}
 	}
 	if err := x.targets(); err != nil {
 		return err
 	}
-	watched := slices.DeleteFunc(slices.Concat(x.tree.View().Folders(), x.awaited), isMissing)
+	watched := slices.DeleteFunc(slices.Concat(x.tree.View().Dirs(), slices.Sorted(maps.Keys(x.watched)), x.tree.HeadFiles()), isMissing)
 	x.printf("\nbuild %s: export |%s\n\n", gate.NinjaFile, x.source(append(watched, x.planFile())...))
 	// As an output, a source that is removed puts an edge out of date. Else it would stop Ninja.
 	for _, source := range slices.Sorted(maps.Keys(x.sources)) {
@@ -141,17 +141,24 @@ func (x *export) source(files ...string) string {
 }
 
 func (x *export) receipt(leaf string) string {
-	return filepath.ToSlash(record.Store(tree.StateDir).Folder(x.options.Host, leaf).Receipt())
+	return filepath.ToSlash(record.Store(tree.StateDir).RunDir(x.options.Host, leaf).Receipt())
 }
 
-func (x *export) leaf(leaf *plan.Leaf, shared []string) error {
-	inputs, listed := x.source(shared...), ""
+func (x *export) leaf(leaf *plan.Leaf) error {
+	// When HEAD moves, the receipts that stand have to take the new commit.
+	inputs, listed := x.source(x.planFile()), x.tree.View().Checkout().Commit
 	// A program that is missing is for tri leaf to report.
 	if program, err := gate.Program(x.tree, leaf); err == nil {
 		inputs += x.source(program)
 	}
-	for _, pattern := range leaf.Inputs {
-		m, err := x.input(pattern, leaf.Evidence)
+	sets := gate.Inputs(leaf)
+	if x.needed[leaf.Name] { // it has to run again if what others read of it is lost
+		for _, pattern := range leaf.Evidence {
+			sets = append(sets, gate.Input{Pattern: pattern})
+		}
+	}
+	for _, set := range sets {
+		m, err := x.input(set.Pattern, set.Except)
 		if err != nil {
 			return x.plan.Errorf(leaf, "inputs", "%v", err)
 		}
@@ -169,8 +176,8 @@ func (x *export) leaf(leaf *plan.Leaf, shared []string) error {
 }
 
 // input declares a target for the files of pattern, once for all the leaves that share them.
-func (x *export) input(pattern string, evidence []string) (matched, error) {
-	names, key, err := x.tree.View().GlobExcept(pattern, evidence)
+func (x *export) input(pattern string, except []string) (matched, error) {
+	names, key, err := x.tree.View().GlobExcept(pattern, except)
 	if m, ok := x.patterns[key]; ok || err != nil {
 		return m, err
 	}
@@ -186,13 +193,26 @@ func (x *export) input(pattern string, evidence []string) (matched, error) {
 		for isMissing(dir) && dir != filepath.Dir(dir) {
 			dir = filepath.Dir(dir)
 		}
-		x.awaited = append(x.awaited, dir)
+		x.watched[dir] = true
+	}
+	if pattern == tree.Sources {
+		x.watchParents(names)
 	}
 	list := x.source(files...)
 	m := matched{target: fmt.Sprintf("%s/_input%d", tree.StateDir, len(x.patterns)), digest: tree.Sum([]byte(list))}
 	x.patterns[key] = m
 	x.printf("\nbuild %s: phony%s%s\n", m.target, list, x.source(x.planFile())) // with no input it would always be out of date
 	return m, nil
+}
+
+// watchParents watches each directory on the way from the plan's to a file.
+func (x *export) watchParents(names []string) {
+	x.watched[x.plan.Dir] = true
+	for _, name := range names {
+		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+			x.watched[x.tree.Abs(dir)] = true
+		}
+	}
 }
 
 func (x *export) targets() error {

@@ -47,10 +47,17 @@ func checkClass(class string) error {
 	return nil
 }
 
+func checkVariable(name string) error {
+	if strings.Contains(name, "=") {
+		return errors.New("found an `=`, want only a variable's name: `env` sets one")
+	}
+	return CheckLabel(name)
+}
+
 func checkGlob(pattern string) error {
 	switch {
 	case pattern == "":
-		return errors.New("found empty text, want a file, a folder or a glob")
+		return errors.New("found empty text, want a file, a directory or a glob")
 	case !doublestar.ValidatePattern(pattern):
 		return fmt.Errorf("%q is no valid glob: close its brackets, or escape them with a backslash", pattern)
 	}
@@ -66,7 +73,7 @@ func (p *Plan) link() error {
 		}
 		p.byName[leaf.Name] = leaf
 	}
-	// Once a plan lists its pools, a name that is not listed is a slip, which
+	// Once a plan lists its pools, a name that is not listed is a typo, which
 	// would let two leaves at one device.
 	listed := slices.Sorted(maps.Keys(p.Pools))
 	for _, leaf := range p.Leaves {
@@ -90,7 +97,7 @@ func (p *Plan) link() error {
 		}
 	}
 	p.Leaves = order.sorted
-	return nil
+	return p.checkShards()
 }
 
 // A sorter puts each leaf after those that it needs.

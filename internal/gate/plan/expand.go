@@ -71,6 +71,24 @@ func (p *Plan) needed(leaves map[*Leaf]bool) map[*Leaf]bool {
 	return needed
 }
 
+// Needed returns the names of the leaves that another needs.
+func (p *Plan) Needed() map[string]bool {
+	needed := map[string]bool{}
+	for _, leaf := range p.Leaves {
+		for _, name := range leaf.Needs {
+			needed[name] = true
+		}
+	}
+	return needed
+}
+
+// Needs returns all that leaf needs, directly or not, each after those that it needs.
+func (p *Plan) Needs(leaf *Leaf) []*Leaf {
+	order := sorter{plan: p, placed: map[*Leaf]bool{}}
+	_ = order.place(leaf) // the plan was checked when it was loaded
+	return order.sorted[:len(order.sorted)-1]
+}
+
 func (p *Plan) where(keep func(*Leaf) bool) []*Leaf {
 	return slices.DeleteFunc(slices.Clone(p.Leaves), func(leaf *Leaf) bool { return !keep(leaf) })
 }

@@ -2,8 +2,10 @@ package plan
 
 import (
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/report"
 )
@@ -19,14 +21,14 @@ func parse(src string) (*Plan, error) {
 	for i := range header.Fields {
 		switch f := &header.Fields[i]; f.Name {
 		case "schemaVersion":
-		case "memoryCeiling", "timeout", "hosts":
+		case "memoryCeiling", "timeout", "hosts", "variables":
 			err = defaults.set(f)
 		case "pools":
 			err = p.setPools(f)
 		case "leaves":
 			err = f.Check("chest[]")
 		default:
-			err = f.Unknown([]string{"schemaVersion", "memoryCeiling", "timeout", "hosts", "pools", "leaves"})
+			err = f.Unknown([]string{"schemaVersion", "memoryCeiling", "timeout", "hosts", "variables", "pools", "leaves"})
 		}
 		if err != nil {
 			return nil, err
@@ -100,8 +102,16 @@ func parseLeaf(v *literal.Value, leaf Leaf) (*Leaf, error) {
 		return nil, leaf.errorf("command", "it has no `command`: give the program and its arguments")
 	case leaf.MemoryCeiling == 0:
 		return nil, leaf.errorf("", "it has no memory ceiling: set `memoryCeiling`, as in 4GiB, here or for the plan")
-	case len(leaf.Inputs) == 0:
-		return nil, leaf.errorf("inputs", "it has no `inputs`: list the files whose change must rerun it")
+	case leaf.Report == "" && leaf.Skips != nil:
+		return nil, leaf.errorf("skips", "it has `skips` but no `report` to find them in")
+	case leaf.Report == "" && len(leaf.ReportFiles) > 0:
+		return nil, leaf.errorf("reportFiles", "it has `reportFiles` but no `report` to say their format")
+	}
+	// The files that a verdict rests on are evidence: written by this run, and kept.
+	for _, pattern := range leaf.ReportFiles {
+		if !slices.Contains(leaf.Evidence, pattern) {
+			leaf.Evidence = append(leaf.Evidence, pattern)
+		}
 	}
 	return &leaf, nil
 }
@@ -123,7 +133,7 @@ func (l *Leaf) set(f *literal.Field) (err error) {
 	case "needs":
 		l.Needs, err = set(f, CheckLabel)
 	case "requires":
-		l.Requires, err = f.Requirements()
+		l.Requires, err = host.Requirements(f)
 	case "command":
 		l.Command, err = list(f, checkText)
 	case "dir":
@@ -136,7 +146,16 @@ func (l *Leaf) set(f *literal.Field) (err error) {
 			return err
 		})
 	case "inputs":
-		l.Inputs, err = set(f, checkGlob)
+		l.Inputs, err = set(f, func(pattern string) error { return checkGlob(strings.TrimPrefix(pattern, "!")) })
+	case "reportFiles":
+		l.ReportFiles, err = set(f, checkGlob)
+	case "skips":
+		l.Skips, err = set(f, CheckLabel)
+	case "variables":
+		l.Variables, err = set(f, checkVariable)
+	case "quiet":
+		err = f.Check("bool")
+		l.Quiet = f.Value.Bits != 0
 	case "evidence":
 		l.Evidence, err = set(f, checkGlob)
 	case "timeout":
@@ -148,7 +167,8 @@ func (l *Leaf) set(f *literal.Field) (err error) {
 	default:
 		err = f.Unknown([]string{
 			"name", "claim", "class", "groups", "hosts", "pool", "needs", "requires",
-			"command", "dir", "env", "report", "inputs", "evidence", "timeout", "memoryCeiling",
+			"command", "dir", "env", "variables", "inputs", "evidence", "timeout", "memoryCeiling",
+			"report", "reportFiles", "skips", "quiet",
 		})
 	}
 	return err

@@ -1,6 +1,5 @@
 // Package plan reads a gate.plan, and is the one planner that turns targets
-// into an ordered list of leaves. It looks at no file but the plan. Of our
-// packages it imports literal and report.
+// into an ordered list of leaves. It looks at no file but the plan.
 package plan
 
 import (
@@ -28,7 +27,7 @@ const Bounded = "bounded"
 // A Plan is a set of leaves whose names, needs and pools are known to be sound.
 type Plan struct {
 	Path   string         // the file, as it was named
-	Dir    string         // its folder: absolute, and without links, so that .. means one thing
+	Dir    string         // its directory: absolute, and without links, so that .. means one thing
 	Leaves []*Leaf        // as declared, but each after those that it needs
 	Pools  map[string]int // the depth of each pool
 
@@ -51,6 +50,10 @@ type Leaf struct {
 	Dir           string        `json:"dir,omitempty"`
 	Env           []string      `json:"env,omitempty"`
 	Report        report.Format `json:"report,omitempty"`
+	ReportFiles   []string      `json:"reportFiles,omitempty"`
+	Skips         []string      `json:"skips,omitzero"` // nil allows any skip, and an empty list none
+	Quiet         bool          `json:"quiet,omitempty"`
+	Variables     []string      `json:"variables,omitempty"`
 	Inputs        []string      `json:"inputs,omitempty"`
 	Evidence      []string      `json:"evidence,omitempty"`
 	Timeout       time.Duration `json:"timeout,omitempty"`
@@ -97,6 +100,14 @@ func (p *Plan) Digest() string {
 	out := json.NewEncoder(h)
 	_, _ = out.Encode(p.Leaves), out.Encode(p.Pools) // plain data always encodes
 	return fmt.Sprintf("sha256:%x", h.Sum(nil))
+}
+
+// Line returns the line of its plan on which the leaf is declared, or 0 if it has none.
+func (l *Leaf) Line() int {
+	if l.source == nil {
+		return 0
+	}
+	return int(l.source.Pos.Line)
 }
 
 // Errorf returns an error at the place where leaf sets key.

@@ -71,7 +71,7 @@ func TestSampleOpensWhole(t *testing.T) {
 		if diff := cmp.Diff(want, p.Leaves, cmpopts.IgnoreUnexported(Leaf{})); diff != "" || p.Pools["device"] != 2 {
 			t.Error(diff, p.Pools)
 		}
-		// Receipts hold this digest, so it must never change.
+		// Receipts contain this digest, so it must never change.
 		if got := p.Digest(); got != "sha256:c136217d9ac3fc6380cf754282cf9f807a434f2c8a0f75fcbd61e65fdd8d6e28" {
 			t.Errorf("the digest is %s", got)
 		}
@@ -93,7 +93,11 @@ func TestRefusals(t *testing.T) {
 		{"#{ leaves = [{}] }", "1:14: this leaf has no `name`"},
 		{`#{ leaves = [{ name = "a", command = [""] }] }`, "1:28: leaf \"a\": it has no `command`"},
 		{`#{ leaves = [{ name = "a", command = ["x"], inputs = ["y"] }] }`, "it has no memory ceiling"},
-		{`#{ leaves = [{ name = "a", command = ["x"], memoryCeiling = 1 }] }`, "it has no `inputs`"},
+		{`#{ leaves = [{ inputs = ["!"] }] }`, "found empty text"},
+		{source("a skips = []"), "it has `skips` but no `report`"},
+		{source(`a reportFiles = ["x"]`), "it has `reportFiles` but no `report`"},
+		{source(`a variables = ["A=1"]`), "want only a variable's name"},
+		{source("a quiet = 1"), "`quiet`: found 1, want bool"},
 		{`#{ leaves = [{ command = ["\x00"] }] }`, "want UTF-8 without NUL"},
 		{`#{ leaves = [{ command = "go test" }] }`, "`command`: found text, want text[]"},
 		{source("a memoryCeiling = 0"), "want more than zero"},
@@ -119,6 +123,24 @@ func TestRefusals(t *testing.T) {
 	} {
 		if _, err := parse(c.src); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s\n got %v\nwant %s", c.src, err, c.want)
+		}
+	}
+}
+
+func TestShardsThatLeaveAGap(t *testing.T) {
+	for leaves, refused := range map[[3]string]bool{
+		{`"t"], env = { GATE_SHARD = "1/2" }`, `"t"], env = { GATE_SHARD = "1/2" }`, `"u"], env = { GATE_SHARD = "2/2" }`}:        true,
+		{`"t"], env = { GATE_SHARD = "1/3" }`, `"t"], env = { GATE_SHARD = "3/3" }`, `"t"], env = { GATE_SHARD = "3/3" }`}:        true,
+		{`"t", "-gate.shard=1/2"]`, `"t", "-gate.shard", "1/2"]`, `"u"]`}:                                                         true,
+		{`"t", "--shard", "1/2"]`, `"t", "--shard", "1/2"]`, `"t", "--shard", "2/2"]`}:                                            false,
+		{`"t"], env = { GATE_SHARD = "1/9" }`, `"t"], env = { GATE_SHARD = "1/9", A = 1 }`, `"u"], env = { GATE_SHARD = "1/9" }`}: false,
+	} {
+		src := "#{ memoryCeiling = 1GiB, leaves = [\n"
+		for i, leaf := range leaves {
+			src += fmt.Sprintf("{ name = \"l%d\", command = [%s }\n", i, leaf)
+		}
+		if _, err := parse(src + "] }"); (err != nil) != refused || refused && !strings.Contains(err.Error(), "and no leaf runs 2/") {
+			t.Errorf("%s: got %v", src, err)
 		}
 	}
 }

@@ -1,9 +1,10 @@
 // Package record is what a gate keeps of each run: the receipt format, and the
-// .gate folder with its locks. Of our packages it imports plan, tree and verdict.
+// .gate directory with its locks.
 package record
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,41 +18,67 @@ import (
 )
 
 // version is the newest format that this release reads, and the one that it writes.
-const version = 1
+const version = 2
 
 // A Record is how one run of one leaf ended. That of a pass is a receipt.
 type Record struct {
 	Version int             `json:"version"`
 	Verdict verdict.Verdict `json:"verdict"`
 	Cause   string          `json:"cause,omitempty"`
+	Flaky   string          `json:"flaky,omitempty"` // for a pass, the cause of an earlier failure on the same inputs
 	Totals  *report.Totals  `json:"totals,omitempty"`
 	Leaf    *plan.Leaf      `json:"leaf"`
 	Host    string          `json:"host"`
 	Origin
-	Started  time.Time `json:"started"`
-	Seconds  float64   `json:"seconds"`
-	GOFLAGS  string    `json:"goflags"`
-	Program  File      `json:"program,omitzero"`
-	Inputs   []Input   `json:"inputs,omitempty"`
-	Log      string    `json:"log"`
-	Evidence []File    `json:"evidence,omitempty"`
+	Ran       *Ran              `json:"ran,omitempty"` // nil in version 1
+	Started   time.Time         `json:"started"`
+	Seconds   float64           `json:"seconds"`
+	GOFLAGS   string            `json:"goflags"`
+	Go        map[string]string `json:"go,omitempty"`        // the settings of go env that decide what is built
+	Variables map[string]string `json:"variables,omitempty"` // a digest of each value
+	Program   File              `json:"program,omitzero"`
+	Inputs    []Input           `json:"inputs,omitempty"`
+	Needs     []Need            `json:"needs,omitempty"`
+	Log       string            `json:"log"`
+	Evidence  []File            `json:"evidence,omitempty"`
 	// Seal is the digest of all the rest. It shows damage and edits; as anyone
 	// can compute it, it is no signature.
 	Seal string `json:"seal"`
 }
 
-// An Origin is the source tree that a record speaks for.
+// An Origin is the source tree that a record speaks for. A receipt that stands
+// takes the current one.
 type Origin struct {
-	Commit  string   `json:"commit"` // "" outside git
-	Dirty   bool     `json:"dirty"`
-	Changes []string `json:"changes,omitempty"` // the first few files that made it dirty
-	Plan    string   `json:"plan,omitempty"`    // the digest of the whole plan
+	Commit   string   `json:"commit"` // "" outside git
+	Dirty    bool     `json:"dirty"`
+	Changes  []string `json:"changes,omitempty"`  // the first few files that made it dirty
+	Plan     string   `json:"plan,omitempty"`     // the digest of the whole plan
+	GitError string   `json:"gitError,omitempty"` // why git named no commit
+}
+
+// Ran is the source tree in which the command ran. It never changes.
+type Ran struct {
+	Commit   string   `json:"commit"`
+	Dirty    bool     `json:"dirty"`
+	Modified []string `json:"modified,omitempty"` // the first few tracked files that changed meanwhile
+}
+
+// IsFresh reports whether the command is known to have run in the tree that r speaks for.
+func (r *Record) IsFresh() bool {
+	return r.Ran != nil && r.Ran.Commit == r.Commit && r.Ran.Dirty == r.Dirty
+}
+
+// A Need is a leaf that another needed, directly or not, and the evidence that it had left.
+type Need struct {
+	Leaf     string `json:"leaf"`
+	Evidence []File `json:"evidence"`
 }
 
 // A File is a file and the digest of its content.
 type File struct {
-	Path   string `json:"path"`
-	Digest string `json:"digest"`
+	Path       string `json:"path"`
+	Digest     string `json:"digest"`
+	Executable bool   `json:"executable,omitempty"` // of evidence
 }
 
 // An Input is one of a leaf's patterns, and the digest of its tree.Listing.
@@ -64,7 +91,7 @@ type Input struct {
 // Encode returns the record as sealed JSON.
 func (r *Record) Encode() []byte {
 	sealed := *r
-	sealed.Version = version
+	sealed.Version = cmp.Or(r.Version, version)
 	sealed.Seal = sealed.seal()
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)

@@ -8,15 +8,15 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-	"testing/iotest"
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// sample is a folder as the first version wrote it, with every field. It must always open.
-const sample = Folder("testdata/v1")
+// sample is a directory as the first version wrote it, with every field. It must always open.
+const sample = RunDir("testdata/v1")
 
 func sampleBytes(tb testing.TB) []byte {
 	tb.Helper()
@@ -57,7 +57,7 @@ func TestDamageIsSeen(t *testing.T) {
 
 func TestDecodeRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"version": 2, "leaf": 7}`:    "upgrade trigate",
+		`{"version": 3, "leaf": 7}`:    "upgrade trigate",
 		`{"version": 1}`:               "it has no version or no leaf",
 		`{"leaf": {}}`:                 "it has no version or no leaf",
 		`{"version": 1, "extra": {}}`:  "unknown field",
@@ -104,17 +104,17 @@ func TestFileNames(t *testing.T) {
 
 func TestEvidenceStaysInItsFolder(t *testing.T) {
 	for _, name := range []string{"../../../x", "/etc/x", "C:/x", "a/../../x"} {
-		if kept, err := filepath.Rel("f/evidence", Folder("f").kept(name)); err != nil || !filepath.IsLocal(kept) {
-			t.Errorf("%s is kept at %s", name, Folder("f").kept(name))
+		if kept, err := filepath.Rel("f/evidence", RunDir("f").kept(name)); err != nil || !filepath.IsLocal(kept) {
+			t.Errorf("%s is kept at %s", name, RunDir("f").kept(name))
 		}
 	}
 }
 
 func TestFindSkipsEvidence(t *testing.T) {
 	store := StoreIn(t.TempDir())
-	ended, killed := store.Folder("h", "evidence"), store.Folder("h", "killed")
-	for _, f := range []Folder{ended, killed} {
-		if _, err := f.Keep("receipt.json", sample.Receipt()); err != nil || WriteFile(f.Log(), strings.NewReader("")) != nil {
+	ended, killed := store.RunDir("h", "evidence"), store.RunDir("h", "killed")
+	for _, f := range []RunDir{ended, killed} {
+		if _, err := f.Keep("receipt.json", sample.Receipt()); err != nil || safefile.Write(f.Log(), strings.NewReader("")) != nil {
 			t.Fatal(err)
 		}
 	}
@@ -123,18 +123,6 @@ func TestFindSkipsEvidence(t *testing.T) {
 	}
 	if found, err := Find(string(store)); err != nil || len(found) != 1 || found[0] != ended {
 		t.Errorf("found %q, %v", found, err)
-	}
-}
-
-func TestFailedWriteLosesNothing(t *testing.T) {
-	file, full := filepath.Join(t.TempDir(), "receipt.json"), errors.New("the disk is full")
-	if err := WriteFile(file, strings.NewReader("old")); err != nil {
-		t.Fatal(err)
-	}
-	err := WriteFile(file, iotest.ErrReader(full))
-	data, _ := os.ReadFile(file)
-	if entries, _ := os.ReadDir(filepath.Dir(file)); !errors.Is(err, full) || string(data) != "old" || len(entries) != 1 {
-		t.Errorf("got %v, %q and %d files", err, data, len(entries))
 	}
 }
 

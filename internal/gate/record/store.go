@@ -13,12 +13,14 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/safefile"
 )
 
-// A Store is a .gate folder:
+// A Store is a .gate directory:
 //
-//	HOST/LEAF/   a Folder
+//	HOST/LEAF/   a RunDir
 //	_bin/        a copy of tri, for a build.ninja that would outlive the original
+//	_failed/     the causes of each leaf's recent failures, only to show a pass as flaky
 //	_inputs/     recent listings of each pattern, only to say why a leaf reruns
 //	_locks/      a file for each leaf and each place in a pool
 type Store string
@@ -32,14 +34,14 @@ func (s Store) Create() error {
 		return err
 	}
 	if ignore := filepath.Join(string(s), ".gitignore"); !exists(ignore) {
-		return WriteFile(ignore, strings.NewReader("*\n"))
+		return safefile.Write(ignore, strings.NewReader("*\n"))
 	}
 	return nil
 }
 
-// Folder returns the folder of a leaf on a host.
-func (s Store) Folder(host, leaf string) Folder {
-	return Folder(filepath.Join(string(s), fileName(host), fileName(leaf)))
+// RunDir returns the directory of a leaf on a host.
+func (s Store) RunDir(host, leaf string) RunDir {
+	return RunDir(filepath.Join(string(s), fileName(host), fileName(leaf)))
 }
 
 // KeepProgram copies a program into the store, and returns the copy's path.
@@ -78,12 +80,33 @@ func (s Store) Listing(in Input) (text []byte, ok bool) {
 	return text, err == nil
 }
 
-// KeepListing adds l to the few latest listings of its pattern. No verdict
-// rests on them, so it may fail in silence.
-func (s Store) KeepListing(l *tree.Listing) {
-	const most = 4
-	file := s.listing(l.Pattern, l.Digest)
-	if now := time.Now(); os.Chtimes(file, now, now) == nil || WriteFile(file, bytes.NewReader(l.Text)) != nil {
+// KeepListing adds l to the few latest listings of its pattern.
+func (s Store) KeepListing(l *tree.Listing) { keepRecent(s.listing(l.Pattern, l.Digest), l.Text, 4) }
+
+func (s Store) failure(host, leaf, basis string) string {
+	return filepath.Join(string(s), "_failed", fileName(host), fileName(leaf), fileName(basis))
+}
+
+// Failure returns why a leaf failed on the basis with that digest, or "".
+func (s Store) Failure(host, leaf, basis string) (cause string) {
+	text, _ := os.ReadFile(s.failure(host, leaf, basis)) // usually there is none
+	return string(text)
+}
+
+// KeepFailure adds to the latest failures of a leaf. They are kept apart from
+// its results, which a run that is killed would take with it.
+func (s Store) KeepFailure(host, leaf, basis, cause string) {
+	keepRecent(s.failure(host, leaf, basis), []byte(cause), 32)
+}
+
+// keepRecent writes or touches file, and removes all but the newest files beside
+// it. No verdict rests on them, so it may fail in silence.
+func keepRecent(file string, content []byte, most int) {
+	now := time.Now()
+	if err := os.Chtimes(file, now, now); err == nil {
+		return
+	}
+	if err := safefile.Write(file, bytes.NewReader(content)); err != nil {
 		return
 	}
 	entries, _ := os.ReadDir(filepath.Dir(file))

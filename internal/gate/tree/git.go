@@ -1,14 +1,23 @@
 package tree
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
+
+// A Checkout is what git says of the whole repository.
+type Checkout struct {
+	Commit  string   // "" outside git, before the first commit, and with Err
+	Changes []Change // without the untracked files that gates write
+	Err     error    // why git would not answer, though there is a repository
+}
 
 // A Change is a file that differs from the commit, or may do so unseen.
 type Change struct {
@@ -17,40 +26,63 @@ type Change struct {
 	Untracked bool
 }
 
-type checkout struct {
-	commit  string
-	changes []Change
-}
+// Checkout returns the commit that is checked out, and the files that differ from it.
+func (v *View) Checkout() Checkout { return v.checkout() }
 
-// Checkout returns the commit that is checked out, and the files of the whole
-// repository that differ from it, those of gates aside. The commit is "" if git
-// cannot tell.
-func (v *View) Checkout() (commit string, changes []Change) {
-	c := v.git()
-	return c.commit, c.changes
-}
-
-func (t *Tree) readCheckout() checkout {
-	head, headErr := t.git("rev-parse", "--show-cdup", "HEAD")
-	// The flags overrule any configuration that would hide a change.
-	status, err := t.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-	top, commit, _ := strings.Cut(head, "\n")
-	index, indexErr := t.git("ls-files", "-v", "-z", "--full-name", "--", top+".")
-	if errors.Join(headErr, err, indexErr) != nil {
-		return checkout{}
+func (t *Tree) readCheckout() Checkout {
+	if !t.inRepository() {
+		return Checkout{}
 	}
-	c := checkout{commit: commit}
+	// With -q, a branch without a commit prints neither a commit nor an error.
+	head, err := t.git("rev-parse", "--show-cdup", "-q", "--verify", "HEAD")
+	if errors.Is(err, errSilent) {
+		return Checkout{}
+	}
+	top, commit, _ := strings.Cut(head, "\n")
+	// The flags overrule any configuration that would hide a change.
+	status, statusErr := t.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	index, indexErr := t.git("ls-files", "-v", "-z", "--full-name", "--", top+".")
+	if err := cmp.Or(err, statusErr, indexErr); err != nil {
+		return Checkout{Err: err}
+	}
+	c := Checkout{Commit: commit}
 	for entry := range strings.SplitSeq(status, "\x00") {
-		if len(entry) > len("XY ") && !strings.Contains("/"+entry[3:], "/"+StateDir+"/") {
-			c.changes = append(c.changes, Change{Name: entry[3:], File: t.Abs(top + entry[3:]), Untracked: entry[0] == '?'})
+		if len(entry) <= len("XY ") {
+			continue
+		}
+		change := Change{Name: entry[3:], File: t.Abs(top + entry[3:]), Untracked: entry[0] == '?'}
+		isOutput := change.Untracked && t.outputs.Match(change.File)
+		if !isOutput && !isState(change.Name) {
+			c.Changes = append(c.Changes, change)
 		}
 	}
-	c.changes = append(c.changes, t.overlooked(top, index)...)
+	c.Changes = append(c.Changes, t.overlooked(top, index)...)
 	return c
 }
 
+func isState(name string) bool {
+	return strings.HasPrefix(name, StateDir+"/") || strings.Contains(name, "/"+StateDir+"/")
+}
+
+// inRepository asks the file system, since git's answer to this and its refusal
+// of a repository differ only in words that it may translate.
+func (t *Tree) inRepository() bool {
+	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
+	for dir := t.dir; !hasGit(dir); dir = filepath.Dir(dir) {
+		if parent := filepath.Dir(dir); parent == dir || slices.Contains(ceilings, parent) {
+			return os.Getenv("GIT_DIR") != ""
+		}
+	}
+	return true
+}
+
+func hasGit(dir string) bool {
+	_, err := os.Lstat(filepath.Join(dir, ".git"))
+	return err == nil
+}
+
 // overlooked returns the files of which git status says nothing, whatever they
-// hold. In git ls-files -v, the tag h is assume-unchanged, S is skip-worktree
+// contain. In git ls-files -v, the tag h is assume-unchanged, S is skip-worktree
 // and s is both. A sparse checkout gives S to the files that it leaves out.
 func (t *Tree) overlooked(top, index string) []Change {
 	var changes []Change
@@ -81,9 +113,16 @@ func (t *Tree) Resolve(revision string) (string, error) {
 	return "", fmt.Errorf("cannot find the commit %s: %w", revision, err)
 }
 
-// HeadFiles returns files of which git changes one whenever HEAD moves. Not all need exist.
+// HeadFiles returns files and directories of which git changes one whenever HEAD
+// moves. Not all need exist.
 func (t *Tree) HeadFiles() []string {
-	out, _ := t.git("rev-parse", "--git-path", "HEAD", "--git-path", "logs/HEAD") // outside git there are none
+	args := []string{"rev-parse", "--git-path", "HEAD", "--git-path", "packed-refs", "--git-path", "reftable"}
+	// A branch's own file comes and goes as git packs it, so its directories are watched.
+	branch, _ := t.git("symbolic-ref", "-q", "HEAD") // a detached HEAD has none
+	for ; strings.Contains(branch, "/"); branch = branch[:strings.LastIndex(branch, "/")] {
+		args = append(args, "--git-path", branch)
+	}
+	out, _ := t.git(args...) // outside git there are none
 	var files []string
 	for line := range strings.Lines(out) {
 		files = append(files, t.Abs(filepath.ToSlash(strings.TrimSuffix(line, "\n"))))
@@ -91,12 +130,21 @@ func (t *Tree) HeadFiles() []string {
 	return files
 }
 
-func (t *Tree) git(args ...string) (string, error) {
+var errSilent = errors.New("git failed without a message")
+
+func (t *Tree) git(args ...string) (string, error) { return runGit(t.dir, nil, args...) }
+
+// runGit returns what git prints, or its own message as the error. A nil env is this process's.
+func runGit(dir string, env []string, args ...string) (string, error) {
 	cmd := exec.Command("git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir = t.dir
+	cmd.Dir, cmd.Env = dir, env
 	out, err := cmd.Output()
-	if exit := new(exec.ExitError); errors.As(err, &exit) {
-		return "", fmt.Errorf("git: %s", strings.TrimSpace(string(exit.Stderr)))
+	var exit *exec.ExitError
+	switch {
+	case !errors.As(err, &exit):
+		return strings.TrimSuffix(string(out), "\n"), err
+	case exit.ExitCode() == 1 && len(exit.Stderr) == 0:
+		return "", errSilent
 	}
-	return strings.TrimSuffix(string(out), "\n"), err
+	return "", fmt.Errorf("git: %s", cmp.Or(strings.Join(strings.Fields(string(exit.Stderr)), " "), exit.String()))
 }

@@ -15,11 +15,14 @@ import (
 )
 
 // Glob returns the files that pattern names, as sorted slash paths from the
-// tree's folder, or absolute if the pattern is. A folder stands for every file
+// tree's directory, or absolute if the pattern is. A directory stands for every file
 // below it. Only a pattern that spells them out enters .git and .gate. The
 // caller must not change the result.
 func (v *View) Glob(pattern string) ([]string, error) {
-	return v.globs.get(pattern, func() ([]string, error) {
+	return v.globs.Get(pattern, func() ([]string, error) {
+		if pattern == Sources {
+			return v.sources()
+		}
 		base, rest := doublestar.SplitPattern(path.Clean(pattern))
 		w := walk{view: v, base: base, seen: map[string]bool{}}
 		err := doublestar.GlobWalk(&w, rest, func(name string, entry fs.DirEntry) error {
@@ -30,17 +33,18 @@ func (v *View) Glob(pattern string) ([]string, error) {
 	})
 }
 
-// Folders returns every folder that the view has listed, sorted. A file that
-// is added or removed changes the result of a Glob only by changing one of them.
-func (v *View) Folders() []string {
-	v.folders.mu.Lock()
-	defer v.folders.mu.Unlock()
-	return slices.Sorted(maps.Keys(v.folders.values))
+// Dirs returns every directory that the view has listed, sorted. A file that is
+// added or removed changes the result of a Glob only by changing one of them.
+// For Sources git does the listing, so those directories are not among them.
+func (v *View) Dirs() []string {
+	v.directories.mu.Lock()
+	defer v.directories.mu.Unlock()
+	return slices.Sorted(maps.Keys(v.directories.values))
 }
 
 func (v *View) list(name string) ([]fs.DirEntry, error) {
 	dir := v.tree.Abs(name)
-	return v.folders.get(dir, func() ([]fs.DirEntry, error) {
+	return v.directories.Get(dir, func() ([]fs.DirEntry, error) {
 		entries, err := os.ReadDir(dir)
 		return slices.DeleteFunc(entries, func(e fs.DirEntry) bool { return e.Name() == ".git" || e.Name() == StateDir }), absent(err)
 	})
@@ -85,8 +89,8 @@ func (w *walk) Stat(name string) (fs.FileInfo, error) {
 	return info, absent(err)
 }
 
-// add takes in a file, or all below a folder. Links are followed, but for one
-// that leads to any of the folders through which the walk came by a link.
+// add takes in a file, or all below a directory. Links are followed, but for one
+// that leads to any of the directories through which the walk came by a link.
 func (w *walk) add(name string, kind fs.FileMode, linked []fs.FileInfo) error {
 	if w.seen[name] {
 		return nil

@@ -22,26 +22,31 @@ type Listing struct {
 // GlobExcept is Glob without the files that the other patterns name. Two calls
 // that return one key return the same files.
 func (v *View) GlobExcept(pattern string, others []string) (files []string, key string, err error) {
-	if files, err = v.Glob(pattern); err != nil {
-		return nil, "", err
+	files, err = v.Glob(pattern)
+	if err != nil || len(others) == 0 {
+		return files, pattern, err
 	}
-	left := map[string]bool{}
-	for _, other := range others {
-		names, err := v.Glob(other)
-		if err != nil {
-			return nil, "", err
+	paths, _ := v.paths.Get(pattern, func() ([]string, error) { // never fails
+		paths := make([]string, len(files))
+		for i, name := range files {
+			paths[i] = v.tree.Abs(name)
 		}
-		for _, name := range names {
-			if _, found := slices.BinarySearch(files, name); found {
-				left[name] = true
+		return paths, nil
+	})
+	except := v.tree.Matcher(others)
+	if !slices.ContainsFunc(paths, except.Match) {
+		return files, pattern, nil // the usual case, in which leaves share a listing
+	}
+	key = pattern + "\x00" + strings.Join(others, "\x00")
+	files, err = v.globs.Get(key, func() (kept []string, _ error) {
+		for i, name := range files {
+			if !except.Match(paths[i]) {
+				kept = append(kept, name)
 			}
 		}
-	}
-	if len(left) == 0 {
-		return files, pattern, nil
-	}
-	files = slices.DeleteFunc(slices.Clone(files), func(name string) bool { return left[name] })
-	return files, pattern + "\x00" + strings.Join(others, "\x00"), nil
+		return kept, nil
+	})
+	return files, key, err
 }
 
 // List returns the listing of the files that GlobExcept returns.
@@ -50,17 +55,23 @@ func (v *View) List(pattern string, others []string) (*Listing, error) {
 	if err != nil {
 		return nil, err
 	}
-	return v.lists.get(key, func() (*Listing, error) { return v.listing(pattern, files) })
+	return v.lists.Get(key, func() (*Listing, error) { return v.listing(pattern, files) })
 }
 
 func (v *View) listing(pattern string, files []string) (*Listing, error) {
+	digest := v.Digest
+	if pattern == Sources {
+		digest = func(file string) (string, error) {
+			return v.sourceFiles.Get(file, func() (string, error) { return v.sourceDigest(file) })
+		}
+	}
 	digests := make([]string, len(files))
 	var group errgroup.Group
 	workers := min(len(files), runtime.GOMAXPROCS(0))
 	for first := range workers {
 		group.Go(func() (err error) {
 			for i := first; i < len(files) && err == nil; i += workers {
-				digests[i], err = v.Digest(v.tree.Abs(files[i]))
+				digests[i], err = digest(v.tree.Abs(files[i]))
 			}
 			return err
 		})
@@ -68,12 +79,16 @@ func (v *View) listing(pattern string, files []string) (*Listing, error) {
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	var text []byte
+	l := &Listing{Pattern: pattern}
 	for i, name := range files {
-		text = append(append(text, digests[i]...), ' ')
-		text = append(strconv.AppendQuote(text, name), '\n')
+		if digests[i] != "" {
+			l.Text = append(append(l.Text, digests[i]...), ' ')
+			l.Text = append(strconv.AppendQuote(l.Text, name), '\n')
+			l.Files++
+		}
 	}
-	return &Listing{Pattern: pattern, Files: len(files), Text: text, Digest: Sum(text)}, nil
+	l.Digest = Sum(l.Text)
+	return l, nil
 }
 
 // Changes says how the listing differs from the Text of an earlier one, file by

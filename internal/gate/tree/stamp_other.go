@@ -4,11 +4,17 @@ package tree
 
 import "os"
 
-// StampOf returns the stamp of a file.
-func StampOf(file string) (Stamp, error) {
-	info, err := os.Stat(file)
+func stampOf(file string, follow bool) (Stamp, error) {
+	stat := os.Lstat
+	if follow {
+		stat = os.Stat
+	}
+	info, err := stat(file)
 	if err != nil {
 		return Stamp{}, err
 	}
-	return Stamp{size: info.Size(), modified: info.ModTime().UnixNano(), changed: info.ModTime().UnixNano()}, nil
+	modified := info.ModTime().UnixNano()
+	return Stamp{size: info.Size(), modified: modified, changed: modified, regular: info.Mode().IsRegular()}, nil
 }
+
+const readFlags = os.O_RDONLY

@@ -8,12 +8,23 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// StampOf returns the stamp of a file. It has the time of the last change,
-// which unlike the time of modification no program can set back.
-func StampOf(file string) (Stamp, error) {
+// stampOf has the time of the last change, which unlike the time of
+// modification no program can set back.
+func stampOf(file string, follow bool) (Stamp, error) {
+	stat := unix.Lstat
+	if follow {
+		stat = unix.Stat
+	}
 	var s unix.Stat_t
-	if err := unix.Stat(file, &s); err != nil {
+	if err := stat(file, &s); err != nil {
 		return Stamp{}, &fs.PathError{Op: "stat", Path: file, Err: err}
 	}
-	return Stamp{size: s.Size, modified: s.Mtim.Nano(), changed: s.Ctim.Nano(), inode: s.Ino, executable: s.Mode&0o100 != 0}, nil
+	return Stamp{
+		size: s.Size, modified: s.Mtim.Nano(), changed: s.Ctim.Nano(), inode: s.Ino,
+		regular: s.Mode&unix.S_IFMT == unix.S_IFREG, executable: s.Mode&0o100 != 0,
+	}, nil
 }
+
+// readFlags keeps os.OpenFile from setting and then clearing O_NONBLOCK, which
+// takes four system calls and means nothing for a regular file.
+const readFlags = unix.O_RDONLY | unix.O_NONBLOCK

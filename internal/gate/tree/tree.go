@@ -1,6 +1,5 @@
 // Package tree looks at the files that a gate rests on: which ones a pattern
-// names, what they hold, and what git says of them. It only reads, and imports
-// nothing of ours.
+// names, what they contain, and what git says of them. It only reads.
 package tree
 
 import (
@@ -15,17 +14,18 @@ import (
 	"time"
 )
 
-// StateDir is the name of the folder in which gates keep what they write.
+// StateDir is the name of the directory in which gates keep what they write.
 const StateDir = ".gate"
 
-// A Tree is the files in and around a folder. It is safe for concurrent use.
+// A Tree is the files in and around a directory. It is safe for concurrent use.
 type Tree struct {
-	dir    string
-	view   atomic.Pointer[View]
-	hashes sync.Map // path to hashed
+	dir     string
+	outputs Matcher
+	view    atomic.Pointer[View]
+	hashes  sync.Map // path to hashed
 }
 
-// hashed is a digest that holds for as long as the file keeps its stamp.
+// hashed is a digest that is valid for as long as the file keeps its stamp.
 type hashed struct {
 	stamp  Stamp
 	digest string
@@ -34,17 +34,22 @@ type hashed struct {
 // A View answers each question about a Tree once, and repeats that answer from
 // then on: a thousand leaves that share inputs cost as much as one.
 type View struct {
-	tree    *Tree
-	folders memo[[]fs.DirEntry]
-	globs   memo[[]string]
-	files   memo[string]
-	lists   memo[*Listing]
-	git     func() checkout
+	tree        *Tree
+	directories Memo[[]fs.DirEntry]
+	globs       Memo[[]string]
+	files       Memo[string]
+	lists       Memo[*Listing]
+	paths       Memo[[]string]
+	sourceFiles Memo[string]
+	checkout    func() Checkout
 }
 
 // New returns the tree whose relative paths start at dir, an absolute path.
-func New(dir string) *Tree {
+// The outputs are patterns for the files that gates write into it. If those
+// counted while untracked, every run would change the tree for the next.
+func New(dir string, outputs ...string) *Tree {
 	t := &Tree{dir: dir}
+	t.outputs = t.Matcher(outputs)
 	t.Refresh()
 	return t
 }
@@ -54,14 +59,15 @@ func (t *Tree) View() *View { return t.view.Load() }
 
 // Refresh returns a view that has seen nothing yet, and makes it the latest.
 func (t *Tree) Refresh() *View {
-	v := &View{tree: t, git: sync.OnceValue(t.readCheckout)}
+	v := &View{tree: t, checkout: sync.OnceValue(t.readCheckout)}
 	t.view.Store(v)
 	return v
 }
 
 // Abs returns the file that a slash path of a plan names.
 func (t *Tree) Abs(name string) string {
-	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
 		return filepath.Clean(name)
 	}
 	return filepath.Join(t.dir, name)
@@ -70,11 +76,10 @@ func (t *Tree) Abs(name string) string {
 // Digest returns the digest of the file at an absolute path, followed by "*"
 // if the file may be executed.
 func (v *View) Digest(file string) (string, error) {
-	return v.files.get(file, func() (string, error) { return v.tree.digest(file) })
+	return v.files.Get(file, func() (string, error) { return v.tree.digest(file) })
 }
 
 func (t *Tree) digest(file string) (string, error) {
-	now := time.Now()
 	stamp, err := StampOf(file)
 	if err != nil {
 		if target, linkErr := os.Readlink(file); linkErr == nil {
@@ -82,6 +87,12 @@ func (t *Tree) digest(file string) (string, error) {
 		}
 		return "", err
 	}
+	return t.digestAt(file, stamp)
+}
+
+// digestAt reads the file only if its digest is not known for this stamp.
+func (t *Tree) digestAt(file string, stamp Stamp) (string, error) {
+	now := time.Now()
 	known, _ := t.hashes.Load(file)
 	if h, ok := known.(hashed); ok && h.stamp == stamp {
 		return h.digest, nil
@@ -102,8 +113,14 @@ func (t *Tree) digest(file string) (string, error) {
 type Stamp struct {
 	size, modified, changed int64
 	inode                   uint64
-	executable              bool
+	regular, executable     bool
 }
+
+// Executable reports whether the file may be executed.
+func (s Stamp) Executable() bool { return s.executable }
+
+// StampOf returns the stamp of a file, or of the one that a link leads to.
+func StampOf(file string) (Stamp, error) { return stampOf(file, true) }
 
 // Sum returns the digest of data, as "sha256:" and 64 hex digits.
 func Sum(data []byte) string {
@@ -111,15 +128,20 @@ func Sum(data []byte) string {
 	return "sha256:" + hex.EncodeToString(sum[:])
 }
 
+type readBuffer [32 << 10]byte
+
+var buffers = sync.Pool{New: func() any { return new(readBuffer) }}
+
 // SumFile is Sum for the content of a file.
 func SumFile(file string) (string, error) {
-	f, err := os.Open(file)
+	f, err := os.OpenFile(file, readFlags, 0)
 	if err != nil {
 		return "", err
 	}
 	defer f.Close() //nolint:errcheck // only read
 	h := sha256.New()
-	var buffer [16 << 10]byte
+	buffer := buffers.Get().(*readBuffer)
+	defer buffers.Put(buffer)
 	// With its WriteTo in sight, the file would bring a larger buffer of its own.
 	if _, err := io.CopyBuffer(h, struct{ io.Reader }{f}, buffer[:]); err != nil {
 		return "", err
@@ -127,13 +149,14 @@ func SumFile(file string) (string, error) {
 	return "sha256:" + hex.EncodeToString(h.Sum(nil)), nil
 }
 
-// A memo computes the value of each key once, however many ask at a time.
-type memo[V any] struct {
+// A Memo computes the value of each key once, however many ask at a time.
+type Memo[V any] struct {
 	mu     sync.Mutex
 	values map[string]func() (V, error)
 }
 
-func (m *memo[V]) get(key string, compute func() (V, error)) (V, error) {
+// Get returns the value of key, which the first caller computes.
+func (m *Memo[V]) Get(key string, compute func() (V, error)) (V, error) {
 	m.mu.Lock()
 	value := m.values[key]
 	if value == nil {

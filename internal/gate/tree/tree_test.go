@@ -100,7 +100,7 @@ func TestListing(t *testing.T) {
 	root := t.TempDir()
 	write(t, root, "", "a b", "c", "d.log")
 	tree := New(root)
-	// Receipts hold the digest of this text, so it must never change.
+	// Receipts contain the digest of this text, so it must never change.
 	const empty = "sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
 	before := list(t, tree.View(), "*", "*.log")
 	if want := empty + " \"a b\"\n" + empty + " \"c\"\n"; string(before.Text) != want || before.Digest != Sum([]byte(want)) {
@@ -172,8 +172,8 @@ func TestCheckout(t *testing.T) {
 	head, err := tree.Resolve("HEAD")
 	write(t, root, "x", "a b", "new/file", ".gate/log", "ci/.gate/log")
 	want := []Change{{"a b", filepath.Join(root, "a b"), false}, {"new/file", filepath.Join(root, "new/file"), true}}
-	if commit, changes := tree.View().Checkout(); err != nil || commit != head || !slices.Equal(changes, want) {
-		t.Errorf("got %s %v, want %s %v (%v)", commit, changes, head, want, err)
+	if got := tree.View().Checkout(); err != nil || got.Commit != head || !slices.Equal(got.Changes, want) {
+		t.Errorf("got %+v, want %s %v (%v)", got, head, want, err)
 	}
 	if commit, err := tree.Resolve("--all"); err == nil {
 		t.Errorf("a flag resolved to %s", commit)

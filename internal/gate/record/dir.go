@@ -12,25 +12,30 @@ import (
 	"github.com/rogpeppe/go-internal/robustio"
 
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A Folder holds the latest run of one leaf on one host: its log, its evidence,
+// A RunDir is the directory of the latest run of one leaf on one host: its log, its evidence,
 // and, written last, its record.
-type Folder string
+type RunDir string
 
 // Receipt returns the path of the record of a pass.
-func (f Folder) Receipt() string { return filepath.Join(string(f), "receipt.json") }
+func (f RunDir) Receipt() string { return filepath.Join(string(f), "receipt.json") }
 
 // result returns the path of the record of a fail or a hold.
-func (f Folder) result() string { return filepath.Join(string(f), "result.json") }
+func (f RunDir) result() string { return filepath.Join(string(f), "result.json") }
 
 // Log returns the path of the command's output.
-func (f Folder) Log() string { return filepath.Join(string(f), "log") }
+func (f RunDir) Log() string { return filepath.Join(string(f), "log") }
+
+// Tests returns the path of the tests that the leaf's report named, as JUnit XML.
+// That file is for people and CI systems: no verdict rests on it.
+func (f RunDir) Tests() string { return filepath.Join(string(f), "tests.xml") }
 
 // kept returns the path of the copy of an evidence file. It lies inside the
-// folder whatever the name, which may climb or be absolute.
-func (f Folder) kept(name string) string {
+// directory whatever the name, which may climb or be absolute.
+func (f RunDir) kept(name string) string {
 	parts := []string{string(f), "evidence"}
 	for part := range strings.SplitSeq(filepath.ToSlash(name), "/") {
 		if part == ".." {
@@ -41,10 +46,10 @@ func (f Folder) kept(name string) string {
 	return filepath.Join(parts...)
 }
 
-// Reset empties the folder for a new run. The receipt goes first, so that it
+// Reset empties the directory for a new run. The receipt goes first, so that it
 // never outlives what it vouches for.
-func (f Folder) Reset() error {
-	if err := Remove(f.Receipt()); err != nil {
+func (f RunDir) Reset() error {
+	if err := safefile.Remove(f.Receipt()); err != nil {
 		return err
 	}
 	if err := robustio.RemoveAll(string(f)); err != nil {
@@ -53,8 +58,18 @@ func (f Folder) Reset() error {
 	return os.MkdirAll(string(f), 0o777)
 }
 
-// Keep copies file into the folder as the evidence of that name.
-func (f Folder) Keep(name, file string) (File, error) {
+// Peek returns the directory's receipt without checking the log and the
+// evidence, or nil if there is none that can be trusted.
+func (f RunDir) Peek() *Record {
+	data, _ := os.ReadFile(f.Receipt()) // nothing does not decode
+	if r, err := Decode(data); err == nil && r.Verdict == verdict.Pass {
+		return r
+	}
+	return nil
+}
+
+// Keep copies file into the directory as the evidence of that name.
+func (f RunDir) Keep(name, file string) (File, error) {
 	if err := copyFile(f.kept(name), file); err != nil {
 		return File{}, err
 	}
@@ -62,18 +77,18 @@ func (f Folder) Keep(name, file string) (File, error) {
 	return File{Path: name, Digest: digest}, err
 }
 
-// Write puts r into the folder: as a receipt only if it is a pass.
-func (f Folder) Write(r *Record) error {
+// Write puts r into the directory: as a receipt only if it is a pass.
+func (f RunDir) Write(r *Record) error {
 	if r.Verdict == verdict.Pass {
-		return WriteFile(f.Receipt(), bytes.NewReader(r.Encode()))
+		return safefile.Write(f.Receipt(), bytes.NewReader(r.Encode()))
 	}
-	return WriteFile(f.result(), bytes.NewReader(r.Encode()))
+	return safefile.Write(f.result(), bytes.NewReader(r.Encode()))
 }
 
-// Read returns the folder's record, once it has checked the seal, the log and
+// Read returns the directory's record, once it has checked the seal, the log and
 // the evidence. With an error comes the record too, if it could be decoded.
 // Where there is none the error is ErrNone.
-func (f Folder) Read() (*Record, error) {
+func (f RunDir) Read() (*Record, error) {
 	file := f.result()
 	data, err := os.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -100,7 +115,7 @@ func (f Folder) Read() (*Record, error) {
 	return r, err
 }
 
-// ErrNone says that no run has ended in a folder.
+// ErrNone says that no run has ended in a directory.
 var ErrNone = errors.New("no receipt")
 
 func checkKept(what, file, want string) error {
@@ -115,23 +130,23 @@ func checkKept(what, file, want string) error {
 	return nil
 }
 
-// Find returns the folders at or below dir that hold a record.
-func Find(dir string) ([]Folder, error) {
-	var folders []Folder
+// Find returns the directories at or below dir that contain a record.
+func Find(dir string) ([]RunDir, error) {
+	var directories []RunDir
 	// The last separator makes the walk enter a dir that is a link.
 	err := filepath.WalkDir(dir+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return err
 		}
-		f := Folder(filepath.Clean(path))
-		if entry.Name() == "evidence" && exists(Folder(filepath.Dir(string(f))).Log()) {
+		f := RunDir(filepath.Clean(path))
+		if entry.Name() == "evidence" && exists(RunDir(filepath.Dir(string(f))).Log()) {
 			return fs.SkipDir // of a run that never ended
 		}
 		if exists(f.Receipt()) || exists(f.result()) {
-			folders = append(folders, f)
+			directories = append(directories, f)
 			return fs.SkipDir
 		}
 		return nil
 	})
-	return folders, err
+	return directories, err
 }

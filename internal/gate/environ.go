@@ -1,0 +1,111 @@
+package gate
+
+import (
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/proc"
+)
+
+// pendingVariable is the one GATE_ variable that a leaf inherits. It says where
+// a failed case leaves its result for review, and changes no verdict.
+const pendingVariable = "GATE_PENDING"
+
+// environ returns the environment of a leaf's command. The last entry of a name counts.
+func environ(t *tree.Tree, leaf *plan.Leaf) []string {
+	env := append(proc.Environ(), "PWD="+t.Abs(leaf.Dir))
+	if pending := os.Getenv(pendingVariable); pending != "" {
+		// Each test runs in a directory of its own.
+		if abs, err := filepath.Abs(pending); err == nil && pending != "off" {
+			pending = abs
+		}
+		env = append(env, pendingVariable+"="+pending)
+	}
+	return append(env, leaf.Env...)
+}
+
+// lookup returns a variable of env as the system would find it.
+func lookup(env []string, name string) (value string, ok bool) {
+	for _, entry := range slices.Backward(env) {
+		key, value, _ := strings.Cut(entry, "=")
+		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func getenv(env []string, name string) string {
+	value, _ := lookup(env, name)
+	return value
+}
+
+// variables returns what a receipt keeps of the variables that the leaf lists.
+func (g *Gate) variables(leaf *plan.Leaf, env []string) (map[string]string, error) {
+	digests := map[string]string{}
+	for _, name := range leaf.Variables {
+		value, ok := lookup(env, name)
+		if !ok {
+			digests[name] = "unset"
+			continue
+		}
+		digest, err := g.valueDigests.Get(name+"="+value, func() (string, error) {
+			// Receipts are published and values may be secret, so each guess is made slow.
+			const rounds = 100_000
+			key, err := pbkdf2.Key(sha256.New, value, []byte("trigate variable "+name), rounds, sha256.Size)
+			return fmt.Sprintf("pbkdf2:%x", key), err
+		})
+		if err != nil {
+			return nil, err
+		}
+		digests[name] = digest
+	}
+	return digests, nil
+}
+
+// Program returns the file that a leaf runs: a path starts at the leaf's dir,
+// and a bare name is looked up on the leaf's PATH.
+func Program(t *tree.Tree, leaf *plan.Leaf) (string, error) {
+	return findProgram(leaf.Command[0], t.Abs(leaf.Dir), environ(t, leaf))
+}
+
+func findProgram(name, dir string, env []string) (string, error) {
+	inDir := func(file string) (string, error) {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(dir, file)
+		}
+		return exec.LookPath(file)
+	}
+	if filepath.Base(name) != name {
+		file, err := inDir(name)
+		if err != nil {
+			return "", fmt.Errorf("cannot run %s: %w", name, withoutPath(errors.Unwrap(err)))
+		}
+		return file, nil
+	}
+	for _, entry := range filepath.SplitList(getenv(env, "PATH")) {
+		if file, err := inDir(filepath.Join(entry, name)); err == nil {
+			return file, nil
+		}
+	}
+	return "", fmt.Errorf("cannot run %s: no such program on PATH", name)
+}
+
+// withoutPath returns the cause of an error about a file that the caller names itself.
+func withoutPath(err error) error {
+	if path := new(fs.PathError); errors.As(err, &path) {
+		return path.Err
+	}
+	return err
+}
