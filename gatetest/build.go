@@ -27,6 +27,9 @@ type build struct {
 func (b *build) Run(ctx context.Context, inv *Invocation) (int, error) { return delegate(ctx, b, inv) }
 
 func (b *build) engine(s *session) (runner.Runtime, error) {
+	if s.settings.List { // nothing is going to run
+		return &command.Runtime{Args: b.args}, nil
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	bin := s.builds[b]

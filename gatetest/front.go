@@ -21,18 +21,35 @@ type front struct {
 	t        *testing.T
 	settings plugin.Settings
 	cfg      *engine.Config
+	reporter *render.Reporter
+	embedded bool // the runtime can load modules
+}
+
+func (f *front) start(s *session, cfg *engine.Config) {
+	f.settings, f.cfg, f.reporter = s.settings, cfg, s.settings.Reporter()
+	_, f.embedded = s.embedded()
 }
 
 func (f *front) run(id outcome.ID, judge func() outcome.Outcome) {
 	f.t.Run(id.String(), func(t *testing.T) {
 		out := judge()
-		plugin.Write(t, render.Outcome(&out))
+		text, whole := f.reporter.Case(id.String(), &out)
+		plugin.Write(t, text)
 		f.blocks(t, out.Blocks)
-		if out.Verdict == verdict.Fail {
+		if whole && out.Verdict == verdict.Fail {
 			plugin.Write(t, f.rerun(t.Name(), id, &out).String())
 		}
 		f.settings.End(t, out.Verdict)
 	})
+}
+
+// list prints a case by the name that -run takes. A fault is reported as in a run.
+func (f *front) list(id outcome.ID, judge func() outcome.Outcome) {
+	if id.Fault {
+		f.run(id, judge)
+		return
+	}
+	plugin.Announce(f.t, testname.Spell(f.t.Name()+"/"+id.String())+"\n")
 }
 
 func (f *front) blocks(t *testing.T, blocks []outcome.Block) { //nolint:thelper // it prints no position
@@ -59,17 +76,28 @@ func (f *front) conclude(summary engine.Summary, err error) {
 	for _, file := range summary.Recorded {
 		plugin.Write(t, render.Outcome(&outcome.Outcome{Recorded: file.In}))
 	}
-	t.Attr(report.CasesAttr, strconv.Itoa(summary.Ran))
-	var why string
-	if err != nil {
-		why, summary.Verdict = err.Error(), verdict.Fail
-	} else if empty, excused := summary.Empty(f.cfg); excused {
+	if n := len(summary.Modules); n > 0 && !f.embedded {
+		plugin.Write(t, render.Count(n, "file")+" under a/ without a header or a transcript: taken for modules, and not run\n")
+	}
+	if f.reporter != nil {
+		if err == nil { // otherwise some of it may not have been written
+			plugin.Announce(t, f.reporter.Updates())
+		}
+		plugin.Write(t, f.reporter.Differences())
+	}
+	if !f.settings.List {
+		t.Attr(report.CasesAttr, strconv.Itoa(summary.Ran))
+	}
+
+	why, excused := f.whyEmpty(&summary, err)
+	if excused {
 		// When the test ends, since a skip now would also drop any suite that it runs next.
-		t.Log(empty)
+		t.Log(render.Printable(why))
 		t.Cleanup(t.SkipNow)
 		return
-	} else {
-		why = empty
+	}
+	if why != "" {
+		summary.Verdict = verdict.Fail
 	}
 	t.Attr(report.VerdictAttr, summary.Verdict.String())
 	switch {
@@ -80,18 +108,34 @@ func (f *front) conclude(summary engine.Summary, err error) {
 	}
 }
 
+// whyEmpty says why the suite has no verdict from its cases, or "" if it has. If
+// that is excused, the suite is skipped: it neither passes nor fails.
+func (f *front) whyEmpty(summary *engine.Summary, err error) (why string, excused bool) {
+	if err != nil {
+		return err.Error(), false
+	}
+	why, excused = summary.Empty(f.cfg)
+	switch {
+	case why == "" && f.settings.List && summary.Faults == 0:
+		return "-gate.list: " + render.Count(summary.Ran, "case") + " listed, and none run", true
+	case why != "" && !excused && summary.Filtered && !f.cfg.Filter.AimsAtParent():
+		return why + ", which does not name this test in full, so the suite is skipped", true
+	}
+	return why, excused
+}
+
 // rerun returns how to run the case of a subtest again.
 func (f *front) rerun(subtest string, id outcome.ID, out *outcome.Outcome) plugin.Rerun {
 	name := f.t.Name() + "/" + id.String()
 	rerun := plugin.Rerun{Pattern: testname.Exactly(name), Deep: id.Deep}
-	if out.Updatable() {
-		rerun.Fix = "-update"
+	if subtest != testname.Spell(name) { // an earlier suite of this test took the name, and go test numbered ours
+		rerun.Pattern = strings.TrimSuffix(rerun.Pattern, "$") + `(#\d+)?$`
 	}
 	switch {
-	case id.Fault && out.Updatable(): // an orphaned block goes only when its whole file runs
-		rerun.Pattern = testname.Exactly(f.t.Name() + "/" + id.Path)
-	case subtest != testname.Spell(name): // an earlier suite of this test took the name, and go test numbered ours
-		rerun.Pattern = strings.TrimSuffix(rerun.Pattern, "$") + `(#\d+)?$`
+	case out.Updatable() && id.Fault:
+		rerun.Fix = "-gate.prune"
+	case out.Updatable():
+		rerun.Fix = "-update"
 	}
 	return rerun
 }

@@ -17,13 +17,16 @@
 // import this one would reject the flag.
 //
 //	-update             GATE_UPDATE=1   record transcripts
-//	-gate.prune         GATE_PRUNE=1    delete orphaned transcripts
+//	-gate.prune         GATE_PRUNE=1    remove orphaned transcripts and blocks
 //	-gate.hold=skip     GATE_HOLD       report a hold as a skip
 //	-gate.profile=deep  GATE_PROFILE    also run battery and provisioned cases
 //	-gate.shard=2/8     GATE_SHARD      run a stable slice of the cases
-//	-gate.keep          GATE_KEEP=1     keep the work folders of failed cases
+//	-gate.keep          GATE_KEEP=1     keep failed cases, each with a script that reruns it
 //	-gate.coverdir=DIR  GATE_COVERDIR   write LCOV for .tri modules
 //	-gate.record        GATE_RECORD=1   record the cases' tapes anew
+//	-gate.pending=DIR   GATE_PENDING    where changes wait for tri review, or off
+//	-gate.timeout=5m    GATE_TIMEOUT    override every time-out; 0 for none
+//	-gate.list          GATE_LIST=1     list the selected cases, and run none
 package gatetest
 
 import (
@@ -100,8 +103,8 @@ type Scrub struct{ Pattern, With string }
 // all have ended. On an interrupt it ends what the cases started, and then the
 // test binary.
 //
-// A suite that -run leaves empty fails, so give each of several suites a test or
-// a subtest of its own.
+// A suite fails if -run names its test and selects none of its cases, so give each
+// of several suites a test or a subtest of its own.
 func Run(t *testing.T, s Suite) {
 	t.Helper()
 	ctx, stop := proc.OnInterrupt(t.Context())
@@ -118,7 +121,7 @@ func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summar
 		// Leave time to end the processes and report, which go test's own panic would not.
 		margin := min(max(time.Until(deadline)/10, 300*time.Millisecond), 10*time.Second)
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-margin), errors.New("go test's -timeout is about to strike"))
+		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-margin), errors.New("go test's -timeout is about to expire"))
 		defer cancel()
 	}
 	session, err := newSession(ctx, t.Name())
@@ -130,7 +133,11 @@ func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summar
 	if err != nil {
 		return summary, err
 	}
-	front.settings, front.cfg = session.settings, cfg
+	front.start(session, cfg)
+	if session.settings.List {
+		gotest.ForbidCaching()
+		return engine.List(*cfg, front.list)
+	}
 	session.trackSuite(cfg)
 	summary, err = engine.Run(ctx, *cfg, front.run)
 	if summary.Untracked {
@@ -145,11 +152,11 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 	cfg = &engine.Config{
 		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore,
 		Deep: set.Deep, Shard: set.Shard,
-		Update: set.Update, Prune: set.Prune, NoUpdate: s.NoUpdate, Keep: set.Keep,
-		Parallel: cmp.Or(s.Parallel, set.Parallel), Pools: s.Pools,
+		Update: set.Update, Prune: set.Prune, NoUpdate: s.NoUpdate, Pending: set.Store(),
+		Parallel: cmp.Or(s.Parallel, set.Parallel), Pools: s.Pools, Shuffle: set.Shuffle,
 		Run: runner.Options{
 			Env: inherit(s.Env), Inputs: s.Inputs, PipeFile: s.PipeFile, InPlace: s.InPlace,
-			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling,
+			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling, ForceTimeout: set.Timeout, Keep: set.Keep,
 		},
 	}
 	switch {

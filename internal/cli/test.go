@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/outcome"
@@ -24,9 +25,9 @@ import (
 )
 
 type testFlags struct {
-	list, update, json, verbose, failFast, cover bool
-	run, coverProfile, profile, shard            string
-	modulePath                                   []string
+	list, update, prune, json, verbose, failFast, cover bool
+	run, coverProfile, profile, shard, pending          string
+	modulePath                                          []string
 }
 
 func (a *app) testCommand() *cobra.Command {
@@ -62,6 +63,8 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
 	set.BoolVar(&flags.list, "list", false, "print each selected case as PATH CASE, and run none")
 	set.StringVar(&flags.run, "run", "", "run the tests in whose name PATH/CASE/BLOCK this `regexp` matches")
 	set.BoolVar(&flags.update, "update", false, "record the transcripts that are missing or differ")
+	set.BoolVar(&flags.prune, "prune", false, "remove orphaned transcripts and blocks")
+	set.StringVar(&flags.pending, "pending", "", "save changes for tri review in this `directory`, or with off none")
 	set.BoolVar(&flags.json, "json", false, "print the events of go test -json")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print each test")
 	set.BoolVar(&flags.failFast, "fail-fast", false, "start no case after one has failed")
@@ -80,6 +83,7 @@ type testRun struct {
 	testFlags
 	runtime *tri.Runtime
 	suites  []engine.Config
+	words   *render.Reporter
 }
 
 func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
@@ -96,6 +100,10 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 		return nil, usageError{err}
 	}
 	base.Format, base.Run.Runtime = beside.Format{}, run.runtime
+	base.Pending, run.words, err = f.pendingStore()
+	if err != nil {
+		return nil, err
+	}
 	if len(paths) == 0 {
 		paths = []string{"."}
 	}
@@ -116,6 +124,16 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 	return run, nil
 }
 
+// pendingStore returns where changes wait for review, and what words the outcomes.
+func (f testFlags) pendingStore() (*change.Store, *render.Reporter, error) {
+	current, err := os.Getwd()
+	dir := f.pending
+	if dir != "" && dir != change.Off && !filepath.IsAbs(dir) { // like every other path that tri is given
+		dir = filepath.Join(current, dir)
+	}
+	return change.Open(dir, current), &render.Reporter{Verbose: f.verbose || f.json, Review: render.ReviewCommand(dir, current)}, err
+}
+
 func (f testFlags) config(pick []string) (cfg engine.Config, err error) {
 	switch len(pick) {
 	case 2:
@@ -128,7 +146,7 @@ func (f testFlags) config(pick []string) (cfg engine.Config, err error) {
 		return cfg, fmt.Errorf("found %d words after --, want FILE or FILE CASE", len(pick))
 	}
 	var profileErr, shardErr error
-	cfg.Update = f.update
+	cfg.Update, cfg.Prune = f.update, f.prune
 	cfg.Deep, profileErr = selection.ParseProfile(f.profile)
 	cfg.Shard, shardErr = selection.ParseShard(f.shard)
 	if f.run != "" {
@@ -233,6 +251,10 @@ func (a *app) runTests(ctx context.Context, run *testRun) (int, error) {
 		v, problems = verdict.Fail, append(problems, err.Error())
 	}
 	fmt.Fprint(coverTo, summary)
+	if len(problems) == 0 { // otherwise some of it may not have been written
+		fmt.Fprint(coverTo, run.words.Updates())
+	}
+	fmt.Fprint(a.stderr, run.words.Differences())
 	a.printProblems(problems)
 	return v.Exit(), reporter.end(v)
 }

@@ -39,7 +39,7 @@ func (r *jsonReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcom
 	}
 	id.Path = r.run.shown(cfg, id)
 	name := testname.Spell(id.String())
-	words := render.Outcome(&out)
+	words, _ := r.run.words.Case(id.String(), &out)
 	if out.Blocked {
 		r.events.Blocked(name, words)
 	}

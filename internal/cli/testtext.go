@@ -89,10 +89,11 @@ func (r *textReporter) file(results []testResult) {
 		case note == "" && (result.Recorded != "" || result.Pruned != "" || r.recorded[result.path]):
 			note = ", updated"
 		}
-		if result.Verdict != verdict.Pass {
-			r.failure(result)
-		}
 		name := outcome.ID{Path: result.path, Case: result.id.Case}.String()
+		text, whole := r.run.words.Case(name, &result.Outcome)
+		if result.Verdict != verdict.Pass {
+			r.failure(result, text, whole)
+		}
 		eachTest(name, outcome.Block{Verdict: result.Verdict, Blocks: result.Blocks}, func(name string, v verdict.Verdict) {
 			tests++
 			r.names[v] = append(r.names[v], name)
@@ -122,7 +123,7 @@ func eachTest(name string, b outcome.Block, visit func(name string, v verdict.Ve
 	}
 }
 
-func (r *textReporter) failure(result testResult) {
+func (r *textReporter) failure(result testResult, text string, whole bool) {
 	w := bufio.NewWriter(r.stderr)
 	defer w.Flush() //nolint:errcheck // there is nowhere to report it
 	word, name := "failed", result.path
@@ -132,10 +133,14 @@ func (r *textReporter) failure(result testResult) {
 	if !result.id.Fault || result.id.Case != "" {
 		name += " " + render.Printable(result.id.CaseName())
 	}
-	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, paint(r.stderr, result.Verdict, word), render.Outcome(&result.Outcome))
+	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, paint(r.stderr, result.Verdict, word), text)
 	printBlocks(w, "", result.Blocks)
-	if result.Updatable() {
-		fmt.Fprintf(w, "rerun:  %s\nupdate: %s\n", r.command(result), r.command(result, "--update"))
+	if whole && result.Updatable() {
+		fix := "--update"
+		if result.id.Fault {
+			fix = "--prune"
+		}
+		fmt.Fprintf(w, "rerun:  %s\nupdate: %s\n", r.command(result), r.command(result, fix))
 	}
 }
 
@@ -163,7 +168,7 @@ func (r *textReporter) command(result testResult, flags ...string) string {
 		words = append(words, "--module-path", dir)
 	}
 	words = append(words, result.cfg.Dir, "--", result.id.Path)
-	if !result.id.Fault { // an orphaned block goes only when its whole file runs
+	if !result.id.Fault { // an orphan is no case, and a run without one would fail
 		words = append(words, result.id.CaseName())
 	}
 	return render.Printable(testname.Command(words...))

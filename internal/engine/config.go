@@ -7,6 +7,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/selection"
@@ -27,13 +28,14 @@ type Config struct {
 	Deep   bool // also the battery and provisioned cases
 	Shard  selection.Shard
 
-	Update   bool // record results
-	Prune    bool // delete orphans
-	NoUpdate bool // do neither, whatever they say
-	Keep     bool // keep the work directories of failed cases
+	Update   bool          // record results
+	Prune    bool          // delete orphans
+	NoUpdate bool          // do neither, whatever they say, and leave no pending change
+	Pending  *change.Store // where a result that is not recorded waits for review; nil for nowhere
 
 	Parallel int // workers; default GOMAXPROCS
 	Pools    map[string]int
+	Shuffle  *int64 // the seed by which cases are shuffled; nil keeps their order
 }
 
 // Validate returns all that is wrong with the settings.

@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/testname"
 )
 
@@ -106,6 +107,10 @@ func (w *walker) walk(dirPath string) {
 		case kind.IsDir():
 			w.enter(dir.Join(name))
 		case strings.HasPrefix(name, ".#"), strings.HasPrefix(name, "._"): // left by Emacs and macOS
+		case safefile.IsDraft(name):
+			if w.Update || w.Prune { // a run that only compares leaves the tree alone
+				safefile.Sweep(w.suite.Abs(dirPath))
+			}
 		case kind.IsRegular():
 			dir.Files = append(dir.Files, name)
 			if isLink {
@@ -188,7 +193,7 @@ func markAlike(sorted []format.Entry) {
 			other = spelling
 		}
 		if other != "" {
-			*found = format.Entry{Path: found.Path, Err: fmt.Errorf("go test spells both %q and %q as %s: rename one", found.Path, other, spelling)}
+			*found = format.Entry{Path: found.Path, Err: fmt.Errorf("%q and %q both map to the subtest name %s: rename one", found.Path, other, spelling)}
 		}
 	}
 }

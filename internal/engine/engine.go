@@ -27,6 +27,7 @@ type Summary struct {
 	Verdict  verdict.Verdict // the worst of all; a Pass only if a case ran
 	Ran      int             // cases that were judged
 	Faults   int             // faults in the suite itself
+	Pruned   int             // orphans that were removed
 	Declined int             // selected, but not run
 	Filtered bool            // the selection by name left something out
 	Deferred int             // cases left to another shard or to the deep profile
@@ -63,7 +64,7 @@ func newEngine(cfg Config, front Front) (*engine, error) {
 		cfg.Match = []string{"**/*.tri"}
 	}
 	if cfg.NoUpdate {
-		cfg.Update, cfg.Prune = false, false
+		cfg.Update, cfg.Prune, cfg.Pending = false, false, nil
 	}
 	cfg.Parallel = cmp.Or(cfg.Parallel, runtime.GOMAXPROCS(0))
 	root, err := filepath.Abs(cfg.Dir)
@@ -88,6 +89,7 @@ func Run(ctx context.Context, cfg Config, front Front) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	shuffle(e.Shuffle, "", entries)
 	e.schedule(ctx, entries)
 	err = errors.Join(e.unwritten, e.runner.Close())
 	if ctx.Err() != nil {
@@ -129,14 +131,16 @@ func (s *Summary) Empty(cfg *Config) (why string, excused bool) {
 		return "", false
 	case s.Deferred > 0:
 		return fmt.Sprintf("no case runs here: all %d belong to another shard or to the deep profile", s.Deferred), s.Faults == 0
+	case s.Faults > 0: // the selection may well have matched what is at fault
+		return "", false
+	case s.Filtered && s.Pruned > 0:
+		return "no case ran: the selection has only orphans, which were pruned", true
 	case s.Filtered:
 		return "no case ran: none in " + cfg.Dir + " matches the selection", false
-	case s.Faults > 0:
-		return "", false
 	case len(cfg.Match) == 0:
-		return "no case ran: " + cfg.Dir + " holds no .tri case", false
+		return "no case ran: " + cfg.Dir + " contains no .tri case", false
 	default:
-		return fmt.Sprintf("no case ran: %s holds no case that matches %q", cfg.Dir, cfg.Match), false
+		return fmt.Sprintf("no case ran: %s contains no case that matches %q", cfg.Dir, cfg.Match), false
 	}
 }
 
@@ -157,7 +161,9 @@ func (e *engine) offer(id outcome.ID, judge func() outcome.Outcome) (v verdict.V
 			return
 		case !id.Fault:
 			s.Ran++
-		case v != verdict.Pass: // an orphan that was pruned is no fault any more
+		case v == verdict.Pass:
+			s.Pruned++
+		default:
 			s.Faults++
 		}
 		s.Verdict = verdict.Worse(s.Verdict, v)

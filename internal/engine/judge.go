@@ -56,7 +56,7 @@ func noResult(attempt *runner.Attempt) outcome.Outcome {
 		return outcome.Held(cause)
 	}
 	out := outcome.Failure(attempt.Err)
-	out.TimedOut = runner.TimedOut(attempt.Err)
+	out.TimedOut, out.SharedErr = runner.TimedOut(attempt.Err), errors.As(attempt.Err, new(runner.SharedError))
 	if n := len(attempt.Runs); n > 0 {
 		out.Output = &attempt.Runs[n-1]
 	}

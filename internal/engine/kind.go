@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/trigate/trigate/casefile"
@@ -32,7 +33,9 @@ func againstKind(c *casefile.Case, results []runner.Result) *outcome.WrongStatus
 			continue
 		}
 		exit, want := results[i].Exit, statusFor(step.Kind, results[i].Statuses)
-		if exit != want && (want != outcome.AnyFailure || exit == 0) {
+		fits := exit == want || want == outcome.AnyFailure && exit != 0
+		declaredFailure := step.Kind == casefile.Fault && results[i].Breakage.FailedTest && exit != 0
+		if !fits && !declaredFailure {
 			return &outcome.WrongStatus{Step: number, Exit: exit, Kind: string(step.Kind), At: placeOf(c, "kind"), Want: want}
 		}
 	}
@@ -52,26 +55,37 @@ func statusFor(kind casefile.Kind, statuses runner.Statuses) int {
 	}
 }
 
-// undeclared returns the refusal of a result that may be recorded only once the
-// header declares it, or nil.
-func undeclared(c *casefile.Case, results []runner.Result, mismatches []outcome.Mismatch) *outcome.Refusal {
+// broken returns the refusal of a result that is recorded only once the header says
+// that it is meant, or nil. A crash or a failed test in any step outranks the rest.
+func broken(c *casefile.Case, results []runner.Result) (refusal *outcome.Refusal) {
 	for i := range results {
 		step, number := stepOf(c, i)
-		switch result := &results[i]; {
-		case step.Kind != "" || !result.Statuses.Reserved():
-		case result.Exit == result.Statuses.Refused:
-			return &outcome.Refusal{Reason: outcome.Refused, Step: number}
-		case result.Exit == result.Statuses.Faulted:
-			return &outcome.Refusal{Reason: outcome.Faulted, Step: number}
+		result := &results[i]
+		undeclared := step.Kind == "" && result.Statuses.Reserved()
+		switch {
+		case step.Kind == casefile.Fault || result.Exit == 0:
+		case result.Breakage.Crash != "":
+			return &outcome.Refusal{Reason: outcome.Crashed, Step: number, Crash: result.Breakage.Crash}
+		case undeclared && result.Exit == result.Statuses.Refused:
+			refusal = cmp.Or(refusal, &outcome.Refusal{Reason: outcome.Refused, Step: number})
+		case undeclared && result.Exit == result.Statuses.Faulted:
+			refusal = cmp.Or(refusal, &outcome.Refusal{Reason: outcome.Faulted, Step: number})
+		case result.Breakage.FailedTest:
+			return &outcome.Refusal{Reason: outcome.TestFailed, Step: number}
 		}
 	}
+	return refusal
+}
+
+// flipped returns the refusal of a status that went from zero to another, or back,
+// without a kind that says so. If there is none, it returns nil.
+func flipped(c *casefile.Case, results []runner.Result, mismatches []outcome.Mismatch) *outcome.Refusal {
 	for _, m := range mismatches {
 		for _, flip := range m.Flips {
-			if step, number := stepOf(c, flip.Run); step.Kind == "" && flip.Was == 0 {
-				return &outcome.Refusal{
-					Reason: outcome.Flipped, Step: number, Was: flip.Was, Now: flip.Now,
-					ByHand: results[flip.Run].Statuses.Reserved(),
-				}
+			if step, number := stepOf(c, flip.Run); step.Kind == "" {
+				// Where statuses are reserved, "refuse" and "fault" mean those alone.
+				byHand := flip.Now != 0 && results[flip.Run].Statuses.Reserved()
+				return &outcome.Refusal{Reason: outcome.Flipped, Step: number, Was: flip.Was, Now: flip.Now, ByHand: byHand}
 			}
 		}
 	}

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/workspace"
 )
 
@@ -56,12 +56,16 @@ func (e *engine) load(entry *format.Entry) *file {
 	return f
 }
 
+// maxCaseFile bounds a case file, which is kept in memory while its cases run. Larger
+// data goes in `inputs`.
+const maxCaseFile = 1 << 30
+
 func (e *engine) read(f *file, entry *format.Entry) (err error) {
-	limit := int64(math.MaxInt64 - 1) // a program's input may have any size
+	limit := int64(maxCaseFile)
 	if strings.HasSuffix(f.ID, ".tri") {
 		limit = literal.MaxSource
 	}
-	f.Source, err = format.ReadUpTo(f.Abs, limit)
+	f.Source, err = format.Read(f.Abs, f.Path, limit)
 	if err != nil {
 		return err
 	}
@@ -82,10 +86,17 @@ func (e *engine) read(f *file, entry *format.Entry) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := e.selectCases(f); err != nil || len(f.picks) == 0 {
+	if err := e.selectCases(f); err != nil {
 		return err
 	}
-	return f.doc.Load()
+	if len(f.picks) > 0 {
+		return f.doc.Load()
+	}
+	// A selection that names no case of the file may name one of its orphans.
+	if picksInside := e.Case != "" || e.Filter.Match(f.ID) == testname.Inside; picksInside && f.doc.Load() == nil {
+		e.complete(f)
+	}
+	return nil
 }
 
 // place returns the path that decides what a file is. A directory above the suite is

@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"hash/crc32"
+	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -63,11 +65,21 @@ func (e *engine) selectCases(f *file) error {
 		}
 	}
 	slices.SortFunc(picks, func(a, b pick) int { return strings.Compare(a.name, b.name) })
+	shuffle(e.Shuffle, f.ID, picks)
 	f.picks = picks
 	if filtered || deferred > 0 {
 		e.note(func(s *Summary) { s.Filtered, s.Deferred = s.Filtered || filtered, s.Deferred+deferred })
 	}
 	return nil
+}
+
+// shuffle reorders a list, if there is a seed. The list has a name, so that its order
+// does not depend on which other lists were shuffled first.
+func shuffle[T any](seed *int64, name string, list []T) {
+	if seed != nil {
+		random := rand.New(rand.NewPCG(uint64(*seed), uint64(crc32.ChecksumIEEE([]byte(name)))))
+		random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
+	}
 }
 
 // blockSelector returns the Call.Select for a job, or nil if all its blocks run.

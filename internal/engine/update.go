@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/format"
@@ -15,11 +17,13 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// proposeEdit adds to the outcome of a case that differs what would record it, and
-// in an update records it.
+// proposeEdit adds to the outcome of a case that differs what would record it. An
+// update then records it, and any other run leaves it for review.
 func (e *engine) proposeEdit(ctx context.Context, j job, attempt *runner.Attempt, out outcome.Outcome) outcome.Outcome {
-	out.Refusal = undeclared(j.c, attempt.Results, out.Mismatches)
-	if out.Refusal != nil {
+	flip := flipped(j.c, attempt.Results, out.Mismatches)
+	out.Refusal, out.ScrubbedAll = cmp.Or(broken(j.c, attempt.Results), flip), attempt.ScrubbedAll()
+	// A reviewer may accept a flip, which takes a look at it; breakage needs its kind.
+	if r := out.Refusal; r != nil && (flip == nil || r.Reason == outcome.Crashed || r.Reason == outcome.TestFailed) {
 		return out
 	}
 	edit, err := j.file.doc.Edit(j.c, attempt.Runs)
@@ -27,14 +31,26 @@ func (e *engine) proposeEdit(ctx context.Context, j job, attempt *runner.Attempt
 		out.Err = err
 		return out
 	}
-	out.Edit = &edit
-	if !e.Update {
+	edit.Case, edit.FlipsStatus = j.id().String(), flip != nil
+	out.Edits = []change.Edit{edit}
+
+	recording := e.Update && out.Refusal == nil
+	if !recording && e.Pending == nil {
 		return out
 	}
-	if failure, agrees := e.runAgain(ctx, j, attempt); !agrees {
+	failure, agrees := e.runAgain(ctx, j, attempt)
+	switch {
+	case !agrees && recording:
 		return failure
+	case !agrees: // it stays the failure that the first run was, even if the second held
+		out.Edits, out.Refusal, out.Err = nil, failure.Refusal, failure.Err
+	case recording:
+		return e.record(j, &out)
+	default:
+		out.Unsaved = e.Pending.Save(&edit)
+		out.Pending = out.Unsaved == nil
 	}
-	return e.record(j, out)
+	return out
 }
 
 // runAgain reports whether a second run would pass once the first is recorded.
@@ -53,17 +69,17 @@ func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (fa
 
 // record applies a case's edit. A file's only case answers for the write itself;
 // named ones are written together, since each write is of the whole file.
-func (e *engine) record(j job, differing outcome.Outcome) outcome.Outcome {
+func (e *engine) record(j job, differing *outcome.Outcome) outcome.Outcome {
 	f := j.file
-	out := outcome.Outcome{Verdict: verdict.Pass, Edit: differing.Edit}
+	out := outcome.Outcome{Verdict: verdict.Pass, Replaced: differing.Mismatches, ScrubbedAll: differing.ScrubbedAll}
 	if f.doc.Named() {
 		f.mu.Lock()
 		defer f.mu.Unlock()
-		f.edits = append(f.edits, *out.Edit)
+		f.edits = append(f.edits, differing.Edits...)
 		return out
 	}
 	removals, _ := splitOrphans(f.doc.Orphans(), func(format.Orphan) bool { return true })
-	shown, err := e.apply(f, append(removals, *out.Edit))
+	shown, err := e.apply(f, append(removals, differing.Edits...))
 	if err != nil {
 		return outcome.Failure(err)
 	}
@@ -103,7 +119,7 @@ func (e *engine) complete(f *file) {
 	// While a case fails, an orphan may be the only record of what it should give.
 	allPassed := f.passed.Load() == int64(f.doc.Len())
 	removals, orphans := splitOrphans(f.doc.Orphans(), func(format.Orphan) bool { return e.Update && allPassed })
-	if edits := append(f.edits, removals...); len(edits) > 0 { //nolint:gocritic // the file is complete, so the slice is ours
+	if edits := slices.Concat(f.edits, removals); len(edits) > 0 {
 		shown, err := e.apply(f, edits)
 		e.note(func(s *Summary) {
 			// Not a fault for the front, whose filter or -failfast could hide it.
@@ -117,18 +133,29 @@ func (e *engine) complete(f *file) {
 		}
 	}
 	for _, orphan := range orphans {
-		id := outcome.ID{Path: f.ID, Case: orphan.Name, Fault: true, Deep: f.hasDeep}
-		if e.Case != "" || e.Filter.Match(id.String()) < testname.Most {
-			continue
+		id := outcome.ID{Path: f.ID, Case: orphan.Name, Fault: true}
+		if (e.Case == "" || e.Case == orphan.Name) && e.Filter.Match(id.String()) >= testname.Most {
+			id.Deep = f.hasDeep
+			e.offer(id, func() outcome.Outcome { return e.judgeOrphan(f, orphan) })
 		}
-		e.offer(id, func() outcome.Outcome {
-			out := outcome.Failure(orphan.Err)
-			if !e.NoUpdate {
-				out.Edit = orphan.Remove
-			}
-			return out
-		})
 	}
+}
+
+// judgeOrphan fails a part that no case checks, or prunes it and nothing else.
+func (e *engine) judgeOrphan(f *file, orphan format.Orphan) outcome.Outcome {
+	out := outcome.Failure(orphan.Err)
+	if orphan.Remove == nil || e.NoUpdate {
+		return out
+	}
+	out.Edits = []change.Edit{*orphan.Remove}
+	if !e.Prune {
+		return out
+	}
+	shown, err := e.apply(f, out.Edits)
+	if err != nil {
+		return outcome.Failure(err)
+	}
+	return outcome.Outcome{Verdict: verdict.Pass, Pruned: fmt.Sprintf("the block %q of %s", orphan.Name, shown)}
 }
 
 // pruneFile deletes an expectation that has no case file.

@@ -27,6 +27,10 @@ func (e *engine) work(ctx context.Context, j job) {
 func (e *engine) offerJob(ctx context.Context, j job) verdict.Verdict {
 	judge := func() outcome.Outcome {
 		out, _ := e.judge(ctx, j)
+		// An earlier result is out of date now, unless this one was cut short from outside.
+		if !out.Pending && !j.file.SourceTest && ctx.Err() == nil {
+			e.Pending.Clear(j.file.doc.Locate(j.c))
+		}
 		return out
 	}
 	// Only running it shows whether the filter selects any of its blocks.
@@ -77,8 +81,11 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 		out.Blocks, out.Blocked = found.Blocks, found.Blocked
 		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))
 	}
-	if e.Keep && out.Verdict == verdict.Fail {
-		out.Kept = attempt.Keep()
+	if out.Verdict == verdict.Fail {
+		out.Ran = whatRan(j, attempt, &out)
+	}
+	if e.Run.Keep && out.Verdict == verdict.Fail {
+		keep(attempt, &out)
 	} else {
 		attempt.Release()
 	}
@@ -89,6 +96,43 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 		return out, out.Verdict != verdict.Pass && wentWrong(attempt, found)
 	}
 	return out, out.Verdict != verdict.Pass || e.selectsResult(j, found.Blocks)
+}
+
+func keep(attempt *runner.Attempt, out *outcome.Outcome) {
+	var err error
+	out.Kept, out.Script, err = attempt.Keep()
+	if err != nil {
+		out.Notes = append(out.Notes, err.Error())
+	}
+}
+
+// maxCommands is how many of a case's wrong runs a report names.
+const maxCommands = 3
+
+// whatRan returns the runs that a failure is about.
+func whatRan(j job, attempt *runner.Attempt, out *outcome.Outcome) (ran []outcome.Command) {
+	var wrong []int
+	switch {
+	case len(attempt.Runs) == 0:
+	case out.Status != nil:
+		wrong = []int{max(out.Status.Step-1, 0)}
+	case len(out.Mismatches) > 0:
+		for _, m := range out.Mismatches {
+			wrong = append(wrong, m.Runs...)
+		}
+	default:
+		wrong = []int{len(attempt.Runs) - 1}
+	}
+	for _, i := range wrong[:min(len(wrong), maxCommands)] {
+		_, step := stepOf(j.c, i)
+		command := outcome.Command{Case: placeOf(j.c, "name"), Step: step, Words: attempt.Results[i].Command, Stdin: attempt.Stdin(i)}
+		// A test that is its own program has already said where it failed.
+		explained := j.file.SourceTest && attempt.Results[i].Statuses.Reserved() && len(command.Words)+len(command.Stdin) == 0
+		if !explained {
+			ran = append(ran, command)
+		}
+	}
+	return ran
 }
 
 // wentWrong reports whether a run that selected no block failed for more than that.

@@ -109,9 +109,8 @@ type Orphan struct {
 	Remove *change.Edit // nil if it must not be removed
 }
 
-// ReadUpTo reads a file, but of one that is larger than limit only enough for its
-// parser to refuse it.
-func ReadUpTo(name string, limit int64) ([]byte, error) {
+// Read reads a file, which it refuses by its size if that is past the limit.
+func Read(name, shown string, limit int64) ([]byte, error) {
 	f, err := os.Open(name)
 	if err != nil {
 		return nil, err
@@ -121,9 +120,12 @@ func ReadUpTo(name string, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := make([]byte, min(info.Size(), limit+1))
+	if info.Size() > limit {
+		return nil, fmt.Errorf("%s:1:1: the file is larger than the limit of %d MiB", shown, limit>>20)
+	}
+	data := make([]byte, info.Size())
 	if _, err := io.ReadFull(f, data); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
+		return nil, fmt.Errorf("%s: %w", shown, err)
 	}
 	return data, nil
 }

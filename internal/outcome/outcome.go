@@ -44,18 +44,27 @@ type Outcome struct {
 	Output     *transcript.Run // what was written, where no mismatch shows it
 	Mismatches []Mismatch
 
+	SharedErr     bool   // Err is the suite's, so other cases have it too
 	TimedOut      bool   // Err is the case's own time-out
 	Blocked       bool   // a source test that does not compile
 	CompileErrors string // set for any case that does not compile
 
-	Edit    *change.Edit // what would record the result, or did
-	Refusal *Refusal     // why an update does not record it
+	Ran []Command // what gave the result, if that is wrong
 
-	Recorded string   // the file that has the result now, as the user would open it
-	Pruned   string   // the orphan that was deleted
-	Preface  []string // what happened before the case ran, such as a recording
-	Notes    []string // the runtime's advice on a failure
-	Kept     string   // the work directory, if it is kept
+	Edits   []change.Edit // what would record the result
+	Refusal *Refusal      // why an update does not make them
+	Pending bool          // they are saved for review
+	Unsaved error         // why they could not be
+
+	ScrubbedAll bool // the case wrote something, and its scrubs left none of it
+
+	Replaced []Mismatch // what an update has put right
+	Recorded string     // the file that has the result now, as the user would open it
+	Pruned   string     // the orphan that was deleted
+	Preface  []string   // what happened before the case ran, such as a recording
+	Notes    []string   // the runtime's advice on a failure
+	Kept     string     // the work directory, if it is kept
+	Script   string     // what reruns the case in it
 }
 
 // Failure returns the outcome of a case that has no result because of err.
@@ -66,7 +75,7 @@ func Held(cause string) Outcome { return Outcome{Verdict: verdict.Hold, Hold: ca
 
 // Updatable reports whether an update would make the case pass.
 func (o *Outcome) Updatable() bool {
-	return o.Verdict == verdict.Fail && o.Edit != nil && o.Refusal == nil
+	return o.Verdict == verdict.Fail && len(o.Edits) > 0 && o.Refusal == nil
 }
 
 // A Block is the result of one test(...) block.
@@ -95,6 +104,14 @@ type Place struct {
 
 func (p Place) String() string { return fmt.Sprintf("%s:%d:%d", p.Path, p.Line, p.Col) }
 
+// A Command is one run of a case, as it was started.
+type Command struct {
+	Case  Place
+	Step  int      // from 1; 0 in a case without steps
+	Words []string // its command line; for a runtime in this process, its arguments
+	Stdin string
+}
+
 // A WrongStatus is an exit status that a case may not have, whatever is recorded.
 type WrongStatus struct {
 	Step int // from 1; 0 in a case without steps
@@ -120,6 +137,8 @@ type Refusal struct {
 	Was, Now int  // for Flipped: the recorded status and the new one
 	ByHand   bool // for Flipped: no kind can declare the new status
 
+	Crash string // for Crashed: how
+
 	Differences []Mismatch // for Unstable: of the second run from the first
 }
 
@@ -131,6 +150,8 @@ const (
 	NoUpdate        Reason = iota // the suite only compares
 	Refused                       // the program does not compile, and no kind says so
 	Faulted                       // it faults, and no kind says so
+	TestFailed                    // an assertion of the program's own failed, and no kind says so
+	Crashed                       // the program crashed, and no kind says so
 	Flipped                       // a status went from zero to another, or back
 	Unstable                      // a second run gave another result
 	SecondRunFailed               // a second run gave none; the Outcome says why

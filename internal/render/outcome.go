@@ -1,12 +1,14 @@
 package render
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
 
 	"github.com/trigate/trigate/internal/diff"
 	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 	"github.com/trigate/trigate/transcript"
 )
@@ -36,14 +38,49 @@ func Outcome(o *outcome.Outcome) string {
 	for _, note := range o.Notes {
 		b.WriteString(Excerpt(note))
 	}
+	if o.ScrubbedAll {
+		b.WriteString(scrubbedAll + "\n")
+	}
+	for i := range o.Ran {
+		b.WriteString(command(&o.Ran[i]))
+	}
 	for _, done := range [...]struct{ words, path string }{
-		{"recorded in ", o.Recorded}, {"pruned ", o.Pruned}, {"the work folder is kept: ", o.Kept},
+		{"recorded in ", o.Recorded}, {"pruned ", o.Pruned}, {"the work directory is kept: ", o.Kept}, {"to rerun it there: sh ", quotedIfSet(o.Script)},
 	} {
 		if done.path != "" {
 			b.WriteString(done.words + done.path + "\n")
 		}
 	}
 	return Printable(b.String())
+}
+
+const scrubbedAll = "a scrub removed all the output, so only the status is checked; narrow its pattern"
+
+func quotedIfSet(path string) string {
+	if path == "" {
+		return ""
+	}
+	return testname.Command(path)
+}
+
+// shownInput is how many bytes of a run's input a report shows.
+const shownInput = 200
+
+func command(c *outcome.Command) string {
+	line := fmt.Sprintf("ran:    %s:%d", c.Case.Path, c.Case.Line)
+	if c.Step > 0 {
+		line += fmt.Sprintf(", step %d", c.Step)
+	}
+	if len(c.Words) > 0 {
+		line += ": " + shorten(OneLine(testname.Command(c.Words...)), excerptWidth)
+	}
+	switch {
+	case len(c.Stdin) > shownInput:
+		line += fmt.Sprintf(", with %d bytes of input: %q", len(c.Stdin), shorten(c.Stdin, shownInput))
+	case c.Stdin != "":
+		line += fmt.Sprintf(", with the input %q", c.Stdin)
+	}
+	return line + "\n"
 }
 
 func stepLabel(step int) string {
@@ -81,7 +118,11 @@ func Mismatch(m *outcome.Mismatch) string {
 	case outcome.NoPart:
 		return Printable(fmt.Sprintf("%s: %s has no block for this case; the case gave:\n%s", m.File, m.Noun, Excerpt(m.Got)))
 	}
-	return Printable(mismatchHead(m) + diff.Sides + m.Diff.Unified())
+	text := mismatchHead(m) + diff.Sides + m.Diff.Unified()
+	for _, binary := range m.Binary {
+		text += fmt.Sprintf("%s first differs at byte offset %d\n", cmp.Or(binary.Name, "the file"), binary.Offset)
+	}
+	return Printable(text)
 }
 
 func mismatchHead(m *outcome.Mismatch) string {
@@ -96,11 +137,16 @@ func refusal(r *outcome.Refusal) string {
 	case outcome.NoUpdate:
 		return "this suite has NoUpdate: another suite records its transcripts\n"
 	case outcome.Unstable:
-		text := "not recorded: two runs differ (- first, + second); replace what varies with `scrub`\n"
+		text := "not recorded: two runs differ (- first, + second)\n"
 		for _, m := range r.Differences {
 			text += Excerpt(m.Title) + m.Diff.Unified()
 		}
-		return text
+		return text + "a changed case is run twice, so it must not use up state that outlasts it; replace what varies with `scrub`\n"
+	case outcome.TestFailed:
+		why = "a test in the program fails; to have it judged as a test, name the file *_test.tri or move it under _test/; " +
+			`if the failure is the point of the case, add kind = "fault" to its header`
+	case outcome.Crashed:
+		why = r.Crash + `; if that is the point of the case, give it kind = "fault"`
 	case outcome.Refused:
 		why = `the program is refused; if that is the point of the case, add kind = "refuse" to its header`
 	case outcome.Faulted:
@@ -113,8 +159,11 @@ func refusal(r *outcome.Refusal) string {
 
 func flip(r *outcome.Refusal) string {
 	remedy := `add kind = "refuse" or "fault" to the header`
-	if r.ByHand {
+	switch {
+	case r.ByHand:
 		remedy = "change it in the transcript by hand first"
+	case r.Now == 0:
+		remedy = `add kind = "run" to the header`
 	}
 	return fmt.Sprintf("the status went from %d to %d; if that is meant, %s", r.Was, r.Now, remedy)
 }

@@ -77,6 +77,9 @@ func (c Call) getenv(name string) (string, error) {
 	if value, ok := lookup(env, name); ok || err != nil {
 		return value, err
 	}
+	if name == "WORK" {
+		return c.Work.Dir()
+	}
 	return "", fmt.Errorf("an argument uses {env.%s}, but %[1]s is not set: set it in the header's env, Suite.Env or Setup", name)
 }
 

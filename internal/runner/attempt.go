@@ -27,14 +27,27 @@ type Attempt struct {
 	opts   *Options
 	work   *workspace.Workspace
 	output output
+	stdins []strings.Reader // by the index of the run
+	wrote  bool             // the output was not blank before it was scrubbed
 }
 
 // Release gives up the case's directories.
 func (a *Attempt) Release() { a.work.Release(a.Err == nil) }
 
-// Keep leaves the case's directories on the disk, and returns the work directory,
-// or "" if it had none.
-func (a *Attempt) Keep() string { return a.work.Keep() }
+// Keep leaves the case's directories on the disk, and returns the work directory
+// and a script that reruns the case. Either may be "".
+func (a *Attempt) Keep() (dir, script string, err error) { return a.work.Keep() }
+
+// Stdin returns what the case gave to its i-th run as input. That of a Setup is not known.
+func (a *Attempt) Stdin(i int) string {
+	if i >= len(a.stdins) {
+		return ""
+	}
+	var text strings.Builder
+	stdin := a.stdins[i]
+	_, _ = stdin.WriteTo(&text) // from memory to memory
+	return text.String()
+}
 
 // Findings returns what the runtime reported for all steps together.
 func (a *Attempt) Findings() (all Result) {
@@ -95,6 +108,9 @@ func (a *Attempt) prepare(ctx context.Context, call Call) (_ Call, ownStdin io.R
 		call.Args = []string{ArgsPlace}
 	}
 	ownStdin, err = a.stdin(call, &c.Step)
+	if err != nil && len(c.Steps) > 0 { // an earlier step may yet write the file; if not, its own step fails
+		ownStdin, err = new(strings.Reader), nil
+	}
 	if err != nil {
 		return call, nil, err
 	}
@@ -133,7 +149,7 @@ func (a *Attempt) stdin(call Call, step *casefile.Step) (io.Reader, error) {
 	case a.opts.PipeFile:
 		text = string(call.File.Source)
 	case step.StdinFile != "":
-		data, err := call.File.ReadBeside(step.StdinFile)
+		data, err := a.work.ReadInput(step.StdinFile)
 		if err != nil {
 			return nil, call.Case.Errorf("stdinFile", "%v", err)
 		}
@@ -148,7 +164,15 @@ func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
 		return err
 	}
 	before := len(a.Runs)
+	var stdin strings.Reader // a copy, which the run does not use up
+	if own, ok := call.Stdin.(*strings.Reader); ok {
+		stdin = *own
+	}
 	result, err := a.opts.Runtime.Run(ctx, call)
+	if result.Command == nil {
+		result.Command = call.Args
+	}
+	a.stdins = append(append(a.stdins, make([]strings.Reader, before-len(a.stdins))...), stdin)
 	if ctx.Err() != nil { // whatever it returned, it did not end by itself in time
 		err = context.Cause(ctx)
 	}
@@ -160,6 +184,7 @@ func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
 
 func (a *Attempt) endRun(result Result) {
 	run := transcript.Run{Exit: result.Exit}
+	result.Breakage.Crash = cmp.Or(result.Breakage.Crash, crashOfStatus(result.Exit))
 	run.Stdout, run.Stderr = a.output.take()
 	a.Runs, a.Results = append(a.Runs, run), append(a.Results, result)
 }
@@ -174,15 +199,26 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 	if a.output.overflowed() {
 		err = errOutputLimit
 	}
-	cleanups, literals := a.work.End()
+	cleanups, literals := a.work.End(a.mentions)
 	if cleanupErr := cleanUp(cleanups); cleanupErr != nil {
 		if err != nil { // as text: a failed clean-up must not read as the case's hold
 			cleanupErr = fmt.Errorf("%s\n%w", err.Error(), cleanupErr)
 		}
 		err = cleanupErr
 	}
+	a.wrote = !a.wroteNothing()
 	scrubErr := a.scrub(c, literals)
 	a.Err = cmp.Or(err, scrubErr)
+}
+
+// mentions reports whether any of the output contains text.
+func (a *Attempt) mentions(text string) bool {
+	inFile := func(f transcript.File) bool {
+		return strings.Contains(f.Name, text) || strings.Contains(f.Content, text)
+	}
+	return slices.ContainsFunc(a.Runs, func(run transcript.Run) bool {
+		return strings.Contains(run.Stdout, text) || strings.Contains(run.Stderr, text) || slices.ContainsFunc(run.Files, inFile)
+	})
 }
 
 const cleanupTimeout = 30 * time.Second

@@ -66,6 +66,10 @@ func (c Call) EndRun(result Result) { c.attempt.endRun(result) }
 type Result struct {
 	Exit     int
 	Statuses Statuses
+	Breakage Breakage
+	// Command is the command line that ran, for a report. If the runtime leaves it
+	// empty, it is the call's arguments.
+	Command []string
 
 	Blocks []outcome.Block // the outermost test blocks that ran, in order
 	Notes  []string        // shown if the case does not pass, such as a structural diff

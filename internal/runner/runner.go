@@ -36,6 +36,9 @@ type Options struct {
 	// For these, 0 is the default and a negative value is no bound.
 	Timeout       time.Duration
 	MemoryCeiling int64
+	ForceTimeout  time.Duration // outranks Timeout and every header's
+
+	Keep bool // the work directories of failed cases are going to be kept
 }
 
 // A Runner runs the cases of one suite, many at once.
@@ -62,7 +65,7 @@ type Request struct {
 func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	c := req.Case
 	a := &Attempt{opts: &r.opts}
-	a.work = r.pool.New(workspace.Spec{File: &req.File.File, Case: c, Inputs: r.opts.Inputs, InPlace: r.opts.InPlace})
+	a.work = r.pool.New(workspace.Spec{File: &req.File.File, Case: c, Inputs: r.opts.Inputs, InPlace: r.opts.InPlace, Keeping: r.opts.Keep})
 	call := Call{
 		File: req.File, Case: c, Work: a.work, Select: req.Select, Recording: req.Recording, attempt: a,
 		Env:           slices.Concat(r.opts.Env, c.Env),
@@ -70,7 +73,7 @@ func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	}
 	call.Stdout, call.Stderr = a.output.streams()
 
-	if timeout := cmp.Or(c.Timeout, r.opts.Timeout, defaultTimeout); timeout > 0 {
+	if timeout := cmp.Or(r.opts.ForceTimeout, c.Timeout, r.opts.Timeout, defaultTimeout); timeout > 0 {
 		ctx, a.output.cancel = context.WithTimeoutCause(ctx, timeout, timeoutError(timeout))
 	} else {
 		ctx, a.output.cancel = context.WithCancel(ctx)

@@ -73,6 +73,16 @@ func (f *Filter) Match(name string) Match {
 	}
 }
 
+// AimsAtParent reports whether a pattern of go test names the top-level test in
+// full. One that only happens to match a part of its name is meant for another test.
+func (f *Filter) AimsAtParent() bool {
+	names := func(p pattern) bool {
+		whole, err := regexp.Compile("^(?:" + p[0].String() + ")$")
+		return err == nil && whole.MatchString(f.parent[0])
+	}
+	return slices.ContainsFunc(f.run, names) || slices.ContainsFunc(f.skip, names)
+}
+
 // Enters says whether to run the test block of that name: it is selected, or a
 // block inside it may be.
 func (f *Filter) Enters(name string) bool {

@@ -13,27 +13,79 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"golang.org/x/tools/txtar" // go-internal's panics at the line "-- --"
-
-	"github.com/trigate/trigate/internal/literal"
 )
 
-// ReadBeside reads the file that a header names from the case's folder. It does
-// not leave the suite's folder, by .. or by a link.
-func (f *File) ReadBeside(name string) ([]byte, error) {
-	inSuite := path.Join(path.Dir(f.ID), name)
-	if path.IsAbs(name) || filepath.IsAbs(name) || !fs.ValidPath(inSuite) {
-		return nil, fmt.Errorf("%q is outside the suite's folder", name)
+// A view is a directory from which a case may take inputs, and the case's slash path in it.
+type view struct{ root, id string }
+
+// inViews calls try for the suite's directory. If that fails and the case file is a
+// link, it calls try again for the tree that the link leads into: under Bazel each
+// file is a link out of the suite, which os.Root does not follow.
+func (f *File) inViews(try func(*os.Root, view) error) error {
+	attempt := func(v view) error {
+		root, err := os.OpenRoot(v.root)
+		if err != nil {
+			return err
+		}
+		defer root.Close() //nolint:errcheck // only read
+		return try(root, v)
 	}
-	root, err := os.OpenRoot(f.Root)
-	if err != nil {
-		return nil, err
+	err := attempt(view{f.Root, f.ID})
+	if err == nil {
+		return nil
+	}
+	if info, statErr := os.Lstat(f.Abs); statErr != nil || info.Mode()&fs.ModeSymlink == 0 {
+		return err
+	}
+	target, linkErr := filepath.EvalSymlinks(f.Abs)
+	linked := view{filepath.Dir(target), filepath.Base(target)}
+	if root, samePlace := strings.CutSuffix(target, string(filepath.Separator)+filepath.FromSlash(f.ID)); samePlace {
+		linked = view{root, f.ID}
+	}
+	if linkErr != nil || attempt(linked) != nil {
+		return err
+	}
+	return nil
+}
+
+// ReadBeside reads the file that a header names from the case's directory. It does
+// not leave the suite's directory, by .. or by a link.
+func (f *File) ReadBeside(name string) (content []byte, err error) {
+	err = f.inViews(func(root *os.Root, v view) (err error) {
+		inSuite := path.Join(path.Dir(v.id), name)
+		if path.IsAbs(name) || filepath.IsAbs(name) || !fs.ValidPath(inSuite) {
+			return fmt.Errorf("%q is outside the suite's folder", name)
+		}
+		content, err = readPlain(root, inSuite, name)
+		return err
+	})
+	return content, err
+}
+
+// readPlain reads only a plain file, since opening a pipe may never return.
+func readPlain(root *os.Root, name, shown string) ([]byte, error) {
+	if info, err := root.Stat(name); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%q is not a plain file", shown)
+	}
+	return root.ReadFile(name)
+}
+
+// ReadInput reads a file that lies beside the case, or else in its work directory.
+func (w *Workspace) ReadInput(name string) ([]byte, error) {
+	content, err := w.File.ReadBeside(name)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return content, err
+	}
+	root, dirErr := w.openDir()
+	if dirErr != nil {
+		return nil, dirErr
 	}
 	defer root.Close() //nolint:errcheck // only read
-	if info, err := root.Stat(inSuite); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%q is not a plain file", name)
+	content, err = readPlain(root, name, name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%q is neither beside the case nor in its work directory: %w", name, errors.Unwrap(err))
 	}
-	return root.ReadFile(inSuite)
+	return content, err
 }
 
 // fill puts the case file, its inputs and its files into d.
@@ -44,7 +96,7 @@ func (w *Workspace) fill(d *dirs) error {
 		d.dir = filepath.Dir(file.Abs)
 	}
 	if len(c.Inputs)+len(w.Inputs) > 0 {
-		if err := w.copyInputs(d); err != nil {
+		if err := file.inViews(func(root *os.Root, v view) error { return w.copyInputs(d, root, v) }); err != nil {
 			return err
 		}
 	}
@@ -59,17 +111,31 @@ func (w *Workspace) fill(d *dirs) error {
 			return c.Errorf("files", "%v", err)
 		}
 	}
+	if w.pool.otherUmask {
+		return pinModes(d.work())
+	}
 	return nil
 }
 
-func (w *Workspace) copyInputs(d *dirs) error {
-	file, c := w.File, w.Case
-	root, err := os.OpenRoot(file.Root)
-	if err != nil {
-		return err
-	}
-	defer root.Close() //nolint:errcheck // only read
-	caseDir := path.Dir(file.ID)
+// pinModes gives all that is in dir the mode that it would have under umask 022.
+func pinModes(dir string) error {
+	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || name == dir || entry.Type()&fs.ModeSymlink != 0 {
+			return err
+		}
+		info, err := entry.Info()
+		if err != nil {
+			return err
+		}
+		if info.Mode()&0o100 != 0 {
+			return os.Chmod(name, 0o755)
+		}
+		return os.Chmod(name, 0o644)
+	})
+}
+
+func (w *Workspace) copyInputs(d *dirs, root *os.Root, v view) error {
+	c, caseDir := w.Case, path.Dir(v.id)
 	names, err := matchFiles(root.FS(), ".", w.Inputs)
 	if err != nil {
 		return fmt.Errorf("in Suite.Inputs: %w", err)
@@ -83,12 +149,13 @@ func (w *Workspace) copyInputs(d *dirs) error {
 	}
 	// A glob must not hand a case its own transcript, which an update would then change.
 	names = append(names, own...)
-	if file.IsExpectation != nil {
-		names = slices.DeleteFunc(names, file.IsExpectation)
+	if w.File.IsExpectation != nil {
+		names = slices.DeleteFunc(names, w.File.IsExpectation)
 	}
 
-	// Work stands for the nearest folder of the suite that holds the case and all its inputs.
+	// Work stands for the nearest directory of the suite that contains the case and all its inputs.
 	top := caseDir
+	d.depth = 0
 	for _, name := range names {
 		for top != "." && !strings.HasPrefix(name, top+"/") {
 			top, d.depth = path.Dir(top), d.depth+1
@@ -96,18 +163,37 @@ func (w *Workspace) copyInputs(d *dirs) error {
 	}
 	place := func(name string) string { return filepath.Join(d.work(), strings.TrimPrefix(name+"/", top+"/")) }
 	d.dir = place(caseDir)
+
+	// The case file is unpacked only if it names itself, and not when a glob happens to match it.
+	namesItself := slices.ContainsFunc(c.Inputs, func(input string) bool { return path.Join(caseDir, input) == v.id })
+	unpacked := func(name string) bool { return IsArchive(name) && (name != v.id || namesItself) }
+	links := linker{root: root, copied: map[string]bool{v.id: true}}
+	for _, name := range names {
+		links.copied[strings.TrimSuffix(name, "/")] = name == v.id || !unpacked(name)
+	}
 	err = os.MkdirAll(d.dir, 0o777)
 	for i := 0; err == nil && i < len(names); i++ {
-		if IsArchive(names[i]) && names[i] != file.ID {
-			err = unpack(root, names[i], d.dir)
-		} else {
-			err = copyFile(root, names[i], place(names[i]))
+		switch name := names[i]; {
+		case links.covers(name):
+		case unpacked(name):
+			err = unpackInput(root, name, d.dir)
+		case name != v.id && links.keep(name, place(name)):
+		default:
+			err = copyFile(root, name, place(name))
 		}
 	}
 	if err != nil {
 		return c.Errorf("inputs", "%v", err)
 	}
 	return nil
+}
+
+func unpackInput(root *os.Root, name, dir string) error {
+	archive, err := root.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	return Unpack(name, archive, dir)
 }
 
 // matchFiles returns what the globs name from dir, with all that is in the
@@ -180,37 +266,6 @@ func copyFile(root *os.Root, name, to string) error {
 	}
 	_, err = io.Copy(dst, src)
 	return errors.Join(err, dst.Close())
-}
-
-// IsArchive reports whether an input of that name is unpacked rather than copied.
-func IsArchive(name string) bool { return strings.HasSuffix(name, ".txtar") }
-
-func unpack(root *os.Root, name, dir string) error {
-	data, err := root.ReadFile(name)
-	if err != nil {
-		return err
-	}
-	data = bytes.ReplaceAll(bytes.TrimPrefix(data, []byte(literal.BOM)), []byte("\r\n"), []byte("\n"))
-	files := txtar.Parse(data).Files
-	if len(files) == 0 {
-		return fmt.Errorf("%s holds no file: each starts at a line `-- NAME --`", name)
-	}
-	for _, f := range files {
-		if !filepath.IsLocal(f.Name) {
-			return fmt.Errorf("%s holds %q, which is outside the work folder", name, f.Name)
-		}
-		if err := write(filepath.Join(dir, f.Name), f.Data); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func write(name string, content []byte) error {
-	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(name, content, scriptMode(content))
 }
 
 // scriptMode makes a script runnable, since neither a header nor a module zip has a run bit.

@@ -13,25 +13,33 @@ import (
 // Outputs reads the files that the case's outputs name. It first calls reserve
 // with the size of each, which may refuse it.
 func (w *Workspace) Outputs(reserve func(size int64) error) ([]transcript.File, error) {
-	d, err := w.directories()
-	if err != nil {
-		return nil, err
-	}
-	files, err := w.readOutputs(d, reserve)
+	files, err := w.readOutputs(reserve)
 	if err != nil {
 		return nil, w.Case.Errorf("outputs", "`outputs`: %v", err)
 	}
 	return files, nil
 }
 
-func (w *Workspace) readOutputs(d *dirs, reserve func(int64) error) (files []transcript.File, err error) {
-	// Opened from above, since the program may have put a link in its folder's place.
+// openDir opens the work directory, which nothing that is read through it can leave.
+func (w *Workspace) openDir() (*os.Root, error) {
+	d, err := w.directories()
+	if err != nil {
+		return nil, err
+	}
+	if w.InPlace {
+		return os.OpenRoot(d.dir)
+	}
+	// Opened from above, since the program may have put a link in its directory's place.
 	above, err := os.OpenRoot(d.root)
 	if err != nil {
 		return nil, err
 	}
 	defer above.Close() //nolint:errcheck // only read
-	root, err := above.OpenRoot(d.dir[len(d.root)+1:])
+	return above.OpenRoot(d.dir[len(d.root)+1:])
+}
+
+func (w *Workspace) readOutputs(reserve func(int64) error) (files []transcript.File, err error) {
+	root, err := w.openDir()
 	if err != nil {
 		return nil, err
 	}

@@ -2,10 +2,12 @@ package workspace
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strconv"
+	"runtime"
 	"strings"
 	"sync"
 
@@ -32,12 +34,13 @@ func (d *dirs) work() string { return filepath.Join(d.root, "work") }
 // good part of a small case's time, so they are emptied and used again, under a
 // new name. The zero Pool is ready for use, and must be closed.
 type Pool struct {
-	mu    sync.Mutex
-	base  string // with its links resolved, as a child would report it
-	alias string // as TMPDIR spells it
-	made  int
-	free  []string
-	kept  map[string]bool
+	mu         sync.Mutex
+	base       string // with its links resolved, as a child would report it
+	alias      string // as TMPDIR spells it
+	otherUmask bool   // the files that we make do not get the modes that a case is promised
+	made       int
+	free       []string
+	kept       map[string]bool
 }
 
 // New returns a workspace, which touches the disk only once it is used.
@@ -71,19 +74,35 @@ func (p *Pool) next() (root, used string, err error) {
 		used, p.free = p.free[n-1], p.free[:n-1]
 	}
 	p.made++
-	return filepath.Join(p.base, strconv.Itoa(p.made)), used, nil
+	return filepath.Join(p.base, fmt.Sprintf("%07d", p.made)), used, nil
 }
 
-func (p *Pool) makeBase() error {
-	made, err := os.MkdirTemp("", "trigate-")
+// makeBase makes the pool's directory. Every path in it has the same length in each
+// run, which os.MkdirTemp would not give: a program may align columns by it.
+func (p *Pool) makeBase() (err error) {
+	var made string
+	for err = fs.ErrExist; errors.Is(err, fs.ErrExist); err = os.Mkdir(made, privateMode) {
+		made = filepath.Join(os.TempDir(), fmt.Sprintf("trigate-%010d", rand.Uint32()))
+	}
 	if err != nil {
 		return err
 	}
+	p.otherUmask = hasOtherUmask(made)
 	p.alias, err = filepath.Abs(made)
 	if err == nil {
 		p.base, err = filepath.EvalSymlinks(p.alias)
 	}
 	return err
+}
+
+// hasOtherUmask reports whether the umask is not 022. Asking the system would
+// change it for a moment, for every goroutine.
+func hasOtherUmask(dir string) bool {
+	probe := filepath.Join(dir, "umask")
+	_ = os.Mkdir(probe, 0o777) // if this fails, so does the Stat
+	info, err := os.Stat(probe)
+	_ = os.Remove(probe) // Close tries again
+	return runtime.GOOS != "windows" && (err != nil || info.Mode().Perm() != 0o755)
 }
 
 // aliasOf returns a path in the pool as TMPDIR spells it, if that is another way.

@@ -32,6 +32,7 @@ type Spec struct {
 	Case    *casefile.Case
 	Inputs  []string // globs from the suite's directory, beside the case's own
 	InPlace bool     // the case's own directory is its work directory
+	Keeping bool     // it is kept if the case fails, so its processes are to be noted
 }
 
 // A Workspace serves one run of a case, all its steps together. A Go function may
@@ -40,12 +41,13 @@ type Workspace struct {
 	Spec
 	pool *Pool
 
-	mu       sync.Mutex
-	over     bool
-	dirs     *dirs    // nil until they are asked for
-	trees    []func() // each ends what one step left running
-	cleanups []func()
-	literals []Literal
+	mu        sync.Mutex
+	over      bool
+	dirs      *dirs    // nil until they are asked for
+	trees     []func() // each ends what one step left running
+	cleanups  []func()
+	literals  []Literal
+	processes []Process
 }
 
 // A Literal is a text that varies from run to run, and what stands for it.
@@ -90,6 +92,8 @@ func (w *Workspace) Environ() ([]string, error) {
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + d.home(), "TMPDIR=" + d.tmp(), "TZ=UTC"}
 	if runtime.GOOS == "windows" {
 		env = append(env, "USERPROFILE="+d.home(), "TMP="+d.tmp(), "TEMP="+d.tmp())
+		// Without these os.UserConfigDir and os.UserCacheDir fail.
+		env = append(env, "APPDATA="+filepath.Join(d.home(), "AppData", "Roaming"), "LOCALAPPDATA="+filepath.Join(d.home(), "AppData", "Local"))
 		for _, name := range []string{"SYSTEMROOT", "COMSPEC", "PATHEXT"} {
 			env = append(env, name+"="+os.Getenv(name))
 		}
@@ -143,13 +147,14 @@ func (w *Workspace) EndProcesses() {
 }
 
 // End marks the case as over. It returns the clean-ups in the order in which to
-// run them, and the texts to scrub.
-func (w *Workspace) End() (cleanups []func(), literals []Literal) {
+// run them, and the texts to scrub. The mentions function reports whether the
+// case's output contains a text.
+func (w *Workspace) End(mentions func(text string) bool) (cleanups []func(), literals []Literal) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.over = true
 	slices.Reverse(w.cleanups)
-	return w.cleanups, append(w.literals, w.directoryNames()...)
+	return w.cleanups, append(w.literals, w.directoryNames(mentions)...)
 }
 
 // Release gives up the directories, after End. Only those of a case that ended by
@@ -162,43 +167,4 @@ func (w *Workspace) Release(reuse bool) {
 	default:
 		w.pool.discard(w.dirs)
 	}
-}
-
-// Keep is Release for a case whose directories are to stay. It returns the work
-// directory, or "" if the case had none.
-func (w *Workspace) Keep() string {
-	if w.dirs == nil {
-		return ""
-	}
-	w.pool.keep(w.dirs)
-	return w.dirs.dir
-}
-
-// directoryNames returns each way in which a program may spell the case's directories.
-func (w *Workspace) directoryNames() []Literal {
-	d := w.dirs
-	if d == nil {
-		return nil
-	}
-	names := []Literal{{d.dir, "$WORK"}, {d.home(), "$HOME"}, {d.tmp(), "$TMPDIR"}}
-	for above, i := names[0], 0; i < d.depth; i++ {
-		above = Literal{filepath.Dir(above.Text), above.With + "/.."}
-		names = append(names, above)
-	}
-	for _, name := range names {
-		if alias, ok := w.pool.aliasOf(name.Text); ok {
-			names = append(names, Literal{alias, name.With})
-		}
-	}
-	if w.InPlace {
-		if resolved, err := filepath.EvalSymlinks(d.dir); err == nil {
-			names = append(names, Literal{resolved, "$WORK"})
-		}
-	}
-	for _, name := range names {
-		if slashed := filepath.ToSlash(name.Text); slashed != name.Text {
-			names = append(names, Literal{slashed, name.With})
-		}
-	}
-	return names
 }

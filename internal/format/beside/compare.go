@@ -1,7 +1,10 @@
 package beside
 
 import (
+	"slices"
+
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/diff"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/transcript"
 )
@@ -15,16 +18,58 @@ func compare(file string, want, got *transcript.Case) []outcome.Mismatch {
 	// A block that was edited by hand may have other lines than it is shown with.
 	line, _ := transcript.Diff(want, got)
 	m.Diff.MoveTo(line)
-	for i := range min(len(want.Runs), len(got.Runs)) {
-		if was, now := want.Runs[i].Exit, got.Runs[i].Exit; (was == 0) != (now == 0) {
-			m.Flips = append(m.Flips, outcome.Flip{Run: i, Was: was, Now: now})
+	for i := range got.Runs {
+		if i >= len(want.Runs) {
+			m.Runs = append(m.Runs, i)
+			continue
+		}
+		was, now := &want.Runs[i], &got.Runs[i]
+		if !(&transcript.Case{Runs: want.Runs[i : i+1]}).Equal(&transcript.Case{Runs: got.Runs[i : i+1]}) {
+			m.Runs, m.Binary = append(m.Runs, i), append(m.Binary, binaryDifferences(was, now)...)
+		}
+		if (was.Exit == 0) != (now.Exit == 0) {
+			m.Flips = append(m.Flips, outcome.Flip{Run: i, Was: was.Exit, Now: now.Exit})
 		}
 	}
 	return []outcome.Mismatch{m}
 }
 
-// text returns a block as a report shows it.
-func text(block *transcript.Case) string { return string(transcript.Format(*block)) }
+func binaryDifferences(was, now *transcript.Run) (found []outcome.BinaryDifference) {
+	add := func(name, a, b string) {
+		if a != b && (diff.IsBinary(a) || diff.IsBinary(b)) {
+			found = append(found, outcome.BinaryDifference{Name: name, Offset: diff.CommonPrefix(a, b)})
+		}
+	}
+	add("stderr", was.Stderr, now.Stderr)
+	add("stdout", was.Stdout, now.Stdout)
+	for _, file := range now.Files {
+		if i := slices.IndexFunc(was.Files, func(old transcript.File) bool { return old.Name == file.Name }); i >= 0 {
+			add(file.Name, was.Files[i].Content, file.Content)
+		}
+	}
+	return found
+}
+
+// text returns a block as a report shows it: with a size and a digest in place of
+// content that is not text.
+func text(block *transcript.Case) string {
+	readable := func(content string) string {
+		if diff.IsBinary(content) {
+			return diff.Describe(content)
+		}
+		return content
+	}
+	shown := *block
+	shown.Runs = slices.Clone(block.Runs)
+	for i := range shown.Runs {
+		run := &shown.Runs[i]
+		run.Stderr, run.Stdout, run.Files = readable(run.Stderr), readable(run.Stdout), slices.Clone(run.Files)
+		for j := range run.Files {
+			run.Files[j].Content = readable(run.Files[j].Content)
+		}
+	}
+	return string(transcript.Format(shown))
+}
 
 func part(block *transcript.Case) change.Part {
 	return change.Part{Text: text(block), Line: block.Line}

@@ -51,7 +51,7 @@ func (d *document) Load() (err error) {
 
 // read returns a transcript's blocks. A missing or empty file has none.
 func read(abs, shown string) ([]transcript.Case, error) {
-	data, err := format.ReadUpTo(abs, transcript.MaxSize)
+	data, err := format.Read(abs, shown, transcript.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (d *document) Match(c *casefile.Case, runs []transcript.Run, extent format.
 	if want != nil {
 		return compare(d.shown, want, got)
 	}
-	missing := outcome.Mismatch{File: d.shown, Noun: noun, Missing: outcome.NoFile, Got: text(got)}
+	missing := outcome.Mismatch{File: d.shown, Noun: noun, Missing: outcome.NoFile, Got: text(got), Runs: []int{0}}
 	if d.stored != nil {
 		missing.Missing = outcome.NoPart
 	}
@@ -114,10 +114,20 @@ func (d *document) Recheck(c *casefile.Case, first, second []transcript.Run) []o
 }
 
 func (d *document) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error) {
+	if d.lostItsHeader() {
+		return change.Edit{}, fmt.Errorf("an update does not record this: %s has named cases, but no header is found in %s; "+
+			"fix the header, or delete the transcript", d.shown, d.file.Path)
+	}
 	got := d.block(c, runs)
 	edit := d.edit(got.Name)
 	edit.New = string(transcript.Format(*got))
 	return edit, nil
+}
+
+// lostItsHeader reports whether all of the transcript's blocks are orphans because the
+// file has no header, which is likelier to be damaged than to be gone on purpose.
+func (d *document) lostItsHeader() bool {
+	return !d.file.Header.HasHeader && len(d.stored) > 0 && d.stored[0].Name != ""
 }
 
 // edit returns an edit of the block of that name, which has yet to say what it does.
@@ -133,6 +143,9 @@ func (d *document) edit(name string) change.Edit {
 func (d *document) Editor() change.Editor { return Editor{header: d.file.Header} }
 
 func (d *document) Orphans() (gone []format.Orphan) {
+	if d.lostItsHeader() { // the file's one case says so
+		return nil
+	}
 	names := blockNames(d.file.Header)
 	known := 0
 	for _, name := range names {
@@ -164,7 +177,7 @@ func (d *document) orphan(block *transcript.Case) format.Orphan {
 	remove.Delete = true
 	return format.Orphan{
 		Name: block.Name, Remove: &remove,
-		Err: fmt.Errorf("%s:%d: orphan: %s; delete the block, or update with all of the file's cases running and passing", d.shown, block.Line, what),
+		Err: fmt.Errorf("%s:%d: orphan: %s; bring the case back, or remove the block with -gate.prune", d.shown, block.Line, what),
 	}
 }
 

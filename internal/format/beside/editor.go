@@ -72,7 +72,7 @@ func (e Editor) Write(path string, content []byte, edits []change.Edit) ([]byte,
 		order = append(order, edit.Part)
 	}
 	if _, unnamed := texts[""]; unnamed && len(texts) > 1 {
-		return nil, errors.New("it cannot hold named cases beside an unnamed one: delete it, or update all of the file's cases at once")
+		return nil, errors.New("it cannot contain named cases beside an unnamed one: delete it, or update all of the file's cases at once")
 	}
 	return join(order, texts, newline)
 }

@@ -1,21 +1,24 @@
 package beside
 
 import (
-	"errors"
 	"strings"
+	"sync"
 
 	"github.com/trigate/trigate/internal/format"
 )
 
 // A family is the files of one directory that have one stem.
 type family struct {
-	first, second string // the names of two case files, or ""
-	hasFile       bool   // any file has the stem, a case or not
+	first, second string   // the names of two case files, or ""
+	others        []string // the files that are neither cases nor transcripts
 	hasTranscript bool
 }
 
+func (f family) hasFile() bool { return f.first != "" || len(f.others) > 0 }
+
 // Sift implements format.Format.
 func (f Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.Entry) {
+	uses := sync.OnceValue(func() *usage { return f.survey(s) })
 	for i := range dirs {
 		dir := &dirs[i]
 		families, cases := f.families(s, dir)
@@ -31,11 +34,15 @@ func (f Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.E
 			}
 		}
 		for stem, own := range families {
-			if own.hasFile || families[f.otherStem(stem)].hasFile {
+			if !own.hasTranscript || own.first != "" || families[f.otherStem(stem)].hasFile() {
 				continue
 			}
-			if name := dir.Join(stem + f.suffix()); !s.Ignores(name) && s.Selects(name) {
-				found = append(found, orphan(s, name))
+			name := dir.Join(stem + f.suffix())
+			if s.Ignores(name) || !s.Selects(name) {
+				continue
+			}
+			if entry, is := uses().orphan(s, dir, name, own.others); is {
+				found = append(found, entry)
 			}
 		}
 	}
@@ -54,10 +61,10 @@ func (f Format) families(s *format.Suite, dir *format.Directory) (families map[s
 		case strings.HasSuffix(name, Ext): // another variant's
 			continue
 		case s.Matches(dir.Join(name)):
-			own.first, own.second, own.hasFile = name, own.first, true
+			own.first, own.second = name, own.first
 			cases = append(cases, name)
 		default:
-			own.hasFile = true
+			own.others = append(own.others, name)
 		}
 		families[stem] = own
 	}
@@ -71,14 +78,4 @@ func (f Format) otherStem(stem string) string {
 		return stem[:at]
 	}
 	return stem + "@" + f.variant
-}
-
-func orphan(s *format.Suite, name string) format.Entry {
-	const what = "orphan: no file beside this transcript has its stem"
-	if stored, err := read(s.Abs(name), name); err != nil || stored == nil {
-		return format.Entry{Path: name, Orphan: true,
-			Err: errors.New(what + ", and it does not parse as a transcript, so it is never pruned: delete it or ignore it")}
-	}
-	return format.Entry{Path: name, Orphan: true, Prunable: true,
-		Err: errors.New(what + ": bring its case back, delete it, or run go test with -gate.prune")}
 }

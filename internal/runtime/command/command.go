@@ -5,16 +5,19 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/usercode"
+	"github.com/trigate/trigate/internal/workspace"
 )
 
 // A Runtime is one command line.
@@ -37,15 +40,72 @@ func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 	if err != nil {
 		return runner.Result{}, err
 	}
-	watch := Watch(&spec)
-	exit, err := proc.Run(ctx, spec)
-	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		err = fmt.Errorf("%w; to hold where it is missing, add requires = [%q]", err, "exec:"+spec.Path)
-	case err == nil && watch.Raced():
-		err = usercode.ErrRace
+	result := runner.Result{Command: slices.Concat([]string{r.shown(&spec)}, spec.Args)}
+	if call.Work.Keeping {
+		if err := r.note(call.Work, &spec); err != nil {
+			return result, err
+		}
 	}
-	return runner.Result{Exit: exit}, err
+	watch := Watch(&spec)
+	result.Exit, err = proc.Run(ctx, spec)
+	switch {
+	case errors.As(err, new(*proc.StartError)):
+		err = r.cannotStart(&spec, err)
+	case err != nil:
+	case watch.Raced():
+		err = usercode.ErrRace
+	default:
+		result.Breakage.Crash = watch.Crash(result.Exit)
+	}
+	return result, err
+}
+
+// shown returns the program as the user knows it.
+func (r *Runtime) shown(spec *proc.Spec) string {
+	if r.Built {
+		return strings.TrimSuffix(filepath.Base(spec.Path), ".exe")
+	}
+	return spec.Path
+}
+
+func (r *Runtime) cannotStart(spec *proc.Spec, err error) error {
+	if errors.Is(err, exec.ErrNotFound) {
+		err = fmt.Errorf("%w; to hold where it is missing, add requires = [%q]", err, "exec:"+spec.Path)
+	}
+	if sameForAll := !strings.Contains(r.Name, "{"); sameForAll {
+		return runner.Shared(err)
+	}
+	return err
+}
+
+// note tells the workspace of the process, for the script that reruns it.
+func (r *Runtime) note(work *workspace.Workspace, spec *proc.Spec) error {
+	given := new(inputCopy)
+	if text, ok := spec.Stdin.(*strings.Reader); ok {
+		unread := *text
+		_, _ = unread.WriteTo(given) // from memory to memory
+	} else if spec.Stdin != nil {
+		spec.Stdin = io.TeeReader(spec.Stdin, given)
+	}
+	return work.Starting(workspace.Process{Path: spec.Path, Temporary: r.Built, Args: spec.Args, Env: spec.Env, Stdin: given.String})
+}
+
+// An inputCopy has a lock, since a read of the input may outlast the program.
+type inputCopy struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (c *inputCopy) Write(p []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.text.Write(p)
+}
+
+func (c *inputCopy) String() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.text.String()
 }
 
 // Spec returns the process that a call starts, and has what varies about it scrubbed.
@@ -66,6 +126,7 @@ func (r *Runtime) Spec(call runner.Call) (proc.Spec, error) {
 		Path: r.program(words[0], dir), Args: slices.Concat(words[1:], call.Args),
 		Dir: dir, Env: slices.Concat(env, r.Env, call.Env),
 		Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, MemoryCeiling: call.MemoryCeiling,
+		Pinned: true,
 	}
 	// The place is looked for in the template, so that a value which reads {args} stays text.
 	if i := slices.Index(r.Args, runner.ArgsPlace); i >= 0 {

@@ -163,16 +163,3 @@ func (t *Runtime) project(dir string) string {
 	}
 	return project
 }
-
-// Project returns the nearest folder at or above the absolute path that holds
-// a folder a, or "" if there is none.
-func Project(path string) string {
-	for dir := path; ; dir = filepath.Dir(dir) {
-		if info, err := os.Stat(filepath.Join(dir, "a")); err == nil && info.IsDir() {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-}

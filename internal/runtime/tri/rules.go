@@ -24,6 +24,9 @@ func (t *Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error
 	if role == runner.Compared && f.MayBeModule() && t.onModulePath(f.Abs) {
 		role = runner.Module
 	}
+	if role == runner.Module {
+		return role, t.checkModule(f)
+	}
 	return role, err
 }
 

@@ -1,0 +1,173 @@
+package change
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/trigate/trigate/internal/safefile"
+)
+
+// Off is the directory setting under which no pending change is saved.
+const Off = "off"
+
+// A Store has the pending changes of one checkout: a file for each, so that
+// processes which fail at once need no lock. The nil Store saves none.
+//
+// Under its directory there is one for each directory of expectations, which lets
+// a passing run see with one system call that it has nothing to clear.
+type Store struct {
+	Root string // the checkout's directory, absolute
+	Dir  string // where this checkout's changes are
+
+	// Watch, if set, is told of each directory whose files matter to this run.
+	Watch func(dir string)
+
+	mu     sync.Mutex
+	listed map[string]map[string]bool // by directory of expectations, the base names of its changes
+}
+
+// Open returns the store of the checkout that the absolute directory from is in.
+// Its changes are under dir, which starts at the checkout, or for "" in the user's
+// cache directory. Without such a directory, or for Off, it returns nil.
+func Open(dir, from string) *Store {
+	root := CheckoutRoot(from)
+	switch {
+	case dir == Off:
+		return nil
+	case dir == "":
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return nil
+		}
+		dir = filepath.Join(cache, "trigate", "pending")
+	case !filepath.IsAbs(dir):
+		dir = filepath.Join(root, dir)
+	}
+	// A shell may have reached the checkout through a link.
+	identity, err := filepath.EvalSymlinks(root)
+	if err != nil {
+		identity = root
+	}
+	return &Store{Root: root, Dir: filepath.Join(dir, shortDigest(identity)), listed: map[string]map[string]bool{}}
+}
+
+// CheckoutRoot returns the nearest directory at or above dir that is the root of a
+// Go module or of a git repository, else dir itself.
+func CheckoutRoot(dir string) string {
+	if root := Above(dir, "go.mod", ".git"); root != "" {
+		return root
+	}
+	return dir
+}
+
+// Above returns the nearest directory at or above dir that contains one of the names, or "".
+func Above(dir string, names ...string) string {
+	for ; ; dir = filepath.Dir(dir) {
+		for _, name := range names {
+			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
+				return dir
+			}
+		}
+		if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+func shortDigest(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return hex.EncodeToString(sum[:8])
+}
+
+// subdir returns where the changes are of the expectations in a directory.
+func (s *Store) subdir(dir string) string {
+	rel, _ := filepath.Rel(s.Root, dir) // on another drive, where Save fails too, any name will do
+	return filepath.Join(s.Dir, shortDigest(filepath.ToSlash(rel)))
+}
+
+func baseName(path, part string) string { return shortDigest(filepath.Base(path)+"\x00"+part) + Ext }
+
+// saveAttempts is how often Save tries, since a run that clears its last change
+// removes a directory that Save may just have made.
+const saveAttempts = 10
+
+// Save makes an edit pending, in place of an earlier one of the same part.
+func (s *Store) Save(e *Edit) error {
+	if s == nil {
+		return errors.New("pending changes are off")
+	}
+	data, err := encode(e, s.Root)
+	if err != nil {
+		return err
+	}
+	dir, base := filepath.Dir(e.Path), baseName(e.Path, e.Part)
+	for range saveAttempts {
+		err = safefile.Write(filepath.Join(s.subdir(dir), base), bytes.NewReader(data))
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.list(dir)[base] = true
+	return err
+}
+
+// Clear removes the pending change of a part, if it has one. A change that stays
+// by mistake is seen in the review, so there is no error.
+func (s *Store) Clear(path, part string) {
+	if s == nil {
+		return
+	}
+	dir := filepath.Dir(path)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	names := s.list(dir)
+	if len(names) == 0 { // as in nearly every passing run, which spares the digest
+		return
+	}
+	if base := baseName(path, part); names[base] {
+		delete(names, base)
+		_ = RemovePending(filepath.Join(s.subdir(dir), base))
+	}
+}
+
+// list returns the names of the changes for a directory. The caller has locked mu.
+func (s *Store) list(dir string) map[string]bool {
+	names, known := s.listed[dir]
+	if known {
+		return names
+	}
+	names = map[string]bool{}
+	s.listed[dir] = names
+	subdir := s.subdir(dir)
+	if s.Watch != nil {
+		s.Watch(subdir)
+	}
+	entries, _ := os.ReadDir(subdir) // as a rule it does not exist
+	for _, entry := range entries {
+		names[entry.Name()] = true
+	}
+	return names
+}
+
+// RemovePending removes the file of a pending change, and the two directories
+// that Save made for it if that leaves them empty.
+func RemovePending(file string) error {
+	if err := safefile.Remove(file); err != nil {
+		return err
+	}
+	const digestLength = 16
+	for dir, i := filepath.Dir(file), 0; i < 2 && len(filepath.Base(dir)) == digestLength; dir, i = filepath.Dir(dir), i+1 {
+		if os.Remove(dir) != nil {
+			break
+		}
+	}
+	return nil
+}
