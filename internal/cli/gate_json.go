@@ -3,6 +3,7 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
+	"io"
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
@@ -34,15 +35,20 @@ type outcomeJSON struct {
 	Seconds float64         `json:"seconds"`
 	Totals  *report.Totals  `json:"totals,omitempty"`
 	Log     string          `json:"log,omitempty"`
+	Tail    []string        `json:"tail,omitempty"`
 	Receipt string          `json:"receipt,omitempty"`
 }
 
 func (d gateJSON[L]) print(a *app) error {
 	d.Version = 1
-	out := json.NewEncoder(a.stdout)
+	return printIndented(a.stdout, d)
+}
+
+func printIndented[T any](w io.Writer, document T) error {
+	out := json.NewEncoder(w)
 	out.SetEscapeHTML(false)
 	out.SetIndent("", "  ")
-	return out.Encode(d)
+	return out.Encode(document)
 }
 
 func (a *app) printGateJSON(s gateSummary) error {
@@ -63,6 +69,8 @@ func outcomesJSON(outcomes []gate.Outcome) (leaves []outcomeJSON) {
 		}
 		if o.Verdict == verdict.Pass {
 			leaf.Receipt = nearPath(o.RunDir.Receipt())
+		} else {
+			leaf.Tail = o.Tail(tailLines)
 		}
 		leaves = append(leaves, leaf)
 	}

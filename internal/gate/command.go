@@ -41,13 +41,11 @@ func (g *Gate) execute(ctx context.Context, r *record.Record, log *os.File) (end
 		end.status, end.err = proc.Run(ctx, spec)
 		return end
 	}
-	from, to := io.Pipe()
-	spec.Stdout = io.MultiWriter(log, to)
-	go func() {
-		end.status, end.err = proc.Run(ctx, spec)
-		_ = to.Close() // never fails
-	}()
-	end.report = report.Read(leaf.Report, from)
+	end.report, end.err = report.ReadFrom(leaf.Report, func(w io.Writer) (err error) {
+		spec.Stdout = io.MultiWriter(log, w)
+		end.status, err = proc.Run(ctx, spec)
+		return err
+	})
 	return end
 }
 

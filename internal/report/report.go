@@ -58,6 +58,17 @@ func Read(format Format, r io.Reader) *Result {
 	return t.result()
 }
 
+// ReadFrom judges the report that write produces, as it comes, and returns write's error too.
+func ReadFrom(format Format, write func(io.Writer) error) (result *Result, err error) {
+	from, to := io.Pipe()
+	go func() {
+		err = write(to)
+		_ = to.Close() // never fails
+	}()
+	result = Read(format, from)
+	return result, err
+}
+
 // ReadFiles judges a report that is spread over files, named from dir. Each
 // must be whole, but one without a passing test is no fail by itself.
 func ReadFiles(format Format, dir string, names []string) *Result {
