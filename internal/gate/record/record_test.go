@@ -40,6 +40,17 @@ func TestSampleOpensWhole(t *testing.T) {
 	}
 }
 
+func TestVersion2SampleOpensWhole(t *testing.T) {
+	dir := RunDir("testdata/v2")
+	r, err := dir.Read()
+	if err != nil || r.Flaky == "" || r.Ran.Modified[0] != "gen.txt" || !r.Needs[0].Evidence[0].Executable || r.Go["GOOS"] != "linux" {
+		t.Fatal(r, err)
+	}
+	if data, err := os.ReadFile(dir.Receipt()); err != nil || !bytes.Equal(r.Encode(), data) {
+		t.Errorf("it does not open whole: %v", err)
+	}
+}
+
 // No changed byte and no cut gives a record that says something else.
 func TestDamageIsSeen(t *testing.T) {
 	data := sampleBytes(t)
