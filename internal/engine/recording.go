@@ -16,7 +16,7 @@ import (
 // recording of that. It passes if the case can go on to be judged.
 func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 	out := outcome.Outcome{Verdict: verdict.Pass}
-	recording, err := e.Run.Runtime.Record(ctx, &j.file.File, j.c)
+	recording, err := e.runner.Record(ctx, &j.file.File, j.c)
 	switch {
 	case recording == nil && err == nil:
 		return out
@@ -36,6 +36,8 @@ func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 		out = noResult(attempt)
 	case found.Blocked:
 		out = outcome.Outcome{Output: &attempt.Runs[0], Blocked: j.file.SourceTest}
+	case j.file.SourceTest && judgeSourceTest(attempt, len(attempt.Runs)).Verdict == verdict.Hold: // a program that says so itself
+		out = judgeSourceTest(attempt, len(attempt.Runs))
 	case anyHeld(found.Blocks): // behind a failure, which outranks it; it would only ever replay this host's lack
 		out = outcome.Outcome{Blocks: found.Blocks}
 	}

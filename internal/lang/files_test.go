@@ -77,7 +77,7 @@ func TestModulesThatAreOdd(t *testing.T) {
 }
 
 func TestFsReadStaysInside(t *testing.T) {
-	dir := folder(t, "secret", "outside", "p/a/_test/near", "near", "p/a/far", "far", "alone/own", "own")
+	dir := folder(t, "secret", "outside", "p/a/_test/near", "near", "p/a/far", "far", "p/a/m.tri", "", "alone/own", "own")
 	from := func(file, name string) outcome {
 		return run(t, caseFile(t, filepath.Join(dir, file), `text s, error err = fs.read("`+name+`"); print([s, text(err)].join(" "))`))
 	}

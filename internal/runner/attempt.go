@@ -24,11 +24,12 @@ type Attempt struct {
 	Results []Result         // one for each of Runs
 	Err     error            // if set, there is no result, and Runs is only what was seen on the way
 
-	opts   *Options
-	work   *workspace.Workspace
-	output output
-	stdins []strings.Reader // by the index of the run
-	wrote  bool             // the output was not blank before it was scrubbed
+	opts    *Options
+	work    *workspace.Workspace
+	output  output
+	session Session          // of its tape, or nil
+	stdins  []strings.Reader // by the index of the run
+	wrote   bool             // the output was not blank before it was scrubbed
 }
 
 // Release gives up the case's directories.
@@ -121,8 +122,12 @@ func (a *Attempt) prepare(ctx context.Context, call Call) (_ Call, ownStdin io.R
 			return call, nil, err
 		}
 	}
-	if a.opts.Setup != nil {
+	call, err = a.beginTape(ctx, call)
+	if err == nil && a.opts.Setup != nil {
 		call, err = a.setup(ctx, call)
+	}
+	if err == nil && a.session != nil {
+		call, err = a.session.Ready(call)
 	}
 	return call, ownStdin, err
 }
@@ -193,6 +198,9 @@ func (a *Attempt) endRun(result Result) {
 func (a *Attempt) finish(c *casefile.Case, err error) {
 	// First, so that no process still writes to the files that are read next.
 	a.work.EndProcesses()
+	if a.session != nil {
+		err = a.session.End(err)
+	}
 	if err == nil && len(c.Outputs) > 0 {
 		a.Runs[len(a.Runs)-1].Files, err = a.work.Outputs(a.output.reserve)
 	}

@@ -52,6 +52,8 @@ type Call struct {
 	Select func(block []string) bool
 	// Recording is what the runtime's Record returned, for the run that it is to record.
 	Recording Recording
+	// Session is what Options.Tapes began for a case with a tape, and otherwise nil.
+	Session Session
 
 	attempt *Attempt
 }

@@ -12,11 +12,16 @@ import (
 // would have no effect in this suite.
 func (r *Runner) Check(f *File, c *casefile.Case) error {
 	for _, key := range c.Keys() {
-		if isEmpty(c, key) {
+		if isEmpty(c, key) || r.tapesHonour(c, key) {
 			continue
 		}
 		if why := cmp.Or(r.opts.Runtime.Refuses(key, &r.opts), r.refuses(f, c, key)); why != "" {
 			return c.Errorf(key, "`%s` cannot be honoured: %s", key, why)
+		}
+	}
+	if r.opts.Tapes != nil {
+		if err := r.opts.Tapes.Check(f, c); err != nil {
+			return err
 		}
 	}
 	return r.opts.Runtime.Check(f, c)
@@ -57,7 +62,7 @@ func (r *Runner) refuses(f *File, c *casefile.Case, key string) string {
 		return "the suite runs InPlace, and nothing is written into the case's own folder"
 	case r.opts.PipeFile && (key == "stdin" || key == "stdinFile"):
 		return "the suite has PipeFile, so the case file is standard input"
-	case f.SourceTest && key == "scrub":
+	case f.SourceTest && key == "scrub" && !r.hasHTTP(c): // which compares its requests after the scrubs
 		return "a source test has no transcript; a file named *_test.tri or under _test is one"
 	case f.SourceTest && key == "kind" && anyStep(c, mustFail):
 		return "a source test must pass; a refusal or a fault belongs in a transcript case"

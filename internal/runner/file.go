@@ -97,7 +97,7 @@ func (Defaults) Refuses(key string, _ *Options) string {
 	case slices.Contains(commonKeys, key):
 		return ""
 	case key == "tape" || key == "tapeDigest":
-		return "only the embedded runtime replays tapes"
+		return "without `http`, only the embedded runtime replays tapes"
 	}
 	return "this suite's runtime has no use for it"
 }

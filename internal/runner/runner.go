@@ -23,6 +23,7 @@ const (
 // Options say how the cases of one suite are run.
 type Options struct {
 	Runtime  Runtime
+	Tapes    Tapes    // may be nil
 	Env      []string // NAME=value, under each case's own
 	Inputs   []string // globs from the suite's directory
 	Scrub    []casefile.Scrub

@@ -5,9 +5,23 @@ import (
 	"strings"
 )
 
+// An Edit changes a text. The nil Edit changes nothing, and costs nothing.
+type Edit func(string) string
+
+// Apply returns the changed text.
+func (e Edit) Apply(text string) string {
+	if e == nil {
+		return text
+	}
+	return e(text)
+}
+
 // Edited returns a copy of r in which edit has been applied to all that a program or
 // the world wrote. That is how a secret is kept off a tape, and put back in a replay.
-func (r *Read) Edited(edit func(string) string) *Read {
+func (r *Read) Edited(edit Edit) *Read {
+	if edit == nil {
+		return r
+	}
 	edited := *r
 	edited.Args, edited.Values = editValues(r.Args, edit), editValues(r.Values, edit)
 	if r.Hold != nil {
@@ -20,7 +34,7 @@ func (r *Read) Edited(edit func(string) string) *Read {
 	return &edited
 }
 
-func editValues(values []Value, edit func(string) string) (edited []Value) {
+func editValues(values []Value, edit Edit) (edited []Value) {
 	for _, v := range values {
 		switch v.Type {
 		case "text", "error":
@@ -39,7 +53,7 @@ func editValues(values []Value, edit func(string) string) (edited []Value) {
 }
 
 // editBytes edits a Go []byte, which a tape spells in decimal.
-func editBytes(decimal Text, edit func(string) string) Text {
+func editBytes(decimal Text, edit Edit) Text {
 	var data []byte
 	for word := range strings.FieldsSeq(string(decimal)) {
 		b, err := strconv.ParseUint(word, 10, 8)

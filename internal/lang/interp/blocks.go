@@ -35,6 +35,7 @@ type tests struct {
 	differences int
 	assertions  int64 // how many have run, hard or soft
 	loading     bool  // a module's top level is running, whose tests are not this case's
+	mainFailed  bool  // a bool main gave false
 	inFixture   bool
 	ranLeaf     bool // a block ran that has no others inside
 }

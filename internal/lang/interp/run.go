@@ -48,6 +48,7 @@ type Result struct {
 	Blocks     []Block  // of a source test
 	Notes      []string // for a report, and never for a transcript
 	Refused    bool     // the arguments do not fit main
+	Failed     bool     // an assertion or a test block failed, or a bool main gave false
 	Deselected bool     // Select chose no block that has no others inside, and nothing else failed
 	Vacuous    bool     // a source test passed with no assertion, by a main that always returns true
 	Fault      string   // the one that ended the program, without its place
@@ -79,7 +80,7 @@ func (p *Program) Run(ctx context.Context, in *Input) (Result, error) {
 		}
 		result.Exit, err = m.conclude(result.Exit, err)
 	}
-	result.Notes = m.notes
+	result.Notes, result.Failed = m.notes, m.mainFailed || m.root.failed()
 	if m.SourceTest {
 		result.Blocks = m.root.blocks
 		onlyFailureIsNothingRan := p.main == nil && result.Exit == exitFailed
@@ -156,7 +157,9 @@ func (m *machine) status(result value) (int, error) {
 		return int(result.bits), nil
 	case result.bits == 1:
 		return 0, nil
-	case m.SourceTest:
+	}
+	m.mainFailed = true
+	if m.SourceTest {
 		return exitFailed, write(m.Stderr, returned.place()+": main returned false\n")
 	}
 	return exitFailed, nil

@@ -35,7 +35,8 @@ func (r *redactor) declare(secrets []Secret) {
 	for _, s := range secrets {
 		standIn := secret.StandIn(s.Name)
 		r.add(s.Value, standIn)
-		r.add(standIn, standIn) // so that Base64 around it is spelled as that around the value
+		r.add(strings.TrimSpace(s.Value), standIn) // one that was pasted with its newline is mostly used without
+		r.add(standIn, standIn)                    // so that Base64 around it is spelled as that around the value
 	}
 }
 
