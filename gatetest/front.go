@@ -79,6 +79,7 @@ func (f *front) conclude(summary engine.Summary, err error) {
 	if n := len(summary.Modules); n > 0 && !f.embedded {
 		plugin.Write(t, render.Count(n, "file")+" under a/ without a header or a transcript: taken for modules, and not run\n")
 	}
+	plugin.Write(t, render.NotRun(summary.NotRun))
 	if f.reporter != nil {
 		if err == nil { // otherwise some of it may not have been written
 			plugin.Announce(t, f.reporter.Updates())

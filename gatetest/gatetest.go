@@ -56,7 +56,7 @@ type Suite struct {
 	// Dir is the suite's folder; the default is testdata.
 	Dir string
 	// Match and Ignore are globs from Dir, in which ** crosses folders. Match
-	// defaults to **/*.tri.
+	// defaults to **/*.tri, or under console.Shell to **/*.md.
 	Match, Ignore []string
 	// Runtime runs each case; the default is Tri{}.
 	Runtime Runtime
@@ -187,8 +187,7 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 			return inv.call(), err
 		}
 	}
-	cfg.Run.Runtime, err = session.adapt(s.Runtime)
-	if err != nil {
+	if err := s.useRuntime(session, cfg); err != nil {
 		return nil, err
 	}
 	return cfg, s.check(session)

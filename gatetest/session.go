@@ -3,6 +3,7 @@ package gatetest
 import (
 	"context"
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 	"sync"
@@ -27,6 +28,7 @@ type session struct {
 	// The suite's runtime without its wrappers, as the user gave it and as the engine runs it.
 	inner       Runtime
 	innerEngine runner.Runtime
+	started     io.Closer // set if the runtime has a format of its own
 
 	mu     sync.Mutex
 	builds map[*build]*binary
@@ -68,6 +70,9 @@ func (s *session) abs(path string) string {
 func (s *session) close() (err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.started != nil {
+		err = s.started.Close()
+	}
 	defer gotest.CheckInputs()
 	err = s.goCover.Close(s.ctx)
 	for _, b := range s.builds {

@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/format/markdown"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/render"
@@ -25,6 +26,7 @@ import (
 )
 
 type testFlags struct {
+	console                                             bool
 	list, update, prune, json, verbose, failFast, cover bool
 	run, coverProfile, profile, shard, pending          string
 	modulePath                                          []string
@@ -43,6 +45,7 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
   tri test shop --run 'discount'
   tri test shop -- a/_test/totals.tri empty-basket
   tri test --update
+  tri test README.md
   tri test --cover --coverprofile cover.lcov`,
 		RunE: a.action(func(cmd *cobra.Command, args []string) (int, error) {
 			paths, pick := splitAtDash(cmd, args)
@@ -72,9 +75,13 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
 	set.StringVar(&flags.coverProfile, "coverprofile", "", "write the coverage as LCOV to this `file`")
 	set.StringVar(&flags.profile, "profile", "", "`deep` also runs the battery and provisioned cases")
 	set.StringVar(&flags.shard, "shard", "", "run slice `I/N` of the cases")
+	set.BoolVar(&flags.console, "console", false, "run the console cases in each directory's Markdown files, and no .tri case")
 	modulePathFlag(cmd, &flags.modulePath)
 	cmd.MarkFlagsMutuallyExclusive("list", "update")
 	cmd.MarkFlagsMutuallyExclusive("list", "json")
+	for _, forTri := range []string{"cover", "coverprofile", "module-path"} {
+		cmd.MarkFlagsMutuallyExclusive("console", forTri)
+	}
 	return cmd
 }
 
@@ -118,6 +125,9 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 			if !filepath.IsLocal(p) {
 				cfg.Dir, cfg.File = filepath.Dir(p), filepath.Base(p)
 			}
+		}
+		if f.console || markdown.Names(cfg.File) {
+			useConsole(&cfg)
 		}
 		run.suites = append(run.suites, cfg)
 	}

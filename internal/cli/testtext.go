@@ -25,6 +25,8 @@ type textReporter struct {
 	run      *testRun
 	progress *terminal.Progress
 
+	notRun outcome.NotRun
+
 	mu       sync.Mutex
 	results  []testResult
 	recorded map[string]bool            // files that were written after their cases, by path as shown
@@ -55,6 +57,8 @@ func (r *textReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcom
 }
 
 func (r *textReporter) suiteEnded(cfg *engine.Config, summary *engine.Summary) {
+	r.notRun.Files += summary.NotRun.Files
+	r.notRun.Blocks += summary.NotRun.Blocks
 	for _, file := range summary.Recorded {
 		r.recorded[render.Printable(r.run.shown(cfg, outcome.ID{Path: file.Path}))] = true
 	}
@@ -180,7 +184,7 @@ func (r *textReporter) end(verdict.Verdict) error {
 	if len(hold) > 0 {
 		line += ", hold: " + counted(hold)
 	}
-	_, err := fmt.Fprintln(r.stdout, render.Printable(line))
+	_, err := fmt.Fprintln(r.stdout, render.NotRun(r.notRun)+render.Printable(line))
 	return err
 }
 

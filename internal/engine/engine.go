@@ -32,6 +32,8 @@ type Summary struct {
 	Filtered bool            // the selection by name left something out
 	Deferred int             // cases left to another shard or to the deep profile
 
+	NotRun outcome.NotRun
+
 	// Recorded has the files of named cases that were written, which is only after
 	// their last case has been reported.
 	Recorded []Recorded

@@ -15,7 +15,7 @@ import (
 // judgeResult compares a case that ran to its end with its expectation.
 func (e *engine) judgeResult(ctx context.Context, j job, attempt *runner.Attempt) outcome.Outcome {
 	out := outcome.Outcome{
-		Status:     againstKind(j.c, attempt.Results),
+		Status:     j.wrongStatus(attempt.Results),
 		Mismatches: j.file.doc.Match(j.c, attempt.Runs, format.Whole),
 	}
 	switch {
@@ -47,6 +47,8 @@ func judgeError(j job, attempt *runner.Attempt) outcome.Outcome {
 		if failure, failed := failureBeforeHold(j, attempt); failed {
 			return failure
 		}
+	default:
+		out.Mismatches = j.earlierMismatches(attempt)
 	}
 	return out
 }
@@ -73,7 +75,7 @@ func failureBeforeHold(j job, attempt *runner.Attempt) (out outcome.Outcome, fai
 		out = judgeSourceTest(attempt, ended)
 		return out, out.Verdict == verdict.Fail
 	}
-	out.Status = againstKind(j.c, attempt.Results[:ended])
+	out.Status = j.wrongStatus(attempt.Results[:ended])
 	if out.Status == nil {
 		out.Mismatches = j.file.doc.Match(j.c, attempt.Runs[:ended], format.Start)
 	}

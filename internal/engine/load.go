@@ -21,6 +21,7 @@ import (
 type file struct {
 	runner.File
 	doc     format.Document
+	script  bool // doc is a format.Script
 	picks   []pick
 	hasDeep bool // any of its cases, picked or not
 	started int  // of its picks; only the queue uses it
@@ -69,7 +70,11 @@ func (e *engine) read(f *file, entry *format.Entry) (err error) {
 	if err != nil {
 		return err
 	}
-	f.Header, err = casefile.Parse(f.Path, f.Source)
+	found, err := e.findHeader(f)
+	if err != nil {
+		return err
+	}
+	f.Header, err = casefile.Declare(found, nil)
 	if err != nil {
 		return err
 	}
@@ -86,6 +91,7 @@ func (e *engine) read(f *file, entry *format.Entry) (err error) {
 	if err != nil {
 		return err
 	}
+	e.noteScript(f)
 	if err := e.selectCases(f); err != nil {
 		return err
 	}

@@ -113,7 +113,7 @@ const maxCommands = 3
 func whatRan(j job, attempt *runner.Attempt, out *outcome.Outcome) (ran []outcome.Command) {
 	var wrong []int
 	switch {
-	case len(attempt.Runs) == 0:
+	case len(attempt.Runs) == 0, j.file.script: // a script's report names each command at its line
 	case out.Status != nil:
 		wrong = []int{max(out.Status.Step-1, 0)}
 	case len(out.Mismatches) > 0:

@@ -10,6 +10,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/header"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/transcript"
@@ -22,6 +23,12 @@ type Format interface {
 	// Open returns the cases of a file, whose header is parsed and whose role is
 	// known. It need not read their expectations yet.
 	Open(s *Suite, f *runner.File, entry *Entry) (Document, error)
+}
+
+// A HeaderFinder is a Format that knows better than casefile.Parse where its files
+// have their header.
+type HeaderFinder interface {
+	HeaderOf(f *runner.File) (header.Header, error)
 }
 
 // A Suite is what a Format may ask about the suite. Names are slash paths from Root.
@@ -90,6 +97,15 @@ type Document interface {
 	Editor() change.Editor
 	// Orphans returns the expectations whose case the file no longer has.
 	Orphans() []Orphan
+}
+
+// A Script is a Document whose cases are commands, each with its own expected status
+// and its own place in the file. No kind speaks for such a status, and the
+// runtime itself fails a command that crashes. A Script may have no case: it is prose.
+type Script interface {
+	Document
+	// ShownOnly returns how many of the file's blocks of commands are not to be run.
+	ShownOnly() int
 }
 
 // An Extent says how much of an expectation a result is to match.

@@ -129,6 +129,12 @@ type WrongStatus struct {
 // AnyFailure stands for every status but 0.
 const AnyFailure = -1
 
+// NotRun counts what a suite of Markdown files has that is no test.
+type NotRun struct {
+	Files  int // without a command
+	Blocks int // of commands that are only shown
+}
+
 // A Refusal says why an update does not record a result.
 type Refusal struct {
 	Reason Reason
@@ -138,6 +144,8 @@ type Refusal struct {
 	ByHand   bool // for Flipped: no kind can declare the new status
 
 	Crash string // for Crashed: how
+
+	Command string // for Flipped: the command whose status it is, if the case has several
 
 	Differences []Mismatch // for Unstable: of the second run from the first
 }

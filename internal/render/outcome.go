@@ -160,12 +160,29 @@ func refusal(r *outcome.Refusal) string {
 func flip(r *outcome.Refusal) string {
 	remedy := `add kind = "refuse" or "fault" to the header`
 	switch {
+	case r.Command != "":
+		remedy = "write [exit ?] as the last line under " + shorten(OneLine(r.Command), excerptWidth)
 	case r.ByHand:
 		remedy = "change it in the transcript by hand first"
 	case r.Now == 0:
 		remedy = `add kind = "run" to the header`
 	}
 	return fmt.Sprintf("the status went from %d to %d; if that is meant, %s", r.Was, r.Now, remedy)
+}
+
+// NotRun returns a line on what a suite of Markdown files left out, or "" if it left out nothing.
+func NotRun(n outcome.NotRun) string {
+	var parts []string
+	if n.Files > 0 {
+		parts = append(parts, Count(n.Files, "file")+" without a command")
+	}
+	if n.Blocks > 0 {
+		parts = append(parts, Count(n.Blocks, "skipped console block"))
+	}
+	if parts == nil {
+		return ""
+	}
+	return "not run: " + strings.Join(parts, ", ") + "\n"
 }
 
 // Block returns a test block's own messages.

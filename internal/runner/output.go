@@ -8,10 +8,10 @@ import (
 	"sync"
 )
 
-// maxOutput bounds a case's streams and output files together, over all its steps.
-const maxOutput = 64 << 20
+// MaxOutput bounds a case's streams and output files together, over all its steps.
+const MaxOutput = 64 << 20
 
-var errOutputLimit = fmt.Errorf("the case's output is larger than the limit of %d MiB", maxOutput>>20)
+var errOutputLimit = fmt.Errorf("the case's output is larger than the limit of %d MiB", MaxOutput>>20)
 
 // An output gathers what a case writes, up to the limit.
 type output struct {
@@ -47,7 +47,7 @@ func (s *stream) Write(p []byte) (int, error) {
 // count enters n more bytes. The caller holds mu.
 func (o *output) count(n int64) error {
 	o.size += n
-	if o.size > maxOutput {
+	if o.size > MaxOutput {
 		o.cancel()
 		return errOutputLimit
 	}

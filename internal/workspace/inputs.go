@@ -103,8 +103,11 @@ func (w *Workspace) fill(d *dirs) error {
 	if w.InPlace {
 		return nil
 	}
-	if err := os.WriteFile(filepath.Join(d.dir, path.Base(file.ID)), file.Source, scriptMode(file.Source)); err != nil {
-		return err
+	// A file that is its own expectation stays out, or an update would change what ls and grep print.
+	if file.IsExpectation == nil || !file.IsExpectation(file.ID) {
+		if err := os.WriteFile(filepath.Join(d.dir, path.Base(file.ID)), file.Source, scriptMode(file.Source)); err != nil {
+			return err
+		}
 	}
 	for _, f := range c.Files {
 		if err := write(filepath.Join(d.dir, f.Name), []byte(f.Content)); err != nil {

@@ -42,6 +42,24 @@ type margin struct {
 	loose bool
 }
 
+// String returns the command as a block shows it.
+func (c *Command) String() string {
+	return prompt + " " + strings.ReplaceAll(c.Text, "\n", "\n"+continuation+" ")
+}
+
+// before returns lines of a block's body as the file has them.
+func (m margin) before(lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		if line == "" {
+			text.WriteString(strings.TrimRight(m.text, " \t") + "\n")
+		} else {
+			text.WriteString(m.text + line + "\n")
+		}
+	}
+	return text.String()
+}
+
 // cutMark removes a mark and its space. An editor may have trimmed the space of a mark that stands alone.
 func cutMark(line, mark string) (rest string, found bool) {
 	rest, found = strings.CutPrefix(line, mark)

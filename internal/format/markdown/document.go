@@ -3,16 +3,19 @@
 //
 // scan.go finds the fences, headings and header comments; document.go makes cases
 // of them, and command.go the commands of one block. match.go compares, refit.go
-// decides which wildcards stay, and record.go edits the file.
+// decides which wildcards stay, and editor.go edits the file. format.go is what
+// the engine sees.
 package markdown
 
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/tools/txtar"
 
+	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/testname"
 )
 
@@ -31,6 +34,8 @@ type Case struct {
 	Line   int     // of its heading, or 1
 	Header *Header // the one directly below its heading, or nil
 	Blocks []*Block
+
+	end int // the line after its last
 }
 
 // A Block is a fenced block that has either files or commands.
@@ -39,6 +44,11 @@ type Block struct {
 	Header   *Header // the one directly above it, or nil
 	Files    []File
 	Commands []*Command
+
+	// Keys has its header's keys over those of its case, and OwnKeys names the former.
+	// Format.Open sets them for a block with a header.
+	Keys    *casefile.Case
+	OwnKeys []string
 }
 
 // A File is written when its block is reached.
@@ -161,7 +171,7 @@ func (d *Document) Cases(split int) ([]*Case, error) {
 			return nil, d.source.errorf(c.Line, "the heading on line %d already names a case %s: rename one", line, name)
 		}
 		taken[name] = c.Line
-		c.Blocks = append(shared[:len(shared):len(shared)], c.Blocks...)
+		c.Blocks = slices.Concat(shared, c.Blocks)
 		cases = append(cases, c)
 	}
 	return cases, nil
@@ -173,14 +183,16 @@ var nameOfHeading = strings.NewReplacer("/", "-", "`", "")
 // sections divides the blocks at the headings of one level, and gives each header
 // to its owner. The first section is what stands before those headings.
 func (d *Document) sections(level int) ([]*Case, error) {
-	current := &Case{Line: 1}
+	end := d.source.lineCount() + 1
+	current := &Case{Line: 1, end: end}
 	sections := []*Case{current}
 	startsCase := func(p part) bool { return p.heading != nil && p.heading.level == level }
 	var above *Header
 	for i, p := range d.parts {
 		switch {
 		case startsCase(p):
-			current = &Case{Name: nameOfHeading.Replace(p.heading.text), Line: p.heading.line}
+			current.end = p.heading.line
+			current = &Case{Name: nameOfHeading.Replace(p.heading.text), Line: p.heading.line, end: end}
 			sections = append(sections, current)
 		case p.block != nil:
 			block := *p.block

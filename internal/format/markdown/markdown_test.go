@@ -3,6 +3,7 @@ package markdown
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -58,10 +59,10 @@ block header at 49
 with space.sh = "#!/bin/sh\n"
 63: "escapes"
 `)
-			left := cases[0].Match([]transcript.Run{{Stdout: "one\n\ntwo\n"}, {Stdout: "out\n", Stderr: "err\n\n", Exit: 3}, {}, {}})
+			left := differences(cases[0], []transcript.Run{{Stdout: "one\n\ntwo\n"}, {Stdout: "out\n", Stderr: "err\n\n", Exit: 3}, {}, {}})
 			assert.Equal(t, len(left), 1)
-			assert.Equal(t, left[0].Command.Text, "unknown")
-			assert.Equal(t, len(cases[1].Match([]transcript.Run{
+			assert.Equal(t, left[0].Title, "$ unknown")
+			assert.Equal(t, len(differences(cases[1], []transcript.Run{
 				{Stdout: "version 1 of 2\na\nb\nlast\n", Stderr: "any"},
 				{Stdout: "$ no prompt\n[..]\n...\n\xff\x00\r\nno newline", Stderr: "trailing \n"},
 			})), 0)
@@ -199,13 +200,9 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		// Whatever parses can record any output.
-		results := map[string][]transcript.Run{}
 		for _, c := range cases {
-			for range c.Commands() {
-				results[c.Name] = append(results[c.Name], transcript.Run{Stdout: output, Stderr: output, Exit: len(output) % 2})
-			}
+			run := transcript.Run{Stdout: output, Stderr: output, Exit: len(output) % 2}
+			update(t, doc, split, c, slices.Repeat([]transcript.Run{run}, len(c.Commands())))
 		}
-		_, err = doc.Record(split, results)
-		assert.NilError(t, err)
 	})
 }

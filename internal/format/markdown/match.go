@@ -138,33 +138,6 @@ func (c *Command) Matches(run transcript.Run) bool {
 	return !c.exitUnknown && c.exit == run.Exit && matchStream(c.stdout, run.Stdout) && matchStream(c.stderr, run.Stderr)
 }
 
-// A Mismatch is a command whose result differs from its expected output.
-type Mismatch struct {
-	Command *Command
-	Index   int // among the commands of its case
-	// Want has the lines of expected output, and Got those that an update would
-	// write, so they differ only where the result does. Both start at line First.
-	Want, Got []string
-	First     int
-	// Flip says that the status changed between 0 and another, which an update must refuse.
-	Flip bool
-}
-
-// Match compares the results of the case's first commands, one run for each, with their expected output.
-func (c *Case) Match(runs []transcript.Run) []Mismatch {
-	var mismatches []Mismatch
-	for i, command := range c.Commands() {
-		if i >= len(runs) || command.Matches(runs[i]) {
-			continue
-		}
-		mismatches = append(mismatches, Mismatch{
-			Command: command, Index: i, First: command.first, Want: command.stored, Got: command.Lines(runs[i]),
-			Flip: !command.exitUnknown && (command.exit == 0) != (runs[i].Exit == 0),
-		})
-	}
-	return mismatches
-}
-
 // Lines returns expected output that run matches, and that is as close to the
 // command's own as it can be.
 func (c *Command) Lines(run transcript.Run) []string {

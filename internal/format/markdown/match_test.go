@@ -136,8 +136,8 @@ func TestStatusChanges(t *testing.T) {
 		{"[exit ?]\n", 0, "", false},
 	} {
 		_, cases := parse(t, block("$ a\nv[..]\n! ...\n"+test.status), 0)
-		m := cases[0].Match([]transcript.Run{{Stdout: "v1\n", Stderr: "e\n", Exit: test.exit}})[0]
-		assert.Equal(t, strings.Join(m.Got, "\n"), strings.TrimSpace("v[..]\n! ...\n"+test.want))
-		assert.Equal(t, m.Flip, test.flip)
+		m := differences(cases[0], []transcript.Run{{Stdout: "v1\n", Stderr: "e\n", Exit: test.exit}})[0]
+		assert.Equal(t, strings.TrimSpace(m.Got), strings.TrimSpace("v[..]\n! ...\n"+test.want))
+		assert.Equal(t, m.Flips != nil, test.flip)
 	}
 }

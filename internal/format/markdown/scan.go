@@ -19,7 +19,7 @@ const (
 	prose role = iota
 	console
 	shown // console skip
-	file
+	oneFile
 	archive
 )
 
@@ -159,6 +159,9 @@ func (s *scanner) add(node ast.Node, it item) {
 
 func (s *scanner) heading(node *ast.Heading) {
 	h := &heading{line: s.lineAt(node.Pos()), level: node.Level}
+	if node.Lines().Len() > 0 { // an underlined heading starts at its text
+		h.line = s.lineAt(node.Lines().At(0).Start)
+	}
 	h.text = strings.Join(strings.Fields(string(node.Lines().Value(s.clean))), " ")
 	s.add(node, item{part: part{heading: h}})
 }
@@ -235,7 +238,7 @@ func (s *scanner) classify(f *fence) error {
 	case opensConsole(s.line(f.line)):
 		return s.errorf(f.line, "found %q after the fence, want `console`, or `console skip` for a block that is only shown", info)
 	case named != nil:
-		f.role, f.file = file, named[1]+named[2]
+		f.role, f.file = oneFile, named[1]+named[2]
 	case words == "txtar files":
 		f.role = archive
 	}

@@ -45,6 +45,11 @@ func (s *source) lineCount() int { return len(s.starts) - 1 }
 // line returns line n without its end.
 func (s *source) line(n int) []byte { return s.clean[s.starts[n-1] : s.starts[n]-1] }
 
+// lines returns the clean text from line first up to, but not including, line end.
+func (s *source) lines(first, end int) string {
+	return string(s.clean[s.starts[first-1]:s.starts[end-1]])
+}
+
 // lineAt returns the number of the line that contains an offset in clean.
 func (s *source) lineAt(offset int) int {
 	n, _ := slices.BinarySearch(s.starts, offset+1)

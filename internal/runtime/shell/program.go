@@ -20,10 +20,11 @@ import (
 
 // A Program is what a suite puts behind a command's name: a process or a Func.
 type Program struct {
-	Path string   // absolute
-	Name string   // what the process is told that it is called
-	Args []string // before the command's own
-	Env  []string // under the shell's variables
+	Path     string   // absolute
+	Name     string   // what the process is told that it is called
+	Args     []string // before the command's own
+	LastArgs []string // after them
+	Env      []string // under the shell's variables
 
 	// Func must return soon after ctx ends, and must not panic.
 	Func func(ctx context.Context, call *FuncCall) (exit int, err error)
@@ -35,6 +36,7 @@ type FuncCall struct {
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
+	MayFault       bool // as in its Mode
 }
 
 // program runs the call as a Func or a process. Anything but an orderly exit ends the case.
@@ -113,6 +115,7 @@ func (c *call) function(program Program) (int, error) {
 	}
 	exit, err := program.Func(ctx, &FuncCall{
 		Args: c.args, Env: exported(c.Env), Dir: c.Dir, Stdin: input(c.HandlerContext), Stdout: stdout, Stderr: stderr,
+		MayFault: c.mode.MayFault,
 	})
 	if member != nil {
 		if signalled := member.lastSignal(); signalled != 0 && errors.Is(err, context.Canceled) && c.ctx.Err() == nil {
@@ -131,7 +134,7 @@ func (c *call) function(program Program) (int, error) {
 
 func (c *call) process(program Program) (int, error) {
 	spec := proc.Spec{
-		Path: program.Path, Name: program.Name, Args: slices.Concat(program.Args, c.args),
+		Path: program.Path, Name: program.Name, Args: slices.Concat(program.Args, c.args, program.LastArgs),
 		Dir: c.Dir, Env: slices.Concat(program.Env, exported(c.Env)), Stdin: c.Stdin,
 		Pinned: true, Direct: true, MemoryCeiling: c.cfg.MemoryCeiling, Linger: c.linger,
 	}
@@ -151,7 +154,11 @@ func (c *call) process(program Program) (int, error) {
 	case err != nil:
 		return 0, err
 	}
-	if err := c.mode.Judge(exit, stderr); err != nil {
+	suspect := exit
+	if killed := c.job != nil && exit == c.job.killedWith(); killed || c.mode.MayFault {
+		suspect = 0
+	}
+	if err := c.mode.Judge(suspect, stderr); err != nil {
 		return 0, fmt.Errorf("%s: %w", c.name, err)
 	}
 	if broken && runtime.GOOS == "windows" { // there the write fails, and no signal comes

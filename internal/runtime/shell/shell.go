@@ -39,6 +39,8 @@ type Mode struct {
 	// Judge returns an error if a program that exited by itself has crashed. It
 	// gets the end of that program's stderr, wherever that was redirected to.
 	Judge func(exit int, stderr string) error
+	// MayFault makes any status an ordinary one, so Judge gets only the stderr.
+	MayFault bool
 	// MayDie makes a death by any signal a status.
 	MayDie bool
 }

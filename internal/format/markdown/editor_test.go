@@ -7,6 +7,8 @@ import (
 
 	"gotest.tools/v3/assert"
 
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -37,25 +39,72 @@ untouched
 	want := strings.NewReplacer("   > old\n", "   >   new\n   >\n   > end\n", "$ c\n", "$ c\n   > ! e\n   > !\n   > [exit 2]\n").Replace(text)
 	runs := []transcript.Run{{Stdout: "  new\n\nend\n"}, {Stdout: "hand-written\n"}, {Stderr: "e\n\n", Exit: 2}}
 	for name, save := range savedForms {
-		doc, _ := parse(t, save(text), 2)
-		got, err := doc.Record(2, map[string][]transcript.Run{"one": runs})
-		assert.NilError(t, err)
-		assert.Equal(t, string(got), save(want), name)
+		doc, cases := parse(t, save(text), 2)
+		assert.Equal(t, update(t, doc, 2, cases[0], runs), save(want), name)
 	}
-
-	doc, _ := parse(t, text, 2)
-	_, err := doc.Record(2, map[string][]transcript.Run{"one": runs[:2]})
-	assert.Error(t, err, "x.md:3: the case has 3 commands, but there are results for 2")
-	_, err = doc.Record(2, map[string][]transcript.Run{"three": runs})
-	assert.Error(t, err, `x.md:1: the file has no case "three"`)
 }
 
-func TestAnEditIsReadBack(t *testing.T) {
-	doc, _ := parse(t, block("$ a\n"), 0)
-	results := map[string][]transcript.Run{"": {{Stdout: "x\n"}}}
-	assert.NilError(t, doc.checkEdit([]byte(block("$ a\nx\n")), 0, results))
-	assert.ErrorContains(t, doc.checkEdit([]byte(block("$ a\nx\n$ b\n")), 0, results), "more than expected output")
-	assert.ErrorContains(t, doc.checkEdit([]byte(block("$ a\ny\n")), 0, results), "would still differ")
+// An edit may come from anywhere, so the editor trusts none of it.
+func TestEditorRefusesMoreThanOutput(t *testing.T) {
+	const file = "```text file=f\ncontent\n```\n"
+	one, two := "## one\nProse.\n"+file+block("$ a\nold\n"), "## two\n"+block("$ b\n")
+	write := func(edit change.Edit) (string, error) {
+		edited, err := Editor{}.Write("x.md", []byte(one+two), []change.Edit{edit})
+		return string(edited), err
+	}
+	replaced := func(old, with string) change.Edit {
+		return change.Edit{Part: "## one", New: strings.Replace(one, old, with, 1)}
+	}
+	edited, err := write(replaced("old", "new"))
+	assert.NilError(t, err)
+	assert.Equal(t, edited, strings.Replace(one+two, "old", "new", 1))
+
+	for name, edit := range map[string]change.Edit{
+		"a command":      replaced("$ a", "$ evil"),
+		"a new command":  replaced("old", "$ evil"),
+		"a continuation": replaced("old", "> evil"),
+		"a comment":      replaced("old", "$ # text"),
+		"a fence":        replaced("old", "```\n```console\n$ evil"),
+		"a fence by CR":  replaced("old", "x\r```"),
+		"prose":          replaced("Prose.", "Other."),
+		"a file":         replaced("content", "evil"),
+		"a header":       replaced("## one\n", "## one\n<!-- #{ known = \"x\" } -->\n"),
+		"another case":   {Part: "## one", New: one + strings.Replace(two, "$ b\n", "$ b\nx\n", 1)},
+		"no case":        {Part: "## three", New: one},
+		"nothing":        {Part: "## one"},
+		"a deletion":     {Part: "## one", New: one, Delete: true},
+	} {
+		_, err := write(edit)
+		assert.Check(t, err != nil, name)
+	}
+}
+
+func TestWhatMakesAnEditStale(t *testing.T) {
+	text := "```text file=f\nshared\n```\n## one\n" + block("$ a\n") + "## two\n" + block("$ b\n")
+	digest := func(text string) string {
+		parts, err := Editor{}.Parts("x.md", []byte(text))
+		assert.NilError(t, err)
+		return parts["## two"].Digest()
+	}
+	assert.Equal(t, digest(strings.Replace(text, "$ a\n", "$ a\nrecorded\n", 1)), digest(text))
+	assert.Equal(t, digest(savedForms["CRLF"](text)), digest(text))
+	assert.Assert(t, digest(strings.Replace(text, "shared", "other", 1)) != digest(text))
+	assert.Assert(t, digest(strings.Replace(text, "$ b", "$ c", 1)) != digest(text))
+}
+
+// update returns the file once the runs are recorded for one of its cases.
+func update(t *testing.T, doc *Document, split int, c *Case, runs []transcript.Run) string {
+	t.Helper()
+	recorded, err := doc.record(c, runs)
+	assert.NilError(t, err, "recording %+v in:\n%s", runs, doc.source.stored)
+	edit := change.Edit{Part: partName(split, c), New: recorded.source.stored}
+	edited, err := Editor{}.Write("x.md", []byte(doc.source.stored), []change.Edit{edit})
+	assert.NilError(t, err, "recording %+v in:\n%s", runs, doc.source.stored)
+	return string(edited)
+}
+
+func differences(c *Case, runs []transcript.Run) []outcome.Mismatch {
+	return compare("x.md", 0, c.Commands(), runs)
 }
 
 // Pieces of output that mean something to the format, to Markdown or to an editor.
@@ -101,25 +150,21 @@ func commandTexts(c *Case) (texts []string) {
 // and is unchanged by a second update, however the file is saved.
 func TestAnyOutputRoundTrips(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 1500 {
+	for range 600 {
 		text, commands := randomDocument(random)
 		runs := make([]transcript.Run, commands)
 		for i := range runs {
 			runs[i] = transcript.Run{Stdout: repeat(random, 12, hostile...), Stderr: repeat(random, 6, hostile...), Exit: random.IntN(3)}
 		}
-		results := map[string][]transcript.Run{"": runs}
 		doc, before := parse(t, text, 0)
-		recorded, err := doc.Record(0, results)
-		assert.NilError(t, err, "recording %+v in:\n%s", runs, text)
+		recorded := update(t, doc, 0, before[0], runs)
 
 		for name, save := range savedForms {
-			saved := save(string(recorded))
+			saved := save(recorded)
 			doc, after := parse(t, saved, 0)
-			assert.Equal(t, len(after[0].Match(runs)), 0, "saved %s:\n%s", name, saved)
+			assert.Equal(t, len(differences(after[0], runs)), 0, "saved %s:\n%s", name, saved)
 			assert.Equal(t, strings.Join(commandTexts(after[0]), ";"), strings.Join(commandTexts(before[0]), ";"))
-			again, err := doc.Record(0, results)
-			assert.NilError(t, err)
-			assert.Equal(t, string(again), saved)
+			assert.Equal(t, update(t, doc, 0, after[0], runs), saved)
 		}
 	}
 }

@@ -1,0 +1,67 @@
+package gatetest
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/function"
+	"github.com/trigate/trigate/internal/suitekind"
+)
+
+// useRuntime sets the suite's runtime, and its format if the runtime brings one.
+func (s *Suite) useRuntime(session *session, cfg *engine.Config) (err error) {
+	inner, wrapped, err := unwrap(s.Runtime)
+	if err != nil {
+		return err
+	}
+	kind := suitekind.Of(inner)
+	switch {
+	case kind == nil:
+		cfg.Run.Runtime, err = session.adapt(s.Runtime)
+		return err
+	case wrapped:
+		return fmt.Errorf("%s must be the suite's Runtime itself: wrap its Programs instead", kind.Name)
+	case s.Variant != "":
+		return fmt.Errorf("the suite's Variant cannot be honoured: under %s, a file has its own expected output", kind.Name)
+	case s.PipeFile:
+		return fmt.Errorf("the suite's PipeFile cannot be honoured: under %s, each command has its own input", kind.Name)
+	}
+	runtime, err := kind.Start(func(program any) (runner.Runtime, error) {
+		r, _ := program.(Runtime)
+		return session.adaptProgram(r)
+	})
+	if err != nil {
+		return err
+	}
+	session.started = runtime
+	cfg.Run.Runtime, cfg.Format = runtime, kind.Format
+	if len(cfg.Match) == 0 {
+		cfg.Match = []string{kind.Match}
+	}
+	return nil
+}
+
+// adaptProgram returns the engine's form of a runtime that serves one command of a case.
+func (s *session) adaptProgram(r Runtime) (runner.Runtime, error) {
+	inner, wrapped, err := unwrap(r)
+	if err != nil {
+		return nil, err
+	}
+	switch inner.(type) {
+	case nil:
+		return nil, errors.New("it is nil: use Build, Command or Func")
+	case Tri, *Tri:
+		return nil, errors.New("the embedded runtime runs a case file, not a command: use Build with the package of tri")
+	}
+	ours, isBuiltin := asBuiltin(inner)
+	if !isBuiltin {
+		return function.New(s.body(r)), nil
+	}
+	engine, err := ours.engine(s)
+	if err != nil || !wrapped {
+		return engine, err
+	}
+	return function.Wrap(engine, s.body(r)), nil
+}

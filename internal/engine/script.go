@@ -1,0 +1,60 @@
+package engine
+
+import (
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/header"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+)
+
+func (e *engine) findHeader(f *file) (header.Header, error) {
+	if finder, ok := e.Format.(format.HeaderFinder); ok {
+		return finder.HeaderOf(&f.File)
+	}
+	return header.Find(f.Path, f.Source), nil
+}
+
+// noteScript counts what a file of commands leaves unchecked, so that none of it goes unseen.
+func (e *engine) noteScript(f *file) {
+	script, ok := f.doc.(format.Script)
+	if !ok {
+		return
+	}
+	f.script = true
+	e.note(func(s *Summary) {
+		s.NotRun.Blocks += script.ShownOnly()
+		if script.Len() == 0 {
+			s.NotRun.Files++
+		}
+	})
+}
+
+// wrongStatus returns the first status that the case's kind rules out, or nil.
+func (j job) wrongStatus(results []runner.Result) *outcome.WrongStatus {
+	if j.file.script {
+		return nil
+	}
+	return againstKind(j.c, results)
+}
+
+// refusals returns why a result is recorded only once it is declared: for
+// breakage, and for a status that flips. Either may be nil.
+func (j job) refusals(results []runner.Result, mismatches []outcome.Mismatch) (breakage, flip *outcome.Refusal) {
+	if !j.file.script {
+		return broken(j.c, results), flipped(j.c, results, mismatches)
+	}
+	for _, m := range mismatches {
+		if len(m.Flips) > 0 {
+			return nil, &outcome.Refusal{Reason: outcome.Flipped, Was: m.Flips[0].Was, Now: m.Flips[0].Now, Command: m.Title}
+		}
+	}
+	return nil, nil
+}
+
+// earlierMismatches returns how the commands differ that had ended before a script failed.
+func (j job) earlierMismatches(attempt *runner.Attempt) []outcome.Mismatch {
+	if !j.file.script || len(attempt.Runs) == 0 {
+		return nil
+	}
+	return j.file.doc.Match(j.c, attempt.Runs[:len(attempt.Runs)-1], format.Start)
+}

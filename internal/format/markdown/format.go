@@ -1,0 +1,221 @@
+package markdown
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/header"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/transcript"
+)
+
+// Glob is what a suite of console cases matches by default.
+const Glob = "**/*.md"
+
+// Format is the format in which a Markdown file has both the commands and their output.
+type Format struct{}
+
+// Sift implements format.Format. There are no orphans, since a case and its expectation are one file.
+func (Format) Sift(s *format.Suite, dirs []format.Directory) (entries []format.Entry) {
+	for _, dir := range dirs {
+		for _, base := range dir.Files {
+			if name := dir.Join(base); s.Matches(name) && s.Selects(name) {
+				entries = append(entries, format.Entry{Path: name, HasExpectation: true})
+			}
+		}
+	}
+	return entries
+}
+
+// HeaderOf implements format.HeaderFinder. A #{ in a code block is an example, not a header.
+func (Format) HeaderOf(f *runner.File) (header.Header, error) {
+	doc, err := Parse(f.Path, f.Source)
+	if err != nil {
+		return header.Header{}, err
+	}
+	f.Parsed = &file{Document: doc, abs: f.Abs}
+	return doc.Header.read(f.Path), nil
+}
+
+func (h *Header) read(path string) header.Header {
+	if h == nil {
+		return header.Header{Path: path}
+	}
+	return header.InComment(path, []byte(h.Text), h.Line)
+}
+
+// over returns the keys of a case's or a block's header over those around it, and the names of the former.
+func (h *Header) over(path string, under *casefile.File) (keys *casefile.File, own []string, err error) {
+	if h == nil {
+		return under, nil, nil
+	}
+	found := h.read(path)
+	keys, err = casefile.Declare(found, under)
+	if err != nil {
+		return nil, nil, err
+	}
+	if found.Value == nil {
+		return nil, nil, &Error{Path: path, Line: h.Line, Msg: "this comment starts like a header, but is none: write <!-- #{ key = value } -->"}
+	}
+	for _, field := range found.Value.Fields {
+		if field.Name == "split" || field.Name == "cases" {
+			return nil, nil, keys.Case(0).Errorf(field.Name, "`%s` cannot stand in the header of a case or a block", field.Name)
+		}
+		own = append(own, field.Name)
+	}
+	return keys, own, nil
+}
+
+// A file is a Document as the engine sees it.
+type file struct {
+	*Document
+	abs    string
+	split  int
+	keys   []*casefile.Case
+	byName map[string]*Case
+	// preambleOnce spares the digest unless there is an edit.
+	preambleOnce func() string
+}
+
+// CaseOf returns the blocks of one of the cases that Format has opened.
+func CaseOf(f *runner.File, c *casefile.Case) *Case { return f.Parsed.(*file).byName[c.Name] }
+
+// FirstFileBlock returns the line of the first block that would write a file, or 0.
+func FirstFileBlock(f *runner.File) int {
+	for _, p := range f.Parsed.(*file).parts {
+		if p.block != nil && p.block.Files != nil {
+			return p.block.Line
+		}
+	}
+	return 0
+}
+
+// Open implements format.Format.
+func (Format) Open(_ *format.Suite, source *runner.File, _ *format.Entry) (format.Document, error) {
+	f := source.Parsed.(*file)
+	fileKeys := source.Header.Case(0)
+	if source.Header.Named {
+		return nil, fileKeys.Errorf("cases", "`cases` cannot be honoured in Markdown: name the cases by headings, with `split = 2`")
+	}
+	f.split = fileKeys.Extra().Split
+	cases, err := f.Cases(f.split)
+	if err != nil {
+		return nil, err
+	}
+	if len(cases) == 0 && source.Named {
+		return nil, fmt.Errorf("%s has no command to run: a console block starts with a line ```console, and each command in it with `$ `", source.Path)
+	}
+	f.byName = make(map[string]*Case, len(cases))
+	for _, c := range cases {
+		keys, caseErr := declare(source.Path, c, source.Header)
+		if caseErr == nil {
+			f.keys, f.byName[keys.Name] = append(f.keys, keys), c
+		}
+		err = errors.Join(err, caseErr)
+	}
+	f.preambleOnce = sync.OnceValue(func() string { return f.preamble(f.split) })
+	// A command that could read the file would see its own expected output.
+	source.IsExpectation = func(name string) bool { return name == source.ID }
+	return f, err
+}
+
+// declare reads the headers of a case and its blocks, and returns the case's keys.
+func declare(path string, c *Case, fileKeys *casefile.File) (*casefile.Case, error) {
+	caseKeys, _, err := c.Header.over(path, fileKeys)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range c.Blocks {
+		if b.Header == nil {
+			continue
+		}
+		blockKeys, own, err := b.Header.over(path, caseKeys)
+		if err != nil {
+			return nil, err
+		}
+		b.Keys, b.OwnKeys = blockKeys.Case(0), own
+	}
+	keys := *caseKeys.Case(0)
+	if c.Name != "" {
+		keys.Name = c.Name
+	}
+	return &keys, nil
+}
+
+func (f *file) Len() int                  { return len(f.keys) }
+func (f *file) Case(i int) *casefile.Case { return f.keys[i] }
+func (f *file) Named() bool               { return f.split != 0 }
+func (f *file) Load() error               { return nil }
+func (f *file) Editor() change.Editor     { return Editor{} }
+func (f *file) Orphans() []format.Orphan  { return nil }
+
+// ShownOnly implements format.Script.
+func (f *file) ShownOnly() int { return f.Skipped }
+
+func (f *file) Locate(c *casefile.Case) (path, part string) {
+	return f.abs, partName(f.split, f.byName[c.Name])
+}
+
+func (f *file) Match(c *casefile.Case, runs []transcript.Run, extent format.Extent) []outcome.Mismatch {
+	commands := f.byName[c.Name].Commands()
+	if extent != format.Whole {
+		commands = commands[:min(len(commands), len(runs))]
+	}
+	return compare(f.source.path, 0, commands, runs)
+}
+
+// compare returns a mismatch for each command that differs. shift is how far into the file their document starts.
+func compare(path string, shift int, commands []*Command, runs []transcript.Run) (mismatches []outcome.Mismatch) {
+	for i, command := range commands {
+		if i >= len(runs) {
+			return append(mismatches, outcome.Mismatch{File: path, Noun: noun, Title: command.String(), Missing: outcome.NoPart})
+		}
+		if command.Matches(runs[i]) {
+			continue
+		}
+		// What an update would write differs from the old lines only where the result does.
+		want, got := margin{}.before(command.stored), margin{}.before(command.Lines(runs[i]))
+		m := outcome.Differs(path, noun, shift+command.first, want, got)
+		m.Diff.Line = min(m.Diff.Line, shift+command.end-1) // added lines are not the next command's fault
+		m.Title, m.Runs = command.String(), []int{i}
+		if !command.exitUnknown && (command.exit == 0) != (runs[i].Exit == 0) {
+			m.Flips = []outcome.Flip{{Run: i, Was: command.exit, Now: runs[i].Exit}}
+		}
+		mismatches = append(mismatches, m)
+	}
+	return mismatches
+}
+
+// noun is what a report calls the expectation.
+const noun = "the expected output"
+
+func (f *file) Recheck(c *casefile.Case, first, second []transcript.Run) []outcome.Mismatch {
+	own := f.byName[c.Name]
+	recorded, err := f.record(own, first)
+	if err != nil { // Edit has reported it
+		return f.Match(c, second, format.Whole)
+	}
+	return compare(f.source.path, own.Line-1, recorded.commands(), second)
+}
+
+func (f *file) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error) {
+	own := f.byName[c.Name]
+	recorded, err := f.record(own, runs)
+	if err != nil {
+		return change.Edit{}, err
+	}
+	// The file is not among the sources: accepting one case's change must not make the others' stale.
+	return change.Edit{
+		Path: f.abs, Format: Name, Part: partName(f.split, own),
+		Old: f.part(own, f.preambleOnce()).Digest(), New: recorded.source.stored,
+	}, nil
+}
+
+// Names reports whether a path is that of a Markdown file.
+func Names(path string) bool { return strings.HasSuffix(strings.ToLower(path), ".md") }
