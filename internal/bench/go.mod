@@ -14,7 +14,9 @@ require (
 	github.com/clipperhouse/uax29/v2 v2.7.0 // indirect
 	github.com/creack/pty v1.1.24 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
+	github.com/yuin/goldmark v1.8.8 // indirect
 	golang.org/x/sync v0.22.0 // indirect
+	mvdan.cc/sh/v3 v3.13.1 // indirect
 )
 
 require (

@@ -43,7 +43,7 @@ func rows(n int) []row {
 	one := inFiles(10 * n)
 	one.command = []string{"ours.test", "-test.run=^TestFunc$/^c0.txt$"}
 	growth := fmt.Sprintf("%d against %d ", 10*n, n)
-	return []row{
+	return append([]row{
 		{"`Func` against goldie", inFiles(n), test(files{}, n, "goldie", "TestGoldie"), 0.9},
 		{"`Func` against testscript in process", inFiles(n), test(scripts{"upper"}, n, "script", "TestScript"), 0.1},
 		{"`Command` against testscript", command, test(scripts{"exec upper"}, n, "script", "TestScript"), 0.85},
@@ -57,5 +57,5 @@ func rows(n int) []row {
 		{growth + "named transcript cases, update", updating(inOne(10 * n)), updating(inOne(n)), 12},
 		{growth + "named cases of a source test", inSource(10 * n), inSource(n), 12},
 		{fmt.Sprintf("one of %d files by `-run` against all", 10*n), one, inFiles(10 * n), 0.2},
-	}
+	}, consoleRows(n)...)
 }
