@@ -72,7 +72,12 @@ func (d *Dialogue) Unfinished() error {
 	if len(d.left) == 0 {
 		return nil
 	}
-	return &PromptError{Expect: d.left[0].Expect, Seen: string(d.seen), Cut: d.cut}
+	seen := d.seen
+	// The rest of a line that was cut could be the part of a secret that no mask knows.
+	if _, wholeLines, ok := bytes.Cut(seen, []byte("\n")); ok && d.cut {
+		seen = wholeLines
+	}
+	return &PromptError{Expect: d.left[0].Expect, Seen: string(seen), Cut: d.cut}
 }
 
 // A PromptError means that the terminal never showed an expected text.

@@ -178,13 +178,20 @@ func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
 		result.Command = call.Args
 	}
 	a.stdins = append(append(a.stdins, make([]strings.Reader, before-len(a.stdins))...), stdin)
-	if ctx.Err() != nil { // whatever it returned, it did not end by itself in time
-		err = context.Cause(ctx)
+	// Whatever it returned, it did not end by itself in time. It may say what it was waiting for.
+	if cause := context.Cause(ctx); cause != nil && !isExplained(cause, err) {
+		err = cause
 	}
 	if endedItsRuns := len(a.Runs) > before; !endedItsRuns || err != nil {
 		a.endRun(result)
 	}
 	return err
+}
+
+// isExplained reports whether err is cause with more words, and no hold.
+func isExplained(cause, err error) bool {
+	_, held := verdict.Held(err)
+	return errors.Is(err, cause) && !held
 }
 
 func (a *Attempt) endRun(result Result) {
