@@ -134,7 +134,7 @@ func (s *Store) Clear(path, part string) {
 	}
 	if base := baseName(path, part); names[base] {
 		delete(names, base)
-		_ = RemovePending(filepath.Join(s.subdir(dir), base))
+		_ = RemovePending(filepath.Join(s.subdir(dir), base), filepath.Dir(s.Dir))
 	}
 }
 
@@ -157,17 +157,14 @@ func (s *Store) list(dir string) map[string]bool {
 	return names
 }
 
-// RemovePending removes the file of a pending change, and the two directories
-// that Save made for it if that leaves them empty.
-func RemovePending(file string) error {
+// RemovePending removes the file of a pending change, and the directories under top
+// that this leaves empty.
+func RemovePending(file, top string) error {
 	if err := safefile.Remove(file); err != nil {
 		return err
 	}
-	const digestLength = 16
-	for dir, i := filepath.Dir(file), 0; i < 2 && len(filepath.Base(dir)) == digestLength; dir, i = filepath.Dir(dir), i+1 {
-		if os.Remove(dir) != nil {
-			break
-		}
+	for dir := filepath.Dir(file); len(dir) > len(top) && os.Remove(dir) == nil; {
+		dir = filepath.Dir(dir)
 	}
 	return nil
 }

@@ -1,6 +1,4 @@
-// Package cli is the tri command: flags in, words and an exit status out. The
-// work itself is done by the packages that it imports, which may be any of ours
-// but gatetest.
+// Package cli is the tri command: flags in, words and an exit status out.
 package cli
 
 import (
@@ -43,6 +41,11 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
 	root := a.rootCommand()
 	root.AddCommand(a.testCommand())
+	if a.namesReviewProject(args) {
+		fmt.Fprintln(stderr, reviewProjectWarning)
+	} else {
+		root.AddCommand(a.reviewCommand())
+	}
 	root.AddCommand(a.gateCommands()...)
 	root.AddCommand(a.mutateCommands()...)
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -1,0 +1,187 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/review"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// reviewFormats are the kinds of file that a pending change can edit.
+var reviewFormats = map[string]review.Format{
+	beside.Name:        {Editor: beside.Editor{}, Suffixes: []string{beside.Ext}},
+	change.WholeFormat: {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
+}
+
+type reviewFlags struct {
+	json, patch    bool
+	accept, reject []string
+	from           string
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	var flags reviewFlags
+	cmd := &cobra.Command{
+		Use:   "review [PATH...]",
+		Short: "Accept or reject the changes that failing runs have left, by group",
+		Long: `A case that fails, and that -update could record, leaves its result as a pending
+change. tri review sorts this module's changes into groups with the same edits, the
+rare ones last. On a terminal it shows each group and takes a key; elsewhere it lists
+them. With a PATH it looks only at the changes there.
+
+It exits 0 if nothing is left pending, else 1.`,
+		Example: `  tri review
+  tri review --accept 3fa9c07be215 --reject all
+  tri review --from ci-artifacts/pending
+  tri review --patch | git apply`,
+		RunE: a.action(func(cmd *cobra.Command, paths []string) (int, error) {
+			// A shell variable that is not set must not turn the checks of --from off.
+			if cmd.Flags().Changed("from") && flags.from == "" {
+				return 0, usagef("--from is empty")
+			}
+			opts, err := flags.options(paths)
+			if err != nil {
+				return 0, err
+			}
+			left, err := a.review(cmd.Context(), &flags, opts)
+			switch {
+			case errors.Is(err, errCtrlC):
+				return exitCtrlC, nil
+			case err != nil:
+				return 0, printable(err)
+			case left > 0:
+				return verdict.Fail.Exit(), nil
+			}
+			return verdict.Pass.Exit(), nil
+		}),
+	}
+	set := cmd.Flags()
+	set.BoolVar(&flags.json, "json", false, "list the groups as JSON")
+	set.BoolVar(&flags.patch, "patch", false, "print what --accept all would do, as a patch for git apply")
+	set.StringArrayVar(&flags.accept, "accept", nil, "accept the group with this `id`, the case of this name, or all; may be repeated")
+	set.StringArrayVar(&flags.reject, "reject", nil, "reject the group with this `id`, the case of this name, or all; may be repeated")
+	set.StringVar(&flags.from, "from", "", "review the changes in this `directory`, such as a CI job's, which is not trusted")
+	for _, other := range []string{"json", "accept", "reject"} {
+		cmd.MarkFlagsMutuallyExclusive("patch", other)
+	}
+	_ = cmd.MarkFlagDirname("from") // fails only for a flag that does not exist
+	return cmd
+}
+
+// namesReviewProject reports whether the arguments run a project called review, as
+// they did before that was a command.
+func (a *app) namesReviewProject(args []string) bool {
+	if info, err := os.Stat(filepath.Join("review", "a", "main.tri")); err != nil || info.IsDir() {
+		return false
+	}
+	root := a.rootCommand()
+	if root.ParseFlags(args) != nil {
+		return false
+	}
+	paths, _ := splitAtDash(root, root.Flags().Args())
+	return slices.Equal(paths, []string{"review"})
+}
+
+const reviewProjectWarning = "tri: warning: running the project ./review; write `tri ./review` for that, and `tri review .` to review changes"
+
+func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
+	current, err := os.Getwd()
+	if err != nil {
+		return opts, err
+	}
+	opts = review.Options{Root: change.CheckoutRoot(current), Formats: reviewFormats, Untrusted: f.from != ""}
+	for _, path := range paths {
+		if _, err := os.Lstat(path); err != nil {
+			return opts, usageError{err}
+		}
+		abs, err := filepath.Abs(path)
+		if err != nil {
+			return opts, err
+		}
+		opts.Paths = append(opts.Paths, abs)
+	}
+	if opts.Untrusted {
+		opts.Dir = filepath.Clean(f.from)
+		return opts, nil
+	}
+	store := change.Open("", current)
+	if store == nil {
+		return opts, errors.New("this account has no cache directory, so no change was saved; use -gate.pending=DIR and --from DIR")
+	}
+	opts.Dir = store.Dir
+	return opts, nil
+}
+
+// review does what the flags say, and returns how many changes are left pending.
+func (a *app) review(ctx context.Context, flags *reviewFlags, opts review.Options) (left int, err error) {
+	r, err := review.Load(opts)
+	if err != nil {
+		return 0, err
+	}
+	said := a.stdout
+	if flags.json {
+		said = a.stderr
+	}
+	var decided bool
+	switch {
+	case flags.patch:
+		return r.Left(), a.printPatch(r)
+	case len(flags.accept)+len(flags.reject) > 0:
+		decided, err = true, decide(said, r, flags)
+	case !flags.json && len(r.Groups) > 0 && a.isInteractive():
+		decided, err = true, a.reviewOnTerminal(ctx, r)
+	}
+	if errors.Is(err, errCtrlC) {
+		return 0, err
+	}
+	if decided { // the groups, and so their ids, may be others now
+		var loadErr error
+		r, loadErr = review.Load(opts)
+		if loadErr != nil {
+			return 0, errors.Join(err, loadErr)
+		}
+	}
+	if flags.json {
+		return r.Left(), errors.Join(err, printReviewJSON(a.stdout, r))
+	}
+	printReview(a.stdout, r, !decided)
+	return r.Left(), err
+}
+
+func decide(w io.Writer, r *review.Review, flags *reviewFlags) error {
+	accept, reject, err := r.Decide(flags.accept, flags.reject)
+	if err != nil {
+		return err
+	}
+	accepted, err := r.Accept(accept)
+	err = errors.Join(err, r.Reject(reject))
+	fmt.Fprintf(w, "accepted %s, rejected %d\n", render.Count(len(accepted), "change"), len(reject))
+	return err
+}
+
+func (a *app) printPatch(r *review.Review) error {
+	changes, _, err := r.Decide([]string{review.All}, nil)
+	if err != nil {
+		return err
+	}
+	patch, err := r.Patch(changes)
+	if err != nil {
+		return err
+	}
+	if leftOut := r.Left() - len(changes); leftOut > 0 {
+		fmt.Fprintf(a.stderr, "tri: review: the patch leaves out %s: stale, or with a status that flips\n", render.Count(leftOut, "change"))
+	}
+	_, err = a.stdout.Write(patch)
+	return err
+}
