@@ -46,8 +46,8 @@ func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 			return result, err
 		}
 	}
-	watch := Watch(&spec)
-	result.Exit, err = proc.Run(ctx, spec)
+	var watch *Watcher
+	result.Exit, watch, err = runWatched(ctx, spec, call)
 	switch {
 	case errors.As(err, new(*proc.StartError)):
 		err = r.cannotStart(&spec, err)
@@ -161,7 +161,7 @@ func (r *Runtime) program(name, work string) string {
 // Refuses implements runner.Rules.
 func (r *Runtime) Refuses(key string, opts *runner.Options) string {
 	switch {
-	case key == "memoryCeiling":
+	case key == "memoryCeiling" || key == "terminal":
 		return ""
 	case key == "arguments" && opts.Setup == nil && !r.uses("{arguments."):
 		return "the command has no {arguments.NAME} to pass them by; command-line arguments go in `args`"
