@@ -139,4 +139,3 @@ func feed(p parser, t *tally, r io.Reader) error {
 	}
 	return lines.Err()
 }
-

@@ -51,8 +51,7 @@ func (t *Tree) readCheckout() Checkout {
 			continue
 		}
 		change := Change{Name: entry[3:], File: t.Abs(top + entry[3:]), Untracked: entry[0] == '?'}
-		isOutput := change.Untracked && t.outputs.Match(change.File)
-		if !isOutput && !isState(change.Name) {
+		if !t.isOutput(top+change.Name, change.Untracked) {
 			c.Changes = append(c.Changes, change)
 		}
 	}
@@ -60,8 +59,14 @@ func (t *Tree) readCheckout() Checkout {
 	return c
 }
 
-func isState(name string) bool {
-	return strings.HasPrefix(name, StateDir+"/") || strings.Contains(name, "/"+StateDir+"/")
+// isOutput reports whether gates write the file. What git tracks is a source
+// all the same, unless it is in this gate's own store.
+func (t *Tree) isOutput(name string, untracked bool) bool {
+	inStore := strings.HasPrefix(name, StateDir+"/") || strings.Contains(name, "/"+StateDir+"/")
+	if untracked {
+		return inStore || t.outputs.Match(t.Abs(name))
+	}
+	return inStore && strings.HasPrefix(t.Abs(name), t.Abs(StateDir)+string(filepath.Separator))
 }
 
 // inRepository asks the file system, since git's answer to this and its refusal

@@ -51,7 +51,7 @@ func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 		if !untracked {
 			_, name, _ = strings.Cut(entry, "\t")
 		}
-		if name == "" || isState(name) {
+		if name == "" {
 			continue
 		}
 		isRepository := strings.HasSuffix(name, "/") || !untracked && strings.HasPrefix(entry[2:], "160000 ")
@@ -59,7 +59,7 @@ func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 			name = path.Join(dir, name)
 		}
 		switch {
-		case untracked && t.outputs.Match(t.Abs(name)):
+		case t.isOutput(name, untracked):
 		case !isRepository:
 			files = append(files, name)
 		case hasGit(t.Abs(name)): // else it is a submodule that is not checked out

@@ -179,3 +179,37 @@ func TestCheckout(t *testing.T) {
 		t.Errorf("a flag resolved to %s", commit)
 	}
 }
+
+func TestSources(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, "*.tmp\n", ".gitignore")
+	write(t, root, "", "ci/plan", "ci/out/tracked", "fixture/.gate/log", "tracked.tmp", "deleted")
+	tree := New(filepath.Join(root, "ci"), "out")
+	for _, args := range []string{"init -q ..", "add -f .."} {
+		if _, err := tree.git(strings.Fields(args)...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(t, root, "", "a new", "ignored.tmp", "ci/out/made", "ci/outer", "ci/.gate/log", "other/.gate/log")
+	if err := os.Remove(filepath.Join(root, "deleted")); err != nil {
+		t.Fatal(err)
+	}
+	got := strings.ReplaceAll(strings.Join(list(t, tree.View(), Sources).Changes(nil), ", "), " is new", "")
+	if want := "../.gitignore, ../a new, ../fixture/.gate/log, ../tracked.tmp, out/tracked, outer, plan"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestMatcherAgreesWithGlob(t *testing.T) {
+	root := t.TempDir()
+	write(t, root, "", "a.go", "ci/b.go", "ci/sub/c.go", "ci/sub/[id].ts", "ci/subway", "cider/d.go")
+	tree := New(filepath.Join(root, "ci"))
+	all, _ := tree.View().Glob("..")
+	for _, pattern := range []string{"b.go", "./sub/", "s*", "**/*.go", "**", ".", "..", "../*.go", "../**/*.go", "{b,sub/c}.go", `sub/\[id\].ts`, "none/**"} {
+		want, err := tree.View().Glob(pattern)
+		got := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !tree.Matcher([]string{pattern}).Match(tree.Abs(name)) })
+		if err != nil || !slices.Equal(got, want) {
+			t.Errorf("%s matches %q, but finds %q (%v)", pattern, got, want, err)
+		}
+	}
+}
