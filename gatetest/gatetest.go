@@ -46,7 +46,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/tapecase"
 	"github.com/trigate/trigate/internal/testname"
 )
 
@@ -159,12 +159,10 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling, ForceTimeout: set.Timeout, Keep: set.Keep,
 		},
 	}
-	switch {
-	case s.NoUpdate:
-		session.tapes = tri.ReadOnlyTapes
-	case set.Record:
-		session.tapes = tri.RecordTapes
+	if !s.NoUpdate {
+		session.tapes = tapecase.Mode{Record: set.Record, Command: "go test -gate.record"}
 	}
+	cfg.Run.Tapes = &tapecase.Suite{Mode: session.tapes}
 	cfg.Format, err = beside.New(s.Variant)
 	if err := errors.Join(err, cfg.Validate()); err != nil {
 		return nil, err

@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/plugin"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/tapecase"
 )
 
 // A session is what the cases of one Run share.
@@ -23,7 +24,7 @@ type session struct {
 	settings plugin.Settings
 	cover    *tri.Coverage     // nil unless LCOV is asked for
 	goCover  *gobuild.Coverage // of the Go programs that Command starts
-	tapes    tri.TapeMode
+	tapes    tapecase.Mode
 
 	// The suite's runtime without its wrappers, as the user gave it and as the engine runs it.
 	inner       Runtime

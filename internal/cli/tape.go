@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tapecase"
 )
 
 // tapeFlags are the flags of tri that record and replay.
@@ -88,12 +89,12 @@ func (a *app) replay(cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runtime,
 	if err != nil {
 		return 0, printable(fmt.Errorf("%s: %w", program.Path, err))
 	}
-	word, v := replay.Outcome.Verdict, tri.TapeVerdict(replay.Outcome.Verdict)
+	word, v := replay.Outcome.Verdict, tapecase.Verdict(replay.Outcome.Verdict)
 	fmt.Fprintf(a.stderr, "tri: replay: %s: %s\n", paint(a.stderr, v, word.String()), render.Printable(replay.Outcome.Reason))
 	return v.Exit(), nil
 }
 
-// printable keeps what a tape holds from driving the terminal.
+// printable keeps a tape's text from driving the terminal.
 func printable(err error) error { return errors.New(render.Printable(err.Error())) }
 
 // recordedProgram returns the source that is kept beside a tape, else the program

@@ -21,12 +21,13 @@ import (
 	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/selection"
+	"github.com/trigate/trigate/internal/tapecase"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 type testFlags struct {
-	console                                             bool
+	console, record, strict                             bool
 	list, update, prune, json, verbose, failFast, cover bool
 	run, coverProfile, profile, shard, pending          string
 	modulePath                                          []string
@@ -68,6 +69,8 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
 	set.BoolVar(&flags.update, "update", false, "record the transcripts that are missing or differ")
 	set.BoolVar(&flags.prune, "prune", false, "remove orphaned transcripts and blocks")
 	set.StringVar(&flags.pending, "pending", "", "save changes for tri review in this `directory`, or with off none")
+	set.BoolVar(&flags.record, "record", false, "record the cases' tapes anew, from the real world")
+	set.BoolVar(&flags.strict, "strict", false, "fail a .tri test that runs no assertion, or drops an error")
 	set.BoolVar(&flags.json, "json", false, "print the events of go test -json")
 	set.BoolVarP(&flags.verbose, "verbose", "v", false, "print each test")
 	set.BoolVar(&flags.failFast, "fail-fast", false, "start no case after one has failed")
@@ -79,9 +82,10 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
 	modulePathFlag(cmd, &flags.modulePath)
 	cmd.MarkFlagsMutuallyExclusive("list", "update")
 	cmd.MarkFlagsMutuallyExclusive("list", "json")
-	for _, forTri := range []string{"cover", "coverprofile", "module-path"} {
+	for _, forTri := range []string{"cover", "coverprofile", "module-path", "strict"} {
 		cmd.MarkFlagsMutuallyExclusive("console", forTri)
 	}
+	cmd.MarkFlagsMutuallyExclusive("list", "record")
 	return cmd
 }
 
@@ -106,6 +110,8 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 	if err != nil {
 		return nil, usageError{err}
 	}
+	run.runtime.Strict, run.runtime.Tapes = f.strict, tapecase.Mode{Record: f.record, Command: "tri test --record"}
+	base.Run.Tapes = &tapecase.Suite{Mode: run.runtime.Tapes}
 	base.Format, base.Run.Runtime = beside.Format{}, run.runtime
 	base.Pending, run.words, err = f.pendingStore()
 	if err != nil {

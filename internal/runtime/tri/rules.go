@@ -39,7 +39,7 @@ func (t *Runtime) Refuses(key string, opts *runner.Options) string {
 	switch key {
 	case "files", "inputs", "outputs":
 		return "the embedded runtime has no work folder; the suite needs Command, Build or Func"
-	case "memoryCeiling", "tape", "tapeDigest":
+	case "memoryCeiling", "tape", "tapeDigest", "strict":
 		return ""
 	}
 	return t.Defaults.Refuses(key, opts)

@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/tapecase"
 	"github.com/trigate/trigate/internal/usercode"
 )
 
@@ -34,12 +35,12 @@ type Runtime struct {
 	Overlay    map[string][]byte // source to use in place of the file at an absolute path
 	Bind       func(*Bindings)   // declares the Go functions, afresh for each run of a case
 	Cover      *Coverage         // collects the lines of modules that ran; nil is off
-	Tapes      TapeMode
+	Tapes      tapecase.Mode
+	Strict     bool // as if every case had strict = true
 
 	mu       sync.Mutex
-	modules  map[string]module     // by absolute path
-	projects map[string]string     // by directory
-	claims   map[string]tapeClaims // by suite directory
+	modules  map[string]module // by absolute path
+	projects map[string]string // by directory
 }
 
 // Run implements runner.Runtime.
@@ -53,6 +54,9 @@ func (t *Runtime) RunBound(ctx context.Context, call runner.Call, bind func(*Bin
 	r := run{t, bind}
 	if draft, ok := call.Recording.(*draftTape); ok {
 		return draft.recording.record(ctx, r, call)
+	}
+	if reads := httpReads(call); reads != nil {
+		return r.runTaped(ctx, call, answeredBy(reads))
 	}
 	if call.Case.Tape != "" {
 		return r.replayCase(ctx, call)
@@ -111,6 +115,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 		Arguments: arguments(call, b.program), Args: call.Args, Env: call.Env,
 		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: b.open,
 		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.SourceTest, Select: call.Select,
+		Strict: t.Strict || call.Case.Extra().Strict,
 	}
 	if bindings != nil {
 		in.Host = guardedHost{&bindings.set}
@@ -118,6 +123,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 	ran, err := execute(ctx, b.program, &in)
 	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: blocksOf(ran.Blocks), Deselected: ran.Deselected}
 	result.Notes = append(result.Notes, ran.Notes...)
+	result.Breakage.FailedTest = ran.Failed
 	if ran.Refused {
 		result.Blocked, result.CompileErrors = true, "the case's arguments do not fit main\n"
 	}

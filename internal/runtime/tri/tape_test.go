@@ -16,8 +16,10 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/lang/interp"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/verdict"
@@ -172,6 +174,8 @@ func TestNoAnswerIsGivenThatIsNotOnTheTape(t *testing.T) {
 func FuzzTapeValue(f *testing.F) {
 	f.Add(`[{"type":"f64[]","value":"-0 1e3 NaN:7ff8000000000001"},{"type":"none"},{"type":"negative","value":"-1"}]`)
 	f.Add(`[{"type":"chest","items":[{"name":"a","type":"text[]","items":[{"type":"text","value":"x"}]}]}]`)
+	f.Add(`[{"type":"error","value":"e","causes":[{"type":"T","message":"e"}]},{"type":"handle"}]`)
+	stored := cmpopts.IgnoreFields(interp.Datum{}, "Go")
 	f.Fuzz(func(t *testing.T, text string) {
 		var values []tape.Value
 		if json.Unmarshal([]byte(text), &values) != nil {
@@ -184,8 +188,8 @@ func FuzzTapeValue(f *testing.F) {
 		for i := range data {
 			_ = data[i].String() // which loads it as a replay does, and must not panic
 		}
-		if again, err := untaped(taped(data)); err != nil || !cmp.Equal(data, again) {
-			t.Errorf("%v\n%s", err, cmp.Diff(data, again))
+		if again, err := untaped(taped(data, false)); err != nil || !cmp.Equal(data, again, stored) {
+			t.Errorf("%v\n%s", err, cmp.Diff(data, again, stored))
 		}
 	})
 }

@@ -11,16 +11,7 @@ import (
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/tape"
-)
-
-// A TapeMode says what a run does with its cases' tapes.
-type TapeMode uint8
-
-// The modes.
-const (
-	ReplayTapes   TapeMode = iota
-	RecordTapes            // each is recorded anew, and then replayed
-	ReadOnlyTapes          // they are replayed, and this suite never records them
+	"github.com/trigate/trigate/internal/tapecase"
 )
 
 // A draftTape is a recording beside the tape that it is to replace.
@@ -32,21 +23,17 @@ type draftTape struct {
 
 // Record implements runner.Rules.
 func (t *Runtime) Record(ctx context.Context, f *runner.File, c *casefile.Case) (runner.Recording, error) {
-	if t.Tapes != RecordTapes || c.Tape == "" {
+	if !t.Tapes.Record || c.Tape == "" {
 		return t.Defaults.Record(ctx, f, c)
 	}
-	name, err := tapeName(f, c)
+	target, err := tapecase.Target(f, c)
 	if err != nil {
 		return nil, err
 	}
-	draft := &draftTape{shown: shownTape(f, c)}
-	if c.TapeDigest != "" {
-		return nil, runner.NotRecorded(draft.shown + " is pinned by tapeDigest, so it is not recorded anew")
-	}
-	if args := fieldArgs(ctx, f, c); len(args) > 0 && len(c.Args) == 0 {
+	draft := &draftTape{shown: tapecase.Shown(f, c)}
+	if args := t.fieldArgs(ctx, f, c); len(args) > 0 && len(c.Args) == 0 {
 		return nil, fmt.Errorf("%s is not recorded: tri recorded it with the arguments %q; give the case those `args`, or pin it with `tapeDigest`", draft.shown, args)
 	}
-	target := filepath.Join(f.Root, name)
 	draft.recording = &Recording{Begin: func(program *runner.File) (io.Writer, tape.Start, error) {
 		if draft.file != nil {
 			return nil, tape.Start{}, errors.New("a tape has one run, and the suite's runtime made a second")
@@ -57,15 +44,15 @@ func (t *Runtime) Record(ctx context.Context, f *runner.File, c *casefile.Case) 
 		}
 		return draft.file, tape.Start{
 			Program: tape.Text(filepath.ToSlash(from)),
-			Case:    &tape.Case{Name: tape.Text(c.Name), Args: tape.Convert[tape.Text](c.Args)},
+			Case:    &tape.Case{Name: tape.Text(c.Name)},
 		}, err
 	}}
 	return draft, nil
 }
 
 // fieldArgs returns the arguments on a case's tape, if no case recorded it.
-func fieldArgs(ctx context.Context, f *runner.File, c *casefile.Case) []tape.Text {
-	old, done, err := openTape(ctx, f, c)
+func (t *Runtime) fieldArgs(ctx context.Context, f *runner.File, c *casefile.Case) []tape.Text {
+	old, done, err := t.Tapes.Open(ctx, f, c)
 	if err != nil {
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/trigate/trigate/internal/lang/interp"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tapecase"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -18,7 +19,9 @@ type Recording struct {
 	// tape, and its first line but for the arguments.
 	Begin func(program *runner.File) (io.Writer, tape.Start, error)
 
-	recorder *tape.Recorder
+	recorder   *tape.Recorder
+	masks      tapecase.Masks
+	withCauses bool
 }
 
 // A TapeError is a failure to write a tape, which is no fault of the program.
@@ -37,14 +40,23 @@ func (r *Recording) record(ctx context.Context, with run, call runner.Call) (run
 		if err != nil {
 			return result, TapeError{err}
 		}
-		start.Args = tape.Convert[tape.Text](in.Args)
+		r.masks = tapecase.MasksOf(call)
+		start.Args = tape.Convert[tape.Text](editAll(in.Args, r.masks.Hide))
+		if start.Case != nil {
+			start.Case.Args = tape.Convert[tape.Text](editAll(call.Case.Args, r.masks.Hide))
+		}
+		// Only a Go function can ask for the causes of an error.
+		r.withCauses = in.Host != nil
+		if r.withCauses {
+			start.Version = tape.Version2
+		}
 		r.recorder = tape.Record(to, start)
 		if r.recorder.Err() != nil {
 			return result, TapeError{r.recorder.Err()}
 		}
-		in.Outside = r
+		in.Outside, in.Mask = r, r.masks.Hide
 		result, err = program.Run(ctx, in)
-		if end, ended := endOf(&result, err); ended {
+		if end, ended := endOf(&result, err, r.masks); ended {
 			if err := r.recorder.End(end); err != nil {
 				return result, TapeError{err}
 			}
@@ -60,8 +72,8 @@ func (r *Recording) Answer(read *interp.Read) (interp.Answer, error) {
 	if err != nil {
 		return answer, err
 	}
-	keepAnswer(line, answer)
-	if err := r.recorder.Read(line); err != nil {
+	keepAnswer(line, answer, r.withCauses)
+	if err := r.recorder.Read(line.Edited(r.masks.Hide)); err != nil {
 		return answer, TapeError{fmt.Errorf("at %s, %s: %w", line.At, line.Name, err)}
 	}
 	return answer, nil
@@ -76,11 +88,19 @@ func (r *Recording) Summary() (tape.Summary, bool) {
 }
 
 // endOf returns how a run ended, if it ended by itself.
-func endOf(result *interp.Result, err error) (end tape.End, ended bool) {
-	end = tape.End{Exit: result.Exit, Fault: tape.Text(result.Fault), State: stateText(result.State)}
+func endOf(result *interp.Result, err error, masks tapecase.Masks) (end tape.End, ended bool) {
+	end = tape.End{Exit: result.Exit, Fault: tape.Text(masks.Hide.Apply(result.Fault)), State: stateText(result.State)}
 	cause, held := verdict.Held(err)
 	if held {
-		end.Hold = (*tape.Text)(&cause)
+		hidden := tape.Text(masks.Hide.Apply(cause))
+		end.Hold = &hidden
 	}
 	return end, held || err == nil
+}
+
+func editAll(texts []string, edit tape.Edit) (edited []string) {
+	for _, text := range texts {
+		edited = append(edited, edit.Apply(text))
+	}
+	return edited
 }

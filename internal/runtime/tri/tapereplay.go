@@ -8,20 +8,9 @@ import (
 	"github.com/trigate/trigate/internal/lang/interp"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tapecase"
 	"github.com/trigate/trigate/internal/verdict"
 )
-
-// TapeVerdict returns what a replay's verdict counts as: only completed is a pass.
-func TapeVerdict(v tape.Verdict) verdict.Verdict {
-	switch v {
-	case tape.Completed:
-		return verdict.Pass
-	case tape.Diverged:
-		return verdict.Fail
-	default:
-		return verdict.Hold
-	}
-}
 
 // A Replay is a run that a tape answered.
 type Replay struct {
@@ -37,12 +26,15 @@ func (t *Runtime) Replay(ctx context.Context, call runner.Call, from *tape.Tape)
 }
 
 func (r run) replay(ctx context.Context, call runner.Call, from *tape.Tape) (replay Replay, err error) {
-	p := new(player)
+	if from.Start.HTTP != nil {
+		return replay, fmt.Errorf("%s is the HTTP tape of a case, and only tri test or go test replays it", from.Name())
+	}
+	p := &player{masks: tapecase.MasksOf(call)}
 	p.Replayer, err = from.Replay()
 	if err != nil {
 		return replay, err
 	}
-	call.Args = tape.Convert[string](from.Start.Args)
+	call.Args = editAll(tape.Convert[string](from.Start.Args), p.masks.Restore)
 	replay.Result, err = r.runTaped(ctx, call, p.run)
 	switch _, held := verdict.Held(err); {
 	case err != nil && (!held || p.outcome == nil):
@@ -54,9 +46,10 @@ func (r run) replay(ctx context.Context, call runner.Call, from *tape.Tape) (rep
 	return replay, nil
 }
 
-// A player is the world as a tape remembers it.
+// A player answers outside reads from a tape.
 type player struct {
 	*tape.Replayer
+	masks   tapecase.Masks
 	stop    context.CancelCauseFunc
 	outcome *tape.Outcome
 }
@@ -64,10 +57,10 @@ type player struct {
 func (p *player) run(outer context.Context, file *runner.File, program *interp.Program, in *interp.Input) (interp.Result, error) {
 	ctx, stop := context.WithCancelCause(outer)
 	defer stop(nil)
-	p.stop, in.Outside = stop, p
+	p.stop, in.Outside, in.Mask = stop, p, p.masks.Hide
 	p.stopIfSpent()
 	result, err := program.Run(ctx, in)
-	end, ended := endOf(&result, err)
+	end, ended := endOf(&result, err, p.masks)
 	switch stopped := p.Stopped(); {
 	case errors.As(stopped, &p.outcome):
 		return result, nil
@@ -78,9 +71,9 @@ func (p *player) run(outer context.Context, file *runner.File, program *interp.P
 	case !ended:
 		return result, err
 	}
-	outcome, trouble := p.End(file.Path, end)
-	if trouble != nil {
-		return result, trouble
+	outcome, tapeErr := p.End(file.Path, end)
+	if tapeErr != nil {
+		return result, tapeErr
 	}
 	p.outcome = outcome
 	return result, err
@@ -90,31 +83,23 @@ func (p *player) run(outer context.Context, file *runner.File, program *interp.P
 // prove no more, and the recorder may have been killed because it never ends.
 func (p *player) stopIfSpent() {
 	if out := p.Spent(); out != nil {
-		p.stop(asCaseError(out))
+		p.stop(tapecase.CaseError(out))
 	}
 }
 
 // Answer implements interp.Outside. It never asks the world.
 func (p *player) Answer(read *interp.Read) (interp.Answer, error) {
-	kept, err := p.Replayer.Answer(question(read))
+	kept, err := p.Replayer.Answer(question(read).Edited(p.masks.Hide))
 	if out := (*tape.Outcome)(nil); errors.As(err, &out) {
-		err = asCaseError(out)
+		err = tapecase.CaseError(out)
 	}
 	if err != nil {
 		return interp.Answer{}, err
 	}
-	answer, err := keptAnswer(kept)
+	answer, err := keptAnswer(kept.Edited(p.masks.Restore))
 	if err != nil {
-		return answer, fmt.Errorf("the tape is damaged: %w", err)
+		return answer, err
 	}
 	p.stopIfSpent()
 	return answer, nil
-}
-
-// asCaseError returns the error with which a replay that did not complete ends its case.
-func asCaseError(out *tape.Outcome) error {
-	if TapeVerdict(out.Verdict) == verdict.Hold {
-		return &verdict.HoldError{Cause: out.Error()}
-	}
-	return out
 }

@@ -16,24 +16,24 @@ import (
 // noneType is the type that a tape gives none, to tell it from an error with no message.
 const noneType = "none"
 
-// question returns a read as a tape holds it, without its answer.
+// question returns a read as a tape has it, without its answer.
 func question(read *interp.Read) *tape.Read {
 	return &tape.Read{
 		Name: read.Name, At: tape.Text(read.File + ":" + read.Pos.String()),
-		Args: taped(read.Args), State: stateText(read.State()),
+		Args: taped(read.Args, false), State: stateText(read.State()),
 	}
 }
 
 func stateText(d interp.Digest) string { return hex.EncodeToString(d[:]) }
 
-func keepAnswer(read *tape.Read, answer interp.Answer) {
+func keepAnswer(read *tape.Read, answer interp.Answer, withCauses bool) {
 	switch cause := tape.Text(answer.Cause); {
 	case answer.Hold:
 		read.Hold = &cause
 	case answer.Fault != "":
 		read.Fault = &tape.Fault{Code: string(answer.Fault), Cause: cause}
 	default:
-		read.Values = taped(answer.Values)
+		read.Values = taped(answer.Values, withCauses)
 	}
 }
 
@@ -46,23 +46,29 @@ func keptAnswer(read *tape.Read) (answer interp.Answer, err error) {
 	default:
 		answer.Values, err = untaped(read.Values)
 	}
-	return answer, err
+	if err != nil {
+		return answer, fmt.Errorf("the tape is damaged: %w", err)
+	}
+	return answer, nil
 }
 
 // isWord reports whether a value of t is all in a datum's Bits.
 func isWord(t check.Type) bool { return t.IsScalar() || t.Rank == 0 && t.Kind >= check.UntypedInt }
 
-func taped(data []interp.Datum) []tape.Value {
+func taped(data []interp.Datum, withCauses bool) []tape.Value {
 	if len(data) == 0 {
 		return nil
 	}
 	values := make([]tape.Value, len(data))
 	for i := range data {
 		d := &data[i]
-		v := tape.Value{Name: tape.Text(d.Name), Type: d.Type.String(), Text: tape.Text(d.Text), Items: taped(d.Items)}
+		v := tape.Value{Name: tape.Text(d.Name), Type: d.Type.String(), Text: tape.Text(d.Text), Items: taped(d.Items, withCauses)}
 		switch {
 		case d.Type.Is(check.Error) && d.Bits == 0:
 			v.Type = noneType
+		case d.Type.Is(check.Error) && withCauses:
+			err, _ := d.Go.(error)
+			v.Causes = causesOf(err)
 		case isWord(d.Type):
 			v.Text = spellWords(d.Type.Kind, d.Bits)
 		case len(d.Words) > 0:
@@ -73,7 +79,7 @@ func taped(data []interp.Datum) []tape.Value {
 	return values
 }
 
-// untaped checks only the spelling. The interpreter holds each datum to its type.
+// untaped checks only the spelling. The interpreter checks each datum against its type.
 func untaped(values []tape.Value) ([]interp.Datum, error) {
 	data := make([]interp.Datum, len(values))
 	for i := range values {
@@ -90,12 +96,15 @@ func untape(d *interp.Datum, v *tape.Value) (err error) {
 	switch t := d.Type; {
 	case v.Type == noneType && text == "" && !hasItems:
 		d.Type = check.Error.Type()
-	case t.Kind == check.Invalid || t.String() != v.Type:
+	case t.Kind == check.Invalid || t.Kind == check.Handle || t.String() != v.Type:
 		err = fmt.Errorf("no value has the type %.40q and this content", v.Type)
 	case t.Is(check.Text) && !hasItems:
 		d.Text = text
 	case t.Is(check.Error) && !hasItems:
 		d.Bits, d.Text = 1, text
+		if len(v.Causes) > 0 { // else it is from version 1, and only a message
+			d.Go = &recordedError{text, v.Causes}
+		}
 	case isWord(t) && !hasItems:
 		d.Bits, err = parseWord(t.Kind, text)
 	case t.Rank == 1 && t.Elem().IsScalar() && !hasItems:
@@ -111,7 +120,7 @@ func untape(d *interp.Datum, v *tape.Value) (err error) {
 // nanPrefix leads the bits of a NaN, of which there are many.
 const nanPrefix = "NaN:"
 
-// spellWords parts scalars by spaces. They are no JSON numbers, which most
+// spellWords separates scalars by spaces. They are no JSON numbers, which most
 // tools would round.
 func spellWords(k check.Kind, words ...uint64) tape.Text {
 	var text []byte
