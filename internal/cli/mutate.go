@@ -16,35 +16,39 @@ import (
 
 func (a *app) mutateCommands() []*cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "mutate {plant|spec}",
+		Use:   "mutate {run|spec|plant}",
 		Short: "Show that the tests can fail, by giving them bugs to find",
-		Long: `tri mutate changes a copy of one file, runs the tests against the copy and tells
-whether they noticed. The original is never written to.`,
-		Example: `  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<'
-  tri mutate spec --file queue.go`,
+		Long: `tri mutate puts bugs into a copy of your code, runs the tests against each and
+tells whether they noticed. The originals are never written to.`,
+		Example: `  tri mutate run --since main
+  tri mutate spec --file queue.go
+  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<'`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return usagef("mutate needs a command: plant or spec") },
+		RunE: func(*cobra.Command, []string) error { return usagef("mutate needs a command: run, spec or plant") },
 	}
-	cmd.AddCommand(a.plantCommand(), a.specCommand())
+	cmd.AddCommand(a.mutateRunCommand(), a.specCommand(), a.plantCommand())
 	return []*cobra.Command{cmd}
 }
 
-// mutateFlags are those that plant and spec share.
+// mutateFlags are those that run, spec and plant share.
 type mutateFlags struct {
-	file, ceiling string
-	json          bool
-	options       mutate.Options
+	ceiling string
+	json    bool
+	options mutate.Options
 }
 
 func (f *mutateFlags) declare(cmd *cobra.Command) {
 	set := cmd.Flags()
-	set.StringVar(&f.file, "file", "", "the `file` to make mutants of")
 	set.StringArrayVar(&f.options.Packages, "pkg", nil,
-		"test these Go `packages` (default ./...), or this folder of .tri tests; may be repeated")
+		"test these Go `packages` (default ./...), or this directory of .tri tests; may be repeated")
 	set.DurationVar(&f.options.Timeout, "timeout", 0, "call a mutant hung after this `duration` (default: drawn from the baseline)")
-	set.StringVar(&f.ceiling, "memory-ceiling", "4GiB", "end a process or a case that holds more than `N` bytes")
+	set.StringVar(&f.ceiling, "memory-ceiling", "4GiB", "end a process or a case that uses more than `N` bytes")
 	set.BoolVar(&f.json, "json", false, "print the result as JSON")
 	modulePathFlag(cmd, &f.options.ModulePath)
+}
+
+func mutateFileFlag(cmd *cobra.Command, file *string) {
+	cmd.Flags().StringVar(file, "file", "", "the `file` to make mutants of")
 	_ = cmd.MarkFlagRequired("file") // fails only for a flag that does not exist
 }
 
@@ -84,19 +88,23 @@ It exits 0 only on a kill, and with --expect only if exactly those tests fail.`,
   tri mutate plant --file queue.go --line 30 --from 'n + 1' --to n --pkg ./queue
   tri mutate plant --file gain.t27 --line 7 --from 0 --to x --report t27 -- t27c test-report {file}`,
 		RunE: a.action(func(cmd *cobra.Command, args []string) (_ int, err error) {
-			if p.Options, err = flags.parse(); err != nil {
+			p.Options, err = flags.parse()
+			if err != nil {
 				return 0, err
 			}
-			if p.Command, p.Format, err = mutantCommand(cmd, args, format); err != nil {
+			p.Command, p.Format, err = mutantCommand(cmd, args, format)
+			if err != nil {
 				return 0, err
 			}
-			if p.File = flags.file; !flags.json {
-				p.Made = func(m mutate.Mutant) { a.printMutant(p.File, m) }
+			if !flags.json {
+				p.Made = a.printMutant
 			}
-			return a.runMutation(cmd, &flags, a.printPlanted, func(ctx context.Context) *mutate.Report { return mutate.Plant(ctx, p) })
+			work := func(ctx context.Context) *mutate.Report { return mutate.Plant(ctx, p) }
+			return a.runMutation(cmd, work, a.textOrJSON(&flags, a.printPlanted))
 		}),
 	}
 	flags.declare(cmd)
+	mutateFileFlag(cmd, &p.File)
 	set := cmd.Flags()
 	set.IntVar(&p.Line, "line", 0, "the `number` of the line to change, from 1")
 	set.StringVar(&p.From, "from", "", "the `text` to replace")
@@ -129,56 +137,91 @@ func mutantCommand(cmd *cobra.Command, args []string, formatName string) ([]stri
 	return command, format, nil
 }
 
+// campaignFlags are those that run and spec share.
+type campaignFlags struct {
+	mutateFlags
+	campaign  mutate.Campaign
+	operators string
+}
+
+func (f *campaignFlags) declare(cmd *cobra.Command, operators string) {
+	f.mutateFlags.declare(cmd)
+	set := cmd.Flags()
+	set.StringVar(&f.operators, "operators", operators, "make these kinds of change: all, basic, or `names` separated by commas")
+	set.IntVar(&f.campaign.Max, "max", 0, "try at most `N` mutants, spread evenly over the code")
+	set.IntVar(&f.options.Jobs, "jobs", 0, "run `N` tests at once (default: one for each core)")
+	set.BoolVar(&f.options.BuildEach, "build-each", false, "compile each Go mutant by itself, and not behind a switch; far slower")
+}
+
+func (f *campaignFlags) parse(cmd *cobra.Command) (c mutate.Campaign, err error) {
+	c = f.campaign
+	c.Options, err = f.mutateFlags.parse()
+	if err != nil {
+		return c, err
+	}
+	if c.Max < 1 && cmd.Flags().Changed("max") || c.Jobs < 1 && cmd.Flags().Changed("jobs") {
+		return c, usagef("--max and --jobs must be at least 1")
+	}
+	c.Operators, err = mutate.ParseOperators(f.operators)
+	if err != nil {
+		return c, usagef("--operators: %v", err)
+	}
+	return c, nil
+}
+
 func (a *app) specCommand() *cobra.Command {
-	var flags mutateFlags
-	var c mutate.Campaign
+	var flags campaignFlags
+	var file string
 	cmd := &cobra.Command{
-		Use:   "spec --file F [--fn NAME] [--max N] [--jobs N]",
+		Use:   "spec --file F [--fn NAME] [--operators all] [--max N] [--jobs N]",
 		Short: "Make the mutants of a file, and list those that no test catches",
 		Long: `tri mutate spec makes mutants of a .tri or .go file from its syntax: it flips a
 comparison, swaps logic or arithmetic, drops a guard or a step of one, or returns
-the zero value. It tries each that a test reaches, and lists those not killed.
-A line with the comment mutate:skip is left out.
+the zero value; --operators all makes more kinds. It tries each that a test
+reaches, and lists those not killed. A line with the comment mutate:skip is left out.
 
 It exits 0 only if a mutant was killed, and none survived or was unreached.`,
 		Example: `  tri mutate spec --file a/queue.tri
   tri mutate spec --file queue.go --fn Queue.Push --pkg .
   tri mutate spec --file parser.go --max 50 --json`,
 		Args: cobra.NoArgs,
-		RunE: a.action(func(cmd *cobra.Command, _ []string) (_ int, err error) {
-			if c.Options, err = flags.parse(); err != nil {
+		RunE: a.action(func(cmd *cobra.Command, _ []string) (int, error) {
+			c, err := flags.parse(cmd)
+			if err != nil {
 				return 0, err
 			}
-			if c.Max < 1 && cmd.Flags().Changed("max") || c.Jobs < 1 && cmd.Flags().Changed("jobs") {
-				return 0, usagef("--max and --jobs must be at least 1")
+			work := func(ctx context.Context) *mutate.Report {
+				progress := a.startMutateProgress()
+				defer progress.Stop()
+				c.Progress = progress.note
+				return mutate.Spec(ctx, c, file)
 			}
-			progress := mutateProgress{w: a.stderr, width: terminalWidth(a.stderr)}
-			c.File, c.Progress = flags.file, progress.show
-			return a.runMutation(cmd, &flags, a.printSpec, func(ctx context.Context) *mutate.Report {
-				defer progress.clear()
-				return mutate.Spec(ctx, c)
-			})
+			return a.runMutation(cmd, work, a.textOrJSON(&flags.mutateFlags, a.printSpec))
 		}),
 	}
-	flags.declare(cmd)
-	set := cmd.Flags()
-	set.StringVar(&c.Function, "fn", "", "change only the function of this `name`; a method is NAME or TYPE.NAME")
-	set.IntVar(&c.Max, "max", 0, "try at most `N` mutants, spread evenly over the file")
-	set.IntVar(&c.Jobs, "jobs", 0, "try `N` mutants at once (default: one for each core)")
+	flags.declare(cmd, "basic")
+	mutateFileFlag(cmd, &file)
+	cmd.Flags().StringVar(&flags.campaign.Function, "fn", "", "change only the function of this `name`; a method is NAME or TYPE.NAME")
 	return cmd
 }
 
-// runMutation does work, prints its report and returns its status. An interrupt
-// takes effect once the work has cleaned up.
-func (a *app) runMutation(cmd *cobra.Command, flags *mutateFlags, text func(*mutate.Report), work func(context.Context) *mutate.Report) (int, error) {
+func (a *app) textOrJSON(flags *mutateFlags, text func(*mutate.Report)) func(*mutate.Report) error {
+	if flags.json {
+		return a.printMutationJSON
+	}
+	return func(r *mutate.Report) error {
+		text(r)
+		a.printMutationTrouble(r)
+		return nil
+	}
+}
+
+// runMutation does work, shows its report and returns its status. An interrupt
+// takes effect once the work has cleaned up, and the results so far are shown.
+func (a *app) runMutation(cmd *cobra.Command, work func(context.Context) *mutate.Report, show func(*mutate.Report) error) (int, error) {
 	ctx, stop := proc.OnInterrupt(cmd.Context())
 	defer proc.Reraise(ctx)
 	defer stop()
 	r := work(ctx)
-	if flags.json {
-		return r.Verdict.Exit(), a.printMutationJSON(r)
-	}
-	text(r)
-	a.printMutationTrouble(r)
-	return r.Verdict.Exit(), nil
+	return r.Verdict.Exit(), show(r)
 }

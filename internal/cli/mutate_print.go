@@ -3,21 +3,22 @@ package cli
 import (
 	"encoding/json"
 	"fmt"
-	"io"
+	"path"
 	"strings"
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/terminal"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
 // printMutant prints a mutant's place and its diff.
-func (a *app) printMutant(file string, m mutate.Mutant) {
-	fmt.Fprintf(a.stdout, "%s:%d\n", render.Printable(file), m.Line)
+func (a *app) printMutant(m *mutate.Mutant) {
+	fmt.Fprintf(a.stdout, "%s:%d\n", render.OneLine(m.Source.Path), m.Line)
 	a.printMutantDiff(m)
 }
 
-func (a *app) printMutantDiff(m mutate.Mutant) {
+func (a *app) printMutantDiff(m *mutate.Mutant) {
 	a.printLed("- ", m.Before)
 	a.printLed("+ ", m.After)
 }
@@ -25,7 +26,7 @@ func (a *app) printMutantDiff(m mutate.Mutant) {
 // printLed prints each line of text after lead.
 func (a *app) printLed(lead, text string) {
 	for line := range strings.SplitSeq(render.Printable(text), "\n") {
-		fmt.Fprintln(a.stdout, strings.TrimRight(lead+line, " "))
+		fmt.Fprintln(a.stdout, strings.TrimRight(lead+line, " \t"))
 	}
 }
 
@@ -37,7 +38,7 @@ func (a *app) paintFate(f mutate.Fate) string {
 	case mutate.Hung, mutate.Unviable:
 		colour = verdict.Hold
 	}
-	return paint(a.stdout, colour, strings.ToUpper(string(f)))
+	return terminal.Paint(a.stdout, colour, strings.ToUpper(string(f)))
 }
 
 func (a *app) printPlanted(r *mutate.Report) {
@@ -62,7 +63,7 @@ func (a *app) printPlanted(r *mutate.Report) {
 	}
 	side := func(label string, names []string) {
 		if len(names) > 0 {
-			fmt.Fprintf(a.stdout, "%s: %s\n", paint(a.stdout, verdict.Fail, label), list(names))
+			fmt.Fprintf(a.stdout, "%s: %s\n", terminal.Paint(a.stdout, verdict.Fail, label), list(names))
 		}
 	}
 	if e := m.Expectation; e != nil {
@@ -72,34 +73,92 @@ func (a *app) printPlanted(r *mutate.Report) {
 	}
 }
 
+// printResult prints a mutant's place, its fate, its diff and what more is known.
+func (a *app) printResult(m mutate.Result) {
+	fmt.Fprintf(a.stdout, "%s:%d:%d: %s (%s)\n", render.OneLine(m.Source.Name()), m.Line, m.Column, a.paintFate(m.Fate), m.What())
+	a.printMutantDiff(m.Mutant)
+	if m.Detail != "" {
+		a.printLed("  ", m.Detail)
+	}
+}
+
 func (a *app) printSpec(r *mutate.Report) {
 	for _, m := range r.Mutants {
-		if m.Fate == mutate.Killed {
-			continue
-		}
-		what := strings.TrimSuffix(m.Operator+" in "+m.Function, " in ")
-		fmt.Fprintf(a.stdout, "%s:%d:%d: %s (%s)\n", render.Printable(r.File), m.Line, m.Column, a.paintFate(m.Fate), what)
-		a.printMutantDiff(m.Mutant)
-		if m.Detail != "" {
-			a.printLed("  ", m.Detail)
+		if m.Fate != mutate.Killed {
+			a.printResult(m)
 		}
 	}
 	if len(r.Mutants) > 0 {
-		fmt.Fprintln(a.stdout, paint(a.stdout, r.Verdict, r.Counts.String()))
+		fmt.Fprintln(a.stdout, terminal.Paint(a.stdout, r.Verdict, r.Counts.String()))
 	}
 	if r.Error == "" && r.Counts.Killed == 0 {
 		fmt.Fprintln(a.stderr, "tri: mutate: no mutant was killed, so nothing shows that the tests can fail")
 	}
 }
 
-// printMutationTrouble prints what went wrong apart from any mutant.
+func (a *app) printMutantList(r *mutate.Report) {
+	for _, m := range r.Mutants {
+		fmt.Fprintf(a.stdout, "%s:%d:%d: %s\n", render.OneLine(m.File), m.Line, m.Column, m.What())
+		a.printMutantDiff(m.Mutant)
+	}
+	if len(r.Mutants) > 0 {
+		fmt.Fprintf(a.stdout, "mutants: %d%s\n", len(r.Mutants), r.Counts.LeftOutText())
+	}
+	a.printMutationTrouble(r)
+}
+
+// printMutateRun ends with the table, which a long list would push off the screen.
+func (a *app) printMutateRun(r *mutate.Report, minScore float64) {
+	for _, m := range r.Mutants {
+		if m.Fate.Missed() {
+			a.printResult(m)
+		}
+	}
+	if r.Counts.Missed() > 0 {
+		fmt.Fprintln(a.stdout)
+	}
+	if len(r.Mutants) > 0 {
+		a.printMutationTable(r.Subtotals(path.Dir))
+		summary := r.Counts.String()
+		if len(r.Untried) > 0 {
+			summary += fmt.Sprintf(", not tried: %d", len(r.Untried))
+		}
+		summary += "\nscore: " + r.Counts.ScoreText()
+		if minScore > 0 {
+			summary += fmt.Sprintf(", want at least %v%%", minScore)
+		}
+		fmt.Fprintln(a.stdout, terminal.Paint(a.stdout, r.Verdict, summary+": "+r.Verdict.String()))
+	}
+	a.printMutationTrouble(r)
+	if r.Error == "" && r.Score == nil && len(r.Mutants) > 0 {
+		fmt.Fprintln(a.stderr, "tri: mutate: no mutant compiles, so nothing shows that the tests can fail")
+	}
+}
+
+func (a *app) printMutationTable(packages []mutate.Subtotal) {
+	const heading = "package"
+	width := len(heading)
+	for _, p := range packages {
+		width = max(width, terminal.Width(render.OneLine(p.Name)))
+	}
+	fmt.Fprintln(a.stdout, terminal.Pad(heading, width)+"  mutants  killed  hung  survived  unreached  unviable   score")
+	for _, p := range packages {
+		fmt.Fprintf(a.stdout, "%s  %7d  %6d  %4d  %8d  %9d  %8d  %6s\n", terminal.Pad(render.OneLine(p.Name), width),
+			p.Total(), p.Killed, p.Hung, p.Survived, p.Unreached, p.Unviable, p.ScoreText())
+	}
+}
+
+// printMutationTrouble prints what there is to say apart from any mutant.
 func (a *app) printMutationTrouble(r *mutate.Report) {
+	for _, note := range r.Notes {
+		fmt.Fprintln(a.stdout, render.Printable(note))
+	}
 	if r.Error != "" {
 		fmt.Fprintf(a.stderr, "tri: mutate: %s\n", render.Printable(r.Error))
 	}
-	if r.OriginalChanged {
+	for _, original := range r.Changed {
 		fmt.Fprintf(a.stdout, "%s: %s no longer has the SHA-256 %s\n",
-			paint(a.stdout, verdict.Fail, "ORIGINAL CHANGED"), render.Printable(r.File), r.SHA256)
+			terminal.Paint(a.stdout, verdict.Fail, "ORIGINAL CHANGED"), render.OneLine(original.File), original.SHA256)
 	}
 }
 
@@ -108,26 +167,4 @@ func (a *app) printMutationJSON(r *mutate.Report) error {
 	out.SetIndent("", "  ")
 	out.SetEscapeHTML(false)
 	return out.Encode(r)
-}
-
-// A mutateProgress is one line on a terminal, rewritten in place.
-type mutateProgress struct {
-	w     io.Writer
-	width int // 0 if w is no terminal
-}
-
-func (p mutateProgress) show(done mutate.Counts, total int) {
-	line := fmt.Sprintf("%d/%d mutants, %d killed, %d survived, %d unreached", done.Total(), total, done.Killed, done.Survived, done.Unreached)
-	if done.Total() == 0 {
-		line = fmt.Sprintf("0/%d mutants, running the baseline", total)
-	}
-	p.write(line)
-}
-
-func (p mutateProgress) clear() { p.write("") }
-
-func (p mutateProgress) write(line string) {
-	if p.width > 0 {
-		fmt.Fprint(p.w, "\r\x1b[K"+line[:min(len(line), p.width-1)])
-	}
 }

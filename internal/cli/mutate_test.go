@@ -3,23 +3,35 @@ package cli
 import (
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/trigate/trigate/internal/mutate"
 )
 
-func TestMutateProgress(t *testing.T) {
-	for width, want := range map[int]string{
-		0:  "",
-		80: "|0/9 mutants, running the baseline|4/9 mutants, 2 killed, 1 survived, 0 unreached|",
-		12: "|0/9 mutants|4/9 mutants|", // a line that wrapped could not be rewritten
-	} {
-		var out strings.Builder
-		p := mutateProgress{w: &out, width: width}
-		p.show(mutate.Counts{}, 9)
-		p.show(mutate.Counts{Killed: 2, Survived: 1, Hung: 1}, 9)
-		p.clear()
-		if got := strings.ReplaceAll(out.String(), "\r\x1b[K", "|"); got != want {
-			t.Errorf("width %d: got %q, want %q", width, got, want)
+func TestMutateProgressTellsTheTimeLeft(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		p := (&app{stderr: &log}).startMutateProgress()
+		defer p.Stop()
+		for _, step := range []struct {
+			after time.Duration
+			done  mutate.Counts
+			want  string
+		}{
+			{0, mutate.Counts{}, "0/9 mutants, running the baseline"},
+			{50 * time.Second, mutate.Counts{Killed: 1}, "1/9 mutants, 1 killed, 0 survived, 0 unreached"},
+			{12 * time.Second, mutate.Counts{Killed: 2, Survived: 1, Hung: 1}, "4/9 mutants, 2 killed, 1 survived, 0 unreached, 20s left"},
+			{4 * time.Second, mutate.Counts{Killed: 5}, "5/9 mutants, 5 killed, 0 survived, 0 unreached, 16s left"},
+		} {
+			time.Sleep(step.after)
+			p.note(step.done, 9)
+			if got := p.line(); got != step.want {
+				t.Errorf("got %q, want %q", got, step.want)
+			}
 		}
-	}
+		if want := "4/9 mutants, 2 killed, 1 survived, 0 unreached, 20s left\n"; log.String() != want {
+			t.Errorf("a log has %q, want one line a minute: %q", &log, want)
+		}
+	})
 }

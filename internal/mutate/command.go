@@ -3,12 +3,16 @@ package mutate
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/mutate/treecopy"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/verdict"
@@ -17,32 +21,74 @@ import (
 // filePlace stands for the copy in a command.
 const filePlace = "{file}"
 
-// A commandJudge runs the user's own command on a copy.
+// A commandJudge runs the user's own command on one mutant.
 type commandJudge struct {
-	*Source
 	Options
+	source *Source
+	tree   *treecopy.Tree
+	copy   *treecopy.Copy
+	dir    string // the copy's counterpart of the current directory
 }
 
-func newCommandJudge(o *Source, opts Options) (*commandJudge, error) {
+func newCommandJudge(ctx context.Context, s *Source, opts Options) (Judge, error) {
 	if !slices.ContainsFunc(opts.Command, func(word string) bool { return strings.Contains(word, filePlace) }) {
 		return nil, fmt.Errorf("the command has no %s, so it would never see the mutant", filePlace)
 	}
-	return &commandJudge{o, opts}, nil
+	current, err := WorkingDir()
+	if err != nil {
+		return nil, err
+	}
+	if home, _ := os.UserHomeDir(); current == home || current == filepath.Dir(current) {
+		return nil, fmt.Errorf("the command runs in a copy of the current directory, and %s is too much to copy: start in the project's", current)
+	}
+	// A word such as ../check.sh leads to a file that the copy must have as well.
+	needed := []string{current}
+	for _, word := range opts.Command {
+		if strings.HasPrefix(filepath.ToSlash(word), "../") {
+			needed = append(needed, filepath.Join(current, word))
+		}
+	}
+	tree, err := treecopy.New(ctx, treecopy.Config{Paths: needed})
+	if err != nil {
+		return nil, err
+	}
+	c, err := tree.Copy(0)
+	if err != nil {
+		tree.Remove()
+		return nil, err
+	}
+	return &commandJudge{Options: opts, source: s, tree: tree, copy: c, dir: c.Path(current)}, nil
 }
 
-func (j *commandJudge) Baseline(ctx context.Context) (*Trial, error) {
+func (j *commandJudge) Close() { j.tree.Remove() }
+
+// What a command does with its file is not known.
+func (*commandJudge) Viable(_ context.Context, all []*Mutant) ([]*Mutant, error) { return all, nil }
+func (*commandJudge) CheckLoaded(context.Context, *Source) error                 { return nil }
+
+func (j *commandJudge) Baseline(ctx context.Context, _ []*Mutant) (*Trial, error) {
 	start := time.Now()
-	t, err := j.run(ctx, j.Text)
+	t, err := j.run(ctx, j.source.Text)
 	j.Timeout = cmp.Or(j.Timeout, Allowance(time.Since(start)))
 	return t, err
 }
 
-// What a command does with its file is not known.
-func (*commandJudge) Survey(context.Context, []Mutant) error { return nil }
-func (*commandJudge) Reaches(*Mutant) bool                   { return true }
+func (j *commandJudge) Recheck(ctx context.Context) (*Trial, error) { return j.run(ctx, j.source.Text) }
 
 func (j *commandJudge) Try(ctx context.Context, m *Mutant) (*Trial, error) {
-	t, err := j.run(ctx, j.With(m))
+	first, err := j.tryOnce(ctx, m)
+	if err != nil || len(first.Killers()) == 0 {
+		return first, err
+	}
+	again, err := j.tryOnce(ctx, m)
+	if err != nil {
+		return nil, err
+	}
+	return first.Confirm(again), nil
+}
+
+func (j *commandJudge) tryOnce(ctx context.Context, m *Mutant) (*Trial, error) {
+	t, err := j.run(ctx, m.Whole())
 	if err != nil || t.Fate != "" || t.Verdict != verdict.Fail {
 		return t, err
 	}
@@ -54,12 +100,18 @@ func (j *commandJudge) Try(ctx context.Context, m *Mutant) (*Trial, error) {
 	return t, nil
 }
 
-func (j *commandJudge) run(ctx context.Context, source string) (*Trial, error) {
-	s, err := NewScratch(j.Source, source)
+func (j *commandJudge) run(ctx context.Context, text string) (*Trial, error) {
+	if err := j.copy.Restore(); err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp(j.copy.Dir, "file-")
 	if err != nil {
 		return nil, err
 	}
-	defer s.Remove()
+	file := filepath.Join(dir, filepath.Base(j.source.Abs))
+	if err := os.WriteFile(file, []byte(text), j.source.Info.Mode().Perm()); err != nil {
+		return nil, err
+	}
 	if j.Timeout > 0 {
 		var cancel func()
 		ctx, cancel = context.WithTimeoutCause(ctx, j.Timeout, TimeoutError(j.Timeout))
@@ -67,8 +119,33 @@ func (j *commandJudge) run(ctx context.Context, source string) (*Trial, error) {
 	}
 	var words []string
 	for _, word := range j.Command {
-		words = append(words, strings.ReplaceAll(word, filePlace, s.Copy))
+		words = append(words, strings.ReplaceAll(word, filePlace, file))
 	}
-	spec := proc.Spec{Path: words[0], Args: words[1:], Env: s.Environment(), Stdout: io.Discard, MemoryCeiling: j.MemoryCeiling}
-	return RunTests(ctx, spec, j.Format)
+	spec := proc.Spec{Path: words[0], Args: words[1:], Dir: j.dir, Env: j.copy.Environ(j.dir), MemoryCeiling: j.MemoryCeiling}
+	return readReport(ctx, spec, j.Format)
+}
+
+// readReport runs a command and reads its stdout as a report. Crossing a bound is
+// a trial's result, and no error.
+func readReport(ctx context.Context, spec proc.Spec, format report.Format) (*Trial, error) {
+	events, sink := io.Pipe()
+	read := make(chan *report.Result)
+	go func() { read <- report.Read(format, events) }()
+	var stderr report.Tail
+	spec.Stdout, spec.Stderr = sink, &stderr
+	status, err := proc.Run(ctx, spec)
+	_ = sink.Close()
+	t := NewTrial(<-read, status)
+	switch {
+	case errors.As(err, new(TimeoutError)), errors.As(err, new(*proc.CeilingError)):
+		return HungTrial(err), nil
+	case errors.As(err, new(*proc.SignalError)):
+		t.Cause = err.Error()
+	case err != nil:
+		return nil, err
+	}
+	if t.Verdict != verdict.Pass {
+		t.Output += stderr.String()
+	}
+	return t, nil
 }

@@ -104,7 +104,7 @@ func few(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-// compare holds the tests that failed in t to the expected ones.
+// compare compares the tests that failed in t with the expected ones.
 func (r *roster) compare(expected []string, t *Trial) *Expectation {
 	e := &Expectation{Expected: expected}
 	killers, passed := distinct(t.Killers()), t.with(verdict.Pass)

@@ -36,7 +36,7 @@ func reported(verdicts map[string]verdict.Verdict) *Trial {
 		_ = w.End(pkg, all, 0)
 		worst = verdict.Worse(worst, all)
 	}
-	return newTrial(report.Read(report.GoTestJSON, strings.NewReader(events.String())), worst.Exit())
+	return NewTrial(report.Read(report.GoTestJSON, strings.NewReader(events.String())), worst.Exit())
 }
 
 func TestExpectNamesOneTest(t *testing.T) {
@@ -97,6 +97,42 @@ func TestFailingSet(t *testing.T) {
 		c.want.Expected = c.expect
 		if diff := cmp.Diff(&c.want, names.compare(c.expect, mutant)); diff != "" {
 			t.Errorf("%s: %s", why, diff)
+		}
+	}
+}
+
+func TestOnlyAFailureThatRepeatsKills(t *testing.T) {
+	failing := func(paths ...string) *Trial {
+		verdicts := map[string]verdict.Verdict{}
+		for _, path := range paths {
+			verdicts[path] = verdict.Fail
+		}
+		return reported(verdicts)
+	}
+	sibling := &Trial{Tests: []Test{{Package: "m/one", Name: "TestA/z"}}}
+	for why, c := range map[string]struct {
+		again *Trial
+		want  string
+	}{
+		"both again":           {failing("m/one/TestA/y", "m/two/TestB/y"), "killed [TestA/y TestB/y] "},
+		"one again":            {failing("m/two/TestB/y"), "killed [TestB/y] "},
+		"neither":              {failing(), "survived [] a failure that does not repeat is no kill: TestA/y, TestB/y"},
+		"only others":          {failing("m/one/TestA/x/deep", "m/one/TestSame"), "survived [] a failure that does not repeat is no kill: TestA/y, TestB/y"},
+		"a sibling came first": {sibling, "killed [TestA/y] "},
+	} {
+		r := failing("m/one/TestA/y", "m/two/TestB/y").Confirm(c.again).result(&Mutant{}, newRoster(reported(nil)))
+		if got := fmt.Sprintf("%s %v %s", r.Fate, r.KilledBy, r.Detail); got != c.want {
+			t.Errorf("%s: got %q, want %q", why, got, c.want)
+		}
+	}
+}
+
+func TestScoreIsRoundedDown(t *testing.T) {
+	for want, c := range map[string]Counts{
+		"99.9%": {Killed: 9998, Hung: 1, Survived: 1}, "66.6%": {Killed: 1, Hung: 1, Unreached: 1, Unviable: 7}, "100.0%": {Hung: 1}, "-": {Unviable: 1},
+	} {
+		if got := c.ScoreText(); got != want {
+			t.Errorf("%v: got %s, want %s", c, got, want)
 		}
 	}
 }

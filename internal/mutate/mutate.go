@@ -1,5 +1,5 @@
-// Package mutate shows whether tests can fail: it changes a copy of one file,
-// runs the tests against the copy and tells what became of the mutant. It prints
+// Package mutate shows whether tests can fail: it puts bugs into copies of files,
+// runs the tests against each, and tells what became of the mutants. It prints
 // nothing and never writes to the user's tree. Each language is a package below it.
 package mutate
 
@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/trigate/trigate/internal/report"
@@ -19,11 +20,14 @@ const defaultMemoryCeiling = 4 << 30
 // A Language makes and judges the mutants of one kind of file.
 type Language interface {
 	Syntax() Syntax
+	// Find returns the files that a pattern names, without tests and generated files.
+	Find(ctx context.Context, p Pattern) ([]string, error)
 	// Collect adds every mutant of c's file to c.
 	Collect(c *Collector) error
 	// InHeader reports whether the byte at offset declares tests, and so is no code.
 	InHeader(s *Source, offset int) bool
-	NewJudge(ctx context.Context, s *Source, opts Options, d Depth) (Judge, error)
+	// NewJudge returns a judge for mutants of these files. It runs no test yet.
+	NewJudge(ctx context.Context, sources []*Source, opts Options, d Depth) (Judge, error)
 }
 
 // A Syntax is what the core needs to know of a language's text.
@@ -32,45 +36,23 @@ type Syntax struct {
 	Comment   string // starts a comment that ends with its line
 }
 
-// language returns the language of the file at path, or nil.
-func (o *Options) language(path string) Language {
-	for _, l := range o.Languages {
-		if l.Syntax().Extension == filepath.Ext(path) {
-			return l
-		}
-	}
-	return nil
-}
-
-// Options say which tests judge a file's mutants, and within what bounds.
-type Options struct {
-	Languages []Language // that a file may be in
-
-	// Packages are patterns for go test, or for a .tri file the folders of its
-	// tests. The default is ./..., or the file's own and its project's tests.
-	Packages   []string
-	ModulePath []string // for a .tri file
-
-	// Command, if set, judges a file of any kind. It is given the copy in place
-	// of {file}, and prints a report of this Format.
-	Command []string
-	Format  report.Format
-
-	Timeout       time.Duration // of one run of the tests; 0 draws it from the baseline
-	MemoryCeiling int64         // of one process or .tri case; 0 is the default
-}
-
-// A Judge runs tests against versions of one file. After the baseline and the
-// survey, many mutants may be tried at once.
+// A Judge runs tests against mutants. Its methods are called in the order given
+// here, and only Try from several goroutines at once.
 type Judge interface {
-	// Baseline runs the tests on the file as it is.
-	Baseline(ctx context.Context) (*Trial, error)
-	// Survey refuses a file that no test loads, and learns what reaches answers
-	// for these mutants.
-	Survey(ctx context.Context, mutants []Mutant) error
-	// Reaches is false only if no test runs the mutant's statement.
-	Reaches(m *Mutant) bool
+	// Viable returns the mutants without those that it knows to be pointless: they
+	// would not compile, or would change nothing. A planted mutant skips this step.
+	Viable(ctx context.Context, mutants []*Mutant) ([]*Mutant, error)
+	// Baseline runs the tests on the files as they are, and prepares for these mutants.
+	Baseline(ctx context.Context, mutants []*Mutant) (*Trial, error)
+	// Try runs the tests on one mutant. The failures in its trial have happened twice.
 	Try(ctx context.Context, m *Mutant) (*Trial, error)
+	// CheckLoaded refuses a file that no test loads. It may be called at any time
+	// after Baseline.
+	CheckLoaded(ctx context.Context, s *Source) error
+	// Recheck runs the baseline's tests once more.
+	Recheck(ctx context.Context) (*Trial, error)
+	// Close removes the judge's temporary files.
+	Close()
 }
 
 // A Depth says how much of a mutant's failure is wanted.
@@ -82,46 +64,75 @@ const (
 	EveryFailure
 )
 
-func newJudge(ctx context.Context, o *Source, opts Options, d Depth) (Judge, error) {
-	opts.MemoryCeiling = cmp.Or(opts.MemoryCeiling, defaultMemoryCeiling)
-	if len(opts.Command) > 0 {
-		return newCommandJudge(o, opts)
-	}
-	if language := opts.language(o.Path); language != nil {
-		return language.NewJudge(ctx, o, opts, d)
-	}
-	return nil, fmt.Errorf("%s is neither Go nor .tri: name a command that tests it, as in --report t27 -- COMMAND %s",
-		o.Path, filePlace)
+// Options say which tests judge the mutants, and within what bounds.
+type Options struct {
+	Languages []Language // that a file may be in
+
+	// Packages are patterns for go test, or for a .tri file the directories of its
+	// tests. The default is ./..., or the file's own and its project's tests.
+	Packages   []string
+	ModulePath []string // for a .tri file
+	// BuildEach compiles every Go mutant alone, and runs all tests against it.
+	BuildEach bool
+
+	// Command, if set, judges a file of any kind. It is given the copy in place
+	// of {file}, and prints a report of this Format.
+	Command []string
+	Format  report.Format
+
+	Jobs          int           // runs of tests at once; 0 is one for each core
+	Timeout       time.Duration // of one run of the tests; 0 draws it from the baseline
+	MemoryCeiling int64         // of one process or .tri case; 0 is the default
 }
 
-// begin returns a judge whose baseline has passed, and that baseline.
-func (r *Report) begin(ctx context.Context, o *Source, opts Options, d Depth) (Judge, *Trial, error) {
-	j, err := newJudge(ctx, o, opts, d)
-	if err != nil {
-		return nil, nil, err
+func (o Options) withDefaults() Options {
+	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	o.MemoryCeiling = cmp.Or(o.MemoryCeiling, defaultMemoryCeiling)
+	return o
+}
+
+// language returns the language of the file at path, or nil.
+func (o Options) language(path string) Language {
+	for _, l := range o.Languages {
+		if l.Syntax().Extension == filepath.Ext(path) {
+			return l
+		}
 	}
-	clean, err := j.Baseline(ctx)
+	return nil
+}
+
+// baseline returns the judge's baseline if it is a pass.
+func (r *Report) baseline(ctx context.Context, j Judge, mutants []*Mutant) (*Trial, error) {
+	clean, err := j.Baseline(ctx, mutants)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if clean.Verdict != verdict.Pass {
 		if clean.Verdict == verdict.Hold {
 			r.Verdict = verdict.Hold
 		}
-		return nil, nil, fmt.Errorf("the baseline is not a pass, so a mutant of %s would prove nothing: %s",
-			filepath.ToSlash(o.Path), clean.explanation())
+		mutant := "a mutant"
+		if r.Original != nil {
+			mutant += " of " + r.File
+		}
+		return nil, fmt.Errorf("the baseline is not a pass, so %s would prove nothing: %s", mutant, clean.Explanation())
 	}
-	r.Tests = clean.Passed
-	return j, clean, nil
+	r.Tests += clean.Passed
+	r.Notes = append(r.Notes, clean.Notes...)
+	return clean, nil
 }
 
-// confirm runs the baseline again after a kill. Tests that pass only once, or
-// that a mutant has left something for, would fail whatever the file held.
-func confirm(ctx context.Context, j Judge, o *Source) error {
-	again, err := j.Baseline(ctx)
+// recheck runs the baseline again after a kill. Tests that pass only once, or
+// that a mutant has left something for, would fail whatever the files contained.
+func (r *Report) recheck(ctx context.Context, j Judge) error {
+	again, err := j.Recheck(ctx)
 	if err == nil && again.Verdict != verdict.Pass {
+		code := "code"
+		if r.Original != nil {
+			code = r.File
+		}
 		return fmt.Errorf("the tests no longer pass on the clean %s, so a kill proves nothing; see what a run of them leaves behind: %s",
-			filepath.ToSlash(o.Path), again.explanation())
+			code, again.Explanation())
 	}
 	return err
 }

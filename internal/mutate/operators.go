@@ -1,7 +1,10 @@
 package mutate
 
 import (
+	"fmt"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -13,16 +16,45 @@ const (
 	DropGuard      = "drop-guard"
 	DropStep       = "drop-step"
 	ReturnZero     = "return-zero"
+
+	RemoveStatement = "remove-statement"
+	ChangeLiteral   = "change-literal"
+	DropNot         = "drop-not"
+	SwapBranch      = "swap-branch"
+	ReturnNilError  = "return-nil-error"
+	ForceCondition  = "force-condition"
 )
 
-// skipComment exempts its line, for a mutant that no test could tell apart.
-const skipComment = "mutate:skip"
+// The sets of operators.
+var (
+	BasicOperators = []string{FlipComparison, SwapLogic, SwapArithmetic, DropGuard, DropStep, ReturnZero}
+	AllOperators   = slices.Concat(BasicOperators, []string{RemoveStatement, ChangeLiteral, DropNot, SwapBranch, ReturnNilError, ForceCondition})
+)
+
+// ParseOperators reads names that are separated by commas. The names all and basic
+// stand for those sets.
+func ParseOperators(list string) (operators []string, err error) {
+	for name := range strings.SplitSeq(list, ",") {
+		name = strings.TrimSpace(name)
+		switch {
+		case name == "all":
+			operators = append(operators, AllOperators...)
+		case name == "basic":
+			operators = append(operators, BasicOperators...)
+		case slices.Contains(AllOperators, name):
+			operators = append(operators, name)
+		default:
+			return nil, fmt.Errorf("found %q, want all, basic or some of %s", name, strings.Join(AllOperators, ", "))
+		}
+	}
+	return operators, nil
+}
 
 // A Collector collects the mutants of one file. What Go and .tri have in common is
 // here; each has its own walk of the syntax tree.
 type Collector struct {
 	*Source
-	Mutants   []Mutant
+	Mutants   []*Mutant
 	Functions []string
 }
 
@@ -41,15 +73,15 @@ type Operand struct {
 }
 
 // Add makes the mutant in which text replaces the bytes from start to end.
-func (b *Collector) Add(at Site, operator string, start, end int, text string) *Mutant {
-	m := b.mutant(start, end, text)
+func (c *Collector) Add(at Site, operator string, start, end int, text string) *Mutant {
+	m := c.mutant(start, end, text)
 	m.Operator, m.Function, m.Anchor = operator, at.Function, at.Anchor
-	b.Mutants = append(b.Mutants, m)
-	return &b.Mutants[len(b.Mutants)-1]
+	c.Mutants = append(c.Mutants, m)
+	return m
 }
 
 // Binary makes the mutants of x op y, where op is at start and may assign.
-func (b *Collector) Binary(at Site, x Operand, op string, start int, y Operand) {
+func (c *Collector) Binary(at Site, x Operand, op string, start int, y Operand) {
 	operator, others := replacements(op)
 	arithmetic := strings.TrimSuffix(op, "=")
 	if operator == SwapArithmetic {
@@ -58,16 +90,16 @@ func (b *Collector) Binary(at Site, x Operand, op string, start int, y Operand) 
 		case x.Text, y.Text, additive && y.Number == "0", scaling && y.Number == "1":
 			return // it would not compile, or would change nothing
 		case additive && y.Number == "1":
-			b.Add(at, DropStep, y.Start, y.Start+1, "0")
+			c.Add(at, DropStep, y.Start, y.Start+1, "0")
 		case op == "+" && x.Number == "1":
-			b.Add(at, DropStep, x.Start, x.Start+1, "0")
+			c.Add(at, DropStep, x.Start, x.Start+1, "0")
 		}
 	}
 	for _, other := range others {
-		if next := other + b.Text[start+len(op):][:1]; slices.Contains([]string{"<-", "--", "++", "/*", "&&"}, next) {
+		if next := other + c.Text[start+len(op):][:1]; slices.Contains([]string{"<-", "--", "++", "/*", "&&"}, next) {
 			other += " " // or it would join a sign that follows, as in a**p
 		}
-		b.Add(at, operator, start, start+len(op), other)
+		c.Add(at, operator, start, start+len(op), other)
 	}
 }
 
@@ -103,9 +135,46 @@ func Swap(op string, pairs ...string) string {
 	return ""
 }
 
-// exempt reports whether line n has the comment that exempts it.
-func (b *Collector) exempt(n int, leader string) bool {
-	start, end := b.line(n)
-	line := b.Text[start:end]
-	return strings.Contains(line, leader+" "+skipComment) || strings.Contains(line, leader+skipComment)
+// ChangedText returns the literal that replaces a text literal, in either language.
+func ChangedText(isEmpty bool) string {
+	if isEmpty {
+		return `"x"`
+	}
+	return `""`
+}
+
+// ChangedInteger returns the number that replaces n, in the base of its literal.
+// That is the next one, unless n may be the largest of its type.
+func ChangedInteger(n uint64, literal string) string {
+	mayBeLargest := n >= math.MaxInt8 && n&(n+1) == 0
+	if mayBeLargest {
+		n--
+	} else {
+		n++
+	}
+	base, prefix := 10, literal[:min(2, len(literal))]
+	switch strings.ToLower(prefix) {
+	case "0x":
+		base = 16
+	case "0o":
+		base = 8
+	case "0b":
+		base = 2
+	default:
+		prefix = ""
+	}
+	return prefix + strconv.FormatUint(n, base)
+}
+
+// ChangedFloat returns a floating-point literal for another number than f.
+func ChangedFloat(f float64) string {
+	other := f + 1
+	if f >= 1e6 { // one more could be lost in rounding
+		other = f / 2
+	}
+	text := strconv.FormatFloat(other, 'g', 15, 64)
+	if !strings.ContainsAny(text, ".e") {
+		text += ".0"
+	}
+	return text
 }

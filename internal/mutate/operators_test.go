@@ -15,18 +15,20 @@ import (
 	"github.com/trigate/trigate/internal/mutate/tri"
 )
 
-var both = mutate.Options{Languages: []mutate.Language{golang.Language{}, tri.Language{}}}
+var both = mutate.Options{Languages: []mutate.Language{golang.Language{}, tri.Language{}}, Jobs: 1}
 
-func mutantsOf(c mutate.Campaign, o *mutate.Source) ([]mutate.Mutant, int, error) {
+var every = mutate.Campaign{Operators: mutate.AllOperators}
+
+func mutantsOf(c mutate.Campaign, o *mutate.Source) ([]*mutate.Mutant, error) {
 	c.Options = both
-	return mutate.ChosenMutants(&c, o)
+	return mutate.ChosenMutants(c, o)
 }
 
 // changedLines returns what the mutants of a source make of their lines.
 func changedLines(t *testing.T, c mutate.Campaign, o *mutate.Source) (lines []string) {
 	t.Helper()
-	mutants, _, err := mutantsOf(c, o)
-	if err != nil && !strings.Contains(err.Error(), "nothing to mutate") {
+	mutants, err := mutantsOf(c, o)
+	if err != nil {
 		t.Fatal(err)
 	}
 	for _, m := range mutants {
@@ -122,6 +124,53 @@ func TestTriMutants(t *testing.T) {
 	}
 }
 
+func TestFurtherOperators(t *testing.T) {
+	further := mutate.Campaign{Operators: mutate.AllOperators[len(mutate.BasicOperators):]}
+	for _, c := range []struct {
+		file, source string
+		want         []string
+	}{
+		{"x.go", "func f() { a.b = c; g(); d := e }", []string{"func f() { ; g(); d := e }", "func f() { a.b = c; ; d := e }"}},
+		{"x.go", "func f() { _ = x; n++ }", nil},
+		{"x.go", "func f() { defer g() }", []string{"func f() {  }"}},
+		{"x.go", "var a, b, c = 0, 0xff, 2.5", []string{"var a, b, c = 1, 0xff, 2.5", "var a, b, c = 0, 0xfe, 2.5", "var a, b, c = 0, 0xff, 3.5"}},
+		{"x.go", `var a, b = "", "y"`, []string{`var a, b = "x", "y"`, `var a, b = "", ""`}},
+		{"x.go", "var a, b, c = 'a', true, 1.0", []string{"var a, b, c = '`', true, 1.0", "var a, b, c = 'a', false, 1.0", "var a, b, c = 'a', true, 2.0"}},
+		{"x.go", "import \"os\"\nvar v struct{ a [2]T `tag` }; var w = make([]T, n, 8)", nil},
+		{"x.go", "const a, b = 2 * c, T(3)", []string{"const a, b = 2 * c, T(4)"}},
+		{"x.go", "func f() bool { return!ok }", []string{"func f() bool { return ok }"}},
+		{"x.go", "func f() { for { break }; for { continue L } }", []string{"func f() { for { continue }; for { continue L } }", "func f() { for { break }; for { break L } }"}},
+		{"x.go", "func f() (T, error) { return v, err }", []string{"func f() (T, error) { return v, nil }"}},
+		{"x.go", "func f() (T, error) { return g() }", nil},
+		{"x.go", "func f() { if v {} else {} }", []string{"func f() { if false && (v) {} else {} }", "func f() { if true || (v) {} else {} }"}},
+		{"x.go", "func f() { for v {} }", []string{"func f() { for false && (v) {} }"}},
+		{"x.go", "func f() { switch { case v: }; switch w { case v: } }", []string{
+			"func f() { switch { case false && (v): }; switch w { case v: } }", "func f() { switch { case true || (v): }; switch w { case v: } }"}},
+
+		{"x.tri", "void f() { a.b = c; g(); u8 d = e }", []string{"void f() { ; g(); u8 d = e }", "void f() { a.b = c; ; u8 d = e }"}},
+		{"x.tri", `chest c = { a = "y", b = 2s, c = none }`, []string{`chest c = { a = "", b = 2s, c = none }`, `chest c = { a = "y", b = 0s, c = none }`}},
+		{"x.tri", "bool v = !w", []string{"bool v = w"}},
+		{"x.tri", "void f() { while (v) { break } }", []string{"void f() { while (false) { break } }", "void f() { while (v) { continue } }"}},
+		{"x.tri", "(u8, error) f() { return v, e }", []string{"(u8, error) f() { return v, none }"}},
+		{"x.tri", "void f() { if (v) { } else { } }", []string{"void f() { if (false) { } else { } }", "void f() { if (true) { } else { } }"}},
+	} {
+		source := c.source
+		if c.file == "x.go" {
+			source = "package x\n" + source
+		}
+		if diff := cmp.Diff(c.want, changedLines(t, further, mutate.NewSource(c.file, source))); diff != "" {
+			t.Errorf("%s: %s", c.source, diff)
+		}
+	}
+}
+
+func TestOneChangeIsOneMutant(t *testing.T) {
+	got := changedLines(t, every, mutate.NewSource("x.go", "package x\nfunc f() bool { return true }\nfunc g() error { return e }"))
+	if want := []string{"func f() bool { return false }", "func g() error { return nil }"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestChoosingMutants(t *testing.T) {
 	o := mutate.NewSource("x.go", `package x
 func (*A[T]) Put() { a *= b }
@@ -191,6 +240,7 @@ u64 limit = 2 * 3
         n < limit) { return n + 1,
             "é" } else if (n == 0) { n += 1 }
     foreach (x in [n - 1]) { while (n < x) { n *= 2 } }
+    if (!(n > 9)) { print(` + "`two\nlines`" + ` + "!"); n = 0 }
     return n, "x"
 }`
 
@@ -202,12 +252,12 @@ func savedAs(source string) []string {
 func TestTriMutantsParseAndMoveNoLine(t *testing.T) {
 	for _, source := range savedAs(awkwardTri) {
 		o := mutate.NewSource("x.tri", source)
-		mutants, _, err := mutantsOf(mutate.Campaign{}, o)
-		if err != nil || len(mutants) != 19 {
+		mutants, err := mutantsOf(every, o)
+		if err != nil || len(mutants) != 46 {
 			t.Fatalf("got %d mutants, %v", len(mutants), err)
 		}
 		for _, m := range mutants {
-			mutant := o.With(&m)
+			mutant := m.Whole()
 			if file := syntax.Parse(&diag.Source{Text: mutant}); len(file.Refusals) > 0 || strings.Count(mutant, "\n") != strings.Count(source, "\n") {
 				t.Errorf("%sin\n%s", diag.Report(file.Refusals), mutant)
 			}
@@ -217,13 +267,13 @@ func TestTriMutantsParseAndMoveNoLine(t *testing.T) {
 
 func TestHowAFileIsSavedChangesNoReport(t *testing.T) {
 	for name, source := range map[string]string{"x.go": awkwardGo, "x.tri": "bool v = 1 < 2\n" + strings.SplitN(awkwardTri, "\n", 2)[1]} {
-		var want []mutate.Mutant
+		var want []*mutate.Mutant
 		for i, saved := range savedAs(source) {
-			got, _, _ := mutantsOf(mutate.Campaign{}, mutate.NewSource(name, saved))
+			got, _ := mutantsOf(every, mutate.NewSource(name, saved))
 			if i == 0 {
 				want = got
 			}
-			if len(got) == 0 || !slices.EqualFunc(got, want, func(a, b mutate.Mutant) bool {
+			if len(got) == 0 || !slices.EqualFunc(got, want, func(a, b *mutate.Mutant) bool {
 				return a.Line == b.Line && a.Column == b.Column && a.Before == b.Before && a.After == b.After
 			}) {
 				t.Errorf("%s, way %d: got %+v, want %+v", name, i, got, want)
@@ -232,16 +282,16 @@ func TestHowAFileIsSavedChangesNoReport(t *testing.T) {
 	}
 }
 
-// FuzzMutants holds that any source is refused, or gives mutants that differ from it.
+// FuzzMutants checks that any source is refused, or gives mutants that differ from it.
 func FuzzMutants(f *testing.F) {
 	f.Add(awkwardGo)
 	f.Add(awkwardTri)
 	f.Fuzz(func(t *testing.T, source string) {
 		for _, name := range []string{"x.go", "x.tri"} {
 			o := mutate.NewSource(name, source)
-			mutants, _, _ := mutantsOf(mutate.Campaign{}, o)
+			mutants, _ := mutantsOf(every, o)
 			for _, m := range mutants {
-				if o.With(&m) == source {
+				if m.Whole() == source {
 					t.Errorf("%s: the mutant at %d:%d changes nothing", name, m.Line, m.Column)
 				}
 			}

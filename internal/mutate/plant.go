@@ -18,26 +18,26 @@ type Planting struct {
 	Expect   []string // if any, exactly these tests must fail
 
 	// Made, if set, is called once the mutant exists, before any test runs.
-	Made func(Mutant)
+	Made func(*Mutant)
 }
 
 // Plant judges one mutant. Its verdict is a pass only if the mutant is killed,
 // by the expected tests if there are any.
 func Plant(ctx context.Context, p Planting) *Report {
-	return inquire(p.File, func(r *Report, o *Source) error {
-		m, err := p.mutant(o)
+	p.Options = p.withDefaults()
+	return onFile(ctx, p.File, func(r *Report, s *Source) error {
+		m, err := p.mutant(s)
 		if err != nil {
 			return err
 		}
 		if p.Made != nil {
 			p.Made(m)
 		}
-		result, err := p.judge(ctx, r, o, &m)
+		result, err := p.judge(ctx, r, m)
 		if err != nil {
 			return err
 		}
-		r.Mutants = append(r.Mutants, result)
-		r.Counts.Add(result.Fate)
+		r.add(result)
 		if result.Fate == Killed && (result.Expectation == nil || result.Expectation.Met) {
 			r.Verdict = verdict.Pass
 		}
@@ -45,34 +45,49 @@ func Plant(ctx context.Context, p Planting) *Report {
 	})
 }
 
-func (p *Planting) mutant(o *Source) (Mutant, error) {
+func (p *Planting) mutant(s *Source) (*Mutant, error) {
 	switch {
 	case p.From == "":
-		return Mutant{}, errors.New("--from is empty: give the text to replace")
+		return nil, errors.New("--from is empty: give the text to replace")
 	case p.From == p.To:
-		return Mutant{}, fmt.Errorf("--from and --to are both %q, which changes nothing", p.From)
+		return nil, fmt.Errorf("--from and --to are both %q, which changes nothing", p.From)
 	case strings.ContainsAny(p.To, "\r\n"):
-		return Mutant{}, errors.New("--to holds a newline: a mutant changes one line")
-	case p.Line < 1 || p.Line > len(o.lines):
-		return Mutant{}, fmt.Errorf("%s: --line %d is out of range: the last line is %d", o.Path, p.Line, len(o.lines))
+		return nil, errors.New("--to contains a newline: a mutant changes one line")
+	case p.Line < 1 || p.Line > len(s.lines):
+		return nil, fmt.Errorf("%s: --line %d is out of range: the last line is %d", s.Path, p.Line, len(s.lines))
 	}
-	start, end := o.line(p.Line)
-	line := o.Text[start:end]
-	language := p.language(o.Path)
+	start, end := s.Line(p.Line)
+	line := s.Text[start:end]
+	language := p.language(s.Path)
 	switch at := strings.Index(line, p.From); {
 	case at < 0:
-		return Mutant{}, fmt.Errorf("%s:%d: --from %q does not occur in %q", o.Path, p.Line, p.From, line)
+		return nil, fmt.Errorf("%s:%d: --from %q does not occur in %q", s.Path, p.Line, p.From, line)
 	case at != strings.LastIndex(line, p.From):
-		return Mutant{}, fmt.Errorf("%s:%d: --from %q occurs more than once in %q: give more of the line", o.Path, p.Line, p.From, line)
-	case len(p.Command) == 0 && language != nil && language.InHeader(o, start+at):
-		return Mutant{}, fmt.Errorf("%s:%d: --from %q is in the header, which declares the tests: choose a line of code", o.Path, p.Line, p.From)
+		return nil, fmt.Errorf("%s:%d: --from %q occurs more than once in %q: give more of the line", s.Path, p.Line, p.From, line)
+	case len(p.Command) == 0 && language != nil && language.InHeader(s, start+at):
+		return nil, fmt.Errorf("%s:%d: --from %q is in the header, which declares the tests: choose a line of code", s.Path, p.Line, p.From)
 	default:
-		return o.mutant(start+at, start+at+len(p.From), p.To), nil
+		return s.mutant(start+at, start+at+len(p.From), p.To), nil
 	}
 }
 
-func (p *Planting) judge(ctx context.Context, r *Report, o *Source, m *Mutant) (Result, error) {
-	j, clean, err := r.begin(ctx, o, p.Options, EveryFailure)
+func (p *Planting) newJudge(ctx context.Context, s *Source) (Judge, error) {
+	if len(p.Command) > 0 {
+		return newCommandJudge(ctx, s, p.Options)
+	}
+	if language := p.language(s.Path); language != nil {
+		return language.NewJudge(ctx, []*Source{s}, p.Options, EveryFailure)
+	}
+	return nil, fmt.Errorf("%s is neither Go nor .tri: name a command that tests it, as in --report t27 -- COMMAND %s", s.Path, filePlace)
+}
+
+func (p *Planting) judge(ctx context.Context, r *Report, m *Mutant) (Result, error) {
+	j, err := p.newJudge(ctx, m.Source)
+	if err != nil {
+		return Result{}, err
+	}
+	defer j.Close()
+	clean, err := r.baseline(ctx, j, []*Mutant{m})
 	if err != nil {
 		return Result{}, err
 	}
@@ -92,9 +107,9 @@ func (p *Planting) judge(ctx context.Context, r *Report, o *Source, m *Mutant) (
 	}
 	switch result.Fate {
 	case Killed:
-		err = confirm(ctx, j, o)
+		err = r.recheck(ctx, j)
 	case Survived: // unlike a kill, that does not show that the tests load the file
-		err = j.Survey(ctx, nil)
+		err = j.CheckLoaded(ctx, m.Source)
 	}
 	return result, err
 }

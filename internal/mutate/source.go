@@ -14,9 +14,9 @@ import (
 	"github.com/trigate/trigate/internal/literal"
 )
 
-// A Source is the file that mutants are made of, as it was read.
+// A Source is a file that mutants are made of, as it was read.
 type Source struct {
-	Path   string // as the user gave it
+	Path   string // as the user gave it, or would
 	Abs    string
 	Info   fs.FileInfo
 	Text   string
@@ -24,7 +24,8 @@ type Source struct {
 	lines  []int // the offset at which each starts
 }
 
-func open(path string) (*Source, error) {
+// Open reads the file at path.
+func Open(path string) (*Source, error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
@@ -36,42 +37,45 @@ func open(path string) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	o := NewSource(path, string(data))
-	o.Info = info
-	o.Abs, err = filepath.Abs(path)
-	return o, err
+	s := NewSource(path, string(data))
+	s.Info = info
+	s.Abs, err = filepath.Abs(path)
+	return s, err
 }
 
 // NewSource returns a source that is in no file.
 func NewSource(path, source string) *Source {
-	o := &Source{Path: path, Text: source, digest: digest([]byte(source))}
+	s := &Source{Path: path, Text: source, digest: digest([]byte(source))}
 	text := strings.TrimPrefix(source, literal.BOM)
 	offset := len(source) - len(text)
 	for line := range strings.Lines(text) {
-		o.lines = append(o.lines, offset)
+		s.lines = append(s.lines, offset)
 		offset += len(line)
 	}
-	return o
+	return s
 }
 
 func digest(data []byte) string { return fmt.Sprintf("%x", sha256.Sum256(data)) }
 
+// Name returns the file's path as reports give it.
+func (s *Source) Name() string { return filepath.ToSlash(s.Path) }
+
 // changed reports whether the file is no longer what was read.
-func (o *Source) changed() bool {
-	data, err := os.ReadFile(o.Abs)
-	return err != nil || digest(data) != o.digest
+func (s *Source) changed() bool {
+	data, err := os.ReadFile(s.Abs)
+	return err != nil || digest(data) != s.digest
 }
 
-// LineAt returns the number, from 1, of the line that holds offset.
-func (o *Source) LineAt(offset int) int {
-	after, _ := slices.BinarySearch(o.lines, offset+1)
+// LineAt returns the number, from 1, of the line that contains offset.
+func (s *Source) LineAt(offset int) int {
+	after, _ := slices.BinarySearch(s.lines, offset+1)
 	return after
 }
 
-// line returns where line n starts and ends, without its line ending.
-func (o *Source) line(n int) (start, end int) {
-	start = o.lines[n-1]
-	text, _, _ := strings.Cut(o.Text[start:], "\n")
+// Line returns where line n starts and ends, without its line ending.
+func (s *Source) Line(n int) (start, end int) {
+	start = s.lines[n-1]
+	text, _, _ := strings.Cut(s.Text[start:], "\n")
 	return start, start + len(strings.TrimSuffix(text, "\r"))
 }
 
@@ -79,49 +83,57 @@ func (o *Source) line(n int) (start, end int) {
 type Mutant struct {
 	Line     int    `json:"line"`
 	Column   int    `json:"column"`             // in characters, from 1
-	Operator string `json:"operator,omitempty"` // the kind of change, if Spec made it
+	Operator string `json:"operator,omitempty"` // the kind of change, unless it was planted
 	Function string `json:"function,omitempty"`
 	// Before and After are the lines that it touches, without the last line ending.
 	Before string `json:"before"`
 	After  string `json:"after"`
 
-	// Text replaces the bytes from Start to End.
-	Start int    `json:"-"`
-	End   int    `json:"-"`
-	Text  string `json:"-"`
+	Source *Source `json:"-"`
+	// Shown is the change as people read it, and Edit as it is compiled. An edit may
+	// have more to it, so that no line moves and no name goes unused.
+	Shown Edit `json:"-"`
+	Edit  `json:"-"`
 	// Anchor is the offset of the statement that it is part of, or NoAnchor.
 	Anchor int `json:"-"`
+
+	order int // among the mutants of a campaign
+}
+
+// An Edit replaces the bytes from Start to End by Text.
+type Edit struct {
+	Start, End int
+	Text       string
 }
 
 // NoAnchor is the anchor of code that is in no statement.
 const NoAnchor = -1
 
-// mutant returns the mutant in which text replaces source[start:end].
-func (o *Source) mutant(start, end int, text string) Mutant {
-	line := o.LineAt(start)
-	first, _ := o.line(line)
-	_, last := o.line(o.LineAt(end - 1))
-	lead, rest := o.Text[first:start], o.Text[end:max(end, last)]
-	return Mutant{
+// mutant returns the mutant in which text replaces the bytes from start to end.
+func (s *Source) mutant(start, end int, text string) *Mutant {
+	line := s.LineAt(start)
+	first, _ := s.Line(line)
+	_, last := s.Line(s.LineAt(end - 1))
+	lead, rest := s.Text[first:start], s.Text[end:max(end, last)]
+	edit := Edit{start, end, text}
+	return &Mutant{
 		Line: line, Column: utf8.RuneCountInString(lead) + 1,
-		Before: strings.ReplaceAll(lead+o.Text[start:end]+rest, "\r\n", "\n"),
+		Before: strings.ReplaceAll(lead+s.Text[start:end]+rest, "\r\n", "\n"),
 		After:  strings.ReplaceAll(lead+text+rest, "\r\n", "\n"),
-		Start:  start, End: end, Text: text, Anchor: NoAnchor,
+		Source: s, Shown: edit, Edit: edit, Anchor: NoAnchor,
 	}
 }
 
-// With returns the source with m's change.
-func (o *Source) With(m *Mutant) string { return o.Text[:m.Start] + m.Text + o.Text[m.End:] }
+// What names the kind of change, and the function that it is in.
+func (m *Mutant) What() string { return strings.TrimSuffix(m.Operator+" in "+m.Function, " in ") }
 
-// Above returns the nearest directory at or above dir that has a file of this name, or "".
-func Above(dir, name string) string {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
+// LastLine returns the number of the last line that m touches.
+func (m *Mutant) LastLine() int { return m.Source.LineAt(m.Shown.End - 1) }
+
+// Within returns the bytes of the file from start to end, with m's change.
+func (m *Mutant) Within(start, end int) string {
+	return m.Source.Text[start:m.Start] + m.Text + m.Source.Text[m.End:end]
 }
+
+// Whole returns the file with m's change.
+func (m *Mutant) Whole() string { return m.Within(0, len(m.Source.Text)) }

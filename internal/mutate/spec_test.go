@@ -17,7 +17,7 @@ const twice = `u64 twice(u64 n) { return n * 2 }
 test("twice", fn() { assert_eq(twice(3), 6) })
 `
 
-// write writes files into a new folder, and returns the path of the first.
+// write writes files into a new directory, and returns the path of the first.
 func write(t *testing.T, namesAndTexts ...string) string {
 	t.Helper()
 	dir := t.TempDir()
@@ -36,15 +36,15 @@ func TestChangedOriginalOverridesAPass(t *testing.T) {
 		"edited":    func(path string) error { return os.WriteFile(path, []byte(twice+"\n"), 0o666) },
 		"removed":   os.Remove,
 	} {
-		c := mutate.Campaign{Options: both, File: write(t, "twice.tri", twice)}
+		c, file := mutate.Campaign{Options: both}, write(t, "twice.tri", twice)
 		c.Progress = func(done mutate.Counts, total int) {
 			if done.Total() == total {
-				if err := change(c.File); err != nil {
+				if err := change(file); err != nil {
 					t.Error(err)
 				}
 			}
 		}
-		r := mutate.Spec(t.Context(), c)
+		r := mutate.Spec(t.Context(), c, file)
 		if changed := name != "untouched"; r.Counts.Killed != 2 || r.OriginalChanged != changed || (r.Verdict == verdict.Pass) == changed {
 			t.Errorf("%s: got %+v", name, r)
 		}
@@ -52,15 +52,15 @@ func TestChangedOriginalOverridesAPass(t *testing.T) {
 }
 
 func TestKillsCountOnlyIfTheCleanFileStillPasses(t *testing.T) {
-	c := mutate.Campaign{Options: both, File: write(t, "a/twice.tri", twice, "other_test.tri", "bool main() { return true }"), Jobs: 1}
+	c, file := mutate.Campaign{Options: both}, write(t, "a/twice.tri", twice, "other_test.tri", "bool main() { return true }")
 	c.Progress = func(done mutate.Counts, _ int) {
 		if done.Killed == 1 {
-			if err := os.WriteFile(filepath.Join(c.File, "../../other_test.tri"), []byte("bool main() { return false }"), 0o666); err != nil {
+			if err := os.WriteFile(filepath.Join(file, "../../other_test.tri"), []byte("bool main() { return false }"), 0o666); err != nil {
 				t.Error(err)
 			}
 		}
 	}
-	if r := mutate.Spec(t.Context(), c); r.Verdict != verdict.Fail || !strings.Contains(r.Error, "no longer pass") {
+	if r := mutate.Spec(t.Context(), c, file); r.Verdict != verdict.Fail || !strings.Contains(r.Error, "no longer pass") {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -68,12 +68,12 @@ func TestKillsCountOnlyIfTheCleanFileStillPasses(t *testing.T) {
 func TestInterruptedSpecIsNoPass(t *testing.T) {
 	for killed := range 2 {
 		ctx, cancel := context.WithCancelCause(t.Context())
-		r := mutate.Spec(ctx, mutate.Campaign{Options: both, File: write(t, "twice.tri", twice), Jobs: 1, Progress: func(done mutate.Counts, _ int) {
+		r := mutate.Spec(ctx, mutate.Campaign{Options: both, Progress: func(done mutate.Counts, _ int) {
 			if done.Killed == killed {
 				cancel(errors.New("enough"))
 			}
-		}})
-		if r.Verdict != verdict.Fail || r.Error != "enough" || len(r.Mutants) != killed {
+		}}, write(t, "twice.tri", twice))
+		if r.Verdict != verdict.Fail || r.Error != "enough" || len(r.Mutants) != killed || len(r.Untried) != 2-killed {
 			t.Errorf("after %d kills: got %+v", killed, r)
 		}
 	}
@@ -87,10 +87,10 @@ func TestCaseThatTimesOutByItselfIsHung(t *testing.T) {
 	}
 }
 
-func TestFolderAroundARepositoryIsNoProject(t *testing.T) {
+func TestDirectoryAroundARepositoryIsNoProject(t *testing.T) {
 	for marker, want := range map[string]verdict.Verdict{"a/repo/go.mod": verdict.Pass, "a/repo/.git": verdict.Pass, "go.mod": verdict.Fail} {
 		file := write(t, "a/repo/twice.tri", twice, "stranger_test.tri", "bool main() { return false }", marker, "")
-		if r := mutate.Spec(t.Context(), mutate.Campaign{Options: both, File: file}); r.Verdict != want {
+		if r := mutate.Spec(t.Context(), mutate.Campaign{Options: both}, file); r.Verdict != want {
 			t.Errorf("with %s: got %+v, want a %v", marker, r, want)
 		}
 	}
@@ -100,7 +100,7 @@ func TestFolderAroundARepositoryIsNoProject(t *testing.T) {
 func BenchmarkSpec(b *testing.B) {
 	mutants := 0
 	for b.Loop() {
-		r := mutate.Spec(b.Context(), mutate.Campaign{Options: both, File: "../../testdata/shop/a/price.tri"})
+		r := mutate.Spec(b.Context(), mutate.Campaign{Options: both}, "../../testdata/shop/a/price.tri")
 		if r.Error != "" || r.Counts.Killed == 0 {
 			b.Fatalf("got %+v", r)
 		}

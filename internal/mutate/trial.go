@@ -12,7 +12,7 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A Trial is one run of the tests against one version of the file.
+// A Trial is what the tests made of one version of the code.
 type Trial struct {
 	Verdict verdict.Verdict
 	Cause   string // why it is no pass, in a line
@@ -20,10 +20,11 @@ type Trial struct {
 	// Fate is set if no test's verdict decides it.
 	Fate     Fate
 	TimedOut bool
-	faulty   bool   // its report is cut short, or at odds with itself
-	Tests    []Test // those that ran and passed, or went wrong by themselves
-	Passed   int    // a report need not name them
-	Elapsed  time.Duration
+	Tests    []Test   // those that ran and passed, or went wrong by themselves
+	Passed   int      // a report need not name them
+	Notes    []string // what the user should know about a baseline
+
+	faulty bool // its report is cut short, or at odds with itself
 }
 
 // A Test is one test of a trial.
@@ -41,8 +42,14 @@ func (t Test) Path() string {
 	return t.Package + "/" + t.Name
 }
 
-// newTrial reads the report of a command that ended with this status.
-func newTrial(r *report.Result, status int) *Trial {
+// Top returns the name of the top-level test that t is, or is a subtest of.
+func (t Test) Top() string {
+	top, _, _ := strings.Cut(t.Name, "/")
+	return top
+}
+
+// NewTrial reads the report of a command that ended with this status.
+func NewTrial(r *report.Result, status int) *Trial {
 	t := &Trial{Output: r.Output, Passed: r.Totals.Pass, faulty: r.Faulty}
 	t.Verdict, t.Cause = r.WithExit(status)
 	if r.Blocked {
@@ -63,6 +70,7 @@ func newTrial(r *report.Result, status int) *Trial {
 // NoCompile is the cause of most trials that are unviable.
 const NoCompile = "it does not compile"
 
+// HungTrial returns the trial of tests that were ended for crossing a bound.
 func HungTrial(cause error) *Trial {
 	return &Trial{Fate: Hung, Cause: cause.Error(), TimedOut: errors.As(cause, new(TimeoutError))}
 }
@@ -85,22 +93,64 @@ func (t *Trial) with(v verdict.Verdict) []Test {
 // Killers returns the tests that failed. A parent's own failure counts only if
 // there is no other, for the mutant has not survived it.
 func (t *Trial) Killers() []Test {
+	if t.Fate != "" {
+		return nil
+	}
 	failed := t.with(verdict.Fail)
-	if leaves := slices.DeleteFunc(slices.Clone(failed), func(each Test) bool { return each.Parent }); len(leaves) > 0 {
+	leaves := slices.DeleteFunc(slices.Clone(failed), func(each Test) bool { return each.Parent })
+	if len(leaves) > 0 {
 		return leaves
 	}
 	return failed
 }
 
-// explanation says why t is no pass.
-func (t *Trial) explanation() string { return strings.TrimSpace(t.Cause + "\n" + t.Output) }
+// Decided reports whether the mutant did not survive t.
+func (t *Trial) Decided() bool { return t.Fate != "" || len(t.Killers()) > 0 }
+
+// Confirm returns t with only those failures that happened again in a second trial
+// of the same mutant. If that one gave no verdicts, it is the result.
+func (t *Trial) Confirm(again *Trial) *Trial {
+	if again.Fate != "" {
+		return again
+	}
+	verdicts, failedTops := map[string]verdict.Verdict{}, map[[2]string]bool{}
+	for _, each := range again.Tests {
+		// Of several runs of one test, the worst counts.
+		if earlier, ran := verdicts[each.Path()]; !ran || each.Verdict < earlier {
+			verdicts[each.Path()] = each.Verdict
+		}
+		if each.Verdict == verdict.Fail {
+			failedTops[[2]string{each.Package, each.Top()}] = true
+		}
+	}
+	confirmed := *t
+	confirmed.Tests = slices.Clone(t.Tests)
+	var flaky []string
+	for i, each := range confirmed.Tests {
+		second, ran := verdicts[each.Path()]
+		// Subtests in random order, or with random names, need not come up again
+		// before a sibling ends the run. Their top-level test then speaks for them.
+		failedAgain := ran && second == verdict.Fail || !ran && failedTops[[2]string{each.Package, each.Top()}]
+		if each.Verdict == verdict.Fail && !failedAgain {
+			confirmed.Tests[i].Verdict = verdict.Pass
+			flaky = append(flaky, each.Name)
+		}
+	}
+	if !confirmed.Decided() {
+		confirmed.Cause = "a failure that does not repeat is no kill: " + few(flaky)
+	}
+	return &confirmed
+}
+
+// Explanation says why t is no pass.
+func (t *Trial) Explanation() string { return strings.TrimSpace(t.Cause + "\n" + t.Output) }
 
 // result returns the fate of m, whose trial t is.
 func (t *Trial) result(m *Mutant, names *roster) Result {
-	r := Result{Mutant: *m, Fate: t.Fate}
+	r := Result{Mutant: m, Fate: t.Fate}
 	switch killers, held := t.Killers(), t.with(verdict.Hold); {
 	case t.Fate != "":
-		r.Detail = t.explanation()
+		r.Detail = t.Explanation()
 	case len(killers) > 0:
 		r.Fate, r.KilledBy = Killed, names.of(killers)
 	case len(held) > 0:

@@ -1,185 +1,246 @@
 package golang
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
+	"strconv"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/mutate/treecopy"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A goJudge runs go test with the mutant as an overlay.
-type goJudge struct {
-	*mutate.Source
+// A judge runs test binaries against the mutants of one module or workspace.
+type judge struct {
 	mutate.Options
-	depth mutate.Depth
-	build *goBuild
+	*module
+	depth    mutate.Depth
+	fileOf   map[*mutate.Source]*file
+	packages []*testPackage
+	sites    map[*mutate.Mutant]site
 
-	dependents []string      // the packages that a change to an export could break
-	taken      time.Duration // by the slowest tests so far
-	reach      goReach       // nil until a survey has shown it
+	tree   *treecopy.Tree // nil before the baseline
+	idle   chan *worker
+	unmade chan int // the numbers of the workers that may yet be made
+
+	// What the baseline settles. Without switches, nothing is known of what tests reach.
+	switched   map[*file]*switchedFile
+	model      *build
+	needsStack bool // the tests do not pass with baselineStack
+	reach      map[switchID][]*test
+
+	history      history
+	dependentsOf sync.Map // of each package's directory, a func() ([]string, error)
 }
 
-// NewJudge returns a judge that runs go test.
-func (Language) NewJudge(ctx context.Context, o *mutate.Source, opts mutate.Options, d mutate.Depth) (mutate.Judge, error) {
-	build, err := newGoBuild(ctx, o, opts.Packages)
+// Endless recursion fills a gigabyte of stack before Go ends it, which takes far
+// longer than the time-out. So if the tests pass with the first of these stacks, a
+// switched mutant gets the second, and after an overflow the third.
+const (
+	baselineStack = 1 << 20
+	mutantStack   = 4 << 20
+	deepStack     = 64 << 20
+)
+
+// NewJudge returns a judge that runs the tests that go test would.
+func (Language) NewJudge(ctx context.Context, sources []*mutate.Source, opts mutate.Options, d mutate.Depth) (mutate.Judge, error) {
+	m, err := loadModule(ctx, sources, opts.Packages)
 	if err != nil {
 		return nil, err
 	}
-	dependents, err := build.dependents(ctx)
-	return &goJudge{Source: o, Options: opts, depth: d, build: build, dependents: dependents}, err
+	j := &judge{Options: opts, module: m, depth: d, fileOf: map[*mutate.Source]*file{}, sites: map[*mutate.Mutant]site{}}
+	for _, f := range m.files {
+		j.fileOf[f.Source] = f
+	}
+	for _, p := range m.tested {
+		j.packages = append(j.packages, newTestPackage(p))
+	}
+	j.Jobs = min(j.Jobs, treecopy.MostCopies)
+	j.idle, j.unmade = make(chan *worker, j.Jobs), make(chan int, j.Jobs)
+	for number := range j.Jobs {
+		j.unmade <- number
+	}
+	return j, nil
 }
 
-// A goRun is one version of the file and what to do with it.
-type goRun struct {
-	source        string
-	compile, test []string      // packages
-	flags         []string      // of go test
-	timeout       time.Duration // 0 for none
-	drawn         bool          // the time-out grows with the time to compile
+func (j *judge) Close() {
+	if j.tree != nil {
+		j.tree.Remove()
+	}
 }
 
-func (j *goJudge) Baseline(ctx context.Context) (*mutate.Trial, error) { return j.measure(ctx, j.Text) }
+func (j *judge) Baseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate.Trial, error) {
+	cfg, err := j.treeConfig(ctx)
+	if err != nil {
+		return nil, err
+	}
+	j.tree, err = treecopy.New(ctx, cfg)
+	if err != nil {
+		return nil, err
+	}
+	if j.BuildEach {
+		clear(j.sites)
+	}
+	switched, err := j.switchedBaseline(ctx, mutants)
+	switch {
+	case err != nil:
+		return nil, err
+	case switched.Verdict == verdict.Pass:
+		return switched, j.surveyTests(ctx)
+	case switched.Verdict == verdict.Hold, switched.Fate == mutate.Hung:
+		return switched, nil
+	}
+	return j.plainBaseline(ctx, switched)
+}
 
-// measure runs every test against source, and notes how long that takes.
-func (j *goJudge) measure(ctx context.Context, source string) (*mutate.Trial, error) {
-	t, err := j.run(ctx, goRun{source: source, test: j.build.patterns, flags: []string{"-failfast=false"}, timeout: j.Timeout})
-	if err == nil {
-		j.taken = max(j.taken, t.Elapsed)
+// switchedBaseline builds the tests with every mutant in them, and runs them with none on.
+func (j *judge) switchedBaseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate.Trial, error) {
+	for {
+		if err := j.switchFiles(mutants); err != nil {
+			return &mutate.Trial{Fate: mutate.Unviable, Cause: err.Error()}, nil
+		}
+		var refusal goError
+		err := j.buildModel(ctx)
+		if err == nil {
+			break
+		}
+		if !errors.As(err, &refusal) {
+			return nil, err
+		}
+		if !j.dropRefusedSites(refusal) {
+			return j.refused(refusal), nil
+		}
+	}
+	t, err := j.surveyPackages(ctx)
+	if err == nil && t.Verdict == verdict.Fail && j.stackOverflowed() {
+		j.needsStack = true
+		return j.surveyPackages(ctx)
 	}
 	return t, err
 }
 
-func (j *goJudge) Survey(ctx context.Context, mutants []mutate.Mutant) error {
-	log, err := os.CreateTemp("", "tri-reach-")
-	if err != nil {
-		return err
+// plainBaseline runs the tests on the code as it is, after they have failed with
+// the switches in it. If they pass now, they may count allocations, for instance.
+func (j *judge) plainBaseline(ctx context.Context, switched *mutate.Trial) (*mutate.Trial, error) {
+	// A failure that goes away by itself is a flaky test, and not the switches' doing.
+	if switched.Fate == "" {
+		again, err := j.Recheck(ctx)
+		if err != nil || !switched.Confirm(again).Decided() {
+			return switched, err
+		}
 	}
-	defer func() { _ = os.Remove(log.Name()) }()
-	path, err := filepath.Abs(log.Name())
-	if err = errors.Join(err, log.Close()); err != nil {
-		return err
+	j.switched = nil
+	clear(j.sites)
+	var refusal goError
+	if err := j.buildModel(ctx); errors.As(err, &refusal) {
+		return j.refused(refusal), nil
+	} else if err != nil {
+		return nil, err
 	}
-	source, err := withProbes(j.Source, mutants, path)
-	if err != nil {
-		return err
+	plain, err := j.surveyPackages(ctx)
+	if err == nil && j.depth == mutate.FirstFailure {
+		plain.Notes = []string{"each Go mutant was built alone, which is slow, because the tests pass only without the switches: " + switched.Cause}
 	}
-	t, err := j.measure(ctx, source)
-	if err != nil {
-		return err
+	return plain, err
+}
+
+func (j *judge) refused(refusal goError) *mutate.Trial {
+	return &mutate.Trial{Fate: mutate.Unviable, Cause: mutate.NoCompile, Output: j.compilerErrors(refusal)}
+}
+
+func (j *judge) switchFiles(mutants []*mutate.Mutant) (err error) {
+	byFile := map[*file][]*mutate.Mutant{}
+	for _, m := range mutants {
+		f := j.fileOf[m.Source]
+		byFile[f] = append(byFile[f], m)
 	}
-	data, err := os.ReadFile(path)
-	switch {
-	case err != nil:
-		return err
-	case len(data) == 0 && t.Verdict == verdict.Pass:
-		return fmt.Errorf("%s is not in the build of any test of %s, so a mutant of it would never run: see --pkg",
-			j.Path, strings.Join(j.build.patterns, " "))
-	case t.Verdict == verdict.Pass: // else the probes have upset a test, and show nothing
-		j.reach = readProbes(string(data))
+	j.switched = map[*file]*switchedFile{}
+	for f, own := range byFile {
+		j.switched[f], err = switchFile(f, own, j.sites)
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (j *goJudge) Reaches(m *mutate.Mutant) bool { return j.reach == nil || len(j.reach[m.Anchor]) > 0 }
-
-func (j *goJudge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
-	run := goRun{
-		source: j.With(m), compile: j.build.owners, test: j.build.patterns,
-		// The tests get no deadline: one that gave up just before it would seem to kill.
-		flags:   []string{"-timeout=0", fmt.Sprint("-failfast=", j.depth == mutate.FirstFailure)},
-		timeout: cmp.Or(j.Timeout, mutate.Allowance(j.taken)), drawn: j.Timeout == 0,
+func (j *judge) switchedTexts(w *worker) map[*file]string {
+	texts := map[*file]string{}
+	for f, s := range j.switched {
+		texts[f] = s.source(w.Dir)
 	}
-	// If only test binaries run the statement, the other packages need no run, and
-	// go test itself tells of a mutant that does not compile.
-	if folders := j.reach[m.Anchor]; len(folders) > 0 && !slices.ContainsFunc(folders, func(dir string) bool { return dir == "" || !j.build.folders[dir] }) {
-		run.compile, run.test = nil, folders
-	}
-	// Outside a statement it may change what the package exports, a constant for one.
-	if m.Anchor == mutate.NoAnchor {
-		run.compile = slices.Concat(j.build.owners, j.dependents)
-	}
-	t, err := j.run(ctx, run)
-	if err != nil || !t.TimedOut || !run.drawn || j.depth == mutate.EveryFailure {
-		return t, err
-	}
-	// A hung mutant does not fail a campaign, so a busy machine could hide a
-	// survivor. The original shows how fast it is just now, for a second try.
-	clean, err := j.run(ctx, goRun{source: j.Text, test: run.test})
-	if err != nil {
-		return nil, err
-	}
-	run.timeout = mutate.Allowance(max(j.taken, clean.Elapsed))
-	return j.run(ctx, run)
+	return texts
 }
 
-func (j *goJudge) run(ctx context.Context, run goRun) (*mutate.Trial, error) {
-	s, err := mutate.NewScratch(j.Source, run.source)
+// buildModel builds every test binary, for the other workers to copy.
+func (j *judge) buildModel(ctx context.Context) error {
+	w, err := j.acquire(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer s.Remove()
-	env, err := j.build.overlay(s)
-	if err != nil {
-		return nil, err
+	defer j.release(w)
+	j.model, err = w.newBuild("clean", j.switchedTexts(w))
+	if err == nil {
+		err = w.Restore()
 	}
-	// In a build that a test makes itself, a compiler's error would look like a kill.
-	if len(run.compile) > 0 {
-		start := time.Now()
-		_, err := j.build.output(ctx, env, append([]string{"list", "-export"}, run.compile...)...)
-		if refusal := goError(""); errors.As(err, &refusal) {
-			return &mutate.Trial{Fate: mutate.Unviable, Cause: mutate.NoCompile, Output: j.compilerErrors(s, string(refusal))}, nil
-		} else if err != nil {
-			return nil, err
+	if err == nil {
+		err = j.model.compile(ctx, j.packages)
+	}
+	if err != nil || j.switched == nil {
+		return err
+	}
+	// A program that a test builds must compile too, and an error there would name no site.
+	var programs []string
+	for f := range j.switched {
+		for _, owner := range f.owners {
+			if !hasPackage(j.tested, owner) {
+				programs = append(programs, owner.ImportPath)
+			}
 		}
-		if run.drawn {
-			run.timeout += 5 * time.Since(start)
-		}
 	}
-	return j.test(ctx, s, env, run)
+	return j.model.compileOnly(ctx, distinct(programs))
 }
 
-func (j *goJudge) test(ctx context.Context, s *mutate.Scratch, env []string, run goRun) (*mutate.Trial, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	w := newGoWatch(run.timeout, cancel)
-	// A cached result knows nothing of an overlay that only a test's own build reads.
-	spec := j.build.command(env, slices.Concat([]string{"test", "-json", "-count=1", "-vet=off"}, run.flags, run.test)...)
-	spec.Stdout, spec.MemoryCeiling = w, j.MemoryCeiling
-	t, err := mutate.RunTests(ctx, spec, report.GoTestJSON)
-	w.stop()
+// dropRefusedSites has the mutants built alone whose switches are on a line that
+// the compiler has refused, and reports whether there were any.
+func (j *judge) dropRefusedSites(refusal goError) (dropped bool) {
+	for _, match := range errorPlace.FindAllStringSubmatch(string(refusal), -1) {
+		s := j.switched[j.overlaidAs(match[1])]
+		if s == nil {
+			continue
+		}
+		line, _ := strconv.Atoi(match[2])
+		for m := range s.ids {
+			if at := j.sites[m]; at.form != noSwitch && s.LineAt(at.start) <= line && line <= s.LineAt(at.end) {
+				delete(j.sites, m)
+				dropped = true
+			}
+		}
+	}
+	return dropped
+}
+
+func (j *judge) CheckLoaded(_ context.Context, s *mutate.Source) error {
+	if j.switched == nil || len(j.reach[switchID{j.fileOf[s].number, 0}]) > 0 {
+		return nil
+	}
+	return fmt.Errorf("%s is not in the build of any test of %s, so a mutant of it would never run: see --pkg", s.Path, strings.Join(j.patterns, " "))
+}
+
+func (j *judge) Recheck(ctx context.Context) (*mutate.Trial, error) {
+	results := make([]*result, len(j.packages))
+	err := j.inParallel(ctx, len(results), func(ctx context.Context, w *worker, i int) error {
+		clean, err := w.cleanBuild()
+		if err == nil {
+			results[i], err = w.run(ctx, run{build: clean, batch: j.packages[i].all(), limits: limits{wall: j.Timeout}})
+		}
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	switch t.Elapsed = w.longest; {
-	case t.Fate == mutate.Unviable:
-		t.Cause, t.Output = mutate.NoCompile, j.compilerErrors(s, t.Output)
-	case t.Fate != "" || t.Verdict != verdict.Fail || len(t.Killers()) > 0:
-	case !w.started:
-		return nil, fmt.Errorf("go test did not run: %s", strings.TrimSpace(t.Output))
-	default: // as when an init function panics
-		for _, name := range w.failed {
-			t.Tests = append(t.Tests, mutate.Test{Name: name, Parent: true})
-		}
-	}
-	return t, nil
-}
-
-// compilerErrors returns the errors in a build's output, with the original's name
-// in place of the copy's, which the go command may have made relative.
-func (j *goJudge) compilerErrors(s *mutate.Scratch, output string) string {
-	copied := filepath.Join(filepath.Base(s.Dir), "copy", filepath.Base(s.Copy))
-	output = regexp.MustCompile(`(?m)^.*`+regexp.QuoteMeta(copied)).ReplaceAllLiteralString(output, j.Path)
-	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(output)), func(line string) bool {
-		return strings.HasPrefix(line, "# ") || strings.HasPrefix(line, "FAIL\t")
-	}), "")
+	return trialOf(results...), nil
 }

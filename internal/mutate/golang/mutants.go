@@ -2,65 +2,153 @@ package golang
 
 import (
 	"go/ast"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/internal/mutate"
 )
 
-func parseGo(o *mutate.Source) (*ast.File, error) {
-	return parser.ParseFile(token.NewFileSet(), o.Path, o.Text, parser.SkipObjectResolution)
-}
-
 // Collect makes the mutants of a Go file.
-func (Language) Collect(b *mutate.Collector) error {
-	file, err := parseGo(b.Source)
+func (Language) Collect(c *mutate.Collector) error {
+	x, err := parse(token.NewFileSet(), c.Source)
 	if err == nil {
-		ast.Walk(goVisitor{Collector: b, base: file.FileStart, zeroNames: goZeroNames(file), at: mutate.Site{Anchor: mutate.NoAnchor}}, file)
+		ast.Walk(visitor{Collector: c, syntax: x, zeroNames: zeroNames(x.tree), at: mutate.Site{Anchor: mutate.NoAnchor}}, x.tree)
 	}
 	return err
 }
 
-// A goVisitor makes the mutants of a Go syntax tree. Each is written so that it
+// A visitor makes the mutants of a Go syntax tree. Each is written so that it
 // leaves no variable or import unused, and no line moves.
-type goVisitor struct {
+type visitor struct {
 	*mutate.Collector
-	base      token.Pos
+	*syntax
 	zeroNames []string
-	at        mutate.Site
-	parent    ast.Node
+
+	// The rest says where the walk is. Each node's children get a copy.
+	at           mutate.Site
+	parent       ast.Node
+	returnsError bool // the innermost function's last result is an error
+	inConstant   bool
 }
 
-func (v goVisitor) offset(pos token.Pos) int { return int(pos - v.base) }
-
-func (v goVisitor) Visit(n ast.Node) ast.Visitor {
+func (v visitor) Visit(n ast.Node) ast.Visitor {
 	if isListed(n, v.parent) {
-		v.at.Anchor = v.offset(n.Pos())
+		v.at.Anchor = v.start(n)
 	}
 	switch n := n.(type) {
-	case *ast.TypeSpec, *ast.FuncType, *ast.InterfaceType, *ast.ArrayType:
+	case *ast.ImportSpec, *ast.TypeSpec, *ast.FuncType, *ast.InterfaceType, *ast.ArrayType, *ast.StructType:
 		return nil
 	case *ast.FuncDecl:
-		v.at.Function, v.at.Zeros = goFunctionName(n), goZeros(n.Type)
+		v.at.Function, v.at.Zeros, v.returnsError = functionName(n), zeros(n.Type), returnsError(n.Type)
 		v.Functions = append(v.Functions, v.at.Function)
 	case *ast.FuncLit:
-		v.at.Zeros = goZeros(n.Type)
-	case *ast.BinaryExpr:
-		v.Binary(v.at, v.operand(n.X), n.Op.String(), v.offset(n.OpPos), v.operand(n.Y))
-	case *ast.AssignStmt:
-		v.Binary(v.at, mutate.Operand{}, n.Tok.String(), v.offset(n.TokPos), v.operand(n.Rhs[0]))
-	case *ast.IncDecStmt:
-		v.step(n)
-	case *ast.IfStmt:
-		v.guard(n)
-	case *ast.ReturnStmt:
-		v.zero(n)
+		v.at.Zeros, v.returnsError = zeros(n.Type), returnsError(n.Type)
+	case *ast.GenDecl:
+		v.inConstant = n.Tok == token.CONST
+	case *ast.ValueSpec:
+		if v.inConstant {
+			v.constant(n)
+			return nil
+		}
+	case ast.Expr:
+		v.expression(n)
+	case ast.Stmt:
+		v.statement(n)
 	}
 	v.parent = n
 	return v
+}
+
+// replace makes the mutant in which text stands for n.
+func (v visitor) replace(operator string, n ast.Node, text string) *mutate.Mutant {
+	return v.Add(v.at, operator, v.start(n), v.end(n), text)
+}
+
+func (v visitor) expression(e ast.Expr) {
+	switch e := e.(type) {
+	case *ast.BinaryExpr:
+		v.Binary(v.at, v.operand(e.X), e.Op.String(), v.offset(e.OpPos), v.operand(e.Y))
+	case *ast.UnaryExpr:
+		if e.Op == token.NOT {
+			v.dropNot(e)
+		}
+	case *ast.BasicLit, *ast.Ident:
+		if !v.inConstant && !isCapacity(e, v.parent) {
+			v.literal(e)
+		}
+	}
+}
+
+func (v visitor) dropNot(e *ast.UnaryExpr) {
+	start, text := v.start(e), ""
+	if before := v.Text[start-1]; 'a' <= before && before <= 'z' {
+		text = " " // or the operand would join a keyword, as in return!ok
+	}
+	v.Add(v.at, mutate.DropNot, start, start+1, text)
+}
+
+func (v visitor) statement(s ast.Stmt) {
+	switch s := s.(type) {
+	case *ast.AssignStmt:
+		v.Binary(v.at, mutate.Operand{}, s.Tok.String(), v.offset(s.TokPos), v.operand(s.Rhs[0]))
+		if s.Tok != token.DEFINE && !onlyUsesNames(s) {
+			v.remove(s)
+		}
+	case *ast.ExprStmt, *ast.SendStmt, *ast.GoStmt, *ast.DeferStmt:
+		v.remove(s)
+	case *ast.IncDecStmt:
+		v.step(s)
+	case *ast.BranchStmt:
+		if other := mutate.Swap(s.Tok.String(), "break", "continue"); other != "" {
+			v.Add(v.at, mutate.SwapBranch, v.start(s), v.start(s)+len(s.Tok.String()), other)
+		}
+	case *ast.IfStmt:
+		never := mutate.ForceCondition
+		if s.Else == nil {
+			never = mutate.DropGuard
+		}
+		v.force(never, s.Cond, "false &&")
+		v.force(mutate.ForceCondition, s.Cond, "true ||")
+	case *ast.ForStmt:
+		// A loop that is forced to go on never ends, whatever the tests are like.
+		v.force(mutate.ForceCondition, s.Cond, "false &&")
+	case *ast.SwitchStmt:
+		if s.Tag == nil {
+			v.forceCases(s)
+		}
+	case *ast.ReturnStmt:
+		v.zero(s)
+		v.nilError(s)
+	}
+}
+
+// onlyUsesNames reports whether s is like _ = x, which does nothing.
+func onlyUsesNames(s *ast.AssignStmt) bool {
+	_, isName := s.Rhs[0].(*ast.Ident)
+	return len(s.Lhs) == 1 && isName && types.ExprString(s.Lhs[0]) == "_"
+}
+
+func (v visitor) remove(s ast.Stmt) {
+	if _, isLabeled := v.parent.(*ast.LabeledStmt); isLabeled || isListed(s, v.parent) {
+		v.replace(mutate.RemoveStatement, s, "").Text = "if false { " + v.text(s) + " }"
+	}
+}
+
+// force decides a condition in advance. It stays, to keep its names in use.
+func (v visitor) force(operator string, cond ast.Expr, decision string) {
+	if cond != nil {
+		v.replace(operator, cond, decision+" ("+v.text(cond)+")")
+	}
+}
+
+func (v visitor) forceCases(s *ast.SwitchStmt) {
+	for _, clause := range s.Body.List {
+		for _, cond := range clause.(*ast.CaseClause).List {
+			v.force(mutate.ForceCondition, cond, "false &&")
+			v.force(mutate.ForceCondition, cond, "true ||")
+		}
+	}
 }
 
 // isListed reports whether n is a statement before which another could stand,
@@ -80,7 +168,7 @@ func isListed(n, parent ast.Node) bool {
 	return false
 }
 
-func (v goVisitor) operand(e ast.Expr) mutate.Operand {
+func (v visitor) operand(e ast.Expr) mutate.Operand {
 	o := mutate.Operand{Start: v.offset(e.Pos())}
 	switch e := e.(type) {
 	case *ast.BasicLit:
@@ -91,7 +179,7 @@ func (v goVisitor) operand(e ast.Expr) mutate.Operand {
 	return o
 }
 
-func (v goVisitor) step(s *ast.IncDecStmt) {
+func (v visitor) step(s *ast.IncDecStmt) {
 	// Without its step a loop never ends, whatever the tests are like.
 	if loop, ok := v.parent.(*ast.ForStmt); ok && loop.Post == s {
 		return
@@ -101,89 +189,8 @@ func (v goVisitor) step(s *ast.IncDecStmt) {
 	v.Add(v.at, mutate.DropStep, start, start+len(op), " += 0")
 }
 
-func (v goVisitor) guard(s *ast.IfStmt) {
-	if s.Else == nil {
-		start := v.offset(s.Cond.Pos())
-		cond := strings.TrimRight(v.Text[start:v.offset(s.Body.Lbrace)], " \t")
-		v.Add(v.at, mutate.DropGuard, start, start+len(cond), "false && ("+cond+")")
-	}
-}
-
-func (v goVisitor) zero(s *ast.ReturnStmt) {
-	if len(v.at.Zeros) == 0 || !slices.ContainsFunc(s.Results, func(e ast.Expr) bool { return !v.isZero(e) }) {
-		return
-	}
-	start, end := v.offset(s.Pos()), v.offset(s.End())
-	m := v.Add(v.at, mutate.ReturnZero, start, end, "return "+strings.Join(v.at.Zeros, ", "))
-	m.Text += "; " + v.Text[start:end] // never runs, but keeps its names in use
-}
-
-// isZero reports whether e is plainly the zero value of a result.
-func (v goVisitor) isZero(e ast.Expr) bool {
-	if empty, ok := e.(*ast.CompositeLit); ok && len(empty.Elts) == 0 && empty.Type != nil {
-		return slices.Contains(v.at.Zeros, "*new("+types.ExprString(empty.Type)+")")
-	}
-	return slices.Contains(v.zeroNames, types.ExprString(e))
-}
-
-// goZeroNames returns the spellings of zero, with the file's constants that are one.
-func goZeroNames(file *ast.File) []string {
-	names := []string{"0", "0.0", `""`, "false", "nil"}
-	for _, decl := range file.Decls {
-		group, ok := decl.(*ast.GenDecl)
-		if !ok || group.Tok != token.CONST {
-			continue
-		}
-		for i, spec := range group.Specs {
-			if constant := spec.(*ast.ValueSpec); len(constant.Values) > 0 {
-				if value := types.ExprString(constant.Values[0]); slices.Contains(names, value) || i == 0 && value == "iota" {
-					names = append(names, constant.Names[0].Name)
-				}
-			}
-		}
-	}
-	return names
-}
-
-func goZeros(fn *ast.FuncType) (zeros []string) {
-	if fn.Results == nil {
-		return nil
-	}
-	for _, field := range fn.Results.List {
-		zeros = append(zeros, slices.Repeat([]string{goZero(field.Type)}, max(1, len(field.Names)))...)
-	}
-	return zeros
-}
-
-// goZero spells the zero value of a type, of which only the syntax is known.
-func goZero(t ast.Expr) string {
-	name := types.ExprString(t)
-	switch t := t.(type) {
-	case *ast.StarExpr, *ast.MapType, *ast.FuncType, *ast.ChanType, *ast.InterfaceType:
-		return "nil"
-	case *ast.ArrayType:
-		if t.Len == nil {
-			return "nil"
-		}
-	}
-	predeclared, ok := types.Universe.Lookup(name).(*types.TypeName)
-	if !ok {
-		return "*new(" + name + ")"
-	}
-	switch basic, _ := predeclared.Type().(*types.Basic); {
-	case basic == nil:
-		return "nil"
-	case basic.Kind() == types.String:
-		return `""`
-	case basic.Kind() == types.Bool:
-		return "false"
-	default:
-		return "0"
-	}
-}
-
-// goFunctionName returns NAME, or TYPE.NAME for a method.
-func goFunctionName(fn *ast.FuncDecl) string {
+// functionName returns NAME, or TYPE.NAME for a method.
+func functionName(fn *ast.FuncDecl) string {
 	if fn.Recv == nil || len(fn.Recv.List) == 0 {
 		return fn.Name.Name
 	}

@@ -3,211 +3,248 @@ package tri
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/trigate/trigate/internal/engine"
-	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/runner"
 	embedded "github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A triJudge runs .tri tests in this process, one case after another.
-type triJudge struct {
-	*mutate.Source
+// A judge runs .tri tests in this process, one case after another. They need no copy
+// of the tree, since the language cannot write a file.
+type judge struct {
 	mutate.Options
 	depth  mutate.Depth
-	suites []engine.Config
-	paths  []string // by which the runtime may know the file
+	files  map[*mutate.Source]*file
+	suites []engine.Config // of all the files, each once
+	pace   pace
 
-	pace pace
-	ran  map[int]bool // of each line that coverage knows, whether a test runs it
+	lastKiller sync.Map // by function, the *caseFile that has killed its latest mutant
 }
 
-// A pace has the time that each case has taken, by its test's path.
-type pace map[string]time.Duration
+// A file is one that is mutated.
+type file struct {
+	*mutate.Source
+	suites []engine.Config
+	paths  []string // by which the runtime may know it
+
+	// The case files that run each line as a module's, and those that are the file
+	// itself, which coverage does not see.
+	reach map[int][]*caseFile
+	own   []*caseFile
+}
+
+// A caseFile is a suite that is narrowed to one file.
+type caseFile struct {
+	engine.Config
+	taken time.Duration
+}
+
+// A function is a key of lastKiller.
+type function struct {
+	source *mutate.Source
+	name   string
+}
 
 // NewJudge returns a judge that runs the tests in this process.
-func (Language) NewJudge(_ context.Context, o *mutate.Source, opts mutate.Options, d mutate.Depth) (mutate.Judge, error) {
-	suites, err := triSuites(o, opts.Packages)
-	if err != nil {
-		return nil, err
+func (Language) NewJudge(_ context.Context, sources []*mutate.Source, opts mutate.Options, d mutate.Depth) (mutate.Judge, error) {
+	j := &judge{Options: opts, depth: d, files: map[*mutate.Source]*file{}}
+	for _, s := range sources {
+		suites, err := suitesOf(s, opts.Packages)
+		if err != nil {
+			return nil, err
+		}
+		resolved, err := filepath.EvalSymlinks(s.Abs)
+		if err != nil {
+			return nil, err
+		}
+		j.files[s] = &file{Source: s, suites: suites, paths: []string{s.Abs, resolved}, reach: map[int][]*caseFile{}}
+		for _, suite := range suites {
+			if !hasSuite(j.suites, suite) {
+				j.suites = append(j.suites, suite)
+			}
+		}
 	}
-	resolved, err := filepath.EvalSymlinks(o.Abs)
-	return &triJudge{Source: o, Options: opts, depth: d, suites: suites, paths: []string{o.Abs, resolved}}, err
+	return j, nil
 }
 
-func (j *triJudge) Baseline(ctx context.Context) (*mutate.Trial, error) {
-	run := triRun{source: j.Text, depth: mutate.EveryFailure, cover: embedded.NewCoverage()}
-	t, err := j.run(ctx, &run)
-	j.pace, j.ran = run.taken, map[int]bool{}
-	for _, file := range run.cover.Files() {
-		// A link may have led the tests to the file by another path.
-		if info, err := os.Stat(file.Path); err != nil || !os.SameFile(info, j.Info) {
+func hasSuite(suites []engine.Config, s engine.Config) bool {
+	return slices.ContainsFunc(suites, func(each engine.Config) bool { return keyOf(each) == keyOf(s) })
+}
+
+func (*judge) Close() {}
+
+// Viable drops nothing: to try a mutant costs no more than to check it.
+func (*judge) Viable(_ context.Context, all []*mutate.Mutant) ([]*mutate.Mutant, error) {
+	return all, nil
+}
+
+func (j *judge) Recheck(ctx context.Context) (*mutate.Trial, error) {
+	return j.run(ctx, &run{suites: j.suites, depth: mutate.EveryFailure})
+}
+
+func (j *judge) Baseline(ctx context.Context, _ []*mutate.Mutant) (*mutate.Trial, error) {
+	all := run{suites: j.suites, depth: mutate.EveryFailure}
+	t, err := j.run(ctx, &all)
+	if err != nil || t.Verdict != verdict.Pass {
+		return t, err
+	}
+	j.pace = all.taken
+	for _, suite := range j.suites {
+		for _, path := range slices.Compact(all.caseFiles[keyOf(suite)]) {
+			if err := j.survey(ctx, suite, path); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return t, nil
+}
+
+// survey learns which lines the cases of one file of a suite reach.
+func (j *judge) survey(ctx context.Context, suite engine.Config, path string) error {
+	cases := &caseFile{Config: suite}
+	cases.File = path
+	r := run{suites: []engine.Config{cases.Config}, depth: mutate.EveryFailure, cover: embedded.NewCoverage()}
+	if _, err := j.run(ctx, &r); err != nil {
+		return err
+	}
+	for _, taken := range r.taken {
+		cases.taken += taken
+	}
+	if f := j.fileAt(filepath.Join(suite.Dir, path)); f != nil && hasSuite(f.suites, suite) {
+		f.own = append(f.own, cases)
+	}
+	for _, module := range r.cover.Files() {
+		f := j.fileAt(module.Path)
+		if f == nil || !hasSuite(f.suites, suite) {
 			continue
 		}
-		j.paths = append(j.paths, file.Path)
-		for _, line := range file.Lines {
-			j.ran[line.Line] = j.ran[line.Line] || line.Hit
+		// A link may have led the tests to the file by another path.
+		if !slices.Contains(f.paths, module.Path) {
+			f.paths = append(f.paths, module.Path)
+		}
+		for _, line := range module.Lines {
+			if line.Hit {
+				f.reach[line.Line] = append(f.reach[line.Line], cases)
+			}
 		}
 	}
-	return t, err
+	return nil
 }
 
-// Survey sees whether any test minds a file that does not parse.
-func (j *triJudge) Survey(ctx context.Context, _ []mutate.Mutant) error {
-	t, err := j.run(ctx, &triRun{source: j.Text + "\n)\n"})
+// fileAt returns the mutated file that path leads to, or nil.
+func (j *judge) fileAt(path string) *file {
+	info, err := os.Stat(path)
+	for _, f := range j.files {
+		if err == nil && os.SameFile(info, f.Info) {
+			return f
+		}
+	}
+	return nil
+}
+
+// CheckLoaded sees whether any test minds a file that does not parse.
+func (j *judge) CheckLoaded(ctx context.Context, s *mutate.Source) error {
+	f := j.files[s]
+	t, err := j.run(ctx, &run{suites: f.suites, file: f, text: f.Text + "\n)\n"})
 	if err == nil && t.Verdict == verdict.Pass {
-		return fmt.Errorf("no test loads %s, so a mutant of it would never run", j.Path)
+		return fmt.Errorf("no test loads %s, so a mutant of it would never run", f.Path)
 	}
 	return err
 }
 
-func (j *triJudge) Reaches(m *mutate.Mutant) bool {
-	ran, known := j.ran[j.LineAt(m.Anchor)]
-	return ran || !known
-}
-
-func (j *triJudge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
-	t, err := j.run(ctx, &triRun{source: j.With(m), depth: j.depth, pace: j.pace})
-	// The time-outs are short, so one counts only if it happens again, after the
-	// original has shown how fast this machine is just now.
-	if err == nil && t.TimedOut && j.Timeout == 0 {
-		clean := triRun{source: j.Text}
-		if _, err := j.run(ctx, &clean); err != nil {
-			return nil, err
-		}
-		return j.run(ctx, &triRun{source: j.With(m), depth: j.depth, pace: clean.taken})
+func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
+	f := j.files[m.Source]
+	r := run{suites: f.suites, file: f, text: m.Whole(), depth: j.depth}
+	if j.depth == mutate.EveryFailure {
+		return j.confirmed(ctx, r)
 	}
-	if err != nil || t.Verdict != verdict.Pass || m.Anchor == mutate.NoAnchor {
-		return t, err
+	reaching := j.order(m, slices.Concat(f.own, f.reach[f.LineAt(m.Anchor)]))
+	survived := &mutate.Trial{Verdict: verdict.Pass}
+	var tried []engine.Config
+	for _, cases := range reaching {
+		r.suites = []engine.Config{cases.Config}
+		t, err := j.confirmed(ctx, r)
+		if err != nil || t.Decided() {
+			j.lastKiller.Store(function{m.Source, m.Function}, cases)
+			return t, err
+		}
+		if t.Verdict != verdict.Pass {
+			survived = t
+		}
+		tried = append(tried, cases.Config)
+	}
+	if survived.Verdict != verdict.Pass {
+		return survived, nil
 	}
 	// Coverage knows only lines, and only of modules. A hold in front of the
 	// survivor's statement shows whether any test comes by.
-	probe, err := j.run(ctx, &triRun{source: j.Text[:m.Anchor] + `hold("reached"); ` + j.Text[m.Anchor:], anyTrouble: true})
-	if err == nil && probe.Verdict == verdict.Pass {
-		t.Fate = mutate.Unreached
+	probe, err := j.run(ctx, &run{suites: tried, file: f, text: f.Text[:m.Anchor] + `hold("reached"); ` + f.Text[m.Anchor:], anyTrouble: true})
+	if err == nil && (len(tried) == 0 || probe.Verdict == verdict.Pass) {
+		survived.Fate = mutate.Unreached
 	}
-	return t, err
+	return survived, err
 }
 
-// allowance returns how long a case may take, if it has taken so long before.
-func (j *triJudge) allowance(taken time.Duration) time.Duration {
-	if j.depth == mutate.EveryFailure {
-		return time.Second + 10*taken
-	}
-	return 50*time.Millisecond + 10*taken
-}
-
-// A triRun is one version of the file and how its tests go.
-type triRun struct {
-	source     string
-	depth      mutate.Depth
-	anyTrouble bool // a hold ends the run too
-	pace       pace // bounds each case; nil for no bounds
-	cover      *embedded.Coverage
-
-	mutate.Trial
-	taken pace
-	stop  context.CancelCauseFunc
-}
-
-// errDecided ends a run whose other cases would add nothing.
-var errDecided = errors.New("the mutant's fate is known")
-
-func (j *triJudge) run(outer context.Context, r *triRun) (*mutate.Trial, error) {
-	ctx, stop := context.WithCancelCause(outer)
-	defer stop(nil)
-	if j.Timeout > 0 {
-		defer time.AfterFunc(j.Timeout, func() { stop(mutate.TimeoutError(j.Timeout)) }).Stop()
-	}
-	r.Verdict, r.taken, r.stop = verdict.Pass, pace{}, stop
-	runtime := &embedded.Runtime{ModulePath: j.ModulePath, Overlay: map[string][]byte{}, Cover: r.cover}
-	for _, path := range j.paths {
-		runtime.Overlay[path] = []byte(r.source)
-	}
-	for _, cfg := range j.suites {
-		cfg.Parallel = 1
-		cfg.Format, cfg.Run = beside.Format{}, runner.Options{Runtime: runtime, MemoryCeiling: j.MemoryCeiling}
-		_, err := engine.Run(ctx, cfg, func(id outcome.ID, judge func() outcome.Outcome) {
-			if ctx.Err() == nil {
-				j.runCase(r, mutate.Test{Package: filepath.ToSlash(cfg.Dir), Name: testname.Spell(id.String())}, judge)
-			}
-		})
-		switch cause := context.Cause(ctx); {
-		case outer.Err() != nil:
-			return nil, context.Cause(outer)
-		case errors.As(cause, new(mutate.TimeoutError)):
-			return mutate.HungTrial(cause), nil
-		case cause != nil:
-			return &r.Trial, nil
-		case err != nil:
-			return nil, err
+// order puts first the cases that killed the last mutant of m's function, then
+// those in a file of the module's name, then the quickest.
+func (j *judge) order(m *mutate.Mutant, reaching []*caseFile) []*caseFile {
+	last, _ := j.lastKiller.Load(function{m.Source, m.Function})
+	rank := func(cases *caseFile) int {
+		switch {
+		case cases == last:
+			return 0
+		case filepath.Base(cases.File) == filepath.Base(m.Source.Path):
+			return 1
 		}
+		return 2
 	}
-	if len(r.Tests) == 0 {
-		r.Verdict, r.Cause = verdict.Fail, "no test ran"
-	}
-	return &r.Trial, nil
+	slices.SortStableFunc(reaching, func(a, b *caseFile) int { return cmp.Or(rank(a)-rank(b), cmp.Compare(a.taken, b.taken)) })
+	return reaching
 }
 
-func (j *triJudge) runCase(r *triRun, t mutate.Test, judge func() outcome.Outcome) {
-	if r.pace != nil && j.Timeout == 0 {
-		limit := j.allowance(r.pace[t.Path()])
-		defer time.AfterFunc(limit, func() { r.stop(fmt.Errorf("in %s, %w", t.Name, mutate.TimeoutError(limit))) }).Stop()
+// confirmed does a run, and again if it has failed: a test may read the clock.
+func (j *judge) confirmed(ctx context.Context, r run) (*mutate.Trial, error) {
+	first, err := j.bounded(ctx, r)
+	if err != nil || len(first.Killers()) == 0 {
+		return first, err
 	}
-	out := judge()
-	r.taken[t.Path()] = out.Elapsed
-	t.Verdict = out.Verdict
-	r.add(t, out.Blocks)
-	if out.Verdict < r.Verdict {
-		r.Verdict, r.Cause, r.Output = out.Verdict, out.Verdict.String()+": "+t.Name, render.Outcome(&out)+messages(out.Blocks)
+	again, err := j.bounded(ctx, r)
+	if err != nil {
+		return nil, err
 	}
-	switch {
-	case out.Verdict == verdict.Pass:
-		return
-	case out.TimedOut:
-		r.Fate, r.Cause, r.Output = mutate.Hung, "in "+t.Name+":", render.Outcome(&out)
-	// To a transcript case a refusal is only another output, which would seem to kill.
-	case out.Blocked, out.CompileErrors != "":
-		r.Fate, r.Cause, r.Output = mutate.Unviable, mutate.NoCompile, cmp.Or(out.CompileErrors, render.Outcome(&out))
-	case r.depth == mutate.EveryFailure, out.Verdict == verdict.Hold && !r.anyTrouble:
-		return
+	t := first.Confirm(again)
+	if t.Decided() || r.depth == mutate.EveryFailure {
+		return t, nil
 	}
-	r.stop(errDecided)
+	// The flaky case has kept the later ones from running.
+	r.depth = mutate.EveryFailure
+	rest, err := j.confirmed(ctx, r)
+	if err != nil || rest.Decided() {
+		return rest, err
+	}
+	return t, nil
 }
 
-// add notes a case or a block, unless its blocks account for its verdict.
-func (r *triRun) add(t mutate.Test, blocks []outcome.Block) {
-	for _, b := range blocks {
-		r.add(mutate.Test{Package: t.Package, Name: t.Name + "/" + testname.Spell(b.Name), Verdict: b.Verdict}, b.Blocks)
+// bounded does a run within the time-outs. They are short, so one counts only if it
+// happens again, after the original has shown how fast this machine is just now.
+func (j *judge) bounded(ctx context.Context, r run) (*mutate.Trial, error) {
+	first, second := r, r
+	first.pace = j.pace
+	t, err := j.run(ctx, &first)
+	if err != nil || !t.TimedOut || j.Timeout > 0 {
+		return t, err
 	}
-	t.Parent = len(blocks) > 0
-	if slices.ContainsFunc(blocks, func(b outcome.Block) bool { return b.Verdict <= t.Verdict }) {
-		return
+	clean := run{suites: r.suites, depth: mutate.EveryFailure}
+	if _, err := j.run(ctx, &clean); err != nil {
+		return nil, err
 	}
-	r.Tests = append(r.Tests, t)
-	if t.Verdict == verdict.Pass {
-		r.Passed++
-	}
-}
-
-// messages returns the first failure line of blocks, or "".
-func messages(blocks []outcome.Block) (first string) {
-	for _, b := range blocks {
-		if len(b.Messages) > 0 {
-			return b.Messages[0]
-		}
-		first = cmp.Or(first, messages(b.Blocks))
-	}
-	return first
+	second.pace = clean.taken
+	return j.run(ctx, &second)
 }

@@ -2,6 +2,7 @@ package tri
 
 import (
 	"errors"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,102 +35,153 @@ func (Language) InHeader(o *mutate.Source, offset int) bool {
 type collector struct{ *mutate.Collector }
 
 // Collect makes the mutants of a .tri file.
-func (Language) Collect(c *mutate.Collector) error {
-	b := collector{c}
-	file := syntax.Parse(&diag.Source{Name: b.Path, Text: b.Text})
+func (Language) Collect(all *mutate.Collector) error {
+	c := collector{all}
+	file := syntax.Parse(&diag.Source{Name: c.Path, Text: c.Text})
 	if len(file.Refusals) > 0 {
 		return errors.New(strings.TrimSpace(diag.Report(file.Refusals)))
 	}
-	b.triStatements(file.Stmts, mutate.Site{})
-	for i := range b.Mutants {
-		b.keepPlaces(&b.Mutants[i])
+	c.statements(file.Stmts, mutate.Site{})
+	for _, m := range c.Mutants {
+		c.keepPlaces(m)
 	}
 	return nil
 }
 
 // keepPlaces has m move no later line, and no later column if spaces allow. A
-// transcript holds the place of a fault, and would fail if only that moved.
-func (b collector) keepPlaces(m *mutate.Mutant) {
-	old := b.Text[m.Start:m.End]
+// transcript contains the place of a fault, and would fail if only that moved.
+func (c collector) keepPlaces(m *mutate.Mutant) {
+	old := c.Text[m.Start:m.End]
 	room := utf8.RuneCountInString(old[strings.LastIndexByte(old, '\n')+1:])
-	if lines := strings.Count(old, "\n"); lines > 0 {
-		m.Text += strings.Repeat("\n", lines)
-	} else {
+	newlines := strings.Repeat("\n", strings.Count(old, "\n"))
+	switch {
+	case newlines == "":
 		room -= len(m.Text)
+	case m.Operator == mutate.ChangeLiteral: // a bare newline would end the statement
+		m.Text = "(" + m.Text + newlines + ")"
+		room--
+	default:
+		m.Text += newlines
 	}
-	for ; room < 0 && strings.HasPrefix(b.Text[m.End:], " "); room++ {
+	for ; room < 0 && strings.HasPrefix(c.Text[m.End:], " "); room++ {
 		m.End++
 	}
 	m.Text += strings.Repeat(" ", max(0, room))
 }
 
-func (b collector) triStatements(list []syntax.Stmt, at mutate.Site) {
+func (c collector) statements(list []syntax.Stmt, at mutate.Site) {
 	for _, s := range list {
 		at.Anchor = s.Where().Start
-		syntax.Inspect(s, func(n syntax.Node) bool { return b.triNode(n, at) })
+		syntax.Inspect(s, func(n syntax.Node) bool { return c.node(n, at) })
 	}
 }
 
-// triNode makes the mutants of n itself, and reports whether to go on inside it.
+// node makes the mutants of n itself, and reports whether to go on inside it.
 // What states a claim is left alone: tests, assertions and a source test's main.
-func (b collector) triNode(n syntax.Node, at mutate.Site) bool {
+func (c collector) node(n syntax.Node, at mutate.Site) bool {
 	switch n := n.(type) {
 	case *syntax.Assert:
 		return false
 	case *syntax.ExprStmt:
-		return !syntax.IsTestCode(n)
+		if syntax.IsTestCode(n) {
+			return false
+		}
+		c.replace(at, mutate.RemoveStatement, n, "")
 	case *syntax.Func:
-		if n.Name.Name != "main" || !isSourceTest(b.Source) {
-			b.Functions = append(b.Functions, n.Name.Name)
-			b.triStatements(n.Body.Stmts, mutate.Site{Function: n.Name.Name, Zeros: triZeros(n.Results)})
+		if n.Name.Name != "main" || !isSourceTest(c.Source) {
+			c.Functions = append(c.Functions, n.Name.Name)
+			c.statements(n.Body.Stmts, mutate.Site{Function: n.Name.Name, Zeros: zeroValues(n.Results)})
 		}
 		return false
 	case *syntax.Block:
-		b.triStatements(n.Stmts, at)
+		c.statements(n.Stmts, at)
 		return false
 	case *syntax.Binary:
-		b.Binary(at, triOperand(n.X), n.Op.Text, n.Op.Start, triOperand(n.Y))
+		c.Binary(at, operand(n.X), n.Op.Text, n.Op.Start, operand(n.Y))
 	case *syntax.Assign:
 		if len(n.Values) == 1 {
-			b.Binary(at, mutate.Operand{}, n.Op.Text, n.Op.Start, triOperand(n.Values[0]))
+			c.Binary(at, mutate.Operand{}, n.Op.Text, n.Op.Start, operand(n.Values[0]))
+		}
+		if !slices.ContainsFunc(n.Targets, func(t syntax.Target) bool { return t.Type != nil }) {
+			c.replace(at, mutate.RemoveStatement, n, "")
 		}
 	case *syntax.If:
+		never := mutate.ForceCondition
 		if n.Else == nil {
-			b.triReplace(at, mutate.DropGuard, n.Cond.Where().Start, n.Cond.Where().End, "false")
+			never = mutate.DropGuard
+		}
+		c.replace(at, never, n.Cond, "false")
+		c.replace(at, mutate.ForceCondition, n.Cond, "true")
+	case *syntax.While:
+		c.replace(at, mutate.ForceCondition, n.Cond, "false")
+	case *syntax.Branch:
+		c.replace(at, mutate.SwapBranch, n, mutate.Swap(n.Word, "break", "continue"))
+	case *syntax.Unary:
+		if n.Op.Text == "!" {
+			c.replace(at, mutate.DropNot, n.Op, "")
+		}
+	case *syntax.Literal:
+		if other := changedLiteral(n.Token); other != "" {
+			c.replace(at, mutate.ChangeLiteral, n, other)
 		}
 	case *syntax.Return:
-		b.triZero(at, n.Values)
+		c.zero(at, n.Values)
+		if last := len(n.Values) - 1; last >= 0 && last == len(at.Zeros)-1 && at.Zeros[last] == "none" {
+			c.replace(at, mutate.ReturnNilError, n.Values[last], "none")
+		}
 	}
 	return true
 }
 
-func (b collector) triReplace(at mutate.Site, operator string, start, end int, text string) {
-	if b.Text[start:end] != text {
-		b.Add(at, operator, start, end, text)
+// changedLiteral returns another literal of the same kind, or "".
+func changedLiteral(t literal.Token) string {
+	switch t.Kind {
+	case literal.TextToken:
+		return mutate.ChangedText(len(t.Text) == len(`""`))
+	case literal.IntToken:
+		return mutate.ChangedInteger(t.Bits, t.Text)
+	case literal.FloatToken:
+		return mutate.ChangedFloat(math.Float64frombits(t.Bits))
+	case literal.DurationToken:
+		if t.Bits == 0 {
+			return "1s"
+		}
+		return "0s"
+	}
+	return mutate.Swap(t.Text, "true", "false")
+}
+
+func (c collector) replace(at mutate.Site, operator string, n syntax.Node, text string) {
+	c.replaceSpan(at, operator, n.Where().Start, n.Where().End, text)
+}
+
+func (c collector) replaceSpan(at mutate.Site, operator string, start, end int, text string) {
+	if c.Text[start:end] != text {
+		c.Add(at, operator, start, end, text)
 	}
 }
 
-func (b collector) triZero(at mutate.Site, values []syntax.Expr) {
+func (c collector) zero(at mutate.Site, values []syntax.Expr) {
 	isZero := func(e syntax.Expr) bool {
-		return slices.Contains(append([]string{"0"}, at.Zeros...), b.Text[e.Where().Start:e.Where().End])
+		return slices.Contains(append([]string{"0"}, at.Zeros...), c.Text[e.Where().Start:e.Where().End])
 	}
 	if len(at.Zeros) > 0 && slices.ContainsFunc(values, func(e syntax.Expr) bool { return !isZero(e) }) {
-		b.triReplace(at, mutate.ReturnZero, values[0].Where().Start, values[len(values)-1].Where().End, strings.Join(at.Zeros, ", "))
+		c.replaceSpan(at, mutate.ReturnZero, values[0].Where().Start, values[len(values)-1].Where().End, strings.Join(at.Zeros, ", "))
 	}
 }
 
-func triOperand(e syntax.Expr) mutate.Operand {
+func operand(e syntax.Expr) mutate.Operand {
 	o := mutate.Operand{Start: e.Where().Start}
 	switch e := e.(type) {
 	case *syntax.Literal:
 		o.Number, o.Text = e.Token.Text, e.Token.Kind == literal.TextToken
 	case *syntax.Binary:
-		o.Text = e.Op.Text == "+" && (triOperand(e.Y).Text || triOperand(e.X).Text)
+		o.Text = e.Op.Text == "+" && (operand(e.Y).Text || operand(e.X).Text)
 	}
 	return o
 }
 
-func triZeros(results []*syntax.Type) (zeros []string) {
+func zeroValues(results []*syntax.Type) (zeros []string) {
 	named := map[string]string{"bool": "false", "text": `""`, "f64": "0.0", "duration": "0s", "chest": "{}", "error": "none"}
 	for _, t := range results {
 		zero, ok := named[t.Name]

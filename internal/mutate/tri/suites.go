@@ -11,34 +11,38 @@ import (
 	embedded "github.com/trigate/trigate/internal/runtime/tri"
 )
 
-// triSuites returns the suites that judge a .tri file: its own cases, if it has
-// any, and for a module those of its project or of the folders that are named.
-func triSuites(o *mutate.Source, folders []string) (suites []engine.Config, err error) {
+// suitesOf returns the suites that judge a .tri file: its own cases, if it has
+// any, and for a module those of its project or of the dirs that are named.
+func suitesOf(o *mutate.Source, dirs []string) (suites []engine.Config, err error) {
 	own := engine.Config{Dir: filepath.Dir(o.Path), File: filepath.Base(o.Path)}
 	project := projectOf(o)
 	if project != "" {
 		own.Dir, own.File = nearby(project), filepath.ToSlash(relative(project, o.Abs))
 	}
-	if len(folders) == 0 && project != "" && !isSourceTest(o) {
-		folders = []string{own.Dir}
+	if len(dirs) == 0 && project != "" && !isSourceTest(o) {
+		dirs = []string{own.Dir}
 	}
-	_, noTranscript := os.Stat(strings.TrimSuffix(o.Abs, ".tri") + ".expected")
 	hasBlocks := embedded.HasBlocks([]byte(o.Text))
-	// A folder's suite finds a source test or a transcript case by itself.
-	if len(folders) == 0 && (isSourceTest(o) || noTranscript == nil) || hasBlocks && !isSourceTest(o) {
+	// A directory's suite finds a source test or a transcript case by itself.
+	if len(dirs) == 0 && (isSourceTest(o) || hasTranscript(o)) || hasBlocks && !isSourceTest(o) {
 		suites = append(suites, own)
 	}
-	for _, dir := range folders {
+	for _, dir := range dirs {
 		suites = append(suites, engine.Config{Dir: dir})
 	}
 	if len(suites) == 0 {
-		return nil, fmt.Errorf("%s has no test blocks, no transcript and no project: name the folder of its tests with --pkg", o.Path)
+		return nil, fmt.Errorf("%s has no test blocks, no transcript and no project: name the directory of its tests with --pkg", o.Path)
 	}
 	return suites, nil
 }
 
-// projectOf returns the project in whose folder a the file lies, or "". A folder
-// a that holds a whole repository, as some CI hosts have, is no project's.
+func hasTranscript(s *mutate.Source) bool {
+	_, err := os.Stat(strings.TrimSuffix(s.Abs, ".tri") + ".expected")
+	return err == nil
+}
+
+// projectOf returns the project in whose directory a the file lies, or "". A directory
+// a that contains a whole repository, as some CI hosts have, is no project's.
 func projectOf(o *mutate.Source) string {
 	dir := filepath.Dir(o.Abs)
 	project := embedded.Project(dir)

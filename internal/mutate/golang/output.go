@@ -1,0 +1,136 @@
+package golang
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// frame starts each line that the testing package prints under -test.v=test2json.
+const frame = "\x16"
+
+// An output keeps what a test binary prints. Beyond a limit it keeps only the testing
+// package's own lines, since a mutant may print without end.
+type output struct {
+	text    []byte
+	inFrame bool
+}
+
+const outputLimit = 8 << 20
+
+func (o *output) Write(data []byte) (int, error) {
+	for piece := range bytes.Lines(data) {
+		_, framed, hasFrame := bytes.Cut(piece, []byte(frame))
+		switch {
+		case len(o.text) < outputLimit, o.inFrame && len(o.text) < 16*outputLimit:
+			o.text = append(o.text, piece...)
+		case hasFrame && len(o.text) < 16*outputLimit:
+			o.text = append(append(o.text, frame...), framed...)
+		}
+		o.inFrame = (o.inFrame || hasFrame) && !bytes.HasSuffix(piece, []byte("\n"))
+	}
+	return len(data), nil
+}
+
+// A result is one run of a test binary.
+type result struct {
+	pkg       string
+	output    output
+	failed    bool          // its exit status was not 0
+	hung      *mutate.Trial // set if it crossed a bound
+	wall, cpu time.Duration
+}
+
+// plainlyPassed spares most runs the cost of reading their output.
+func (r *result) plainlyPassed() bool {
+	return r.hung == nil && !r.failed && !bytes.Contains(r.output.text, []byte(frame+"--- FAIL"))
+}
+
+func (r *result) overflowed() bool {
+	return bytes.Contains(r.output.text, []byte("goroutine stack exceeds"))
+}
+
+// An event is a line of go test -json.
+type event struct {
+	Action, Package          string
+	Test, Output, Key, Value string `json:",omitempty"`
+}
+
+// events returns the run as go test -json would tell it. Starting the go command's
+// own converter would cost more than the tests do.
+func (r *result) events() []event {
+	events := []event{{Action: "start"}}
+	current := ""
+	for line := range strings.Lines(string(r.output.text)) {
+		// A frame follows at once if the tests' own output has not ended its line.
+		printed, framed, _ := strings.Cut(line, frame)
+		if printed != "" {
+			events = append(events, event{Action: "output", Test: current, Output: printed})
+		}
+		words := strings.Fields(framed)
+		if len(words) < 2 {
+			continue
+		}
+		words = append(words, "", "", "")
+		switch name := words[2]; words[0] + " " + words[1] {
+		case "=== RUN":
+			events, current = append(events, event{Action: "run", Test: name}), name
+		case "=== NAME", "=== CONT":
+			current = name
+		case "=== ATTR":
+			events = append(events, event{Action: "attr", Test: name, Key: words[3], Value: words[4]})
+		case "--- PASS:", "--- FAIL:", "--- SKIP:":
+			events, current = append(events, event{Action: strings.ToLower(strings.TrimSuffix(words[1], ":")), Test: name}), ""
+		}
+	}
+	if r.failed {
+		return append(events, event{Action: "fail"})
+	}
+	return append(events, event{Action: "pass"})
+}
+
+// trialOf judges runs of different packages together.
+func trialOf(results ...*result) *mutate.Trial {
+	var stream bytes.Buffer
+	encoder := json.NewEncoder(&stream)
+	var failed []string
+	for _, r := range results {
+		if r.hung != nil {
+			return r.hung
+		}
+		if r.failed {
+			failed = append(failed, r.pkg)
+		}
+		for _, e := range r.events() {
+			e.Package = r.pkg
+			_ = encoder.Encode(e) // text cannot fail
+		}
+	}
+	t := mutate.NewTrial(report.Read(report.GoTestJSON, &stream), min(len(failed), 1))
+	if t.Verdict != verdict.Fail || len(t.Killers()) > 0 {
+		return t
+	}
+	// No test is to blame, as when an init function panics.
+	for _, pkg := range failed {
+		if !slices.ContainsFunc(t.Tests, func(each mutate.Test) bool { return each.Package == pkg && each.Verdict == verdict.Hold }) {
+			t.Tests = append(t.Tests, mutate.Test{Name: pkg, Verdict: verdict.Fail, Parent: true})
+		}
+	}
+	return t
+}
+
+// topLevelTests returns the names of the tests that r started, subtests aside.
+func (r *result) topLevelTests() (names []string) {
+	for _, e := range r.events() {
+		if e.Action == "run" && !strings.Contains(e.Test, "/") {
+			names = append(names, e.Test)
+		}
+	}
+	return distinct(names)
+}

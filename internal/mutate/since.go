@@ -1,0 +1,151 @@
+package mutate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/trigate/trigate/internal/proc"
+)
+
+// changedLines are the lines of a file that a change adds or alters.
+type changedLines struct {
+	all   bool
+	lines map[int]bool
+}
+
+func (c *changedLines) touch(m *Mutant) bool {
+	for line, last := m.Line, m.LastLine(); line <= last; line++ {
+		if c.all || c.lines[line] {
+			return true
+		}
+	}
+	return false
+}
+
+// changedSince compares the files, as they are on disk, with the merge base of HEAD
+// and revision. A file that has no new line is not in the result.
+func changedSince(ctx context.Context, revision string, sources []*Source) (map[*Source]*changedLines, error) {
+	top, err := git(ctx, "", "rev-parse", "--show-toplevel")
+	if err != nil {
+		return nil, err
+	}
+	base, err := mergeBase(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	// The flags overrule any configuration that would hide a line or change the format.
+	patch, err := git(ctx, top, "diff", "--unified=0", "--text", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
+		"--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", base, "--", "*.go", "*.tri")
+	if err != nil {
+		return nil, err
+	}
+	index, err := git(ctx, top, "ls-files", "-v", "-z")
+	if err != nil {
+		return nil, err
+	}
+	// The tag H is of a tracked file that git has not been told to overlook.
+	compared := map[string]bool{}
+	for entry := range strings.SplitSeq(index, "\x00") {
+		if name, ok := strings.CutPrefix(entry, "H "); ok {
+			compared[name] = true
+		}
+	}
+
+	added := addedLines(patch)
+	changes := map[*Source]*changedLines{}
+	for _, s := range sources {
+		name, err := nameInRepository(top, s)
+		switch {
+		case err != nil:
+			return nil, err
+		case !compared[name]: // nothing shows that any line of it is old
+			changes[s] = &changedLines{all: true}
+		case len(added[name]) > 0:
+			changes[s] = &changedLines{lines: added[name]}
+		}
+	}
+	return changes, nil
+}
+
+func mergeBase(ctx context.Context, revision string) (string, error) {
+	commit, err := git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+	if errors.As(err, new(gitError)) {
+		return "", errors.New("git knows no such commit; in CI, fetch it first")
+	} else if err != nil {
+		return "", err
+	}
+	base, err := git(ctx, "", "merge-base", commit, "HEAD")
+	if errors.As(err, new(gitError)) {
+		return "", errors.New("it has no merge base with HEAD; if this clone is shallow, fetch more history")
+	}
+	return base, err
+}
+
+func nameInRepository(top string, s *Source) (string, error) {
+	top, topErr := filepath.EvalSymlinks(top)
+	path, pathErr := filepath.EvalSymlinks(s.Abs)
+	if err := errors.Join(topErr, pathErr); err != nil {
+		return "", err
+	}
+	name, err := filepath.Rel(top, path)
+	if err != nil || !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%s is outside the repository %s", s.Path, top)
+	}
+	return filepath.ToSlash(name), nil
+}
+
+var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)
+
+// addedLines returns the numbers of the lines that a patch adds, by file.
+func addedLines(patch string) map[string]map[int]bool {
+	files := map[string]map[int]bool{}
+	var added map[int]bool
+	next, inHeader := 0, false
+	for line := range strings.SplitSeq(patch, "\n") {
+		switch {
+		case strings.HasPrefix(line, "diff --git "):
+			inHeader = true
+		case inHeader && strings.HasPrefix(line, "+++ "):
+			// git ends a name that contains a space with a tab, and quotes an unusual one.
+			name := strings.TrimSuffix(line[len("+++ "):], "\t")
+			if unquoted, err := strconv.Unquote(name); err == nil {
+				name = unquoted
+			}
+			added = map[int]bool{}
+			files[strings.TrimPrefix(name, "b/")] = added
+		case hunkHeader.MatchString(line):
+			inHeader = false
+			next, _ = strconv.Atoi(hunkHeader.FindStringSubmatch(line)[1])
+		case inHeader:
+		case strings.HasPrefix(line, "+"):
+			added[next] = true
+			next++
+		case line == "", line[0] == ' ': // context, which configuration can bring back
+			next++
+		}
+	}
+	return files
+}
+
+// A gitError is what git printed before it failed.
+type gitError string
+
+func (e gitError) Error() string { return "git: " + string(e) }
+
+func git(ctx context.Context, dir string, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	args = append([]string{"--no-optional-locks", "-c", "core.quotePath=true"}, args...)
+	// With GIT_LITERAL_PATHSPECS set, *.go would match nothing, and nothing would have changed.
+	env := append(proc.Environ(), "GIT_LITERAL_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0")
+	status, err := proc.Run(ctx, proc.Spec{Path: "git", Args: args, Dir: dir, Env: env, Stdout: &stdout, Stderr: &stderr})
+	if err == nil && status != 0 {
+		err = gitError(strings.TrimSpace(stderr.String()))
+	}
+	return strings.TrimSuffix(stdout.String(), "\n"), err
+}

@@ -1,0 +1,136 @@
+package treecopy_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"gotest.tools/v3/assert"
+
+	"github.com/trigate/trigate/internal/mutate/treecopy"
+)
+
+// newDir returns a directory with these files, each of which contains its name.
+func newDir(t *testing.T, names ...string) string {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	assert.NilError(t, err)
+	for _, name := range names {
+		path := filepath.Join(dir, name)
+		assert.NilError(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(name), 0o666)))
+	}
+	return dir
+}
+
+func newCopy(t *testing.T, cfg treecopy.Config) *treecopy.Copy {
+	t.Helper()
+	tree, err := treecopy.New(t.Context(), cfg)
+	assert.NilError(t, err)
+	t.Cleanup(tree.Remove)
+	c, err := tree.Copy(0)
+	assert.NilError(t, err)
+	return c
+}
+
+// listing describes everything below dir.
+func listing(t *testing.T, dir string) string {
+	t.Helper()
+	var b strings.Builder
+	assert.NilError(t, filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		content, _ := os.ReadFile(path)
+		fmt.Fprintf(&b, "%s %v %q\n", strings.TrimPrefix(path, dir), info.Mode(), content)
+		return err
+	}))
+	return b.String()
+}
+
+func TestRestoreUndoesEveryChange(t *testing.T) {
+	dir := newDir(t, "a", "sub/b")
+	want := listing(t, dir)
+	c := newCopy(t, treecopy.Config{Paths: []string{dir}})
+	in := func(name string) string { return c.Path(filepath.Join(dir, name)) }
+	for why, change := range map[string]func() error{
+		"same size":       func() error { return os.WriteFile(in("a"), []byte("z"), 0o666) },
+		"mode":            func() error { return os.Chmod(in("a"), 0o400) },
+		"new file":        func() error { return os.WriteFile(in("sub/c"), nil, 0o666) },
+		"now a directory": func() error { return errors.Join(os.Remove(in("a")), os.MkdirAll(in("a/b"), 0o777)) },
+		"sealed":          func() error { return errors.Join(os.Remove(in("sub/b")), os.Chmod(in("sub"), 0o500)) },
+		"all gone":        func() error { return errors.Join(os.RemoveAll(in("")), os.RemoveAll(c.Temp())) },
+		"litter":          func() error { return os.Mkdir(filepath.Join(c.Temp(), "x"), 0o500) },
+	} {
+		assert.NilError(t, change(), why)
+		assert.Equal(t, listing(t, dir), want, why)
+		assert.NilError(t, c.Restore(), why)
+		assert.Equal(t, listing(t, in("")), want, why)
+		litter, err := os.ReadDir(c.Temp())
+		assert.Assert(t, err == nil && len(litter) == 0, why)
+	}
+
+	// The snapshot is what a copy is restored from, whatever the user edits meanwhile.
+	assert.NilError(t, errors.Join(os.WriteFile(filepath.Join(dir, "a"), []byte("edited"), 0o666), os.Remove(in("a")), c.Restore()))
+	assert.Equal(t, listing(t, in("")), want)
+}
+
+func TestLinksIntoTheTreeStayInTheCopy(t *testing.T) {
+	top := newDir(t, "m/data", "m/node_modules/x", "m/cache/x", "outside")
+	dir := filepath.Join(top, "m")
+	if err := os.Symlink(dir, filepath.Join(top, "alias")); err != nil {
+		t.Skip("needs symlinks")
+	}
+	inward := map[string]string{"relative": "data", "absolute": filepath.Join(dir, "data"), "around": "../alias/data"}
+	for name, target := range inward {
+		assert.NilError(t, os.Symlink(target, filepath.Join(dir, name)))
+	}
+	assert.NilError(t, errors.Join(os.Symlink("../outside", filepath.Join(dir, "outward")), os.Symlink("loop", filepath.Join(dir, "loop"))))
+	c := newCopy(t, treecopy.Config{Paths: []string{dir}, Skip: []string{filepath.Join(dir, "cache")}})
+	leadsTo := func(name string) string {
+		path, _ := filepath.EvalSymlinks(c.Path(filepath.Join(dir, name)))
+		return path
+	}
+	for name := range inward {
+		assert.Equal(t, leadsTo(name), c.Path(filepath.Join(dir, "data")), name)
+	}
+	assert.Equal(t, leadsTo("outward"), filepath.Join(top, "outside"))
+	assert.Equal(t, leadsTo("node_modules"), filepath.Join(dir, "node_modules"))
+	assert.Equal(t, leadsTo("cache"), "")
+}
+
+func TestCopyHasTheRepositoryButNotItsGit(t *testing.T) {
+	if _, err := exec.LookPath("git"); err != nil {
+		t.Skip("needs git")
+	}
+	git := func(dir string, env []string, args ...string) string {
+		cmd := exec.CommandContext(t.Context(), "git", append([]string{"-c", "user.name=T", "-c", "user.email=t@example.com", "-c", "commit.gpgSign=false"}, args...)...)
+		cmd.Dir, cmd.Env = dir, env
+		out, err := cmd.CombinedOutput()
+		assert.NilError(t, err, string(out))
+		return string(out)
+	}
+	main, linked := newDir(t, "m/code", "fixtures/data"), filepath.Join(newDir(t), "linked")
+	git(main, nil, "init")
+	git(main, nil, "add", ".")
+	git(main, nil, "commit", "-m", "first")
+	git(main, nil, "worktree", "add", linked)
+	before := git(main, nil, "log", "--all")
+	t.Setenv("GIT_DIR", filepath.Join(main, ".git")) // as in a hook
+
+	for _, top := range []string{main, linked} {
+		c := newCopy(t, treecopy.Config{Paths: []string{filepath.Join(top, "m")}})
+		dir := c.Path(filepath.Join(top, "m"))
+		assert.Equal(t, git(dir, c.Environ(dir), "status", "--porcelain"), "")
+		git(dir, c.Environ(dir), "rm", "../fixtures/data")
+		git(dir, c.Environ(dir), "commit", "-m", "a mutant's")
+		assert.Equal(t, git(main, nil, "log", "--all"), before)
+		assert.NilError(t, c.Restore())
+		assert.Equal(t, git(dir, c.Environ(dir), "log", "--format=%s"), "first\n")
+	}
+}

@@ -1,0 +1,169 @@
+package treecopy
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/trigate/trigate/internal/proc"
+)
+
+const (
+	gitDir = ".git"
+	// linkedDir is linked and not copied: it is often larger than all the rest, and
+	// nothing in it is the user's own.
+	linkedDir = "node_modules"
+)
+
+func (t *Tree) snapshot(ctx context.Context, cfg Config) error {
+	for _, root := range t.roots {
+		if err := os.MkdirAll(filepath.Dir(t.under(t.snapshotDir(), root)), 0o700); err != nil {
+			return err
+		}
+		err := filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			if err == nil {
+				err = t.snapshotEntry(ctx, cfg, root, path, entry)
+			}
+			// The tests could not have read such a file either.
+			if errors.Is(err, fs.ErrPermission) || errors.Is(err, fs.ErrNotExist) {
+				return nil
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for path, content := range cfg.Content {
+		to := t.under(t.snapshotDir(), path)
+		// Removing it first keeps the write from following a link to the original.
+		if err := errors.Join(os.Remove(to), os.WriteFile(to, content, 0o666)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Tree) snapshotEntry(ctx context.Context, cfg Config, root, path string, entry fs.DirEntry) error {
+	info, err := entry.Info()
+	if err != nil {
+		return err
+	}
+	to := t.under(t.snapshotDir(), path)
+	switch {
+	case path == filepath.Join(root, gitDir):
+		err = t.cloneRepository(ctx, root, to)
+	case entry.Name() == gitDir && !entry.IsDir():
+		// It names the real repository of a submodule or a work tree, which git would change.
+	case path == t.Dir, slices.Contains(cfg.Skip, path):
+	case entry.IsDir() && entry.Name() == linkedDir && !isNeeded(cfg, path) && os.Symlink(path, to) == nil:
+	case entry.IsDir():
+		return os.Mkdir(to, info.Mode().Perm()|0o700)
+	case info.Mode().IsRegular():
+		err = copyFile(path, to, info)
+	case info.Mode()&fs.ModeSymlink != 0:
+		err = t.copyLink(path, to)
+	}
+	if err == nil && entry.IsDir() {
+		return fs.SkipDir
+	}
+	return err
+}
+
+// isNeeded reports whether dir is more than a cache: it is a test's fixture, or
+// contains one of the paths that were asked for.
+func isNeeded(cfg Config, dir string) bool {
+	return strings.Contains(filepath.ToSlash(dir), "/testdata/") ||
+		slices.ContainsFunc(cfg.Paths, func(path string) bool { return within(dir, path) })
+}
+
+// copyLink makes a link that leads into the copy if the original leads into the
+// tree, and else to the same place as the original.
+func (t *Tree) copyLink(path, to string) error {
+	text, err := os.Readlink(path)
+	if err != nil {
+		return err
+	}
+	target := text
+	if !filepath.IsAbs(text) {
+		target = filepath.Join(filepath.Dir(path), text)
+		if t.Contains(target) {
+			return os.Symlink(text, to)
+		}
+	}
+	if resolved, err := filepath.EvalSymlinks(target); err == nil && t.Contains(resolved) {
+		target = resolved
+	}
+	if t.Contains(target) {
+		target, _ = filepath.Rel(filepath.Dir(path), target) // both are below the base
+	}
+	return os.Symlink(target, to)
+}
+
+// cloneRepository gives the snapshot a repository of its own, which borrows the
+// objects of the real one. Tests can then ask git about their tree, and what they
+// commit or reset is not the user's.
+func (t *Tree) cloneRepository(ctx context.Context, root, to string) error {
+	clone := filepath.Join(t.Dir, "clone")
+	for _, args := range [][]string{
+		{"clone", "--quiet", "--shared", "--no-checkout", "--template=", "--origin=origin", "--", root, clone},
+		{"-C", clone, "config", "remote.origin.pushurl", os.DevNull},
+		{"-C", clone, "reset", "--quiet", "--no-refresh"},
+	} {
+		// Without git, or without a commit, the tests lose nothing by a step that fails.
+		if status, err := proc.Run(ctx, proc.Spec{Path: "git", Args: args, Env: environ()}); err != nil || status != 0 {
+			break
+		}
+	}
+	if os.Rename(filepath.Join(clone, gitDir), to) == nil {
+		return os.Remove(clone)
+	}
+	return os.Mkdir(to, 0o700) // tests may look for the top of the tree by this name
+}
+
+// environ returns the environment without the variables by which a git hook
+// points git at the user's repository, wherever it runs.
+func environ() []string {
+	return slices.DeleteFunc(proc.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+	})
+}
+
+// copyFile copies a file with its mode and time. Any later write then shows, even
+// one in the same tick of the clock.
+func copyFile(from, to string, info fs.FileInfo) error {
+	in, err := os.Open(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = in.Close() }()
+	if err := WriteFile(to, in, info.Mode().Perm()); err != nil {
+		return err
+	}
+	return os.Chtimes(to, info.ModTime(), info.ModTime())
+}
+
+// WriteFile makes a new file that may be a program. A child that was forked while
+// the file is open would keep it open, and starting it would fail as "text file busy".
+func WriteFile(path string, content io.Reader, mode fs.FileMode) error {
+	if mode&0o111 != 0 {
+		syscall.ForkLock.RLock()
+		defer syscall.ForkLock.RUnlock()
+	}
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(out, content)
+	return errors.Join(err, out.Chmod(mode), out.Close())
+}
