@@ -13,6 +13,7 @@ import (
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/format/markdown"
 	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/review"
 	"github.com/trigate/trigate/internal/verdict"
@@ -22,6 +23,7 @@ import (
 var reviewFormats = map[string]review.Format{
 	beside.Name:        {Editor: beside.Editor{}, Suffixes: []string{beside.Ext}},
 	change.WholeFormat: {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
+	markdown.Name:      {Editor: markdown.Editor{}, Suffixes: []string{".md"}},
 }
 
 type reviewFlags struct {

@@ -3,7 +3,7 @@
 //
 // scan.go finds the fences, headings and header comments; document.go makes cases
 // of them, and command.go the commands of one block. match.go compares, refit.go
-// decides which wildcards stay, and editor.go edits the file. format.go is what
+// and align.go decide which wildcards stay, and editor.go edits the file. format.go is what
 // the engine sees.
 package markdown
 

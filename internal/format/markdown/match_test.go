@@ -102,7 +102,9 @@ func TestUpdateKeepsWildcards(t *testing.T) {
 		{"that match no line now", "a\n...\nb\n", "a\nc\n", "a\n...\nc\n"},
 		{"in a changed line", "took [..] ms for 3 files\n", "took 17 ms for 4 files\n", "took [..] ms for 4 files\n"},
 		{"at both ends of a changed line", "[..] read 3 files in [..]\n", "12:01 read 4 files in 2s\n", "[..] read 4 files in [..]\n"},
-		{"but not one whose neighbour changed", "took [..] ms\n", "took 17 s\n", "took 17 s\n"},
+		{"whose neighbour changed", "took [..] ms\n", "took 17 s\n", "took [..] s\n"},
+		{"around a changed word", "[..] -lang=go1.21.2 [..]\n", "version 7 -lang=go1.21 -mod=a\n", "[..] -lang=go1.21 [..]\n"},
+		{"but not in another line", "took [..] ms\n", "error: no such file\n", "error: no such file\n"},
 		{"before a line with no newline", "a\n...\n", "b", "...\n\\ \"b\"\n"},
 	} {
 		got := command(t, test.old).Lines(transcript.Run{Stdout: test.stdout})

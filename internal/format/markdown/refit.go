@@ -1,9 +1,9 @@
 package markdown
 
 import (
+	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/trigate/trigate/internal/escape"
 )
@@ -11,219 +11,86 @@ import (
 // refit returns lines of expected output that match a stream, and keep all the
 // old wildcards that still fit. A wildcard never grows over a line that was
 // checked: where that line changed, the one that took its place is written out.
-func refit(old []pattern, output string, m margin, isStderr bool) []string {
-	r := refitter{margin: m, isStderr: isStderr}
-	switch lines := slices.Collect(strings.Lines(output)); {
+func refit(old []pattern, output string, m margin, isStderr bool) (stored []string) {
+	switch {
 	case matchStream(old, output):
 		for _, p := range old {
-			r.out = append(r.out, p.stored)
+			stored = append(stored, p.stored)
 		}
 	case slices.ContainsFunc(old, pattern.hasWildcard):
-		r.align(old, lines)
+		for _, s := range align(nil, old, slices.Collect(strings.Lines(output))) {
+			stored = s.appendTo(stored, m, isStderr)
+		}
 	default:
-		r.writeAll(lines)
-	}
-	if last := len(r.out) - 1; last >= 0 && r.out[last] == "" && !isStderr {
-		r.out[last] = escape.Line("\n") // it would be layout
-	}
-	return r.out
-}
-
-type refitter struct {
-	margin   margin
-	isStderr bool
-	out      []string
-}
-
-func (r *refitter) writeAll(lines []string) {
-	for _, line := range lines {
-		r.out = append(r.out, r.margin.spell(line, r.isStderr))
-	}
-}
-
-// add appends a pattern, unless nothing can follow the line before it.
-func (r *refitter) add(p pattern) {
-	if n := len(r.out); n > 0 && p.isAnyLines() {
-		if before, _ := parsePattern(r.out[n-1]); before.unended() {
-			r.out = slices.Insert(r.out, n-1, p.stored)
-			return
+		for line := range strings.Lines(output) {
+			stored = append(stored, m.spell(line, isStderr))
 		}
 	}
-	r.out = append(r.out, p.stored)
+	if last := len(stored) - 1; last >= 0 && stored[last] == "" && !isStderr {
+		stored[last] = escape.Line("\n") // it would be layout
+	}
+	return stored
 }
 
-// The moves of an alignment, and what each is worth. An unchanged line outweighs
-// any likeness, and one with a wildcard outweighs that.
-type move uint8
-
-const (
-	pair   move = iota // a pattern and a line go together
-	drop               // a pattern has no line
-	insert             // a line has no pattern, or falls to the ... before it
-
-	pairScore     = 4 // and up to maxLikeness more
-	maxLikeness   = 64
-	matchScore    = 1 << 8
-	wildcardScore = 1 << 9
-	insertScore   = -1
-
-	// maxCells bounds the table of one alignment, at a byte for each cell.
-	maxCells = 1 << 22
-)
-
-// align pairs the patterns with the lines in the way that scores best.
-func (r *refitter) align(old []pattern, lines []string) {
-	if len(old) > 1 && int64(len(old))*int64(len(lines)) > maxCells {
-		i, j := divide(old, lines)
-		r.align(old[:i], lines[:j])
-		r.align(old[i:], lines[j:])
-		return
-	}
-	moves := bestMoves(old, lines)
-	for i, j := 0, 0; i < len(old) || j < len(lines); {
-		switch moves[i][j] {
-		case pair:
-			r.replace(old[i], lines[j])
-			i, j = i+1, j+1
-		case drop:
-			if old[i].isAnyLines() {
-				r.add(old[i])
-			}
-			i++
-		case insert:
-			if i == len(old) || !old[i].isAnyLines() {
-				r.writeAll(lines[j : j+1])
-			}
-			j++
+func (s step) appendTo(stored []string, m margin, isStderr bool) []string {
+	switch {
+	case s.old != nil && s.old.isAnyLines():
+		// Nothing can follow a line that has no newline.
+		if n := len(stored); n > 0 && isUnended(stored[n-1]) {
+			return slices.Insert(stored, n-1, anyLines)
 		}
+		return append(stored, anyLines)
+	case s.old != nil && s.old.matches(s.line):
+		return append(stored, s.old.stored)
 	}
+	line := m.spell(s.line, isStderr)
+	if s.old == nil || !s.old.hasWildcard() || escape.Is(line) {
+		return append(stored, line)
+	}
+	kept := keepWildcards(s.old.pieces, s.line)
+	// Beside other text a wildcard could spell something else, so the line is read back.
+	if again, err := parsePattern(kept); err == nil && !again.isAnyLines() && again.matches(s.line) && (isStderr || !m.misreads(kept)) {
+		line = kept
+	}
+	return append(stored, line)
 }
 
-// bestMoves returns, for each rest of the patterns and of the lines, the first move of its best alignment.
-func bestMoves(old []pattern, lines []string) [][]move {
-	moves := make([][]move, len(old)+1)
-	scores, below := make([]int, len(lines)+1), make([]int, len(lines)+1)
-	moves[len(old)] = slices.Repeat([]move{insert}, len(lines)+1)
-	for j := range below {
-		below[j] = insertScore * (len(lines) - j)
-	}
-	for i, p := range slices.Backward(old) {
-		row := slices.Repeat([]move{drop}, len(lines)+1)
-		copy(scores, below)
-		for j, line := range slices.Backward(lines) {
-			consider := func(m move, score int) {
-				if score >= scores[j] {
-					row[j], scores[j] = m, score
-				}
-			}
-			if p.isAnyLines() {
-				consider(insert, scores[j+1])
-				continue
-			}
-			consider(insert, scores[j+1]+insertScore)
-			consider(pair, below[j+1]+p.score(line))
-		}
-		moves[i], scores, below = row, below, scores
-	}
-	return moves
+func isUnended(stored string) bool {
+	p, _ := parsePattern(stored) // it was read or written here
+	return p.unended()
 }
 
-func (p pattern) score(line string) int {
-	switch matches := p.matches(line); {
-	case matches && p.hasWildcard():
-		return wildcardScore
-	case matches:
-		return matchScore
-	}
-	head, tail := p.pieces[0], p.pieces[len(p.pieces)-1]
-	start, end := 0, 0
-	for start < min(len(head), len(line), maxLikeness/2) && head[start] == line[start] {
-		start++
-	}
-	for end < min(len(tail), len(line), maxLikeness/2) && tail[len(tail)-1-end] == line[len(line)-1-end] {
-		end++
-	}
-	return pairScore + start + end
-}
+var token = regexp.MustCompile(`(?s)\pL+|\d+|.`)
 
-// divide returns where to cut a large alignment in two: at a pattern near the
-// middle that matches exactly one line, or failing that at both middles.
-func divide(old []pattern, lines []string) (i, j int) {
-	const tries = 16
-	middle := len(old) / 2
-	for i = middle; i < min(middle+tries, len(old)); i++ {
-		if old[i].isAnyLines() {
-			continue
-		}
-		j = slices.IndexFunc(lines, old[i].matches)
-		if j >= 0 && !slices.ContainsFunc(lines[j+1:], old[i].matches) {
-			return i, j
-		}
-	}
-	return middle, len(lines) / 2
-}
-
-// replace writes the line that took the place of p.
-func (r *refitter) replace(p pattern, line string) {
-	if p.matches(line) {
-		r.add(p)
-		return
-	}
-	stored := r.margin.spell(line, r.isStderr)
-	if p.hasWildcard() && !escape.Is(stored) {
-		kept := keepWildcards(p.pieces, line)
-		// A wildcard beside other text can spell something else, as in "[exit [..]".
-		if again, err := parsePattern(kept); err == nil && again.matches(line) && (r.isStderr || !r.margin.misreads(kept)) {
-			stored = kept
-		}
-	}
-	r.out = append(r.out, stored)
-}
-
-// keepWildcards returns a changed line, without its newline, with each [..] whose
-// neighbours are still there: "took [..] ms for 3 files" stays so for 4 files.
+// keepWildcards returns a changed line, without its newline, with its [..] still in
+// it: "took [..] ms for 3 files" stays so for 4 files. Its words are aligned as lines are.
+// If less than half of the old text is left, it is another line, and keeps none.
 func keepWildcards(pieces []string, line string) string {
+	line = strings.TrimSuffix(line, "\n")
+	var old []pattern
+	checked := 0
+	for i, piece := range pieces {
+		if i > 0 {
+			old = append(old, pattern{})
+		}
+		for _, text := range token.FindAllString(strings.TrimSuffix(piece, "\n"), -1) {
+			old = append(old, pattern{pieces: []string{text}})
+			checked += len(strings.TrimSpace(text))
+		}
+	}
 	var kept strings.Builder
-	for i, left := range pieces[:len(pieces)-1] {
-		from, found := 0, i == 0 && left == ""
-		if word := lastWord(left); word != "" {
-			// The whole piece is the better guide, where it is unchanged.
-			if strings.Contains(line, left) {
-				word = left
-			}
-			from = strings.Index(line, word) + len(word)
-			found = from >= len(word)
+	same := 0
+	for _, s := range align(nil, old, token.FindAllString(line, -1)) {
+		switch {
+		case s.old != nil && s.old.isAnyLines():
+			kept.WriteString(anyText)
+		case s.old != nil && s.old.matches(s.line):
+			same += len(strings.TrimSpace(s.line))
 		}
-		right := firstWord(pieces[i+1])
-		if !found || right == "" {
-			continue
-		}
-		if length := strings.Index(line[from:], right); length >= 0 {
-			kept.WriteString(line[:from] + anyText)
-			line = line[from+length:]
-		}
+		kept.WriteString(s.line)
 	}
-	return strings.TrimSuffix(kept.String()+line, "\n")
-}
-
-// lastWord returns the last word of text with the white space after it, or "" if it has none.
-func lastWord(text string) string {
-	trimmed := strings.TrimRightFunc(text, unicode.IsSpace)
-	if trimmed == "" {
-		return ""
+	if same == 0 || 2*same < checked {
+		return line
 	}
-	return text[strings.LastIndexAny(trimmed, " \t")+1:]
-}
-
-// firstWord returns the first word of text with the white space before it. The end of the line counts as a word.
-func firstWord(text string) string {
-	trimmed := strings.TrimLeft(text, " \t")
-	if trimmed == "" || trimmed == "\n" {
-		return strings.TrimRight(text, " \t")
-	}
-	end := strings.IndexAny(trimmed, " \t\n")
-	if end < 0 {
-		return text
-	}
-	return text[:len(text)-len(trimmed)+end]
+	return kept.String()
 }
