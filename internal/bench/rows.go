@@ -4,6 +4,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 )
 
@@ -57,5 +58,5 @@ func rows(n int) []row {
 		{growth + "named transcript cases, update", updating(inOne(10 * n)), updating(inOne(n)), 12},
 		{growth + "named cases of a source test", inSource(10 * n), inSource(n), 12},
 		{fmt.Sprintf("one of %d files by `-run` against all", 10*n), one, inFiles(10 * n), 0.2},
-	}, consoleRows(n)...)
+	}, slices.Concat(consoleRows(n), mutantRows(n))...)
 }

@@ -72,7 +72,7 @@ type Options struct {
 	// tests. The default is ./..., or the file's own and its project's tests.
 	Packages   []string
 	ModulePath []string // for a .tri file
-	// BuildEach compiles every Go mutant alone, and runs all tests against it.
+	// BuildEach compiles every Go mutant alone, and runs its tests by whole packages.
 	BuildEach bool
 
 	// Command, if set, judges a file of any kind. It is given the copy in place

@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/runner"
 	embedded "github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/tapecase"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -63,7 +64,7 @@ func (j *judge) run(outer context.Context, r *run) (*mutate.Trial, error) {
 	}
 	for _, cfg := range r.suites {
 		cfg.Parallel = 1
-		cfg.Format, cfg.Run = beside.Format{}, runner.Options{Runtime: runtime, MemoryCeiling: j.MemoryCeiling}
+		cfg.Format, cfg.Run = beside.Format{}, runner.Options{Runtime: runtime, Tapes: new(tapecase.Suite), MemoryCeiling: j.MemoryCeiling}
 		_, err := engine.Run(ctx, cfg, func(id outcome.ID, judge func() outcome.Outcome) {
 			if ctx.Err() == nil {
 				r.caseFiles[keyOf(cfg)] = append(r.caseFiles[keyOf(cfg)], id.Path)

@@ -1,0 +1,51 @@
+//go:build unix
+
+package main
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// mutantRows compares switches with one build for each mutant.
+func mutantRows(n int) []row {
+	functions := max(1, n/300)
+	run := func(flags string) side {
+		// A new constant each time keeps the last round's builds from serving this one.
+		script := `echo "package m; const round = $$" >round.go && exec tri mutate run code.go ` + flags
+		return side{suite: mutable{}, cases: functions, command: []string{"sh", "-c", script}}
+	}
+	name := fmt.Sprintf("%d Go mutants behind switches against one build for each", mutantsInFunction*functions)
+	return []row{{name, run(""), run("--build-each"), 0.05}}
+}
+
+const mutantsInFunction = 6
+
+// mutable is a Go module with a function and a test for each case. Its tests kill
+// every mutant, so a side passes only if it has run them all.
+type mutable struct{}
+
+func (mutable) files(cases int) iter.Seq2[string, string] {
+	var code, tests strings.Builder
+	for i := range cases {
+		fmt.Fprintf(&code, `
+func Label%d(text string, n int) string {
+	if n == 0 {
+		return text
+	}
+	return strings.ToUpper(text)
+}
+`, i)
+		fmt.Fprintf(&tests, `
+func TestLabel%d(t *testing.T) {
+	if Label%[1]d("input", 0) != "input" || Label%[1]d("input", 1) != "INPUT" {
+		t.Fail()
+	}
+}
+`, i)
+	}
+	return listed("go.mod", "module m\n\ngo 1.25\n",
+		"code.go", "package m\n\nimport \"strings\"\n"+code.String(),
+		"code_test.go", "package m\n\nimport \"testing\"\n"+tests.String())
+}
