@@ -45,6 +45,8 @@ func NewReplacer(pairs ...string) *Replacer {
 			r.plain.add(strings.ToUpper(inHex), strings.ToUpper(withHex))
 		}
 	}
+	r.plain.index()
+	r.decoded.index()
 	return r
 }
 
@@ -68,18 +70,22 @@ type pair struct{ value, with string }
 
 // A matcher finds values that are written out, with or without escapes.
 type matcher struct {
-	pairs  []pair    // the longest first
-	starts [256]bool // the bytes at which a match can start
+	pairs  []pair      // the longest first
+	starts [256][]pair // those that a text may spell, by its first byte
 }
 
 // escapeStarts are the bytes that unescape looks at.
 const escapeStarts = `%\&+`
 
-func (m *matcher) add(value, with string) {
-	m.pairs = append(m.pairs, pair{value, with})
+func (m *matcher) add(value, with string) { m.pairs = append(m.pairs, pair{value, with}) }
+
+func (m *matcher) index() {
 	slices.SortStableFunc(m.pairs, func(a, b pair) int { return cmp.Compare(len(b.value), len(a.value)) })
-	for _, c := range []byte(value[:1] + escapeStarts) {
-		m.starts[c] = true
+	for _, p := range m.pairs {
+		m.starts[p.value[0]] = append(m.starts[p.value[0]], p)
+	}
+	for _, c := range []byte(escapeStarts) {
+		m.starts[c] = m.pairs
 	}
 }
 
@@ -89,10 +95,7 @@ func (m *matcher) replace(text string) (_ string, first int) {
 	var out strings.Builder
 	first, done := -1, 0
 	for i := 0; i < len(text); i++ {
-		if !m.starts[text[i]] {
-			continue
-		}
-		for _, p := range m.pairs {
+		for _, p := range m.starts[text[i]] {
 			n := spelling(text[i:], p.value)
 			if n < 0 {
 				continue

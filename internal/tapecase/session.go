@@ -2,6 +2,7 @@ package tapecase
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"time"
 
@@ -41,7 +42,10 @@ func (readsOnly) Ready(call runner.Call) (runner.Call, error) {
 func (readsOnly) End(err error) error { return err }
 
 func configOf(call runner.Call, servers []httptape.Server) httptape.Config {
-	return httptape.Config{Servers: servers, Secrets: secretsOf(call), Literals: call.ReplaceLiterals, Patterns: call.ReplacePatterns}
+	return httptape.Config{
+		Servers: servers, Secrets: secretsOf(call),
+		Literals: call.ReplaceLiterals, Patterns: call.ReplacePatterns, Identities: call.Case.Extra().Scrub.Identities,
+	}
 }
 
 // withEndpoints gives the case the variables of its servers, and keeps their ports out of its output.
@@ -50,6 +54,7 @@ func withEndpoints(call runner.Call, endpoints []httptape.Endpoint) runner.Call 
 		call.Env = append(slices.Clip(call.Env), e.Name+"="+e.URL())
 		call.Work.Scrub(e.URL(), "$"+e.Name)
 		call.Work.Scrub(e.Host, "$"+e.Name+"_HOST")
+		call.Work.Scrub(url.QueryEscape(e.Host), "$"+e.Name+"_HOST")
 	}
 	return call
 }

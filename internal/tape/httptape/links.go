@@ -1,6 +1,7 @@
 package httptape
 
 import (
+	"encoding/json"
 	"net"
 	"net/url"
 	"regexp"
@@ -98,7 +99,8 @@ func isText(contentType string) bool {
 }
 
 func (l links) rewriteBody(contentType, body string) string {
-	if !isText(contentType) || strings.Contains(body, "\x00") {
+	mislabelled := looksLikeJSON(body) && json.Valid([]byte(body))
+	if !isText(contentType) && !mislabelled || strings.Contains(body, "\x00") {
 		return body
 	}
 	return l.rewrite(body)

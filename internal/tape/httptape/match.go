@@ -19,6 +19,7 @@ type key struct {
 	server, method, path, query, contentType string
 	authorization                            bool
 	body                                     string
+	issuedIDs                                string // those that a server gave, which no scrub makes equal
 }
 
 func keyOf(r *tape.Request, scrub func(string) string) key {
@@ -29,7 +30,7 @@ func keyOf(r *tape.Request, scrub func(string) string) key {
 		path += "?" + sortedQuery(query)
 	}
 	path, query, _ = strings.Cut(scrub(path), "?")
-	return key{r.Server, r.Method, path, sortedQuery(query), scrub(string(r.Type)), r.Authorization, bodyKey(r, scrub)}
+	return key{r.Server, r.Method, path, sortedQuery(query), scrub(string(r.Type)), r.Authorization, bodyKey(r, scrub), ""}
 }
 
 func sortedQuery(query string) string {
@@ -153,6 +154,7 @@ func (k *key) parts() []part {
 		{"Content-Type", k.contentType},
 		{"Authorization", map[bool]string{false: "absent", true: "present"}[k.authorization]},
 		{"body", k.body},
+		{"ids", k.issuedIDs},
 	}
 }
 

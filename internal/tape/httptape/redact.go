@@ -202,7 +202,7 @@ func restorer(secrets []Secret, escape func(string) string) *secret.Replacer {
 	return secret.NewReplacer(pairs...)
 }
 
-func unescaped(s string) string { return s }
+func unchanged(s string) string { return s }
 
 func jsonEscaped(s string) string {
 	quoted, _ := json.Marshal(s) // which takes any string
@@ -211,7 +211,7 @@ func jsonEscaped(s string) string {
 
 // restoreResponse is for a server that repeats a secret: the program finds its own again.
 func restoreResponse(r tape.Response, secrets []Secret) tape.Response {
-	inHeader, inURL := restorer(secrets, unescaped), restorer(secrets, url.QueryEscape)
+	inHeader, inURL := restorer(secrets, unchanged), restorer(secrets, url.QueryEscape)
 	inBody := inHeader
 	if strings.Contains(headerValue(&r, "Content-Type"), "json") {
 		inBody = restorer(secrets, jsonEscaped)

@@ -19,10 +19,12 @@ type Replay struct {
 	tape  *tape.Tape
 	bases []tape.Server
 
-	keys     []key         // of each exchange
-	used     []bool        // likewise
-	waiting  map[key][]int // the exchanges that are not yet used, in their order
-	unknown  []string      // a report of each of the first requests that the tape lacks
+	keys     []key           // of each exchange
+	ids      [][]string      // likewise: what the scrubs number in its request
+	used     []bool          // likewise
+	issued   map[string]bool // for each id on the tape, whether an answer had it before any request
+	waiting  map[key][]int   // the exchanges that are not yet used, in their order
+	unknown  []string        // a report of each of the first requests that the tape lacks
 	unknowns int
 	cut      *tape.Exchange // one that was asked for, and whose answer is not whole
 }
@@ -32,11 +34,14 @@ func StartReplay(config Config, from *tape.Tape) (*Replay, error) {
 	if from.Start.HTTP == nil {
 		return nil, diverged("%s was recorded without `http`: record it again", from.Name())
 	}
-	r := &Replay{tape: from, bases: slices.Clone(from.Start.HTTP), used: make([]bool, len(from.Exchanges)), waiting: map[key][]int{}}
+	r := &Replay{tape: from, bases: slices.Clone(from.Start.HTTP), used: make([]bool, len(from.Exchanges)), waiting: map[key][]int{}, issued: map[string]bool{}}
 	r.init(config)
 	for i := range from.Exchanges {
-		k := keyOf(&from.Exchanges[i].Request, r.config.Patterns)
-		r.keys, r.waiting[k] = append(r.keys, k), append(r.waiting[k], i)
+		e := &from.Exchanges[i]
+		k, ids := r.keyOf(&e.Request)
+		r.keys, r.ids, r.waiting[k] = append(r.keys, k), append(r.ids, ids), append(r.waiting[k], i)
+		r.noteIDs(ids, false)
+		r.noteIDs(r.config.Identities(fmt.Sprintln(e.Response.Headers, e.Response.Body)), true)
 	}
 	var err error
 	for i := 0; i < len(config.Servers) && err == nil; i++ {
@@ -50,12 +55,33 @@ func StartReplay(config Config, from *tape.Tape) (*Replay, error) {
 	return r, nil
 }
 
+func (r *Replay) noteIDs(ids []string, inAnswer bool) {
+	for _, id := range ids {
+		if _, known := r.issued[id]; !known {
+			r.issued[id] = inAnswer
+		}
+	}
+}
+
+// keyOf also returns the request's ids. One that the tape gave the program is the same in
+// every replay, so it stays in the key: a program that deletes the wrong one must diverge.
+func (r *Replay) keyOf(request *tape.Request) (_ key, ids []string) {
+	k := keyOf(request, r.config.Patterns)
+	if len(r.config.Identities(string(request.Target)+"\n"+request.Body)) == 0 {
+		return k, nil
+	}
+	exact := keyOf(request, unchanged) // so that their order does not depend on the spelling
+	ids = r.config.Identities(exact.path + "?" + exact.query + "\n" + exact.body)
+	k.issuedIDs = strings.Join(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !r.issued[id] }), " ")
+	return k, ids
+}
+
 func (r *Replay) startServer(s Server) error {
 	i := slices.IndexFunc(r.bases, func(base tape.Server) bool { return base.Name == s.Name })
 	if i < 0 {
 		return diverged("%s was recorded without the server %s: record it again", r.tape.Name(), s.Name)
 	}
-	path := restorer(r.secrets(), unescaped).Replace(string(r.bases[i].Path))
+	path := restorer(r.secrets(), unchanged).Replace(string(r.bases[i].Path))
 	if s.Address != "" {
 		address, err := parseAddress(s)
 		if err != nil {
@@ -70,7 +96,7 @@ func (r *Replay) startServer(s Server) error {
 
 // Restore undoes Hide, with this run's servers and secrets.
 func (r *Replay) Restore(text string) string {
-	return restorer(r.secrets(), unescaped).ReplaceInStyle(linksBetween(r.standIns, r.loopback, 0).rewrite(text))
+	return restorer(r.secrets(), unchanged).ReplaceInStyle(linksBetween(r.standIns, r.loopback, 0).rewrite(text))
 }
 
 func (r *Replay) serve(server int, w http.ResponseWriter, from *http.Request) {
@@ -91,7 +117,7 @@ func (r *Replay) answer(request tape.Request, header http.Header, readErr error)
 	defer r.mu.Unlock()
 	r.redactor.learnHeaders(header)
 	request = r.onTape(request)
-	asked := keyOf(&request, r.config.Patterns)
+	asked, ids := r.keyOf(&request)
 	queue := r.waiting[asked]
 	if readErr != nil || len(queue) == 0 {
 		r.unknowns++
@@ -100,8 +126,12 @@ func (r *Replay) answer(request tape.Request, header http.Header, readErr error)
 		}
 		return nil
 	}
-	r.waiting[asked], r.used[queue[0]] = queue[1:], true
-	e := &r.tape.Exchanges[queue[0]]
+	// Concurrent requests that differ only in an id must not get each other's answers.
+	at := max(slices.IndexFunc(queue, func(i int) bool { return slices.Equal(r.ids[i], ids) }), 0)
+	chosen := queue[at]
+	copy(queue[1:], queue[:at])
+	r.waiting[asked], r.used[chosen] = queue[1:], true
+	e := &r.tape.Exchanges[chosen]
 	if e.Incomplete {
 		r.cut = e
 		return nil

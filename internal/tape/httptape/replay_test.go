@@ -206,3 +206,23 @@ func TestTheHeaderMustFitTheTape(t *testing.T) {
 		}
 	}
 }
+
+func TestAScrubDoesNotHideTheWrongID(t *testing.T) {
+	id := regexp.MustCompile(`id\d`)
+	config := httptape.Config{
+		Patterns:   func(s string) string { return id.ReplaceAllString(s, "ID") },
+		Identities: func(s string) []string { return id.FindAllString(s, -1) },
+	}
+	serve := func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path, " id1 id2") }
+	text, _ := record(t, config, serve, sends("GET /", "DELETE /id1", "PUT /id7", "PUT /id8", "POST /id5"))
+
+	// The program's own ids may be new, or come in another order.
+	out, seen := replay(t, config, text, sends("GET /", "DELETE /id1", "PUT /id8", "PUT /id7", "POST /id6"))
+	if out.Verdict != tape.Completed || !strings.Contains(seen[2], "/id8") {
+		t.Errorf("got %v and %q", out, seen)
+	}
+	out, _ = replay(t, config, text, sends("GET /", "DELETE /id2", "PUT /id7", "PUT /id8", "POST /id5"))
+	if !strings.Contains(out.Error(), "diverged: a request is not on the tape; the nearest differs in its ids") {
+		t.Errorf("got %v", out)
+	}
+}

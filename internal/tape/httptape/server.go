@@ -29,6 +29,8 @@ type Config struct {
 	// Patterns applies the case's scrubs. It is used only to compare requests, so a new
 	// scrub needs no new recording. It may be nil.
 	Patterns func(string) string
+	// Identities returns the texts that the scrubs number, such as ids. It may be nil.
+	Identities func(string) []string
 }
 
 // A Server is one name of the case's `http`.

@@ -24,10 +24,13 @@ type session struct {
 
 func (s *session) init(config Config) {
 	if config.Literals == nil {
-		config.Literals = unescaped
+		config.Literals = unchanged
 	}
 	if config.Patterns == nil {
-		config.Patterns = unescaped
+		config.Patterns = unchanged
+	}
+	if config.Identities == nil {
+		config.Identities = func(string) []string { return nil }
 	}
 	s.config, s.redactor.known = config, map[string]bool{}
 	s.redactor.declare(config.Secrets)
