@@ -159,7 +159,7 @@ func (c *Case) Keys() []string {
 			add(&steps.Value.Fields[i].Value)
 		}
 	}
-	return append(keys, c.unwired()...)
+	return keys
 }
 
 // Errorf returns an *Error at the place where key is set for c, or where the

@@ -66,7 +66,7 @@ func TestLayers(t *testing.T) {
 		}
 	}
 	c := file.Case(0)
-	if got, want := fmt.Sprint(c.Keys()), "[known env requires scrub pool expect steps secrets dir name]"; got != want {
+	if got, want := fmt.Sprint(c.Keys()), "[known env requires scrub pool expect steps secrets dir]"; got != want {
 		t.Errorf("the keys are %s, want %s", got, want)
 	}
 	for key, want := range map[string]string{"pool": "second:1:1: no", "known": "x.tri:1:4: no", "dir": "second:1:90: no", "tape": "x.tri:2:13: no"} {

@@ -35,6 +35,9 @@ func (f *front) run(id outcome.ID, judge func() outcome.Outcome) {
 		out := judge()
 		text, whole := f.reporter.Case(id.String(), &out)
 		plugin.Write(t, text)
+		if out.Skip != nil {
+			plugin.Skip(t, out.Skip)
+		}
 		f.blocks(t, out.Blocks)
 		if whole && out.Verdict == verdict.Fail {
 			plugin.Write(t, f.rerun(t.Name(), id, &out).String())
@@ -117,6 +120,8 @@ func (f *front) whyEmpty(summary *engine.Summary, err error) (why string, excuse
 	}
 	why, excused = summary.Empty(f.cfg)
 	switch {
+	case summary.OnlySkips():
+		return render.OnlySkips, true
 	case why == "" && f.settings.List && summary.Faults == 0:
 		return "-gate.list: " + render.Count(summary.Ran, "case") + " listed, and none run", true
 	case why != "" && !excused && summary.Filtered && !f.cfg.Filter.AimsAtParent():

@@ -58,6 +58,9 @@ type Suite struct {
 	// Match and Ignore are globs from Dir, in which ** crosses folders. Match
 	// defaults to **/*.tri, or under console.Shell to **/*.md.
 	Match, Ignore []string
+	// Headers set keys for the files that match, in their order and under each
+	// file's own header. They serve files that must not change.
+	Headers []Header
 	// Runtime runs each case; the default is Tri{}.
 	Runtime Runtime
 	// Variant names another set of transcripts for the same cases: NAME@VARIANT.expected.
@@ -94,6 +97,17 @@ type Suite struct {
 	Parallel int
 	// Pools gives the depth of each pool of which more than one case may run at once.
 	Pools map[string]int
+}
+
+// A Header sets keys of a case file's header from outside the file. Its scrub,
+// expect, secrets and requires add to what others set, and its env is merged; for any
+// other key the last value counts.
+type Header struct {
+	// Match has globs from the suite's Dir, each of which must match a case file.
+	// Without any, the Header is for every file.
+	Match []string
+	// Text is what would stand between the header's braces, such as `timeout = 5s`.
+	Text string
 }
 
 // A Scrub replaces each match of the regular expression Pattern by the literal With.
@@ -170,6 +184,9 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 	cfg.Filter, err = testname.GoTest(session.test, set.Run, set.Skip)
 	if err != nil {
 		return nil, err
+	}
+	for _, h := range s.Headers {
+		cfg.Headers = append(cfg.Headers, engine.Header(h))
 	}
 	for _, rule := range s.Scrub {
 		pattern, err := regexp.Compile(rule.Pattern)

@@ -47,12 +47,13 @@ type Invocation struct {
 var errNoCase = errors.New("gatetest: this Invocation was not made by Run")
 
 // Dir returns the case's work folder, which holds the case file and its inputs.
-// It is made on first use, and removed when the case ends.
+// It is made on first use, and removed when the case ends. If the header has the
+// key dir, Run gets that directory instead.
 func (inv *Invocation) Dir() (string, error) {
 	if inv.state == nil {
 		return "", errNoCase
 	}
-	return inv.state.call.Work.Dir()
+	return inv.state.call.WorkingDir()
 }
 
 // Cleanup registers f to run when the case ends, before those registered earlier.

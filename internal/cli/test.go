@@ -195,6 +195,8 @@ func (r *testRun) each(do func(*engine.Config) (engine.Summary, error)) (v verdi
 		switch {
 		case err != nil:
 			v, problems = verdict.Fail, append(problems, err.Error())
+		case summary.OnlySkips():
+			passedOver = append(passedOver, render.OnlySkips)
 		case why == "":
 			v = verdict.Worse(v, summary.Verdict)
 		case excused, selective && summary.Filtered && summary.Faults == 0:

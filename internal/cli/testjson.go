@@ -40,6 +40,10 @@ func (r *jsonReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcom
 	id.Path = r.run.shown(cfg, id)
 	name := testname.Spell(id.String())
 	words, _ := r.run.words.Case(id.String(), &out)
+	if out.Skip != nil {
+		r.events.Skip(r.pkg, name, string(out.Skip.Kind), out.Elapsed, words)
+		return
+	}
 	if out.Blocked {
 		r.events.Blocked(name, words)
 	}

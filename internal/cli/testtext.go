@@ -31,6 +31,7 @@ type textReporter struct {
 	results  []testResult
 	recorded map[string]bool            // files that were written after their cases, by path as shown
 	names    [verdict.Pass + 1][]string // of the tests, by verdict
+	skips    map[outcome.SkipKind]int
 }
 
 type testResult struct {
@@ -41,7 +42,7 @@ type testResult struct {
 }
 
 func newTextReporter(a *app, run *testRun) *textReporter {
-	r := &textReporter{app: a, run: run, recorded: map[string]bool{}}
+	r := &textReporter{app: a, run: run, recorded: map[string]bool{}, skips: map[outcome.SkipKind]int{}}
 	r.progress = terminal.StartProgress(a.stderr, terminal.Columns(a.stderr), func() string {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -85,6 +86,7 @@ var verdictWords = [...]string{verdict.Fail: "FAIL", verdict.Hold: "HOLD", verdi
 func (r *textReporter) file(results []testResult) {
 	v, tests, elapsed, note := verdict.Pass, 0, time.Duration(0), ""
 	var verbose strings.Builder
+	skips := map[outcome.SkipKind]int{}
 	for _, result := range results {
 		v, elapsed = verdict.Worse(v, result.Verdict), elapsed+result.Elapsed
 		switch {
@@ -95,6 +97,14 @@ func (r *textReporter) file(results []testResult) {
 		}
 		name := outcome.ID{Path: result.path, Case: result.id.Case}.String()
 		text, whole := r.run.words.Case(name, &result.Outcome)
+		if result.Skip != nil {
+			skips[result.Skip.Kind]++
+			r.skips[result.Skip.Kind]++
+			if r.run.verbose {
+				fmt.Fprintf(&verbose, "      %s  %s: %s", skipWord, render.Printable(name), text)
+			}
+			continue
+		}
 		if result.Verdict != verdict.Pass {
 			r.failure(result, text, whole)
 		}
@@ -106,12 +116,25 @@ func (r *textReporter) file(results []testResult) {
 			}
 		})
 	}
-	noun := "tests"
-	if tests == 1 {
-		noun = "test"
+	word := paint(r.stdout, v, verdictWords[v])
+	if tests == 0 {
+		word = skipWord
 	}
-	fmt.Fprintf(r.stdout, "%s  %s  (%d %s, %dms%s)\n%s",
-		paint(r.stdout, v, verdictWords[v]), results[0].path, tests, noun, elapsed.Milliseconds(), note, &verbose)
+	fmt.Fprintf(r.stdout, "%s  %s  (%s%s, %dms%s)\n%s",
+		word, results[0].path, render.Count(tests, "test"), skipCounts(skips), elapsed.Milliseconds(), note, &verbose)
+}
+
+const skipWord = "skip"
+
+// skipCounts returns the counts that are not zero, as tri verdict's totals have them.
+func skipCounts(skips map[outcome.SkipKind]int) (text string) {
+	if n := skips[outcome.NotHere]; n > 0 {
+		text += fmt.Sprint(", skip: ", n)
+	}
+	if n := skips[outcome.KnownBug]; n > 0 {
+		text += fmt.Sprint(", known: ", n)
+	}
+	return text
 }
 
 // eachTest visits the tests that count: those without subtests, and those that
@@ -184,6 +207,7 @@ func (r *textReporter) end(verdict.Verdict) error {
 	if len(hold) > 0 {
 		line += ", hold: " + counted(hold)
 	}
+	line += skipCounts(r.skips)
 	_, err := fmt.Fprintln(r.stdout, render.NotRun(r.notRun)+render.Printable(line))
 	return err
 }

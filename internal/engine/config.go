@@ -18,6 +18,7 @@ import (
 type Config struct {
 	Dir           string   // as the user would open it
 	Match, Ignore []string // globs from Dir; Match defaults to **/*.tri
+	Headers       []Header
 	Format        format.Format
 	Run           runner.Options
 

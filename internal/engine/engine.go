@@ -26,6 +26,7 @@ type Front func(id outcome.ID, judge func() outcome.Outcome)
 type Summary struct {
 	Verdict  verdict.Verdict // the worst of all; a Pass only if a case ran
 	Ran      int             // cases that were judged
+	Skipped  int             // those of them that are counted skips
 	Faults   int             // faults in the suite itself
 	Pruned   int             // orphans that were removed
 	Declined int             // selected, but not run
@@ -56,6 +57,9 @@ type engine struct {
 	runner    *runner.Runner
 	front     Front
 
+	layers     layer // of Headers
+	ruleSearch ruleSearch
+
 	mu        sync.Mutex
 	summary   Summary
 	unwritten error // results that could not be recorded
@@ -73,7 +77,7 @@ func newEngine(cfg Config, front Front) (*engine, error) {
 	e := &engine{Config: cfg, runner: runner.New(cfg.Run), front: front}
 	e.suite = format.Suite{
 		Dir: cfg.Dir, Root: root, Inputs: cfg.Run.Inputs,
-		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Whole: sync.OnceValue(e.listWhole),
+		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under, Whole: sync.OnceValue(e.listWhole),
 	}
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
 	e.summary.Verdict = verdict.Pass
@@ -88,6 +92,9 @@ func Run(ctx context.Context, cfg Config, front Front) (Summary, error) {
 		return Summary{}, err
 	}
 	entries, err := e.discover()
+	if err == nil {
+		err = e.checkHeaders(entries)
+	}
 	if err != nil {
 		return Summary{}, err
 	}
@@ -112,6 +119,11 @@ func List(cfg Config, front Front) (Summary, error) {
 		return Summary{}, err
 	}
 	entries, err := e.discover()
+	if err == nil {
+		if err := e.checkHeaders(entries); err != nil {
+			return Summary{}, err
+		}
+	}
 	for i := range entries {
 		f := e.load(&entries[i])
 		for _, p := range f.picks {
@@ -146,14 +158,19 @@ func (s *Summary) Empty(cfg *Config) (why string, excused bool) {
 	}
 }
 
+// OnlySkips reports whether nothing failed or held, but nothing passed either.
+func (s *Summary) OnlySkips() bool {
+	return s.Verdict == verdict.Pass && s.Skipped > 0 && s.Skipped == s.Ran
+}
+
 // offer gives one case or fault to the front, and returns its verdict: a Fail if it
-// was declined. The verdict is taken here and not from the front, so a front that
+// was declined, and a Hold if it was skipped. The verdict is taken here and not from the front, so a front that
 // stops reporting cannot turn a failure green.
 func (e *engine) offer(id outcome.ID, judge func() outcome.Outcome) (v verdict.Verdict) {
-	judged := false
+	judged, skipped := false, false
 	e.front(id, func() outcome.Outcome {
 		out := judge()
-		v, judged = out.Verdict, true
+		v, judged, skipped = out.Verdict, true, out.Skip != nil
 		return out
 	})
 	e.note(func(s *Summary) {
@@ -161,6 +178,8 @@ func (e *engine) offer(id outcome.ID, judge func() outcome.Outcome) (v verdict.V
 		case !judged:
 			s.Declined++
 			return
+		case skipped:
+			s.Ran, s.Skipped = s.Ran+1, s.Skipped+1
 		case !id.Fault:
 			s.Ran++
 		case v == verdict.Pass:
@@ -170,6 +189,9 @@ func (e *engine) offer(id outcome.ID, judge func() outcome.Outcome) (v verdict.V
 		}
 		s.Verdict = verdict.Worse(s.Verdict, v)
 	})
+	if skipped { // it shows nothing, so it must not let an update remove its file's orphans
+		return verdict.Hold
+	}
 	return v
 }
 

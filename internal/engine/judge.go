@@ -17,11 +17,15 @@ func (e *engine) judgeResult(ctx context.Context, j job, attempt *runner.Attempt
 	out := outcome.Outcome{
 		Status:     j.wrongStatus(attempt.Results),
 		Mismatches: j.file.doc.Match(j.c, attempt.Runs, format.Whole),
+		Unmet:      j.unmet(attempt.Runs),
 	}
 	switch {
 	case out.Status != nil: // even if the expectation agrees with it
+	case len(out.Unmet) > 0: // likewise
+		out.Refusal = &outcome.Refusal{Reason: outcome.Commented}
 	case len(out.Mismatches) == 0:
 		out.Verdict = verdict.Pass
+	case j.isKnownBug(): // its expectation is what is wanted, so nothing may change it
 	case e.NoUpdate:
 		out.Refusal = &outcome.Refusal{Reason: outcome.NoUpdate}
 	default:

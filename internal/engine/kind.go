@@ -34,6 +34,9 @@ func againstKind(c *casefile.Case, results []runner.Result) *outcome.WrongStatus
 		}
 		exit, want := results[i].Exit, statusFor(step.Kind, results[i].Statuses)
 		fits := exit == want || want == outcome.AnyFailure && exit != 0
+		if step.Kind == casefile.Crash {
+			fits, want = results[i].Crashed(), outcome.AnyCrash
+		}
 		declaredFailure := step.Kind == casefile.Fault && results[i].Breakage.FailedTest && exit != 0
 		if !fits && !declaredFailure {
 			return &outcome.WrongStatus{Step: number, Exit: exit, Kind: string(step.Kind), At: placeOf(c, "kind"), Want: want}
@@ -57,13 +60,13 @@ func statusFor(kind casefile.Kind, statuses runner.Statuses) int {
 
 // broken returns the refusal of a result that is recorded only once the header says
 // that it is meant, or nil. A crash or a failed test in any step outranks the rest.
-func broken(c *casefile.Case, results []runner.Result) (refusal *outcome.Refusal) {
+func broken(j job, results []runner.Result) (refusal *outcome.Refusal) {
 	for i := range results {
-		step, number := stepOf(c, i)
+		step, number := stepOf(j.c, i)
 		result := &results[i]
-		undeclared := step.Kind == "" && result.Statuses.Reserved()
+		undeclared := step.Kind == "" && !j.expectsStatus(i, result.Exit) && result.Statuses.Reserved()
 		switch {
-		case step.Kind == casefile.Fault || result.Exit == 0:
+		case step.Kind == casefile.Fault || step.Kind == casefile.Crash || result.Exit == 0:
 		case result.Breakage.Crash != "":
 			return &outcome.Refusal{Reason: outcome.Crashed, Step: number, Crash: result.Breakage.Crash}
 		case undeclared && result.Exit == result.Statuses.Refused:
@@ -78,11 +81,11 @@ func broken(c *casefile.Case, results []runner.Result) (refusal *outcome.Refusal
 }
 
 // flipped returns the refusal of a status that went from zero to another, or back,
-// without a kind that says so. If there is none, it returns nil.
-func flipped(c *casefile.Case, results []runner.Result, mismatches []outcome.Mismatch) *outcome.Refusal {
+// without a kind or a comment that says so. If there is none, it returns nil.
+func flipped(j job, results []runner.Result, mismatches []outcome.Mismatch) *outcome.Refusal {
 	for _, m := range mismatches {
 		for _, flip := range m.Flips {
-			if step, number := stepOf(c, flip.Run); step.Kind == "" {
+			if step, number := stepOf(j.c, flip.Run); step.Kind == "" && !j.expectsStatus(flip.Run, flip.Now) {
 				// Where statuses are reserved, "refuse" and "fault" mean those alone.
 				byHand := flip.Now != 0 && results[flip.Run].Statuses.Reserved()
 				return &outcome.Refusal{Reason: outcome.Flipped, Step: number, Was: flip.Was, Now: flip.Now, ByHand: byHand}

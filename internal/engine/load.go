@@ -9,6 +9,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/expect"
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/outcome"
@@ -28,21 +29,29 @@ type file struct {
 
 	ended, passed atomic.Int64 // of its jobs
 
+	headerLines [2]int // the first and the last
+
 	complete bool // its only case has written it
 
 	mu    sync.Mutex
 	edits []change.Edit // of named cases, applied together when the last job ends
+
+	wanted  *expect.Want  // what its comments expect
+	wantFor **expect.Rule // by the list of rules that starts here
+}
+
+func (e *engine) newFile(name string) *file {
+	return &file{File: runner.File{
+		File: workspace.File{ID: name, Abs: e.suite.Abs(name), Root: e.suite.Root},
+		Path: e.suite.Shown(name), Place: e.place(name), Named: e.File == name, Suite: e.caseFiles,
+	}}
 }
 
 // load reads what discovery found, and selects its cases. It reports a fault
 // itself, and the file then has no picks.
 func (e *engine) load(entry *format.Entry) *file {
-	f := &file{File: runner.File{
-		File:  workspace.File{ID: entry.Path, Abs: e.suite.Abs(entry.Path), Root: e.suite.Root},
-		Path:  e.suite.Shown(entry.Path),
-		Place: e.place(entry.Path), Named: e.File == entry.Path, HasExpectation: entry.HasExpectation,
-		Suite: e.caseFiles,
-	}}
+	f := e.newFile(entry.Path)
+	f.HasExpectation = entry.HasExpectation
 	switch {
 	case entry.Prunable && e.Prune:
 		e.offer(outcome.ID{Path: f.ID, Fault: true}, func() outcome.Outcome { return pruneFile(f) })
@@ -61,7 +70,8 @@ func (e *engine) load(entry *format.Entry) *file {
 // data goes in `inputs`.
 const maxCaseFile = 1 << 30
 
-func (e *engine) read(f *file, entry *format.Entry) (err error) {
+// readHeader reads a file, and its header over what the suite sets for it.
+func (e *engine) readHeader(f *file) (err error) {
 	limit := int64(maxCaseFile)
 	if strings.HasSuffix(f.ID, ".tri") {
 		limit = literal.MaxSource
@@ -74,8 +84,20 @@ func (e *engine) read(f *file, entry *format.Entry) (err error) {
 	if err != nil {
 		return err
 	}
-	f.Header, err = casefile.Declare(found, nil)
+	under, err := e.under(f.ID)
 	if err != nil {
+		return err
+	}
+	f.headerLines = [2]int{found.First, found.Last}
+	if found.Stray != nil {
+		f.LateHeader = fmt.Errorf("%s:%w", f.Path, found.Stray)
+	}
+	f.Header, err = casefile.Declare(found, under)
+	return err
+}
+
+func (e *engine) read(f *file, entry *format.Entry) error {
+	if err := e.readHeader(f); err != nil {
 		return err
 	}
 	role, err := e.Run.Runtime.Role(&f.File, &e.Run)

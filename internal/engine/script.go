@@ -41,7 +41,7 @@ func (j job) wrongStatus(results []runner.Result) *outcome.WrongStatus {
 // breakage, and for a status that flips. Either may be nil.
 func (j job) refusals(results []runner.Result, mismatches []outcome.Mismatch) (breakage, flip *outcome.Refusal) {
 	if !j.file.script {
-		return broken(j.c, results), flipped(j.c, results, mismatches)
+		return broken(j, results), flipped(j, results, mismatches)
 	}
 	for _, m := range mismatches {
 		if len(m.Flips) > 0 {

@@ -47,6 +47,9 @@ func (e *engine) selectCases(f *file) error {
 		if err := e.runner.Check(&f.File, j.c); err != nil {
 			return err
 		}
+		if err := e.unusedRules(j.c, f); err != nil {
+			return err
+		}
 		id := j.id()
 		f.hasDeep = f.hasDeep || id.Deep
 		j.match = e.Filter.Match(id.String())

@@ -9,12 +9,15 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/normalize"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/transcript"
 )
 
 // proposeEdit adds to the outcome of a case that differs what would record it. An
@@ -64,7 +67,20 @@ func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (fa
 	}
 	differences := j.file.doc.Recheck(j.c, first.Runs, second.Runs)
 	failure.Refusal = &outcome.Refusal{Reason: outcome.Unstable, Differences: differences}
+	if len(differences) > 0 {
+		failure.Refusal.Proposal = propose(j.c, first.Runs, second.Runs)
+	}
 	return failure, len(differences) == 0
+}
+
+// propose returns what c's header lacks for two runs to be equal, or nil.
+func propose(c *casefile.Case, first, second []transcript.Run) *outcome.Proposal {
+	x := c.Extra()
+	more, ok := normalize.Propose(first, second, x.Scrub, x.Normalize)
+	if !ok {
+		return nil
+	}
+	return &outcome.Proposal{Scrub: more.Scrub, Normalize: more.Normalize, Keys: c.Keys()}
 }
 
 // record applies a case's edit. A file's only case answers for the write itself;

@@ -47,6 +47,9 @@ func (e *engine) offerJob(ctx context.Context, j job) verdict.Verdict {
 
 // judge runs a case, and reports whether the filter turned out to select any of it.
 func (e *engine) judge(ctx context.Context, j job) (out outcome.Outcome, selected bool) {
+	if cause := host.Excludes(j.c.Extra().Only); cause != "" {
+		return outcome.Skipped(outcome.NotHere, cause), true
+	}
 	if cause := e.lacks(j); cause != "" {
 		return outcome.Held(cause), true
 	}
@@ -70,6 +73,9 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 		out = judgeError(j, attempt)
 	case j.file.SourceTest:
 		out = judgeSourceTest(attempt, len(attempt.Runs))
+		if out.Verdict == verdict.Pass && j.match == testname.All { // blocks that were left out print nothing
+			out = j.againstComments(attempt.Runs)
+		}
 	default:
 		out = e.judgeResult(ctx, j, attempt)
 	}
@@ -81,6 +87,14 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 		out.Blocks, out.Blocked = found.Blocks, found.Blocked
 		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))
 	}
+	selected = out.Verdict != verdict.Pass || e.selectsResult(j, found.Blocks)
+	// What went wrong on the way to a selected block is reported, even if none is found.
+	if found.Deselected {
+		selected = out.Verdict != verdict.Pass && wentWrong(attempt, found)
+	}
+	if j.isKnownBug() {
+		out = judgeKnownBug(j, attempt, out)
+	}
 	if out.Verdict == verdict.Fail {
 		out.Ran = whatRan(j, attempt, &out)
 	}
@@ -90,12 +104,7 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 		attempt.Release()
 	}
 	out.Elapsed = time.Since(start)
-
-	// What went wrong on the way to a selected block is reported, even if none is found.
-	if found.Deselected {
-		return out, out.Verdict != verdict.Pass && wentWrong(attempt, found)
-	}
-	return out, out.Verdict != verdict.Pass || e.selectsResult(j, found.Blocks)
+	return out, selected
 }
 
 func keep(attempt *runner.Attempt, out *outcome.Outcome) {

@@ -40,6 +40,8 @@ type Suite struct {
 	Matches func(name string) bool // it is named as a case is, and not ignored
 	Ignores func(name string) bool
 	Selects func(name string) bool // this run is to look at it
+	// Under returns the keys that the suite sets for a file, or nil.
+	Under func(name string) (*casefile.File, error)
 	// Whole lists the suite again, also the directories that the selection rules out.
 	Whole func() []Directory
 }

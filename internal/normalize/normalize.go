@@ -36,27 +36,33 @@ type Normalizer struct {
 // Runs normalises the runs of a case in place. An error means that two of its
 // files now have one name.
 func (n *Normalizer) Runs(runs []transcript.Run) error {
-	var seen numbers
-	labels := n.Rules.labels()
-	if labels != nil {
-		seen = numbers{}
-	}
-	manyFiles := false
+	return Each(runs, func(int) Normalizer { return *n })
+}
+
+// Each is Runs for a case whose runs may each have a Normalizer of their own.
+// Numbers still last through all of them.
+func Each(runs []transcript.Run, of func(run int) Normalizer) error {
+	seen := numbers{}
+	var labels []string
+	unordered := false // the order of some lines or files means nothing
 	for i := range runs {
-		run := &runs[i]
-		run.Stderr = n.replace(n.reshape(run.Stderr, n.Modes.Has(Sort)), seen)
-		run.Stdout = n.replace(n.reshape(run.Stdout, n.Modes.Has(Sort)), seen)
+		run, n := &runs[i], of(i)
+		sorted := n.Modes.Has(Sort)
+		run.Stderr = n.replace(n.reshape(run.Stderr, sorted), seen)
+		run.Stdout = n.replace(n.reshape(run.Stdout, sorted), seen)
 		for j, f := range run.Files {
 			run.Files[j] = transcript.File{Name: n.replace(f.Name, seen), Content: n.replace(n.reshape(f.Content, false), seen)}
 		}
-		manyFiles = manyFiles || len(run.Files) > 1
+		labels = n.Rules.appendLabels(labels)
+		unordered = unordered || sorted || len(run.Files) > 1
 	}
-	if labels != nil && (manyFiles || n.Modes.Has(Sort)) {
-		renumberRuns(runs, labels, n.Modes.Has(Sort))
+	isSorted := func(run int) bool { return of(run).Modes.Has(Sort) }
+	if labels != nil && unordered {
+		renumberRuns(runs, labels, isSorted)
 	}
 	for i := range runs {
 		run := &runs[i]
-		if n.Modes.Has(Sort) {
+		if unordered && isSorted(i) {
 			run.Stderr, run.Stdout = sortLines(run.Stderr), sortLines(run.Stdout)
 		}
 		if err := sortFiles(run.Files); err != nil {
@@ -115,20 +121,20 @@ func sortFiles(files []transcript.File) error {
 	return nil
 }
 
-func renumberRuns(runs []transcript.Run, labels []string, sorted bool) {
-	lines := func(stream string) section {
-		if sorted {
+func renumberRuns(runs []transcript.Run, labels []string, isSorted func(run int) bool) {
+	lines := func(run int, stream string) section {
+		if isSorted(run) {
 			return strings.Split(stream, "\n")
 		}
 		return section{stream}
 	}
 	var sections []section
-	for _, run := range runs {
+	for i, run := range runs {
 		var files section
 		for _, f := range run.Files {
 			files = append(files, f.Name+"\x00"+f.Content) // no path contains a NUL
 		}
-		sections = append(sections, lines(run.Stderr), lines(run.Stdout), files)
+		sections = append(sections, lines(i, run.Stderr), lines(i, run.Stdout), files)
 	}
 	renumber(sections, labels)
 	for i := range runs {

@@ -20,7 +20,7 @@ func Propose(first, second []transcript.Run, rules Rules, modes Modes) (Proposal
 	names := []string{"sort", "json", "ansi", "duration", "time", "port", "uuid"}
 	equalWith := func(names []string) bool {
 		n := Normalizer{Modes: modes & Sort}
-		for _, label := range rules.labels() { // no pattern: their tokens only need new numbers
+		for _, label := range rules.appendLabels(nil) { // no pattern: their tokens only need new numbers
 			n.Rules = append(n.Rules, Rule{label: label})
 		}
 		for _, name := range names {
@@ -58,8 +58,8 @@ func Propose(first, second []transcript.Run, rules Rules, modes Modes) (Proposal
 func (n *Normalizer) copyOf(runs []transcript.Run) (*transcript.Case, error) {
 	c := &transcript.Case{Runs: make([]transcript.Run, len(runs))}
 	for i, run := range runs {
-		c.Runs[i] = run.Titled("")
-		c.Runs[i].Files = slices.Clone(c.Runs[i].Files)
+		run.Files = slices.Clone(run.Files)
+		c.Runs[i] = run
 	}
 	return c, n.Runs(c.Runs)
 }

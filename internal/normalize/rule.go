@@ -124,8 +124,17 @@ func (r *Rule) number(text string, seen numbers) string {
 	return b.String() + text[done:]
 }
 
-// labels returns those of the numbered rules.
-func (rs Rules) labels() (labels []string) {
+// Patterns yields the pattern of each rule that is not ready-made and keeps nothing of a match.
+func (rs Rules) Patterns(yield func(*regexp.Regexp) bool) {
+	for _, r := range rs {
+		if r.name == "" && !r.expand && !yield(r.pattern) {
+			return
+		}
+	}
+}
+
+// appendLabels adds the labels of the numbered rules to a set.
+func (rs Rules) appendLabels(labels []string) []string {
 	for i := range rs {
 		if label := rs[i].label; label != "" && !slices.Contains(labels, label) {
 			labels = append(labels, label)

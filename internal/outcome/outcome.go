@@ -36,6 +36,9 @@ type Outcome struct {
 	Verdict verdict.Verdict
 	Elapsed time.Duration
 	Blocks  []Block // of a source test
+	// Skip is set for a case that neither passes nor fails. Its Verdict is a Pass,
+	// which leaves that of its suite as it is.
+	Skip *Skip
 
 	// Why it is no pass. Several may be set.
 	Hold       string          // the cause of a hold
@@ -43,6 +46,7 @@ type Outcome struct {
 	Status     *WrongStatus    // a status that the case may not have
 	Output     *transcript.Run // what was written, where no mismatch shows it
 	Mismatches []Mismatch
+	Unmet      []Unmet
 
 	SharedErr     bool   // Err is the suite's, so other cases have it too
 	TimedOut      bool   // Err is the case's own time-out
@@ -72,6 +76,33 @@ func Failure(err error) Outcome { return Outcome{Verdict: verdict.Fail, Err: err
 
 // Held returns the outcome of a case that this host cannot run.
 func Held(cause string) Outcome { return Outcome{Verdict: verdict.Hold, Hold: cause} }
+
+// A Skip says why a case is a counted skip.
+type Skip struct {
+	Kind  SkipKind
+	Cause string
+}
+
+// A SkipKind is the header key that makes a case a skip, as reports name it.
+type SkipKind string
+
+// The kinds of skip.
+const (
+	NotHere  SkipKind = "only"  // the case does not apply to this host
+	KnownBug SkipKind = "known" // it shows its bug
+)
+
+// Skipped returns the outcome of a case that is a counted skip.
+func Skipped(kind SkipKind, cause string) Outcome {
+	return Outcome{Verdict: verdict.Pass, Skip: &Skip{kind, cause}}
+}
+
+// An Unmet is an expectation in a case file's comments that the result does not meet.
+type Unmet struct {
+	Path string
+	Line int // 0 for output that no comment expects
+	Msg  string
+}
 
 // Updatable reports whether an update would make the case pass.
 func (o *Outcome) Updatable() bool {
@@ -126,8 +157,11 @@ type WrongStatus struct {
 	Explained bool // the output says what failed, so the status adds nothing
 }
 
-// AnyFailure stands for every status but 0.
-const AnyFailure = -1
+// What a kind may ask for in place of one status.
+const (
+	AnyFailure = -1 // every status but 0
+	AnyCrash   = -2 // a death by a signal or a panic
+)
 
 // NotRun counts what a suite of Markdown files has that is no test.
 type NotRun struct {
@@ -148,6 +182,13 @@ type Refusal struct {
 	Command string // for Flipped: the command whose status it is, if the case has several
 
 	Differences []Mismatch // for Unstable: of the second run from the first
+	Proposal    *Proposal  // for Unstable: what would make them equal; may be nil
+}
+
+// A Proposal has the ready-made rules and the modes that a header lacks.
+type Proposal struct {
+	Scrub, Normalize []string
+	Keys             []string // those that the case has
 }
 
 // A Reason is the kind of a Refusal.
@@ -161,6 +202,7 @@ const (
 	TestFailed                    // an assertion of the program's own failed, and no kind says so
 	Crashed                       // the program crashed, and no kind says so
 	Flipped                       // a status went from zero to another, or back
+	Commented                     // the file's comments expect another result
 	Unstable                      // a second run gave another result
 	SecondRunFailed               // a second run gave none; the Outcome says why
 )

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/testname"
 	"github.com/trigate/trigate/internal/verdict"
@@ -29,6 +30,12 @@ func (s *Settings) End(t testing.TB, v verdict.Verdict) { //nolint:thelper // it
 	case v != verdict.Pass:
 		t.Fail()
 	}
+}
+
+// Skip ends the subtest of a case that is a counted skip.
+func Skip(t testing.TB, skip *outcome.Skip) { //nolint:thelper // it prints no position
+	t.Attr(report.SkipAttr, string(skip.Kind))
+	t.SkipNow()
 }
 
 // A Rerun says how to run one test again.

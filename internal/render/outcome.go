@@ -25,6 +25,7 @@ func Outcome(o *outcome.Outcome) string {
 	if o.Hold != "" {
 		b.WriteString(verdict.HoldLine(o.Hold) + "\n")
 	}
+	b.WriteString(skipLine(o.Skip) + unmetLines(o.Unmet))
 	if o.Err != nil {
 		b.WriteString(Excerpt(o.Err.Error()))
 	}
@@ -104,8 +105,11 @@ func statusAndOutput(s *outcome.WrongStatus, output *transcript.Run) string {
 		return fmt.Sprintf("%sexit=%d, but a source test must exit 0\n%s", stepLabel(s.Step), s.Exit, streams(run))
 	}
 	want := strconv.Itoa(s.Want)
-	if s.Want == outcome.AnyFailure {
+	switch s.Want {
+	case outcome.AnyFailure:
 		want = "with a status other than 0"
+	case outcome.AnyCrash:
+		want = "by a signal or a panic"
 	}
 	return fmt.Sprintf("%v: %sexit=%d, but kind = %q must exit %s\n%s", s.At, stepLabel(s.Step), s.Exit, s.Kind, want, streams(run))
 }
@@ -141,7 +145,12 @@ func refusal(r *outcome.Refusal) string {
 		for _, m := range r.Differences {
 			text += Excerpt(m.Title) + m.Diff.Unified()
 		}
+		if r.Proposal != nil {
+			return text + proposal(r.Proposal)
+		}
 		return text + "a changed case is run twice, so it must not use up state that outlasts it; replace what varies with `scrub`\n"
+	case outcome.Commented:
+		why = "the file's comments expect something else; fix the program, or the comment"
 	case outcome.TestFailed:
 		why = "a test in the program fails; to have it judged as a test, name the file *_test.tri or move it under _test/; " +
 			`if the failure is the point of the case, add kind = "fault" to its header`

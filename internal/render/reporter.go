@@ -57,7 +57,7 @@ func (r *Reporter) Case(name string, o *outcome.Outcome) (text string, whole boo
 func (r *Reporter) enter(name string, o *outcome.Outcome) (nth int) {
 	// Any other refusal means that more is wrong than the difference, so it is never folded away.
 	flips := slices.ContainsFunc(o.Edits, func(e change.Edit) bool { return e.FlipsStatus })
-	onlyDiffers := len(o.Mismatches) > 0 && o.Err == nil && o.Status == nil &&
+	onlyDiffers := len(o.Mismatches) > 0 && o.Err == nil && o.Status == nil && len(o.Unmet) == 0 &&
 		(o.Refusal == nil || o.Refusal.Reason == outcome.NoUpdate || flips)
 	var like outcome.Likeness
 	if onlyDiffers || o.Replaced != nil {

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -55,7 +54,7 @@ func expand(args []string, value func(name string) (string, error)) (expanded []
 func (c Call) placeholder(name string) (string, error) {
 	switch what, key, _ := strings.Cut(name, "."); what {
 	case "file":
-		return path.Base(c.File.ID), nil
+		return c.caseFile()
 	case "case":
 		return c.Case.Name, nil
 	case "arguments":

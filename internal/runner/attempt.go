@@ -30,6 +30,10 @@ type Attempt struct {
 	session Session          // of its tape, or nil
 	stdins  []strings.Reader // by the index of the run
 	wrote   bool             // the output was not blank before it was scrubbed
+
+	secrets    secrets
+	mask       func(string) string // of the secrets, once the case is over; nil if it has none
+	misbehaved bool                // Err is the doing of the program under test
 }
 
 // Release gives up the case's directories.
@@ -37,7 +41,13 @@ func (a *Attempt) Release() { a.work.Release(a.Err == nil) }
 
 // Keep leaves the case's directories on the disk, and returns the work directory
 // and a script that reruns the case. Either may be "".
-func (a *Attempt) Keep() (dir, script string, err error) { return a.work.Keep() }
+func (a *Attempt) Keep() (dir, script string, err error) {
+	dir, script, err = a.work.Keep(a.secrets.values)
+	if a.mask != nil {
+		err = errors.Join(maskError(err, a.mask), a.work.Mask(a.mask))
+	}
+	return dir, script, err
+}
 
 // Stdin returns what the case gave to its i-th run as input. That of a Setup is not known.
 func (a *Attempt) Stdin(i int) string {
@@ -47,6 +57,9 @@ func (a *Attempt) Stdin(i int) string {
 	var text strings.Builder
 	stdin := a.stdins[i]
 	_, _ = stdin.WriteTo(&text) // from memory to memory
+	if a.mask != nil {
+		return a.mask(text.String())
+	}
 	return text.String()
 }
 
@@ -140,6 +153,8 @@ func (a *Attempt) setup(ctx context.Context, call Call) (Call, error) {
 	})
 	if ctx.Err() != nil {
 		err = context.Cause(ctx)
+	} else {
+		a.secrets.note(changed.Env)
 	}
 	if err != nil {
 		return call, fmt.Errorf("in Setup: %w", err)
@@ -164,6 +179,10 @@ func (a *Attempt) stdin(call Call, step *casefile.Step) (io.Reader, error) {
 }
 
 func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
+	a.secrets.note(call.Env)
+	if err := call.enterDir(); err != nil {
+		return err
+	}
 	call.Args, err = call.expandEnv(call.Args)
 	if err != nil {
 		return err
@@ -182,8 +201,16 @@ func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
 	if cause := context.Cause(ctx); cause != nil && !isExplained(cause, err) {
 		err = cause
 	}
+	if call.wantsCrash() {
+		err = crashAsResult(call, &result, err)
+	}
+	a.misbehaved = err != nil && isMisbehaviour(err)
 	if endedItsRuns := len(a.Runs) > before; !endedItsRuns || err != nil {
 		a.endRun(result)
+	}
+	if call.wantsCrash() && result.Crashed() {
+		last := &a.Runs[len(a.Runs)-1]
+		last.Stderr, last.Stdout = WithoutTrace(last.Stderr), WithoutTrace(last.Stdout)
 	}
 	return err
 }
@@ -196,7 +223,7 @@ func isExplained(cause, err error) bool {
 
 func (a *Attempt) endRun(result Result) {
 	run := transcript.Run{Exit: result.Exit}
-	result.Breakage.Crash = cmp.Or(result.Breakage.Crash, crashOfStatus(result.Exit))
+	result.Breakage.Crash = cmp.Or(result.Breakage.Crash, CrashOfStatus(result.Exit))
 	run.Stdout, run.Stderr = a.output.take()
 	a.Runs, a.Results = append(a.Runs, run), append(a.Results, result)
 }
@@ -207,23 +234,41 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 	a.work.EndProcesses()
 	if a.session != nil {
 		err = a.session.End(err)
+		a.misbehaved = a.misbehaved || errors.As(err, new(*Divergence))
 	}
-	if err == nil && len(c.Outputs) > 0 {
-		a.Runs[len(a.Runs)-1].Files, err = a.work.Outputs(a.output.reserve)
+	if err == nil && len(c.Outputs)+len(c.Extra().Tree) > 0 {
+		a.Runs[len(a.Runs)-1].Files, err = a.files(c)
+		a.misbehaved = err != nil
 	}
 	if a.output.overflowed() {
-		err = errOutputLimit
+		err, a.misbehaved = errOutputLimit, true
 	}
 	cleanups, literals := a.work.End(a.mentions)
 	if cleanupErr := cleanUp(cleanups); cleanupErr != nil {
 		if err != nil { // as text: a failed clean-up must not read as the case's hold
 			cleanupErr = fmt.Errorf("%s\n%w", err.Error(), cleanupErr)
 		}
-		err = cleanupErr
+		err, a.misbehaved = cleanupErr, false
 	}
 	a.wrote = !a.wroteNothing()
+	a.mask = a.secrets.masker()
 	scrubErr := a.scrub(c, literals)
 	a.Err = cmp.Or(err, scrubErr)
+	a.maskReports()
+}
+
+// files returns what the case's keys outputs and tree record.
+func (a *Attempt) files(c *casefile.Case) (files []transcript.File, err error) {
+	if len(c.Outputs) > 0 {
+		if files, err = a.work.Outputs(a.output.reserve); err != nil {
+			return nil, err
+		}
+	}
+	trees, err := a.work.Trees(a.output.reserve)
+	files = append(files, trees...)
+	// A file may be named twice. Its order also decides which numbers a scrub gives.
+	slices.SortFunc(files, func(a, b transcript.File) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(files), err
 }
 
 // mentions reports whether any of the output contains text.

@@ -6,20 +6,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/transcript"
 )
 
 // A Breakage is a sign that a run is no result to keep, although it has a status.
-// An update records it only under kind = "fault". The zero Breakage is none.
+// An update records it only under kind = "fault" or "crash". The zero Breakage is none.
 type Breakage struct {
 	FailedTest bool   // an assertion of the program's own failed
 	Crash      string // how it crashed, as in "the program panics"
 }
 
-// crashOfStatus says what a status shows in any runtime, or "". Windows has no
+// CrashOfStatus says what a status shows in any runtime, or "". Windows has no
 // signals, and gives a crash a status of which both top bits are set.
-func crashOfStatus(exit int) string {
+func CrashOfStatus(exit int) string {
 	const errorSeverity, facility = 0xC000_0000, 0xFFFF_0000
 	if status := uint32(exit); status&facility == errorSeverity { // a 32-bit int has it as a negative number
 		return fmt.Sprintf("the program crashed with the Windows status 0x%08X", status)
@@ -60,7 +59,6 @@ func (a *Attempt) wroteNothing() bool {
 
 // ScrubbedAll reports whether the case wrote something, and its scrubs left none of it.
 func (a *Attempt) ScrubbedAll() bool {
-	catchAll := func(rule casefile.Scrub) bool { return matchesEverything(rule.Pattern) }
-	rules := slices.Concat(a.opts.Scrub, a.work.Case.Scrub)
-	return a.wrote && len(rules) > 0 && (a.wroteNothing() || slices.ContainsFunc(rules, catchAll))
+	rules, _ := a.rules(a.work.Case) // an error has already failed the case
+	return a.wrote && len(rules) > 0 && (a.wroteNothing() || slices.ContainsFunc(slices.Collect(rules.Patterns), matchesEverything))
 }

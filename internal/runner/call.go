@@ -41,6 +41,7 @@ type Call struct {
 	Step int                  // its index in Case.Steps; 0 in a case without steps
 	Work *workspace.Workspace // nil for a program that is run outside any suite
 
+	Dir            string // where it runs, if that is not the work directory
 	Args           []string
 	Env            []string // NAME=value; the last of a name wins
 	Stdin          io.Reader
@@ -63,12 +64,18 @@ type Call struct {
 // further run only if there is an error.
 func (c Call) EndRun(result Result) { c.attempt.endRun(result) }
 
+// OwnStderr returns the case's stderr, even if the key normalize has made Stderr
+// its stdout. It is for a runtime that merges the streams of each run itself.
+func (c Call) OwnStderr() io.Writer { return &c.attempt.output.stderr }
+
 // A Result is what a runtime has to report beside the output. Only Exit enters a
 // transcript.
 type Result struct {
 	Exit     int
 	Statuses Statuses
 	Breakage Breakage
+	// Case has the keys scrub and normalize for this run, where they are not the call's.
+	Case *casefile.Case
 	// Command is the command line that ran, for a report. If the runtime leaves it
 	// empty, it is the call's arguments.
 	Command []string

@@ -18,6 +18,8 @@ type File struct {
 	Path       string // as the user would open it
 	Header     *casefile.File
 	SourceTest bool
+	// LateHeader is the error for a header that follows code in a .tri file, or nil.
+	LateHeader error
 
 	// Place is as much of its slash path as may decide what it is: a directory above
 	// the suite is in it only if the user named that directory.
@@ -89,6 +91,7 @@ func (Defaults) HasBlocks(*File) bool { return false }
 var commonKeys = []string{
 	"arguments", "args", "stdin", "stdinFile", "env", "kind", "steps", "files", "inputs", "outputs",
 	"scrub", "requires", "class", "pool", "timeout",
+	"normalize", "secrets", "tree", "dir", CrashKey, "expect", "known", "only",
 }
 
 // Refuses accepts only the common keys, so that a new key is never ignored.

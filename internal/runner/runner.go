@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/normalize"
 	"github.com/trigate/trigate/internal/workspace"
 )
 
@@ -69,10 +70,14 @@ func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	a.work = r.pool.New(workspace.Spec{File: &req.File.File, Case: c, Inputs: r.opts.Inputs, InPlace: r.opts.InPlace, Keeping: r.opts.Keep})
 	call := Call{
 		File: req.File, Case: c, Work: a.work, Select: req.Select, Recording: req.Recording, attempt: a,
-		Env:           slices.Concat(r.opts.Env, c.Env),
+		Env:           slices.Concat(a.secrets.inherit(c.Extra().Secrets), r.opts.Env, c.Env),
 		MemoryCeiling: max(cmp.Or(c.MemoryCeiling, r.opts.MemoryCeiling, DefaultMemoryCeiling), 0),
 	}
+	a.secrets.note(call.Env)
 	call.Stdout, call.Stderr = a.output.streams()
+	if c.Extra().Normalize.Has(normalize.Merge) {
+		call.Stderr = call.Stdout // a process then gets one pipe, which keeps the order
+	}
 
 	if timeout := cmp.Or(r.opts.ForceTimeout, c.Timeout, r.opts.Timeout, defaultTimeout); timeout > 0 {
 		ctx, a.output.cancel = context.WithTimeoutCause(ctx, timeout, timeoutError(timeout))

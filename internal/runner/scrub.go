@@ -2,44 +2,43 @@ package runner
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/normalize"
 	"github.com/trigate/trigate/internal/workspace"
-	"github.com/trigate/trigate/transcript"
 )
 
-// scrub replaces what varies in the result: first the directories and the other
-// literals, then the suite's patterns, then the header's.
-func (a *Attempt) scrub(c *casefile.Case, literals []workspace.Literal) error {
-	patterns := [...][]casefile.Scrub{a.opts.Scrub, c.Scrub}
+// scrub replaces what varies in the result, and masks its secrets.
+func (a *Attempt) scrub(c *casefile.Case, literals []workspace.Literal) (err error) {
 	// The longest first, so that a URL wins over its port, and a directory over the one above.
 	slices.SortStableFunc(literals, func(a, b workspace.Literal) int { return cmp.Compare(len(b.Text), len(a.Text)) })
-	clean := func(text string) string {
-		text = replaceLiterals(text, literals)
-		for _, rules := range patterns {
-			for _, rule := range rules {
-				text = rule.Pattern.ReplaceAllLiteralString(text, rule.With)
-			}
+	clean := func(text string) string { return replaceLiterals(text, literals) }
+	scrubErr := normalize.Each(a.Runs, func(run int) normalize.Normalizer {
+		keys := cmp.Or(a.Results[run].Case, c)
+		rules, rulesErr := a.rules(keys)
+		err = cmp.Or(err, rulesErr)
+		return normalize.Normalizer{Modes: keys.Extra().Normalize, Secrets: a.mask, Literals: clean, Rules: rules}
+	})
+	return cmp.Or(err, scrubErr)
+}
+
+// rules returns the suite's scrubs, and then the header's.
+func (a *Attempt) rules(c *casefile.Case) (normalize.Rules, error) {
+	rules := c.Extra().Scrub
+	if len(a.opts.Scrub) > 0 {
+		suite := make(normalize.Rules, len(a.opts.Scrub))
+		for i, rule := range a.opts.Scrub {
+			suite[i] = normalize.Literal(rule.Pattern, rule.With)
 		}
-		return text
+		rules = append(suite, rules...)
 	}
-	for i := range a.Runs {
-		run := &a.Runs[i]
-		run.Stdout, run.Stderr = clean(run.Stdout), clean(run.Stderr)
-		for j, f := range run.Files {
-			run.Files[j] = transcript.File{Name: clean(f.Name), Content: clean(f.Content)}
-		}
-		slices.SortFunc(run.Files, func(a, b transcript.File) int { return strings.Compare(a.Name, b.Name) })
-		for j, f := range run.Files {
-			if f.Name == "" || j > 0 && f.Name == run.Files[j-1].Name {
-				return fmt.Errorf("scrubbing leaves an output file without a name of its own (%q): narrow the pattern", f.Name)
-			}
-		}
+	rules, err := rules.InModule(a.work.File.Root)
+	if err != nil {
+		err = c.Errorf("scrub", "`scrub`: %v", err)
 	}
-	return nil
+	return rules, err
 }
 
 // replaceLiterals makes one pass, so that no replacement is replaced again.

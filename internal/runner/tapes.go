@@ -79,8 +79,6 @@ func (c Call) ReplaceLiterals(text string) string {
 
 // ReplacePatterns applies the suite's scrubs and then the header's to one text by itself.
 func (c Call) ReplacePatterns(text string) string {
-	for _, rule := range c.attempt.opts.Scrub {
-		text = rule.Pattern.ReplaceAllLiteralString(text, rule.With)
-	}
-	return c.Case.Extra().Scrub.Apply(text)
+	rules, _ := c.attempt.rules(c.Case) // an error fails the case when its output is scrubbed
+	return rules.Apply(text)
 }

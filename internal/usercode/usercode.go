@@ -19,6 +19,14 @@ var ErrRace = errors.New("the race detector reported a data race")
 
 var errGoexit = errors.New("the function ended its goroutine, as t.Fatal and t.Skip do: return an error instead")
 
+// A PanicError is the error of code that panicked.
+type PanicError struct {
+	Value string
+	Stack []byte
+}
+
+func (e *PanicError) Error() string { return fmt.Sprintf("panic: %s\n%s", e.Value, e.Stack) }
+
 // Call runs f, and makes an error of each way in which it can fail to return.
 // Go code cannot be stopped, so when ctx ends f is abandoned, and may go on writing
 // to whatever it was given.
@@ -29,7 +37,7 @@ func Call(ctx context.Context, f func() error) error {
 	go func() {
 		defer func() {
 			if p := recover(); p != nil {
-				err = fmt.Errorf("panic: %v\n%s", p, debug.Stack())
+				err = &PanicError{Value: fmt.Sprint(p), Stack: debug.Stack()}
 			}
 			close(done)
 		}()

@@ -115,7 +115,17 @@ func (w *Workspace) fill(d *dirs) error {
 		}
 	}
 	if w.pool.otherUmask {
-		return pinModes(d.work())
+		if err := pinModes(d.work()); err != nil {
+			return err
+		}
+	}
+	for _, f := range c.Extra().Files {
+		if !f.HasMode {
+			continue
+		}
+		if err := os.Chmod(filepath.Join(d.dir, f.Name), f.Mode); err != nil {
+			return c.Errorf("files", "%v", err)
+		}
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 type Process struct {
 	Path      string
 	Temporary bool // the program is removed when the suite ends
+	Dir       string
 	Args, Env []string
 	Stdin     func() string // what it was given; called after it has ended
 }
@@ -72,8 +73,8 @@ func copyTree(to, from string) error {
 
 // Keep is Release for a case whose directories are to stay. It returns the work
 // directory, or "" if the case had none, and the script that reruns its processes,
-// or "" if it started none.
-func (w *Workspace) Keep() (dir, script string, err error) {
+// or "" if it started none. The script takes the secrets from its own environment.
+func (w *Workspace) Keep(secrets []Secret) (dir, script string, err error) {
 	d := w.dirs
 	if d == nil {
 		return "", "", nil
@@ -83,7 +84,7 @@ func (w *Workspace) Keep() (dir, script string, err error) {
 		return d.dir, "", nil
 	}
 	script = filepath.Join(d.root, scriptName)
-	text, err := w.script(d)
+	text, err := w.script(d, secrets)
 	err = errors.Join(err, os.WriteFile(script, []byte(text), privateMode))
 	if err != nil {
 		return d.dir, "", fmt.Errorf("the script that reruns the case is not kept: %w", err)
@@ -109,10 +110,15 @@ rm -rf home tmp work && cp -Rp input/home input/tmp input/work . || exit
 cd %s || exit
 `
 
-func (w *Workspace) script(d *dirs) (_ string, err error) {
+func (w *Workspace) script(d *dirs, secrets []Secret) (_ string, err error) {
 	var b strings.Builder
 	fmt.Fprintf(&b, scriptHead, quote(d.root), quote(d.dir))
+	dir := d.dir
 	for i, p := range w.processes {
+		if p.Dir != dir {
+			dir = p.Dir
+			fmt.Fprintf(&b, "cd %s || exit\n", quote(dir))
+		}
 		if p.Temporary {
 			kept := filepath.Join(d.root, programDir, filepath.Base(p.Path))
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(kept), privateMode), copyTree(kept, p.Path))
@@ -130,7 +136,7 @@ func (w *Workspace) script(d *dirs) (_ string, err error) {
 		}
 		// The directory for coverage counters is gone by then.
 		env := slices.DeleteFunc(slices.Clone(p.Env), func(pair string) bool { return strings.HasPrefix(pair, "GOCOVERDIR=") })
-		fmt.Fprintf(&b, "env -i %s \\\n\t%s %s%s\n", quote(env...), program, quote(p.Args...), redirect)
+		fmt.Fprintf(&b, "env -i %s \\\n\t%s %s%s\n", quoteAround(secrets, env), program, quoteAround(secrets, p.Args), redirect)
 	}
 	return b.String(), err
 }

@@ -18,13 +18,13 @@ func compare(file string, want, got *transcript.Case) []outcome.Mismatch {
 	// A block that was edited by hand may have other lines than it is shown with.
 	line, _ := transcript.Diff(want, got)
 	m.Diff.MoveTo(line)
-	for i := range got.Runs {
-		if i >= len(want.Runs) {
+	for i, old := range counterparts(want.Runs, got.Runs) {
+		if old < 0 {
 			m.Runs = append(m.Runs, i)
 			continue
 		}
-		was, now := &want.Runs[i], &got.Runs[i]
-		if !(&transcript.Case{Runs: want.Runs[i : i+1]}).Equal(&transcript.Case{Runs: got.Runs[i : i+1]}) {
+		was, now := &want.Runs[old], &got.Runs[i]
+		if !(&transcript.Case{Runs: want.Runs[old : old+1]}).Equal(&transcript.Case{Runs: got.Runs[i : i+1]}) {
 			m.Runs, m.Binary = append(m.Runs, i), append(m.Binary, binaryDifferences(was, now)...)
 		}
 		if (was.Exit == 0) != (now.Exit == 0) {
@@ -32,6 +32,31 @@ func compare(file string, want, got *transcript.Case) []outcome.Mismatch {
 		}
 	}
 	return []outcome.Mismatch{m}
+}
+
+// counterparts returns for each run of got the index of its record in want, or -1.
+// A step with a title is known by that, wherever it has moved.
+func counterparts(want, got []transcript.Run) []int {
+	found := make([]int, len(got))
+	taken := make([]bool, len(want))
+	for i, run := range got {
+		found[i] = slices.IndexFunc(want, func(old transcript.Run) bool { return old.Title() != "" && old.Title() == run.Title() })
+		if found[i] >= 0 {
+			taken[found[i]] = true
+		}
+	}
+	// The others pair up in their order. With as many steps as before, some may just have a new title.
+	mayPair := func(run transcript.Run) bool { return run.Title() == "" || len(want) == len(got) }
+	next := 0
+	for i, run := range got {
+		for next < len(want) && (taken[next] || !mayPair(want[next])) {
+			next++
+		}
+		if found[i] < 0 && mayPair(run) && next < len(want) {
+			found[i], taken[next] = next, true
+		}
+	}
+	return found
 }
 
 func binaryDifferences(was, now *transcript.Run) (found []outcome.BinaryDifference) {

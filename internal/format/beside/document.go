@@ -10,6 +10,7 @@ import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/header"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/transcript"
@@ -76,6 +77,12 @@ func (d *document) Locate(c *casefile.Case) (path, part string) {
 // block returns a result as the transcript would have it.
 func (d *document) block(c *casefile.Case, runs []transcript.Run) *transcript.Case {
 	_, name := d.Locate(c)
+	if steps := c.Extra().Steps; slices.ContainsFunc(steps, func(s header.StepExtra) bool { return s.Title != "" }) {
+		runs = slices.Clone(runs)
+		for i := range runs {
+			runs[i] = runs[i].Titled(steps[i].Title)
+		}
+	}
 	return &transcript.Case{Name: name, Stepped: len(c.Steps) > 0, Runs: runs}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/header"
 	"github.com/trigate/trigate/internal/literal"
 )
 
@@ -64,19 +65,20 @@ func (f Format) survey(s *format.Suite) *usage {
 	return u
 }
 
-// header returns a file's header, or nil. What is wrong with one is reported when it is loaded.
-func header(s *format.Suite, name string) *casefile.File {
+// headerOf returns a file's header, or nil. What is wrong with one is reported when it is loaded.
+func headerOf(s *format.Suite, name string) *casefile.File {
 	source, err := format.Read(s.Abs(name), name, literal.MaxSource)
 	if err != nil {
 		return nil
 	}
-	parsed, _ := casefile.Parse(name, source)
+	under, _ := s.Under(name)
+	parsed, _ := casefile.Declare(header.Find(name, source), under)
 	return parsed
 }
 
 func (u *usage) readHeader(s *format.Suite, name string) {
-	parsed := header(s, name)
-	for i := 0; parsed != nil && parsed.HasHeader && i < parsed.Len(); i++ {
+	parsed := headerOf(s, name)
+	for i := 0; parsed != nil && i < parsed.Len(); i++ {
 		c := parsed.Case(i)
 		u.take(path.Dir(name), c.Inputs...)
 		for _, step := range slices.Concat([]casefile.Step{c.Step}, c.Steps) {
@@ -146,7 +148,7 @@ func (u *usage) strandedBy(s *format.Suite, dir *format.Directory, others []stri
 		if !isInput || s.Ignores(dir.Join(other)) {
 			return nil
 		}
-		if parsed := header(s, dir.Join(other)); parsed != nil && parsed.HasHeader {
+		if parsed := headerOf(s, dir.Join(other)); parsed != nil && parsed.HasHeader {
 			return nil
 		}
 	}

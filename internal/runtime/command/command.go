@@ -87,7 +87,7 @@ func (r *Runtime) note(work *workspace.Workspace, spec *proc.Spec) error {
 	} else if spec.Stdin != nil {
 		spec.Stdin = io.TeeReader(spec.Stdin, given)
 	}
-	return work.Starting(workspace.Process{Path: spec.Path, Temporary: r.Built, Args: spec.Args, Env: spec.Env, Stdin: given.String})
+	return work.Starting(workspace.Process{Path: spec.Path, Temporary: r.Built, Dir: spec.Dir, Args: spec.Args, Env: spec.Env, Stdin: given.String})
 }
 
 // An inputCopy has a lock, since a read of the input may outlast the program.
@@ -110,7 +110,7 @@ func (c *inputCopy) String() string {
 
 // Spec returns the process that a call starts, and has what varies about it scrubbed.
 func (r *Runtime) Spec(call runner.Call) (proc.Spec, error) {
-	dir, err := call.Work.Dir()
+	dir, err := call.WorkingDir()
 	if err != nil {
 		return proc.Spec{}, err
 	}

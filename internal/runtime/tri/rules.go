@@ -37,9 +37,11 @@ func (t *Runtime) onModulePath(path string) bool {
 // Refuses implements runner.Rules.
 func (t *Runtime) Refuses(key string, opts *runner.Options) string {
 	switch key {
-	case "files", "inputs", "outputs":
+	case "files", "inputs", "outputs", "tree", "dir":
 		return "the embedded runtime has no work folder; the suite needs Command, Build or Func"
-	case "memoryCeiling", "tape", "tapeDigest", "strict":
+	case runner.CrashKey:
+		return `a .tri program cannot crash; one that stops at a fault has kind = "fault"`
+	case runner.LateHeaderKey, "memoryCeiling", "tape", "tapeDigest", "strict":
 		return ""
 	}
 	return t.Defaults.Refuses(key, opts)

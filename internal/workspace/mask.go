@@ -1,0 +1,93 @@
+package workspace
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+)
+
+// A Secret is a value that no kept file may contain, and the variable that has it.
+type Secret struct{ Name, Value string }
+
+// quoteAround quotes words for a shell, with each secret in them as its variable.
+func quoteAround(secrets []Secret, words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = quoteWord(secrets, word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+func quoteWord(secrets []Secret, word string) string {
+	for _, s := range secrets {
+		if before, after, found := strings.Cut(word, s.Value); found {
+			variable := `"$(printenv ` + quote(s.Name) + `)"` // a name need not be one that the shell knows
+			return quoteWord(secrets, before) + variable + quoteWord(secrets, after)
+		}
+	}
+	return quote(word)
+}
+
+// Mask applies mask to the names, contents and link targets in the case's
+// directories, which are about to be kept. What it cannot mask it removes.
+func (w *Workspace) Mask(mask func(string) string) error {
+	if w.dirs == nil {
+		return nil
+	}
+	root, err := os.OpenRoot(w.dirs.root)
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // its files are closed
+	return maskDir(root, ".", mask)
+}
+
+func maskDir(root *os.Root, dir string, mask func(string) string) error {
+	entries, err := fs.ReadDir(root.FS(), dir)
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		if name == programDir { // built before the case ran, and masking would only break it
+			continue
+		}
+		if maskEntry(root, name, entry.Type(), mask) != nil {
+			err = errors.Join(err, root.RemoveAll(name))
+		} else if masked := mask(entry.Name()); masked != entry.Name() {
+			err = errors.Join(err, root.Rename(name, path.Join(dir, masked)))
+		}
+	}
+	return err
+}
+
+// maxMasked is the size of the largest file that is read to be masked.
+const maxMasked = 256 << 20
+
+func maskEntry(root *os.Root, name string, kind fs.FileMode, mask func(string) string) error {
+	switch {
+	case kind.IsDir():
+		return maskDir(root, name, mask)
+	case kind&fs.ModeSymlink != 0:
+		target, err := root.Readlink(name)
+		if err != nil || mask(target) == target {
+			return err
+		}
+		return errors.Join(root.Remove(name), root.Symlink(mask(target), name))
+	case !kind.IsRegular():
+		return nil
+	}
+	info, err := root.Stat(name)
+	if err != nil || info.Size() > maxMasked {
+		return errors.Join(err, errors.New("the file cannot be read whole"))
+	}
+	content, err := root.ReadFile(name)
+	if err != nil {
+		return err
+	}
+	masked := mask(string(content))
+	if masked == string(content) {
+		return nil
+	}
+	// A new file, since this one may be read-only, or a hard link to one outside.
+	return errors.Join(root.Remove(name), root.WriteFile(name, []byte(masked), info.Mode().Perm()))
+}
