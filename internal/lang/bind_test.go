@@ -224,7 +224,7 @@ func TestAPanicsStackIsANote(t *testing.T) {
 }
 
 func TestAMockHasItsFunctionsTypes(t *testing.T) {
-	call := caseFile(t, filepath.Join(folder(t, "a/net.tri", "void send(text line) { }"), "x.tri"), `a.net.send("x")`)
+	call := caseFile(t, filepath.Join(writeFiles(t, "a/net.tri", "void send(text line) { }"), "x.tri"), `a.net.send("x")`)
 	runtime := &tri.Runtime{Bind: func(b *tri.Bindings) { b.Add("a.net.send", func(string) error { return nil }, false) }}
 	runIn(t.Context(), runtime, call).want(t, 65, "the binding `a.net.send` takes (text) giving error, but the function that it stands in for takes (text) giving void")
 }

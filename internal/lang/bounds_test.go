@@ -57,7 +57,7 @@ func TestLimitsOnBothSides(t *testing.T) {
 func TestSizeOfAModule(t *testing.T) {
 	const code = "i64 one = 1 #"
 	most := code + strings.Repeat("x", literal.MaxSource-len(code))
-	dir := folder(t, "a/most.tri", most, "a/more.tri", most+"x")
+	dir := writeFiles(t, "a/most.tri", most, "a/more.tri", most+"x")
 	run(t, caseFile(t, filepath.Join(dir, "x.tri"), "print(a.most.one)")).want(t, 0, "1\n")
 	run(t, caseFile(t, filepath.Join(dir, "x.tri"), "print(a.more.one)")).want(t, 65, "a/more.tri:1:1: refused [S.limit] the file is larger than the limit of 16 MiB")
 }

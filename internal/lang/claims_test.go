@@ -125,5 +125,5 @@ error unparsed() { _, error err = url.parse("%zz"); return err }
 	if min(verdicts[true], verdicts[false]) < 15 {
 		t.Errorf("the claims are too one-sided: %v", verdicts)
 	}
-	gatetest.Run(t, gatetest.Suite{Dir: folder(t, files...), Runtime: gatetest.Tri{Bind: bindStandardLibrary}})
+	gatetest.Run(t, gatetest.Suite{Dir: writeFiles(t, files...), Runtime: gatetest.Tri{Bind: bindStandardLibrary}})
 }

@@ -44,7 +44,7 @@ func TestARefusedLineCannotDriveTheTerminal(t *testing.T) {
 }
 
 func TestOverlayReplacesModulesAndTestFiles(t *testing.T) {
-	dir := folder(t, "a/m.tri", "i64 n = 1")
+	dir := writeFiles(t, "a/m.tri", "i64 n = 1")
 	path := filepath.Join(dir, "x.tri")
 	call := caseFile(t, path, "print(a.m.n)") // one File, under one Tri after another
 	for want, overlay := range map[string]map[string][]byte{
@@ -59,7 +59,7 @@ func TestOverlayReplacesModulesAndTestFiles(t *testing.T) {
 }
 
 func TestAModuleIsReadOnceForEachTri(t *testing.T) {
-	dir, runtime := folder(t, "a/m.tri", "i64 n = 1"), new(tri.Runtime)
+	dir, runtime := writeFiles(t, "a/m.tri", "i64 n = 1"), new(tri.Runtime)
 	runIn(t.Context(), runtime, caseFile(t, filepath.Join(dir, "x.tri"), "print(a.m.n)")).want(t, 0, "1")
 	if err := os.Remove(filepath.Join(dir, "a", "m.tri")); err != nil {
 		t.Fatal(err)
@@ -68,7 +68,7 @@ func TestAModuleIsReadOnceForEachTri(t *testing.T) {
 }
 
 func TestModulesThatAreOdd(t *testing.T) {
-	dir := folder(t, "a/back.tri", "i64 get() { return a.main.n }", "a/folder.tri/x", "", "a/plain", "", "a/bad.tri", "i64 (")
+	dir := writeFiles(t, "a/back.tri", "i64 get() { return a.main.n }", "a/folder.tri/x", "", "a/plain", "", "a/bad.tri", "i64 (")
 	in := func(source string) outcome { return run(t, caseFile(t, filepath.Join(dir, "a", "main.tri"), source)) }
 	in("i64 n = 7; print(a.back.get())").want(t, 0, "7\n")
 	in("a.folder.f()").want(t, 65, "a/main.tri:1:1: refused [N.unknown] the module `a.folder` cannot be read: it is not a plain file")
@@ -77,7 +77,7 @@ func TestModulesThatAreOdd(t *testing.T) {
 }
 
 func TestFsReadStaysInside(t *testing.T) {
-	dir := folder(t, "secret", "outside", "p/a/_test/near", "near", "p/a/far", "far", "p/a/m.tri", "", "alone/own", "own")
+	dir := writeFiles(t, "secret", "outside", "p/a/_test/near", "near", "p/a/far", "far", "p/a/m.tri", "", "alone/own", "own")
 	from := func(file, name string) outcome {
 		return run(t, caseFile(t, filepath.Join(dir, file), `text s, error err = fs.read("`+name+`"); print([s, text(err)].join(" "))`))
 	}

@@ -21,8 +21,8 @@ type outcome struct {
 	runner.Result
 }
 
-// folder writes files, given as names and contents in turn, to a new folder.
-func folder(tb testing.TB, files ...string) string {
+// writeFiles writes files, given as names and contents in turn, to a new directory.
+func writeFiles(tb testing.TB, files ...string) string {
 	tb.Helper()
 	dir := tb.TempDir()
 	for i := 0; i < len(files); i += 2 {

@@ -165,7 +165,7 @@ func TestAFailingBlockFailsUnderFailfast(t *testing.T) {
 		gatetest.Run(t, gatetest.Suite{Dir: dir})
 		return
 	}
-	dir := folder(t, "x_test.tri", `test("good", fn() { assert (true) }); test("outer", fn() { test("bad", fn() { fail("planted") }); test("worse", fn() { fail("too") }) })`)
+	dir := writeFiles(t, "x_test.tri", `test("good", fn() { assert (true) }); test("outer", fn() { test("bad", fn() { fail("planted") }); test("worse", fn() { fail("too") }) })`)
 	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.failfast", "-test.v", "-test.run=^"+t.Name()+"$")
 	cmd.Env = append(os.Environ(), "FAILFAST_CASES="+dir, "GORACE=atexit_sleep_ms=0")
 	out, err := cmd.CombinedOutput()

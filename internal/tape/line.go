@@ -69,6 +69,7 @@ func checkLimits(line []byte) error {
 func encode(v any) ([]byte, error) {
 	var line bytes.Buffer
 	to := json.NewEncoder(&line)
+	// People read tapes in diffs, and no browser does.
 	to.SetEscapeHTML(false)
 	err := to.Encode(v)
 	return line.Bytes(), err
@@ -76,10 +77,12 @@ func encode(v any) ([]byte, error) {
 
 // decode fills v from a line that must contain nothing else.
 func decode(line []byte, v any) error {
+	// encoding/json would replace the bad bytes, and two texts would become equal.
 	if !utf8.Valid(line) {
 		return errors.New("it is not UTF-8")
 	}
 	from := json.NewDecoder(bytes.NewReader(line))
+	// A misspelled field would otherwise be a silent change of what the tape says.
 	from.DisallowUnknownFields()
 	var wrong *json.UnmarshalTypeError
 	switch err := from.Decode(v); {
@@ -124,6 +127,7 @@ func (l *lines) next() error {
 			break
 		}
 	}
+	// Without its CR, so that the digest is that of the tape as it was recorded.
 	l.digest.Write(l.text)
 	if l.whole {
 		l.digest.Write([]byte{'\n'})

@@ -37,6 +37,7 @@ func Open(ctx context.Context, name string, from io.ReadSeeker, pin string) (*Ta
 	t := &Tape{name: name, from: from}
 	l := newLines(from)
 	err := t.scan(ctx, l)
+	// The scan has stopped early, so nothing is known about the tape.
 	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -65,9 +66,12 @@ func (t *Tape) scan(ctx context.Context, l *lines) (err error) {
 			return err
 		case t.Finished:
 			return damaged(errors.New("a line follows the end record"))
+		// The recorder was stopped in the middle of this line, so the tape is a prefix.
 		case !l.whole:
 			return nil
 		}
+		// A body's lines are bare texts, which only their record's count tells from
+		// damage.
 		if traffic.linesLeft > 0 {
 			err = traffic.bodyLine(l.text)
 		} else {

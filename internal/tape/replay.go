@@ -76,6 +76,7 @@ func (r *Replayer) match(asked *Read) (*Read, error) {
 	if out := r.Spent(); out != nil {
 		return nil, out
 	}
+	// The tape is finished, so no lost part can explain this read.
 	if r.done == r.tape.Reads {
 		return nil, &Outcome{CaptureIncomplete, fmt.Sprintf("%s: the replay calls %s, but %s ends after %s",
 			asked.At, asked.call(), r.tape.name, Reads(r.done))}
@@ -185,6 +186,7 @@ func equal(a, b Value) bool {
 }
 
 func sameResult(a, b End) bool {
+	// Beside a hold, the status means nothing.
 	if a.Hold != nil || b.Hold != nil {
 		return a.Hold != nil && b.Hold != nil && *a.Hold == *b.Hold
 	}

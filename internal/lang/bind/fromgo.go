@@ -17,6 +17,7 @@ var errTooDeep = fmt.Errorf("a value holds itself, or is nested deeper than the 
 // datum copies a Go value. A nil pointer gives its type's zero value.
 func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) {
 	d.Type = m.typ
+	// Only lists, maps and structs nest, and a value that contains itself ends here.
 	if depth >= literal.MaxDepth && m.shape >= aList {
 		return d, errTooDeep
 	}
@@ -74,6 +75,7 @@ func (p *mapper) dynamicDatum(v reflect.Value, depth int) (interp.Datum, error) 
 	if !v.IsValid() {
 		return interp.ErrorDatum(nil), nil
 	}
+	// Its own type would map to a chest, and lose what makes it an error.
 	if failure, ok := reflect.TypeAssert[error](v); ok && !p.handles[v.Type()] {
 		return interp.ErrorDatum(failure), nil
 	}
@@ -127,6 +129,7 @@ func (m *mapping) copyMap(d *interp.Datum, v reflect.Value, depth int) error {
 		}
 		d.Items = append(d.Items, f)
 	}
+	// Go's order is random, and a chest shows its fields in theirs.
 	slices.SortFunc(d.Items, func(a, b interp.Datum) int { return cmp.Compare(a.Name, b.Name) })
 	return nil
 }

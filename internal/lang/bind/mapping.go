@@ -85,6 +85,7 @@ func (p *mapper) of(t reflect.Type) (*mapping, error) {
 	if m.typ.Kind == check.Invalid {
 		return nil, unmappableError{fmt.Errorf("the Go type %s has no like in .tri", t)}
 	}
+	// Before its parts are mapped, as one of them may be t again.
 	p.known[t] = m
 	var err error
 	switch t.Kind() {
@@ -125,8 +126,10 @@ func (p *mapper) containerType(t reflect.Type) check.Type {
 // simple maps a type that has no parts, and gives Invalid for any other.
 func (p *mapper) simple(t reflect.Type) (shape, check.Type) {
 	switch kind := t.Kind(); {
+	// First, so that a declared type is opaque whatever else it could be mapped to.
 	case p.handles[t]:
 		return aHandle, check.Handle.Type()
+	// By its type, as its kind is that of an int64.
 	case t == reflect.TypeFor[time.Duration]():
 		return aScalar, check.Duration.Type()
 	case t == reflect.TypeFor[error]():
@@ -137,6 +140,7 @@ func (p *mapper) simple(t reflect.Type) (shape, check.Type) {
 		return anInterface, check.Dynamic.Type()
 	case kind == reflect.Struct && isAllText(t):
 		return aMarshaler, check.Text.Type()
+	// The kinds that are missing here, such as uintptr, give Invalid.
 	case kind <= reflect.Float64:
 		return aScalar, [...]check.Kind{
 			reflect.Bool: check.Bool, reflect.Float32: check.F64, reflect.Float64: check.F64,
@@ -171,6 +175,7 @@ func (p *mapper) addFields(m *mapping) error {
 	var whole [][]int // embedded fields that are not opened up
 	for _, f := range reflect.VisibleFields(m.goType) {
 		encloses := func(index []int) bool { return len(f.Index) > len(index) && slices.Equal(f.Index[:len(index)], index) }
+		// VisibleFields also lists the fields of an embedded struct that is kept whole.
 		if slices.ContainsFunc(whole, encloses) {
 			continue
 		}

@@ -159,6 +159,8 @@ func (s *Set) IsOutside(name string) bool { return s.funcs[name].outside }
 func (s *Set) Call(ctx context.Context, name string, args []interp.Datum) (answer interp.Answer) {
 	defer func() {
 		if p := recover(); p != nil {
+			// The stack differs from build to build, so it goes into the report and not
+			// the output.
 			cause := fmt.Sprintf("%s panicked: %v", name, p)
 			answer = interp.Answer{Fault: diag.Host, Cause: cause, Note: cause + "\n" + string(debug.Stack())}
 		}
@@ -191,6 +193,7 @@ func (f *function) call(ctx context.Context, args []interp.Datum) (answer interp
 		invoke = f.fn.CallSlice
 	}
 	out := invoke(in)
+	// Before any result is copied: beside a hold, the others need not be valid.
 	if last := len(out) - 1; last >= 0 && f.results[last].shape == anError {
 		trailing, _ := reflect.TypeAssert[error](out[last])
 		if cause, held := verdict.Held(trailing); held {

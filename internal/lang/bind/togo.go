@@ -28,8 +28,10 @@ func (m *mapping) fill(to reflect.Value, d *interp.Datum) error {
 	case shape == aScalar && setScalar(to, m.typ.Kind, d):
 	case shape == aList && d.Type.Rank > 0 && (to.Kind() == reflect.Slice || to.Len() == d.Len()):
 		return m.fillList(to, d)
+	// A []byte field is mostly written as text.
 	case shape == aList && d.Type.Is(check.Text) && m.goType == reflect.TypeFor[[]byte]():
 		to.SetBytes([]byte(d.Text))
+	// A scalar or a list that fits was taken above. Every other shape needs its own type.
 	case shape == aScalar, shape == aList, d.Type != m.typ:
 		return fmt.Errorf("found %s, which cannot fill the Go type %s", d, m.goType)
 	case shape == aString:

@@ -11,6 +11,7 @@ import (
 
 // call checks a call, whatever the number of its results.
 func (c *checker) call(e *syntax.Call) *Expr {
+	// error(s) looks like a conversion, but is a built-in that makes a new value.
 	if name, ok := e.Fun.(*syntax.Ident); ok && name.Name != "error" && literal.IsType(name.Name) {
 		return c.conversion(e, ParseType(name.Name))
 	}
@@ -41,6 +42,7 @@ func (c *checker) call(e *syntax.Call) *Expr {
 func (c *checker) abandon(e *syntax.Call) *Expr {
 	for _, arg := range e.Args {
 		if fn, ok := arg.(*syntax.Fn); ok {
+			// As a value it would be refused for being an fn, which is not the mistake.
 			c.closure(fn, "")
 		} else {
 			c.value(arg)
@@ -165,6 +167,7 @@ func (c *checker) builtinCall(e *syntax.Call, b *builtin) *Expr {
 	case refused(x.Args...):
 		return &Expr{At: e.Span}
 	case b.op == AssertEq, b.op == AssertNe:
+		// Typed as the two sides of ==, so that both mean the same.
 		x.Args[0], x.Args[1] = c.comparands(Eq, x.Args[0], x.Args[1])
 	case b.op == AssertContains:
 		x.Args[0], x.Args[1] = c.wholeAndPart(x.Args[0], x.Args[1])
@@ -194,6 +197,7 @@ func (c *checker) argument(arg syntax.Expr, param Type, callee string) *Expr {
 // wholeAndPart types the two sides of assert_contains.
 func (c *checker) wholeAndPart(whole, part *Expr) (_, _ *Expr) {
 	if whole.Op == MakeArray && whole.Type.Is(open) && !part.Type.isLoose() {
+		// In assert_contains([1, 2], n), the array takes the type of n.
 		whole = c.to(whole, part.Type.Array())
 	}
 	switch t := whole.Type; {
@@ -210,6 +214,7 @@ func (c *checker) wholeAndPart(whole, part *Expr) (_, _ *Expr) {
 func (c *checker) closure(e *syntax.Fn, name string) *Expr {
 	f := &Func{Name: name, File: c.unit.file, At: e.Span}
 	c.inner(func() {
+		// A break cannot leave an fn, even inside a loop.
 		c.scope.fn, c.scope.loop = f, false
 		f.Body = c.stmts(e.Body.Stmts)
 	})
@@ -283,9 +288,11 @@ func (c *checker) conversion(e *syntax.Call, t Type) *Expr {
 	case refused(x):
 		return x
 	case from == t:
+		// Nothing is converted, but a message should point at the whole T(x).
 		same := *x
 		same.At = e.Span
 		return &same
+	// chest(c.inner) converts nothing: it only says what type the field has.
 	case from.Is(Dynamic) && !t.IsScalar():
 		return &Expr{Op: Read, Type: t, At: e.Span, Args: []*Expr{x}}
 	case from.Is(Dynamic), from.Is(Text) && t.IsScalar(), Converts(from, t):

@@ -29,6 +29,7 @@ func Check(entry *syntax.File, config Config) (*Program, []diag.Refusal) {
 		c.checkUnit(u)
 	}
 	c.unit = root
+	// If the file did not parse, its main may be in the part that is missing.
 	if len(entry.Refusals) == 0 {
 		c.findMain()
 	}
@@ -80,6 +81,7 @@ func (c *checker) unitOf(file *syntax.File, prefix string) *unit {
 		return u // what is left of it would only give false refusals
 	}
 	c.queue = append(c.queue, u)
+	// This may be called in the middle of the file that names the module.
 	outer := c.unit
 	c.unit = u
 	for _, s := range file.Stmts {
@@ -143,6 +145,7 @@ func (c *checker) checkUnit(u *unit) {
 			c.checkFunc(decl, u.bodies[decl])
 			continue
 		}
+		// Checking a function in between has replaced the scope.
 		c.scope = top
 		u.top.Body = c.stmt(u.top.Body, s)
 	}
@@ -174,6 +177,7 @@ func (c *checker) order(u *unit) {
 func (c *checker) findMain() {
 	main := c.unit.funcs["main"]
 	if main == nil {
+		// A source test without code fails when it runs, with advice that fits a test.
 		if !c.SourceTest && len(c.unit.top.Body) == 0 && len(c.refusals) == 0 {
 			c.refuse(syntax.Span{Pos: literal.Pos{Line: 1, Col: 1}}, diag.NothingToRun, "the file has no `main` and no statement to run")
 		}
@@ -185,6 +189,7 @@ func (c *checker) findMain() {
 	case c.SourceTest && result != "bool":
 		c.refuse(main.At, diag.BadMain, "the `main` of a source test must give a `bool`, as only true passes")
 	case result == "bool", result == "":
+		// Under another name, a text[] is an ordinary parameter that the header fills.
 		c.program.Argv = oneList && main.Args[0].Name == "argv"
 	case result != "text" && result != "i64":
 		c.refuse(main.At, diag.BadMain, "`main` cannot give %s", result)

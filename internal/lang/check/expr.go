@@ -30,6 +30,7 @@ func (c *checker) value(e syntax.Expr) *Expr {
 		return c.chest(e)
 	case *syntax.Call:
 		return c.single(c.call(e))
+	// Those calls check their fn themselves, so here it stands somewhere else.
 	case *syntax.Fn:
 		return c.refuse(e.Span, diag.Misplaced, "`fn` stands only as the argument of test, before_each, after_each or assert_fault")
 	default:
@@ -40,6 +41,7 @@ func (c *checker) value(e syntax.Expr) *Expr {
 
 // single refuses a call that has no result, or several.
 func (c *checker) single(x *Expr) *Expr {
+	// A call has a type only if it has exactly one result.
 	if refused(x) || x.Type.Kind != Invalid {
 		return x
 	}
@@ -96,6 +98,7 @@ func (c *checker) index(e *syntax.Index) *Expr {
 		return c.get(x, c.to(key, aText), e.Span)
 	case !x.Type.Is(Dynamic):
 		return c.refuse(e.Span, diag.NoMember, "%s has no elements", c.describe(x))
+	// A field may be a chest or an array, so it takes a name as well as an index.
 	case key.Type.Is(Text), key.Type.Is(Dynamic):
 		return c.get(x, key, e.Span)
 	}
@@ -167,6 +170,7 @@ func (c *checker) array(e *syntax.Array) *Expr {
 		return c.to(x, Handle.Type().Array()) // also if none, which is otherwise an error, comes first
 	}
 	for _, elem := range x.Args {
+		// The parser has limited the brackets, but a variable inside them adds its own.
 		if elem.Type.Rank >= literal.MaxDepth {
 			return c.refuse(e.Span, diag.Limit, "nested deeper than the limit of %d", literal.MaxDepth)
 		}

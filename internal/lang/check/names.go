@@ -33,6 +33,8 @@ func (c *checker) inner(check func()) {
 
 // declare brings a variable into the current block.
 func (c *checker) declare(name *syntax.Ident, t Type) *Var {
+	// unitOf has declared a global already. From this line on, the top level may use it
+	// too.
 	if v := c.unit.globals[name.Name]; c.scope.top && v != nil && v.At == name.Span {
 		v.reached = true
 		return v
@@ -58,6 +60,8 @@ func (c *checker) variable(name string) *Var {
 			return v
 		}
 	}
+	// A function may run at any time, so it sees every global. The top level runs in
+	// order.
 	if v := c.unit.globals[name]; v != nil && (v.reached || c.scope.seesAll) {
 		return v
 	}
@@ -66,6 +70,7 @@ func (c *checker) variable(name string) *Var {
 
 // capture hands v down through each fn between its owner and here.
 func (c *checker) capture(v *Var) {
+	// An fn in between does not use v itself, but must pass it on to the one that does.
 	for s := c.scope; s.fn != v.owner; s = s.outer {
 		v.Captured = true
 		if !slices.Contains(s.fn.Captures, v) {
@@ -88,6 +93,7 @@ func pathOf(x syntax.Expr) (root syntax.Expr, p path) {
 		case *syntax.Ident:
 			x, p = nil, append(p, e)
 		}
+		// The tree has the last selection outermost.
 		slices.Reverse(p)
 		return x, p
 	}
@@ -145,6 +151,8 @@ func (c *checker) resolve(p path) (referent, path) {
 	case u.funcs[rest[0].Name] != nil:
 		return c.function(u.funcs[rest[0].Name], p[:len(p)-len(rest)+1]), rest[1:]
 	}
+	// Last, so that a binding with the path of a module's function is checked against
+	// that.
 	if bound := c.Bindings[whole]; bound != nil {
 		return referent{bound: bound, name: whole}, nil
 	}
@@ -175,6 +183,7 @@ func (c *checker) function(f *Func, p path) referent {
 // module returns the module with the longest path that p starts with, and the
 // names after that, of which there is at least one.
 func (c *checker) module(p path) (*unit, path) {
+	// The longest first: a.net.link.send is in a/net/link.tri, even if a/net.tri exists.
 	for n := min(len(p)-1, maxModulePath); n > 0; n-- {
 		file, err := c.Load(p[:n].names())
 		if err != nil {
@@ -206,11 +215,14 @@ func (c *checker) unknown(p path, u *unit, rest path) *Expr {
 	}
 	known := slices.Concat(c.unit.names(), slices.Sorted(maps.Keys(c.Bindings)), builtinNames())
 	for s := c.scope; s != nil; s = s.outer {
+		// Sorted, as of two equally near names the hint must always be the same one.
 		known = append(slices.Sorted(maps.Keys(s.vars)), known...)
 	}
 	if first == "a" && len(p) > 2 {
 		return c.refuse(p.span(), diag.Unknown, "unknown name `%s`: no project above this file has %s.tri", p, strings.Join(p[:len(p)-1].names(), "/"))
 	}
+	// The mistake may be in any part of a dotted name, or in a variable that it starts
+	// with.
 	if near := hint(p.String(), known); near != "" || len(p) == 1 {
 		return c.refuse(p.span(), diag.Unknown, "unknown name `%s`%s", p, near)
 	}

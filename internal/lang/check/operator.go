@@ -49,6 +49,7 @@ func (c *checker) negate(x *Expr, at syntax.Span) *Expr {
 	switch {
 	case refused(x):
 		return x
+	// A literal is negated exactly, so that the smallest i64 can be written.
 	case x.exact != nil:
 		return &Expr{Op: Const, Type: x.Type, At: at, exact: constant.UnaryOp(token.SUB, x.exact, 0)}
 	case x.Op == Const && x.Type.Is(Duration):
@@ -78,6 +79,7 @@ func (c *checker) binary(e *syntax.Binary) *Expr {
 		return &Expr{Op: Or, Type: aBool, At: e.Span, Args: []*Expr{c.to(x, aBool), c.to(y, aBool)}}
 	}
 	op := operatorOf(e.Op.Text)
+	// The comparisons are declared last.
 	if op < Eq {
 		return c.arith(op, x, y, e.Span)
 	}
@@ -85,6 +87,7 @@ func (c *checker) binary(e *syntax.Binary) *Expr {
 	if refused(x, y) {
 		return &Expr{At: e.Span}
 	}
+	// Whether two fields have an order is found at run time.
 	if !x.Type.Is(Dynamic) && !op.WorksOn(x.Type) {
 		return c.badOperator(op, x, e.Span)
 	}
@@ -131,6 +134,7 @@ func (c *checker) arith(op Operator, x, y *Expr, at syntax.Span) *Expr {
 		return c.fold(op, x, y, at)
 	case x.Type.isLoose() && (y.Type.isLoose() || op.shifts()): // a shift's count gives no type, so the place must
 		return arith(op, open.Type(), at, x, y)
+	// Scaling a duration and shifting are the only operations on two different types.
 	case x.Type.Is(Duration) && (op == Times || op == Quo):
 		return arith(op, x.Type, at, x, c.asI64(y))
 	case y.Type.Is(Duration) && op == Times:
@@ -149,6 +153,7 @@ func (c *checker) arith(op Operator, x, y *Expr, at syntax.Span) *Expr {
 		return &Expr{At: at}
 	}
 	if x.Type.Is(Text) {
+		// Joining texts allocates, so it is a built-in and no arithmetic.
 		return c.boxArgs(newCall(Concat, at, []Type{aText}, x, y))
 	}
 	return arith(op, x.Type, at, x, y)
@@ -164,6 +169,7 @@ func (c *checker) arithTo(x *Expr, t Type) *Expr {
 	if t.Is(Duration) && op == Times && left.exact != nil { // in 2 * c.wait, the duration is on the right
 		return c.arith(op, left, c.to(right, t), x.At)
 	}
+	// Once the left operand has a type, the usual rules give the right one its own.
 	return c.arith(op, c.to(left, t), right, x.At)
 }
 
@@ -196,6 +202,7 @@ func (c *checker) fold(op Operator, x, y *Expr, at syntax.Span) *Expr {
 	case (op == Quo || op == Rem) && constant.Sign(y.exact) == 0:
 		return c.refuse(at, diag.BadConstant, "division by zero")
 	case op.shifts():
+		// The count is checked first, as go/constant would build a number of any size.
 		by, ok := constant.Uint64Val(y.exact)
 		if !ok || constant.Sign(y.exact) < 0 || by > maxConstantBits {
 			return c.refuse(y.At, diag.BadConstant, "a literal is shifted by 0 to %d bits, not by %s", maxConstantBits, y.exact)

@@ -68,6 +68,7 @@ func (c *checker) eval(s *syntax.ExprStmt) Stmt {
 	} else {
 		x = c.value(s.X)
 	}
+	// A value that is already refused needs no second refusal.
 	if !refused(x) {
 		c.refuse(s.Span, diag.Unused, "this value is not used")
 	}
@@ -170,6 +171,7 @@ func (c *checker) returnStmt(s *syntax.Return) Stmt {
 		for i, x := range values {
 			out.Values = append(out.Values, c.to(x, want[i]))
 		}
+	// return f() passes the results on as they are, so their types must be the same.
 	case slices.Equal(got, want):
 		out.Values = values
 	default:
@@ -184,6 +186,7 @@ func (c *checker) values(list []syntax.Expr, n int, at syntax.Span) (values []*E
 	found := len(list)
 	for _, e := range list {
 		call, ok := e.(*syntax.Call)
+		// Only a call that stands alone can give several values.
 		if !ok || len(list) > 1 || n < 2 {
 			values = append(values, c.value(e))
 			continue
@@ -203,6 +206,7 @@ func (c *checker) values(list []syntax.Expr, n int, at syntax.Span) (values []*E
 	if !refused(values...) {
 		c.refuse(at, diag.BadCount, "found %s, want %d", diag.Counted(found, "value"), n)
 	}
+	// The targets are still declared, so that their uses are not refused as unknown.
 	return slices.Repeat([]*Expr{{At: at}}, n), nil
 }
 

@@ -22,9 +22,11 @@ func (c *checker) to(x *Expr, t Type) *Expr {
 	case t.Is(Body): // only an fn will do, and that has the type already
 	case t.Is(Handle) && isNone(x):
 		return noneAs(t, x.At)
+	// c.wait * n took n's type for want of another, but its place now asks for a duration.
 	case t.Is(Duration) && scalesField(x):
 		return c.scaledField(x)
 	case x.Type.Is(Dynamic):
+		// A field's type is known only at run time, so that is when it is checked.
 		return &Expr{Op: Read, Type: t, At: x.At, Args: []*Expr{x}}
 	case x.Type.Is(open) && x.Op == Arith:
 		return c.to(c.arithTo(x, t), t) // again, since the result may still be of another type
@@ -66,6 +68,7 @@ func (c *checker) literalTo(x *Expr, t Type) *Expr {
 	var fits bool
 	switch {
 	case t.Is(Duration):
+		// No bare number fits, but this mistake is common enough to have its own advice.
 		code = diag.Unsuffixed
 	case t.Is(F64):
 		f, _ := constant.Float64Val(x.exact)
@@ -128,6 +131,7 @@ func (c *checker) box(x *Expr) *Expr {
 	case x.exact != nil:
 		x = c.untyped(x)
 	case x.Type.Is(open) && x.Op == MakeArray:
+		// It gets its type when it is first read as one, so its elements stay untyped too.
 		return c.arrayTo(x, Dynamic.Type(), Dynamic.Type())
 	case x.Type.Is(open):
 		x = c.settle(x)
@@ -140,6 +144,7 @@ func (c *checker) box(x *Expr) *Expr {
 
 // untyped cuts a number down to the 64 bits in which it is kept at run time.
 func (c *checker) untyped(x *Expr) *Expr {
+	// With the sign in the kind, every u64 and every i64 fits.
 	holder, kind := U64, UntypedInt
 	if x.Type.Is(UntypedFloat) {
 		holder, kind = F64, UntypedFloat
@@ -183,9 +188,11 @@ func literalType(x *Expr) Type {
 		return arrayType(x)
 	}
 	t := literalType(x.Args[0])
+	// A shift's count says nothing about the type of its result.
 	if x.Operator == Negate || x.Operator.shifts() {
 		return t
 	}
+	// A field takes the type of the literal beside it, and one fraction makes all f64.
 	if right := literalType(x.Args[1]); t.Is(Dynamic) || right.Is(F64) {
 		return right
 	}
@@ -196,6 +203,8 @@ func arrayType(x *Expr) Type {
 	elem := anI64
 	for i, arg := range x.Args {
 		t := literalType(arg)
+		// With a field in it, or elements of different depths, only the run can tell its
+		// type.
 		if t.Is(Dynamic) || i > 0 && t.Rank != elem.Rank {
 			return Dynamic.Type()
 		}

@@ -25,6 +25,7 @@ func (m *machine) softAssert(op check.Op, args []value) (value, error) {
 	}
 	s := m.site()
 	line := s.expr.Text + ": " + complaint
+	// The message of a fail is all that there is to say.
 	if op == check.Fail && lead != "" {
 		line = lead
 	} else if lead != "" {
@@ -150,6 +151,7 @@ func (m *machine) faulting(body *closure, part string) (string, error) {
 		return "nothing faulted", nil
 	}
 	f := asFault(err)
+	// A hold, a time-out or a crossed ceiling is no fault, and cannot be expected.
 	if f == nil {
 		return "", err
 	}

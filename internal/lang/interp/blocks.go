@@ -67,6 +67,7 @@ func (m *machine) record(line, detail string) error {
 	case s.failures > maxFailures:
 		line, detail = fmt.Sprintf("more than %d failures: the rest are left out", maxFailures), ""
 	}
+	// A source test reports each block by itself. Any other run has only its stderr.
 	if m.SourceTest && s.outer != nil {
 		s.messages = append(s.messages, line)
 		if detail != "" {
@@ -77,6 +78,7 @@ func (m *machine) record(line, detail string) error {
 	if detail != "" {
 		m.notes = append(m.notes, line+"\n"+detail)
 	}
+	// The block is named once, above its first failure.
 	if s.outer != nil && s.failures == 1 {
 		line = "--- FAIL: " + oneLine(strings.Join(s.path, "/")) + "\n" + line
 	}
@@ -99,6 +101,7 @@ func (m *machine) addFixture(op check.Op, body value) error {
 // test runs a block there and then. A fault ends only the block; any other error,
 // a hold among them, ends the case.
 func (m *machine) test(name string, body *closure) error {
+	// A module's tests run only when that file is the case.
 	if m.loading {
 		return nil
 	}
@@ -107,6 +110,7 @@ func (m *machine) test(name string, body *closure) error {
 		return err
 	}
 	s := &scope{outer: outer, path: append(slices.Clip(outer.path), name)}
+	// After the claim, so that a name that is used twice faults under any selection.
 	if m.Select != nil && !m.Select(s.path) {
 		return nil
 	}
@@ -163,6 +167,7 @@ func (m *machine) runBlock(body *closure) error {
 		m.scope.asserted = m.assertions > before
 	}
 	err = m.catchFault(err)
+	// Tear-down runs innermost first, and also after a fault or a hold.
 	for s := outer; s != nil; s = s.outer {
 		for _, after := range slices.Backward(s.after) {
 			if _, held := verdict.Held(err); err != nil && !held {

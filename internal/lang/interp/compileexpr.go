@@ -13,6 +13,7 @@ func (g *generator) operand(x *check.Expr) int32 {
 		return g.regs[x.Var]
 	case x.Op == check.Box && isBoxed(x.Args[0]):
 		return g.operand(x.Args[0])
+	// A copy is kept for the message, since evaluating it again could have effects.
 	case x.Op == check.Watch:
 		reg := g.operand(x.Args[0])
 		if kind := kindOf(x.Type); kind != check.Invalid {
@@ -53,6 +54,7 @@ func (g *generator) compute(x *check.Expr, to int32) bool {
 	switch x.Op {
 	case check.Const:
 		g.emit(instr{op: opConst, a: to, imm: x.Bits})
+		// The only constant error is none, which must say what it is.
 		if x.Type.Is(check.Error) {
 			g.emit(instr{op: opBox, kind: check.Error, a: to, b: to})
 		}
@@ -118,6 +120,7 @@ func (g *generator) arith(x *check.Expr, to int32) {
 		in.c = g.operand(right)
 	}
 	switch {
+	// 64-bit addition and subtraction have their own instructions, as most loops use them.
 	case signed && adds:
 		in.op = opAddSigned
 	case signed && subtracts:
@@ -156,6 +159,7 @@ func (g *generator) build(x *check.Expr, to int32) {
 			g.top = to + 1
 		}
 	case check.Closure:
+		// The register of a captured variable has its cell, which the fn shares.
 		for _, v := range x.Func.Captures {
 			g.emit(instr{op: opMove, a: g.alloc(true), b: g.regs[v]})
 		}
@@ -171,6 +175,7 @@ func (g *generator) call(x *check.Expr, to int32) {
 		g.emitFor(x, instr{op: opPushWord, a: g.operand(x.Args[0]), b: g.operand(x.Args[1].Args[0])})
 		return
 	}
+	// The operands lie side by side, and become the first registers of the call.
 	for _, arg := range x.Args {
 		g.push(arg)
 	}
@@ -178,6 +183,7 @@ func (g *generator) call(x *check.Expr, to int32) {
 	switch x.Op {
 	case check.Call:
 		in.op, in.b = opCall, g.number(x.Func)
+	// These may have several results.
 	case check.Host, check.Outside, check.StoreGet:
 		in.op = opHost
 	}
@@ -190,10 +196,12 @@ func (g *generator) branch(x *check.Expr, when bool, l *label) {
 	switch {
 	case x.Op == check.Not:
 		g.branch(x.Args[0], !when, l)
+	// Either operand alone decides, so both jump to l.
 	case x.Op == check.Or && when, x.Op == check.And && !when:
 		g.branch(x.Args[0], when, l)
 		g.branch(x.Args[1], when, l)
 	case x.Op == check.Or, x.Op == check.And:
+		// The first operand can only rule the jump out, and then the second is skipped.
 		var decided label
 		g.branch(x.Args[0], !when, &decided)
 		g.branch(x.Args[1], when, l)
@@ -239,6 +247,7 @@ func (g *generator) compareWords(x *check.Expr, when bool) instr {
 	if signed {
 		in.imm = 1 << 63 // with the sign bit flipped, signed numbers order as unsigned ones do
 	}
+	// a > b is b < a.
 	if swapped {
 		in.a, in.b = in.b, in.a
 	}

@@ -69,6 +69,7 @@ func (g *generator) stmt(s check.Stmt) {
 }
 
 func (g *generator) line(n int) {
+	// A fault with no expression of its own, such as a crossed ceiling, names the line.
 	g.at = syntax.Span{}
 	g.at.Pos.Line, g.at.Pos.Col = int32(n), 1
 	if hit := g.lines[n]; hit != nil {
@@ -79,6 +80,7 @@ func (g *generator) line(n int) {
 
 func (g *generator) declare(s *check.Declare) {
 	first := g.push(s.Value)
+	// A scalar overwrites only the bits, so its register may still refer to an operand.
 	if len(s.Vars) == 1 && s.Vars[0].Type.IsScalar() {
 		g.clearFrom(first)
 	} else {
@@ -99,6 +101,8 @@ func (g *generator) assign(target, x *check.Expr) {
 		g.emit(instr{op: opSetGlobal, kind: kind, a: int32(v.Index), b: g.operand(x)})
 	case v.Captured:
 		g.emit(instr{op: opSetCell, kind: kind, a: g.regs[v], b: g.operand(x)})
+	// What takes several instructions is built elsewhere, as it may still read the
+	// variable.
 	case !g.compute(x, g.regs[v]):
 		g.move(g.regs[v], g.push(x), v.Type)
 	}
@@ -138,6 +142,7 @@ func (g *generator) repeat(s *check.Repeat) {
 	l, left := new(loop), g.push(s.Count)
 	turn := instr{op: opRepeat, kind: check.U64, a: left, imm: math.MaxUint64}
 	at := s.Count
+	// opRepeat always counts, so without a counter it gets a register that nothing reads.
 	if s.Counter == nil {
 		g.emit(instr{op: opConst, a: g.alloc(false)})
 	} else {
@@ -166,6 +171,7 @@ func (g *generator) foreach(s *check.Foreach) {
 	g.alloc(false) // the length at the start, so that added elements are not visited
 	elem := g.alloc(!s.Var.Type.IsScalar())
 	g.emitFor(s.In, instr{op: opIterate, a: list})
+	// The test stands at the bottom, so that a turn takes one jump.
 	g.jump(&l.next, instr{op: opJump})
 	start := int32(len(g.code))
 	g.loopBody(l, s.Body, func() {
@@ -183,6 +189,7 @@ func (g *generator) returnStmt(s *check.Return) {
 	results := g.fn.Results
 	if len(results) == 1 && results[0].IsScalar() {
 		reg := g.operand(s.Values[0])
+		// opReturnWord is the fast return, and does not clear the registers itself.
 		if g.maxRefsEnd > 0 {
 			g.emit(instr{op: opClear, b: g.maxRefsEnd})
 		}
@@ -211,6 +218,7 @@ func (g *generator) assert(s *check.Assert) {
 	var isTrue label
 	g.branch(s.Cond, true, &isTrue)
 	if s.Name != nil {
+		// After the jump, so that a name is only evaluated for an assert that fails.
 		fault.b = g.operand(s.Name)
 	}
 	site := g.emit(fault)

@@ -65,6 +65,7 @@ func (d *Datum) String() string {
 	if !d.isA(check.Dynamic.Type(), 0) {
 		return "a malformed " + d.Type.String()
 	}
+	// Rendering needs a machine, and this one has no limits and no context.
 	m := machine{meter: meter{allowance: unbounded}, budget: math.MaxInt}
 	v, _ := m.load(d) // which fails only for want of memory or time
 	return show(v)
@@ -128,6 +129,7 @@ func (d *Datum) isA(t check.Type, depth int) bool {
 		return d.Go != nil
 	case d.Type.Rank == 0 && d.Type.Kind != check.Chest:
 		return d.Type.Kind != check.Dynamic && isSound(d.Type.Kind, d.Bits)
+	// Only a single number can be untyped. An array of them is an array of fields.
 	case depth >= literal.MaxDepth, isUntyped(d.Type.Kind):
 		return false
 	case d.Type.Rank > 0:

@@ -150,6 +150,7 @@ func (m *machine) replacing(old, v value) (value, error) {
 		return v, m.wrongType(v, "a number")
 	case t.Kind == check.Dynamic && v.typ().Rank == 0:
 		return v, m.wrongType(v, "an array")
+	// The old value had no type to keep. So none can give way to anything.
 	case isUntyped(t.Kind), t.Kind == check.Dynamic, old.isNone():
 		return v, nil
 	default:
@@ -170,6 +171,7 @@ func (m *machine) lateArith(op check.Operator, x, y value) (value, error) {
 		}
 		return m.concat(x.ref.(*text), y.text())
 	}
+	// A duration can be scaled by an integer, though * and / do not work on two of them.
 	if scales := left.Is(check.Duration) && right != left; !scales && !op.WorksOn(left) {
 		return value{}, faultf(diag.WrongType, "%s: `%s` does not work on %s", m.site().source(), op, describe(x))
 	}
@@ -178,6 +180,7 @@ func (m *machine) lateArith(op check.Operator, x, y value) (value, error) {
 	if err == nil && right == left && op != check.Shl && op != check.Shr {
 		b, err = m.read(y, right)
 	} else if err == nil {
+		// A shift's count or a duration's factor, which may be of any integer type.
 		b.bits, err = m.readInteger(y)
 	}
 	if err != nil {

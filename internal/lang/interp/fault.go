@@ -46,6 +46,7 @@ const traceEnds = 5
 // traced gives a new fault its place and the calls that led there.
 func (m *machine) traced(err error) error {
 	f := asFault(err)
+	// A fault passes through each call from Go, and only the innermost knows its place.
 	if f == nil || f.place != "" {
 		return err
 	}
@@ -54,6 +55,7 @@ func (m *machine) traced(err error) error {
 	slices.Reverse(calls)
 	var b strings.Builder
 	for i := 0; i < len(calls); i++ {
+		// A line for one skipped call would be no shorter than the call.
 		if skipped := len(calls) - 2*traceEnds; i == traceEnds && skipped > 1 {
 			fmt.Fprintf(&b, "  ... %d more calls\n", skipped)
 			i += skipped
@@ -91,6 +93,7 @@ func (s *site) excerpt(at syntax.Span) string {
 		if t.Kind == literal.Newline {
 			continue
 		}
+		// Any white space or comment between two tokens becomes one space.
 		if t.Offset > end {
 			b.WriteByte(' ')
 		}

@@ -41,6 +41,7 @@ type frame struct {
 
 // call runs fn with the given arguments, and leaves its results from m.free up.
 func (m *machine) call(fn *function, args []value) error {
+	// A built-in such as test calls back in, so what the outer call needs is saved.
 	outer, free, floor := m.frame, m.free, len(m.frames)
 	if err := m.prepare(fn, free); err != nil {
 		return m.traced(err)
@@ -82,6 +83,7 @@ func (m *machine) site() *site { return &m.sites[m.pc-1] }
 //
 //nolint:funlen,gocognit // one flat switch, which calls would slow down several times
 func (m *machine) run(floor int) error {
+	// Local variables stay in the processor's registers, where fields of m would not.
 	code, pc, r := m.code, m.pc, m.stack[m.base:]
 	for {
 		in := &code[pc]
@@ -181,6 +183,8 @@ func (m *machine) run(floor int) error {
 				pc = in.c
 			}
 			continue
+		// Only a jump backwards or a call can go on without end, so only they use the
+		// budget.
 		case opLoop:
 			m.budget--
 			if m.budget >= 0 {
@@ -189,6 +193,8 @@ func (m *machine) run(floor int) error {
 			}
 		case opRepeat:
 			left, counter := &r[in.a].bits, &r[in.a+1].bits
+			// The counter is not raised after the last turn, where it might overflow for
+			// nothing.
 			if *left == 1 {
 				continue
 			}
@@ -199,6 +205,7 @@ func (m *machine) run(floor int) error {
 			}
 		case opNext:
 			a, i := r[in.a].array(), r[in.a+1].bits
+			// The body may have added elements, which are not visited, or removed some.
 			if i >= r[in.a+2].bits || i >= uint64(a.len()) {
 				continue
 			}
@@ -210,6 +217,8 @@ func (m *machine) run(floor int) error {
 		case opCall:
 			fn, depth := m.funcs[in.b], len(m.frames)
 			m.budget--
+			// If the budget, the frames or the stack run short, step renews them and comes
+			// back.
 			if m.budget >= 0 && depth < cap(m.frames) && int(in.a+fn.size) < len(r) {
 				m.frames = m.frames[:depth+1]
 				m.frames[depth] = frame{pc, m.base}
@@ -224,6 +233,7 @@ func (m *machine) run(floor int) error {
 				moveResults(r, in)
 			}
 			depth := len(m.frames) - 1
+			// The call from Go has ended. A message about its result names this return.
 			if depth == floor {
 				m.returned = pc - 1
 				return nil
@@ -247,6 +257,7 @@ func (m *machine) run(floor int) error {
 				continue
 			}
 		}
+		// No case has continued, so this instruction needs the slow way.
 		m.pc = pc
 		if err := m.step(in, r); err != nil {
 			return err
@@ -258,6 +269,7 @@ func (m *machine) run(floor int) error {
 // moveResults moves the results of an opReturn to the call's first registers.
 func moveResults(r []value, in *instr) {
 	copy(r, r[in.a:in.a+in.b])
+	// What the call's other registers referred to is garbage now.
 	for i := in.b; i < in.c; i++ {
 		r[i].ref = nil
 	}

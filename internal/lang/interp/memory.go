@@ -92,6 +92,7 @@ func (m *machine) keep(n int) error {
 
 func (m *machine) measure() error {
 	ceiling := m.MemoryCeiling
+	// There is none, so nothing is measured again.
 	if ceiling <= 0 {
 		m.allowance = unbounded
 		return nil
@@ -106,9 +107,12 @@ func (m *machine) measure() error {
 
 func (m *machine) reachable() int64 {
 	m.epoch = m.epoch%(shared-1) + 1 // never 0, which a new object has, nor shared
+	// An object that has this epoch was counted already, so no pass has to clear the
+	// marks.
 	t := tracer{epoch: m.epoch, size: m.store.size}
 	t.values(m.stack)
 	t.values(m.globals)
+	// Fixtures are in no register, but keep their variables alive.
 	for s := m.scope; s != nil; s = s.outer {
 		t.values(s.before)
 		t.values(s.after)
@@ -145,6 +149,7 @@ func (o *object) mark(epoch uint32) (first bool) {
 }
 
 func (t *tracer) reach(r ref) {
+	// A scalar's tag has no mark, and costs nothing.
 	if o, ok := r.(interface{ mark(uint32) bool }); !ok || !o.mark(t.epoch) {
 		return
 	}
@@ -219,6 +224,7 @@ func regrow[T any](m *machine, list []T, n, size int) ([]T, error) {
 	if err := m.spendEach(n-cap(list), size); err != nil {
 		return list, err
 	}
+	// Not append's own growth, which would allocate more than was paid for.
 	return append(make([]T, 0, n), list...), nil
 }
 

@@ -32,6 +32,7 @@ func largest(k check.Kind) uint64 {
 
 // fits reports whether n, which is below zero or not, is a value of an integer kind.
 func fits(n uint64, negative bool, k check.Kind) bool {
+	// For a negative number, ^n is its size less one, which allows for the smallest.
 	if negative {
 		return !k.IsUnsigned() && ^n <= largest(k)
 	}
@@ -131,6 +132,7 @@ func signedArith(op check.Operator, x, y int64) (n uint64, ok bool) {
 		signedHigh := int64(high) - x>>63&y - y>>63&x
 		return low, signedHigh == int64(low)>>63
 	case check.Quo:
+		// The only quotient that overflows.
 		return uint64(x / y), x != math.MinInt64 || y != -1
 	case check.Rem:
 		return uint64(x % y), true
@@ -175,6 +177,7 @@ func compareNumbers(x, y value) (order int, ordered bool) {
 		if x.negative() != y.negative() {
 			return cmp.Compare(truth(y.negative()).bits, truth(x.negative()).bits), true
 		}
+		// Two numbers of one sign are in the order of their bits.
 		return cmp.Compare(x.bits, y.bits), true
 	}
 	a, b := x.float(), y.float()

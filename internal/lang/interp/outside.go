@@ -74,6 +74,7 @@ func (m *machine) host(x *check.Expr, r []value) error {
 	if x.Op == check.StoreGet {
 		return m.storeGet(r)
 	}
+	// This is the program's mistake and no answer from the world, so it is not recorded.
 	if x.Op == check.Outside && x.Text == "random.below" && (r[0].bits == 0 || r[0].negative()) {
 		return faultf(diag.Bounds, "no number is at least 0 and below %s", show(r[0]))
 	}
@@ -114,6 +115,8 @@ func (m *machine) accept(x *check.Expr, answer Answer, r []value) (err error) {
 		return m.badAnswer(x)
 	}
 	for i, t := range x.Results {
+		// The machine trusts its types from here on, and the answer may be from an edited
+		// tape.
 		if !answer.Values[i].isA(t, 0) {
 			return m.badAnswer(x)
 		}

@@ -60,6 +60,7 @@ type Result struct {
 func (p *Program) Run(ctx context.Context, in *Input) (Result, error) {
 	m := &machine{Program: p, Input: *in, ctx: ctx, meter: meter{allowance: in.MemoryCeiling}}
 	m.scope = &m.root
+	// Only a tape needs the digest, so no other run hashes its output.
 	if in.Outside != nil {
 		m.output = &outputDigest{sha256.New(), sha256.New()}
 	}
@@ -176,7 +177,9 @@ func (m *machine) conclude(exit int, err error) (int, error) {
 	}
 	switch {
 	case failed:
+		// A status that main chose stays, unless it is 0.
 		return max(exit, exitFailed), nil
+	// Nothing has failed, but nothing was tested either.
 	case m.SourceTest && m.main == nil && !m.ranLeaf:
 		return exitFailed, write(m.Stderr, m.entry().Source.Name+": nothing ran: "+m.whyNothingRan()+"\n")
 	}

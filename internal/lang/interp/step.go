@@ -9,12 +9,14 @@ import (
 
 // step runs an instruction that the inner loop does not have, or could not finish.
 func (m *machine) step(in *instr, r []value) (err error) {
+	// What the last instruction allocated is in a register now, or is garbage.
 	m.building = 0
 	if err := m.work(1); err != nil {
 		return err
 	}
 	switch in.op {
 	case opArith, opAddSigned, opSubSigned, opAddUnsigned, opSubUnsigned:
+		// Boxed operands are fields, whose types only the run knows.
 		if in.kind == check.Invalid {
 			r[in.a], err = m.lateArith(in.operator, r[in.b], r[in.c])
 		} else {
@@ -74,6 +76,7 @@ func (m *machine) construct(in *instr, r []value) error {
 		made, err = m.newChest(int(in.b))
 	default:
 		x := m.site().expr
+		// An array with no type yet is Dynamic, and so are its elements.
 		elem := x.Type
 		if elem.Rank > 0 {
 			elem = elem.Elem()
@@ -99,6 +102,7 @@ func (m *machine) control(in *instr, r []value) (err error) {
 		r[in.a+1].bits, r[in.a+2].bits = 0, uint64(a.len())
 		return nil
 	case opBuiltin:
+		// An fn that the built-in calls gets the registers above its operands.
 		m.free = m.base + in.a + in.b
 		result, err := m.builtin(m.site().expr.Op, r[in.a:in.a+in.b])
 		m.stack[m.base+in.a] = result // not r: a built-in that calls an fn may move the stack

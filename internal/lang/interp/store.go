@@ -82,6 +82,8 @@ func (m *machine) masked(s string) string {
 func (m *machine) toggle(key, val string) {
 	if m.output != nil {
 		key, val = m.masked(key), m.masked(val)
+		// With the key's length first, no two entries are spelled alike. Exclusive or does
+		// not depend on the order, and undoes itself.
 		entry := sha256.Sum256([]byte(strconv.Itoa(len(key)) + ":" + key + val))
 		subtle.XORBytes(m.store.digest[:], m.store.digest[:], entry[:])
 	}

@@ -52,6 +52,7 @@ func (m *machine) readText(from *bufio.Reader, oneLine bool) ([]Datum, error) {
 	var readErr error
 	for more := true; more; {
 		var part []byte
+		// Part by part, so that an endless input ends at the ceiling.
 		part, readErr = from.ReadSlice('\n')
 		if err := m.spend(len(part)); err != nil {
 			return nil, err
@@ -63,6 +64,7 @@ func (m *machine) readText(from *bufio.Reader, oneLine bool) ([]Datum, error) {
 	switch {
 	case errors.Is(readErr, io.EOF) && oneLine && s == "":
 		readErr = errEndOfInput
+	// A last line needs no newline, and reading all that is left cannot come too late.
 	case errors.Is(readErr, io.EOF):
 		readErr = nil
 	}

@@ -22,6 +22,8 @@ func Parse(src *diag.Source) *File {
 	p.scanner.SkipHeader()
 	p.next()
 	for _, s := range p.statements() {
+		// A statement that is too tall is left out, so that no later pass recurses through
+		// it.
 		if p.fitsHeight(s, 0) {
 			p.file.Stmts = append(p.file.Stmts, s)
 		}
@@ -146,6 +148,7 @@ func (p *parser) fitsHeight(n Node, height int) bool {
 		p.refuse(Span{Pos: n.Where().Pos}, diag.Limit, "a chain of operators, calls or `else if` is longer than the limit of %d", maxHeight)
 		return false
 	}
+	// An ExprStmt only wraps its expression, so it does not count.
 	if _, plain := n.(*ExprStmt); !plain {
 		height++
 	}
@@ -161,6 +164,7 @@ func (p *parser) refuse(at Span, code diag.Code, format string, args ...any) {
 	p.file.Refusals = append(p.file.Refusals, diag.Refusal{
 		Source: p.file.Source, Pos: at.Pos, Size: at.End - at.Start, Code: code, Msg: fmt.Sprintf(format, args...),
 	})
+	// One more than is shown, so that the report can say that there are more.
 	p.stopped = len(p.file.Refusals) > diag.MaxRefusals
 }
 
@@ -198,6 +202,8 @@ func (p *parser) statements() (list []Stmt) {
 func (p *parser) recovering() Stmt {
 	start := p.cursor
 	defer func() {
+		// A refusal leaves by a panic, so that no rule has to check for one after each
+		// token.
 		switch r := recover(); r {
 		case nil:
 		case abandoned{}:
@@ -234,6 +240,7 @@ func (p *parser) skipStatement(past int) {
 			others++
 		case p.tok.Is(")"), p.tok.Is("]"):
 			others--
+		// A line end inside brackets, or before the refused token, is not the statement's.
 		case p.atStatementEnd() && braces == 0 && others <= 0 && p.tok.Offset >= past:
 			return
 		}

@@ -77,6 +77,7 @@ func (p *parser) ifChain() *If {
 		}
 		chain = append(chain, s)
 		s.Cond, s.Then = p.guarded()
+		// An else leads to the next if of the chain, or to the block that ends it.
 		if !p.acceptElse() {
 			break
 		}
@@ -85,6 +86,7 @@ func (p *parser) ifChain() *If {
 			break
 		}
 	}
+	// Each if contains all those after it, so all end here.
 	for _, s := range chain {
 		s.End = p.end
 	}
@@ -171,6 +173,7 @@ func (p *parser) atFunction() bool {
 		return false
 	}
 	ahead.next()
+	// The brackets of an array type come between it and the name.
 	for ahead.tok.Is("[") || ahead.tok.Is("]") {
 		ahead.next()
 	}
@@ -213,6 +216,8 @@ func (p *parser) simple() Stmt {
 		p.operator()
 		s.Targets = append(s.Targets, p.target())
 	}
+	// Only what follows the targets shows whether this assigns, declares or is an
+	// expression.
 	first, single := s.Targets[0], len(s.Targets) == 1
 	switch plain := single && first.Type == nil; {
 	case p.tok.Is("="), plain && isUpdate(p.tok.Text):
@@ -220,6 +225,7 @@ func (p *parser) simple() Stmt {
 		s.Values = p.values()
 	case plain:
 		return &ExprStmt{stmt{p.since(s.Span)}, first.X}
+	// Only a single declaration may stand without a value.
 	case !single || !p.atStatementEnd():
 		p.unexpected("`=`")
 	}

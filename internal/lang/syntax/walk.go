@@ -90,6 +90,8 @@ func (f *File) CodeLines() []int {
 				return false
 			}
 			switch n.(type) {
+			// These run no code of their own, so a line with only their start does not
+			// count.
 			case *Func, *Block:
 			case Stmt:
 				lines = append(lines, int(n.Where().Pos.Line))
@@ -112,6 +114,7 @@ func IsTestCode(n Node) bool {
 	}
 	name, named := call.Fun.(*Ident)
 	_, hasBody := call.Args[len(call.Args)-1].(*Fn)
+	// The body of an assert_fault is ordinary code, which may stand in a module.
 	return named && hasBody && name.Name != "assert_fault"
 }
 
@@ -128,6 +131,7 @@ func HasBlocks(src string) bool {
 		if t.Kind == literal.EOF || candidate && t.Is("(") {
 			return t.Kind != literal.EOF
 		}
+		// Only at the start of a statement: x.test(1) and print(test(1)) are other things.
 		candidate = startsStmt && t.Text == "test"
 		startsStmt = t.Kind == literal.Newline || t.Is(";") || t.Is("{")
 	}

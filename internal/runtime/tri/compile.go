@@ -72,11 +72,11 @@ type loader struct {
 }
 
 func (l *loader) load(names []string) (*syntax.File, error) {
-	folders := l.tri.ModulePath
+	dirs := l.tri.ModulePath
 	if names[0] == "a" && len(names) > 1 && l.project != "" {
-		folders = append([]string{l.project}, folders...)
+		dirs = append([]string{l.project}, dirs...)
 	}
-	for _, dir := range folders {
+	for _, dir := range dirs {
 		path := filepath.Join(dir, filepath.Join(names...)+".tri")
 		if path == l.file.Abs {
 			return l.entry, nil

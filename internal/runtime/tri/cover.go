@@ -52,7 +52,7 @@ func (c *Coverage) count(path string, file *syntax.File) map[int]*atomic.Bool {
 // A FileCoverage is the result for one module.
 type FileCoverage struct {
 	Path  string         // absolute
-	Lines []LineCoverage // the lines that hold code, in order
+	Lines []LineCoverage // the lines that have code, in order
 }
 
 // A LineCoverage says whether one line ran.
@@ -79,7 +79,7 @@ func (c *Coverage) Files() []FileCoverage {
 }
 
 // WriteSummary writes the total, then each module's share and the lines that it
-// misses. Modules are named from the absolute folder base.
+// misses. Modules are named from the absolute directory base.
 func (c *Coverage) WriteSummary(w io.Writer, base string) error {
 	var rows bytes.Buffer
 	var hits, lines int
@@ -100,7 +100,7 @@ func (c *Coverage) WriteSummary(w io.Writer, base string) error {
 }
 
 // WriteLCOV writes an LCOV tracefile, with counts of 0 or 1. Modules are named
-// from the absolute folder base.
+// from the absolute directory base.
 func (c *Coverage) WriteLCOV(w io.Writer, base string) error {
 	var out bytes.Buffer
 	for _, f := range c.Files() {
@@ -133,7 +133,8 @@ func (f *FileCoverage) name(base string) string {
 	if rel, err := filepath.Rel(base, f.Path); err == nil {
 		name = rel
 	}
-	if name = filepath.ToSlash(name); strings.ContainsAny(name, "\r\n") {
+	name = filepath.ToSlash(name)
+	if strings.ContainsAny(name, "\r\n") {
 		return strconv.Quote(name)
 	}
 	return name

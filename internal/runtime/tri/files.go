@@ -14,7 +14,7 @@ import (
 // caseFolders are where a case's fs.read may look. The project may be "".
 type caseFolders struct{ project, dir string }
 
-// open finds a file from the case's folder, else from the project's. Its errors
+// open finds a file from the case's directory, else from the project's. Its errors
 // go into transcripts, so they are the same on every host.
 func (c caseFolders) open(name string) (io.ReadCloser, error) {
 	file, err := c.openFrom(c.dir, name)

@@ -38,11 +38,11 @@ func (t *Runtime) KeepSource(program *runner.File) ([]byte, error) {
 	}
 	t.mu.Unlock()
 	top := commonFolder(filepath.Dir(program.Abs), append([]string{project}, t.ModulePath...))
-	var trouble error
+	var failure error
 	name := func(path string) string {
 		rel, err := filepath.Rel(top, path)
 		if err != nil || strings.ContainsAny(rel, "\r\n") || rel != strings.TrimSpace(rel) {
-			trouble = fmt.Errorf("the source cannot be kept under the name %q", path)
+			failure = fmt.Errorf("the source cannot be kept under the name %q", path)
 		}
 		return filepath.ToSlash(rel)
 	}
@@ -61,11 +61,11 @@ func (t *Runtime) KeepSource(program *runner.File) ([]byte, error) {
 			note(keptQuoted, path)
 			var err error
 			data, err = quoting.Quote(data)
-			trouble = errors.Join(trouble, err)
+			failure = errors.Join(failure, err)
 		}
 		archive.Files = append(archive.Files, txtar.File{Name: name(path), Data: data})
 	}
-	return txtar.Format(archive), trouble
+	return txtar.Format(archive), failure
 }
 
 func plainText(text string) string {
@@ -82,7 +82,7 @@ func commonFolder(top string, dirs []string) string {
 }
 
 // KeptSource returns the program in the archive at path, and a runtime that finds
-// its modules there. The archive stands for their folder, and since it is a file,
+// its modules there. The archive stands for their directory, and since it is a file,
 // nothing on the disk can be taken for one of them.
 func KeptSource(path string) (*Runtime, *runner.File, error) {
 	top, err := filepath.Abs(path)
@@ -108,7 +108,8 @@ func KeptSource(path string) (*Runtime, *runner.File, error) {
 		case keptModulePath:
 			t.ModulePath = append(t.ModulePath, place(name))
 		case keptQuoted:
-			if t.Overlay[place(name)], err = quoting.Unquote(t.Overlay[place(name)]); err != nil {
+			t.Overlay[place(name)], err = quoting.Unquote(t.Overlay[place(name)])
+			if err != nil {
 				return nil, nil, fmt.Errorf("%s: the kept source is damaged: %s: %w", path, name, err)
 			}
 		}
