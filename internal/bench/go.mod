@@ -15,6 +15,7 @@ require (
 	github.com/creack/pty v1.1.24 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/yuin/goldmark v1.8.8 // indirect
+	golang.org/x/mod v0.39.0 // indirect
 	golang.org/x/sync v0.22.0 // indirect
 	mvdan.cc/sh/v3 v3.13.1 // indirect
 )

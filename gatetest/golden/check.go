@@ -1,0 +1,218 @@
+package golden
+
+import (
+	"bytes"
+	"fmt"
+	"hash/maphash"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/plugin"
+	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/testname"
+)
+
+const noun = "the golden file"
+
+// A run is what the assertions of a test binary share.
+type run struct {
+	update   bool
+	pending  *change.Store
+	reporter *render.Reporter
+	seed     maphash.Seed
+
+	mu    sync.Mutex
+	files map[string]*file // by absolute path
+}
+
+var thisRun = sync.OnceValues(func() (*run, error) {
+	settings, err := plugin.ReadSettings()
+	if settings.Update {
+		gotest.ForbidCaching() // a cached pass would write nothing
+	}
+	return &run{
+		update: settings.Update, pending: settings.Store(), reporter: settings.Reporter(),
+		seed: maphash.MakeSeed(), files: map[string]*file{},
+	}, err
+})
+
+// A file is a golden file that an assertion has named.
+type file struct {
+	mu       sync.Mutex
+	test     string       // of the first assertion
+	hash     uint64       // of what that gave
+	disputed bool         // another gave something else
+	undo     *change.Edit // of this run's update
+}
+
+// An assertion is one comparison.
+type assertion struct {
+	t          testing.TB
+	shown, abs string // the file
+	local      string // its path in the fixture directory
+	got        []byte
+	isJSON     bool
+}
+
+// check makes an assertion, and returns why it fails, or "".
+func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (failure string) { //nolint:thelper // its caller reports
+	r, err := thisRun()
+	if err != nil {
+		return err.Error()
+	}
+	a := assertion{t: t, got: got, isJSON: isJSON, local: filepath.Join(".", g.testDirs(t), name+g.suffix)}
+	if !filepath.IsLocal(filepath.Join(".", name+g.suffix)) || !filepath.IsLocal(a.local) {
+		return render.Printable(fmt.Sprintf("the name %q leads out of the directory %s, or Windows reserves it", name, filepath.Join(g.dir, g.testDirs(t))))
+	}
+	a.shown = filepath.Join(g.dir, a.local)
+	a.abs = absolute(a.shown)
+	if gotest.Caching() && !filepath.IsLocal(a.shown) && !gotest.InModule(a.abs) {
+		gotest.Track(a.abs)
+	}
+	defer gotest.WatchInputs()
+
+	for _, s := range g.scrubs {
+		a.got = s.pattern.ReplaceAllLiteral(a.got, s.with)
+	}
+	var text string
+	if len(a.got) == 0 && len(got) > 0 {
+		text = a.shown + ": a scrub removed all the content, so nothing would be checked; narrow its pattern"
+	} else {
+		text = r.judge(&a)
+	}
+	if text == "" {
+		return ""
+	}
+	return strings.TrimSuffix(render.Printable(text), "\n")
+}
+
+func (r *run) judge(a *assertion) (failure string) {
+	hash := maphash.Bytes(r.seed, a.got)
+	r.mu.Lock()
+	f := r.files[a.abs]
+	if f == nil {
+		f = &file{test: a.t.Name(), hash: hash}
+		r.files[a.abs] = f
+	}
+	r.mu.Unlock()
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if hash != f.hash {
+		return r.dispute(f, a)
+	}
+	want, err := read(a.abs, len(a.got))
+	switch {
+	case err != nil:
+		return fmt.Sprintf("%s cannot be read: %v", a.shown, err)
+	case want != nil && bytes.Equal(want, a.got):
+		r.pending.Clear(a.abs, "")
+		return ""
+	case f.disputed:
+		return a.shown + ": assertions give this file different content, so it is not recorded"
+	}
+	return r.differs(f, a, want)
+}
+
+// dispute fails an assertion that gives a file other content than an earlier one did.
+// Neither can be trusted, so what the earlier one recorded or proposed is taken back.
+func (r *run) dispute(f *file, a *assertion) (failure string) {
+	failure = fmt.Sprintf("%s: an assertion of %s gave this file other content; give each its own name, or replace what varies with WithScrub\n", a.shown, f.test)
+	f.disputed = true
+	r.pending.Clear(a.abs, "")
+	if f.undo != nil {
+		if err := change.Apply(change.WholeFile{}, []change.Edit{*f.undo}); err != nil {
+			failure += fmt.Sprintf("its update cannot be taken back: %v\n", err)
+		}
+		f.undo = nil
+	}
+	if want, _ := change.Read(a.abs); want != nil && !bytes.Equal(want, a.got) {
+		m := a.mismatch(want)
+		failure += render.Mismatch(&m)
+	}
+	return failure
+}
+
+func (a *assertion) mismatch(want []byte) outcome.Mismatch {
+	if want == nil {
+		return outcome.Mismatch{File: a.shown, Noun: noun, Missing: outcome.NoFile, Got: string(a.got)}
+	}
+	return outcome.Differs(a.shown, noun, 1, string(want), string(a.got))
+}
+
+// edit returns the edit that changes the file's content. nil is no file.
+func (a *assertion) edit(before, after []byte) change.Edit {
+	edit := change.Edit{Path: a.abs, Format: change.WholeFormat, New: string(after), Delete: after == nil, Case: a.t.Name()}
+	if before != nil {
+		edit.Old = change.Part{Text: string(before)}.Digest()
+	}
+	return edit
+}
+
+// differs records a file that is missing or differs, or leaves that for review.
+func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
+	if want == nil {
+		if err := checkPortable(strings.TrimSuffix(a.abs, a.local), a.local); err != nil {
+			return fmt.Sprintf("%s is missing, and cannot be recorded: %v", a.shown, err)
+		}
+	}
+	got := append([]byte{}, a.got...) // empty content is still a file
+	edit := a.edit(want, got)
+	out := outcome.Outcome{Mismatches: []outcome.Mismatch{a.mismatch(want)}, Edits: []change.Edit{edit}}
+	like := outcome.LikenessOf(out.Mismatches, false)
+	if r.update {
+		if err := change.Apply(change.WholeFile{}, out.Edits); err != nil {
+			return fmt.Sprintf("%s is not recorded: %v", a.shown, err)
+		}
+		undo := a.edit(got, want)
+		f.undo = &undo
+		r.pending.Clear(a.abs, "")
+		plugin.Announce(a.t, render.Printable(fmt.Sprintf("updated %s: %s\n", a.shown, render.Likeness(&like))))
+		return ""
+	}
+
+	rerun := a.rerun()
+	if bytes.Equal(bytes.ReplaceAll(want, []byte("\r\n"), []byte("\n")), got) && want != nil {
+		return fmt.Sprintf("%s has CRLF where the result has LF, and is otherwise equal: git has probably converted it on checkout; "+
+			"add the line `%s -text` to .gitattributes, and check it out again\n%s", a.shown, attributePattern(a.shown), rerun)
+	}
+	if r.pending != nil {
+		if err := r.pending.Save(&edit); err != nil {
+			rerun += fmt.Sprintf("not saved for review: %v\n", err)
+		} else {
+			rerun += "review: " + r.reporter.Review + "\n"
+		}
+	}
+	if a.isJSON {
+		out.Notes = []string{strings.Join(jsonDifferences(want, got), "\n")}
+	}
+	text, whole := r.reporter.Case(a.shown, &out)
+	switch {
+	case whole:
+		return text + rerun
+	case text == "": // nothing runs after the last test that could list the groups
+		return fmt.Sprintf("%s differs as earlier files do: %s", a.shown, render.Likeness(&like))
+	}
+	return text
+}
+
+// attributePattern returns a pattern of .gitattributes that covers a file and its like.
+func attributePattern(path string) string {
+	if ext := filepath.Ext(path); ext != "" {
+		return "*" + ext
+	}
+	return "**/" + filepath.Base(filepath.Dir(path)) + "/**"
+}
+
+func (a *assertion) rerun() string {
+	lines := plugin.Rerun{Pattern: testname.Exactly(a.t.Name()), Fix: "-update"}.String()
+	if _, isBenchmark := a.t.(*testing.B); isBenchmark {
+		return strings.ReplaceAll(lines, " -run ", " -run '^$' -bench ")
+	}
+	return lines
+}
