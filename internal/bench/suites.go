@@ -62,6 +62,22 @@ func (s scripts) files(cases int) iter.Seq2[string, string] {
 	}
 }
 
+// recordedScripts is the scripts that start a program, each with a transcript as well.
+type recordedScripts struct{}
+
+func (recordedScripts) files(cases int) iter.Seq2[string, string] {
+	return func(yield func(string, string) bool) {
+		// The transcripts come first, so that one of them is what spoil makes wrong.
+		for i := range cases {
+			_, stdout, stderr := one(i)
+			if !yield(fmt.Sprintf("testdata/c%d.expected", i), "-- case ! exec upper in --\n"+record(stdout, stderr)) {
+				return
+			}
+		}
+		scripts{"exec upper"}.files(cases)(yield)
+	}
+}
+
 // namedTranscripts is one file of named cases, with its transcript.
 type namedTranscripts struct{}
 

@@ -21,3 +21,5 @@ func TestScript(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"upper": upper},
 	})
 }
+
+func TestOutput(t *testing.T) { script.Run(t, testscript.Params{Dir: "testdata"}, script.Output) }
