@@ -26,10 +26,6 @@ const pendingVariable = "GATE_PENDING"
 func environ(t *tree.Tree, leaf *plan.Leaf) []string {
 	env := append(proc.Environ(), "PWD="+t.Abs(leaf.Dir))
 	if pending := os.Getenv(pendingVariable); pending != "" {
-		// Each test runs in a directory of its own.
-		if abs, err := filepath.Abs(pending); err == nil && pending != "off" {
-			pending = abs
-		}
 		env = append(env, pendingVariable+"="+pending)
 	}
 	return append(env, leaf.Env...)

@@ -127,6 +127,9 @@ func feed(p parser, t *tally, r io.Reader) error {
 	})
 	for n := 1; lines.Scan(); n++ {
 		text := bytes.TrimPrefix(lines.Bytes(), []byte(bom))
+		if bytes.IndexByte(text, '\x1b') >= 0 { // colour must not hide a failure
+			text = colourCode.ReplaceAll(text, nil)
+		}
 		switch known, err := p.line(text); {
 		case !ended && !known:
 			t.fault("line %d: the report is cut short", n)

@@ -117,6 +117,7 @@ func TestTAPVerdicts(t *testing.T) {
 		"1..1|    1..2|    ok|ok 1 p":                       "fail: line 4: in p, the plan has 2 tests but the report has 1",
 		"1..1|        not ok|    1..0|ok 1 p":               "fail: line 4: a subtest above started and never ended",
 		"1..2|ok|not ok 2 b # TODO|# (in test file a.bats, line 2)": "fail: tests failed: b",
+		"1..2|\x1b[32mok\x1b[0m|\x1b[31mnot ok 2 b\x1b[0m":          "fail: tests failed: b",
 		"1..1|ok|# fail 1": "fail: the report counts 1 failures but names 0",
 	} {
 		if got := summary(read(report.TAP, strings.ReplaceAll(text, "|", "\n")+"\n")); got != want {
