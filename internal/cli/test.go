@@ -19,6 +19,7 @@ import (
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/selection"
 	"github.com/trigate/trigate/internal/tapecase"
@@ -27,6 +28,7 @@ import (
 )
 
 type testFlags struct {
+	ciFlags
 	console, record, strict                             bool
 	list, update, prune, json, verbose, failFast, cover bool
 	run, coverProfile, profile, shard, pending          string
@@ -50,17 +52,19 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
   tri test --cover --coverprofile cover.lcov`,
 		RunE: a.action(func(cmd *cobra.Command, args []string) (int, error) {
 			paths, pick := splitAtDash(cmd, args)
-			run, err := flags.plan(paths, pick)
-			if err != nil {
-				return 0, err
-			}
-			if flags.list {
-				return a.listTests(run), nil
-			}
 			ctx, stop := proc.OnInterrupt(cmd.Context())
 			defer stop()
 			defer proc.Reraise(ctx)
-			return a.runTests(ctx, run)
+			return a.withCI(flags.ciFlags, flags.json, func() (int, []report.Test, error) {
+				run, err := flags.plan(paths, pick)
+				switch {
+				case err != nil:
+					return 0, nil, err
+				case flags.list:
+					return a.listTests(run), nil, nil
+				}
+				return a.runTestsForCI(ctx, run)
+			})
 		}),
 	}
 	set := cmd.Flags()
@@ -81,7 +85,10 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
 	set.BoolVar(&flags.console, "console", false, "run the console cases in each directory's Markdown files, and no .tri case")
 	modulePathFlag(cmd, &flags.modulePath)
 	cmd.MarkFlagsMutuallyExclusive("list", "update")
-	cmd.MarkFlagsMutuallyExclusive("list", "json")
+	flags.declareCI(cmd)
+	for _, output := range []string{"json", "junit", "github"} {
+		cmd.MarkFlagsMutuallyExclusive("list", output)
+	}
 	for _, forTri := range []string{"cover", "coverprofile", "module-path", "strict"} {
 		cmd.MarkFlagsMutuallyExclusive("console", forTri)
 	}
@@ -240,13 +247,10 @@ type testReporter interface {
 	end(v verdict.Verdict) error
 }
 
-func (a *app) runTests(ctx context.Context, run *testRun) (int, error) {
-	var reporter testReporter
+func (a *app) runTests(ctx context.Context, run *testRun, reporter testReporter) (exit int, problems []string, err error) {
 	coverTo := a.stdout
 	if run.json {
-		reporter, coverTo = newJSONReporter(a.stdout, run), a.stderr
-	} else {
-		reporter = newTextReporter(a, run)
+		coverTo = a.stderr
 	}
 	var failed atomic.Bool
 	v, problems := run.each(func(cfg *engine.Config) (engine.Summary, error) {
@@ -274,7 +278,7 @@ func (a *app) runTests(ctx context.Context, run *testRun) (int, error) {
 	}
 	fmt.Fprint(a.stderr, run.words.Differences())
 	a.printProblems(problems)
-	return v.Exit(), reporter.end(v)
+	return v.Exit(), problems, reporter.end(v)
 }
 
 // coverage writes the profile, and returns the summary to print.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
@@ -40,7 +41,13 @@ func (l *locator) locate(t Test) (file string, line int) {
 	places := append(leadingPlace.FindAllStringSubmatch(output, most), place.FindAllStringSubmatch(output, most)...)
 	// What the report names is where the test starts, so it comes after what the failure names.
 	places = append(places, []string{"", t.File, strconv.Itoa(t.Line)}, []string{"", fileOf(t.Name), "1"}, []string{"", t.Package, "1"})
+	// A case names files from its project, which is one of the directories above it.
 	dirs := []string{l.packageDir(t.Package), l.dir}
+	for _, base := range dirs[:2] {
+		for dir := path.Dir(fileOf(t.Name)); dir != "." && dir != "/"; dir = path.Dir(dir) {
+			dirs = append(dirs, filepath.Join(base, dir))
+		}
+	}
 	for _, p := range places {
 		for _, dir := range dirs {
 			if file := existing(dir, p[1]); file != "" {
@@ -85,8 +92,8 @@ func (l *locator) packageDir(pkg string) string {
 		list.Dir = l.dir
 		out, _ := list.Output() // the tests need not be Go's
 		for line := range strings.Lines(string(out)) {
-			path, dir, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
-			l.modules[path] = dir
+			module, dir, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
+			l.modules[module] = dir
 		}
 	}
 	for end := len(pkg); end > 0; end = strings.LastIndexByte(pkg[:end], '/') {
@@ -94,7 +101,7 @@ func (l *locator) packageDir(pkg string) string {
 			return filepath.Join(dir, pkg[end:])
 		}
 	}
-	return l.dir
+	return filepath.Join(l.dir, pkg) // the package of tri test is a directory
 }
 
 // RepositoryPath returns a file as GitHub names it: a slash path from the top

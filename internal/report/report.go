@@ -59,14 +59,13 @@ func Read(format Format, r io.Reader) *Result {
 }
 
 // ReadFrom judges the report that write produces, as it comes, and returns write's error too.
-func ReadFrom(format Format, write func(io.Writer) error) (result *Result, err error) {
+func ReadFrom(format Format, write func(io.Writer) error) (*Result, error) {
 	from, to := io.Pipe()
-	go func() {
-		err = write(to)
-		_ = to.Close() // never fails
-	}()
-	result = Read(format, from)
-	return result, err
+	result := make(chan *Result)
+	go func() { result <- Read(format, from) }()
+	err := write(to)
+	_ = to.Close() // never fails
+	return <-result, err
 }
 
 // ReadFiles judges a report that is spread over files, named from dir. Each
