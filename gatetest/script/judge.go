@@ -184,7 +184,7 @@ func (tr *trial) report() {
 		}
 		plugin.Write(t, log)
 		s.root.release(r.work, out.Kept != "")
-		skips = r.ending == skipped && out.Verdict == verdict.Pass
+		skips = (r.ending == skipped || t.Skipped()) && out.Verdict == verdict.Pass
 	}
 
 	// The log has shown the sections' diffs, so they count only for the groups.
@@ -210,7 +210,7 @@ func (tr *trial) report() {
 		v = verdict.Hold
 		plugin.Write(t, render.Printable(verdict.HoldLine("requires exec:"+strings.Join(tr.first.missing, " or exec:"))+"\n"))
 	}
-	s.count(v)
+	s.count(v, skips)
 	if !skips {
 		s.settings.End(t, v)
 		return

@@ -42,6 +42,7 @@ type suite struct {
 
 	mu      sync.Mutex
 	verdict verdict.Verdict
+	skips   int // the scripts that skipped, and are no hold
 }
 
 // start starts a subtest for each script that is selected.
@@ -207,7 +208,7 @@ func (s *suite) offerOrphan(path string, n *tally) {
 		n.orphans++
 		out := s.judgeOrphan(path)
 		plugin.Write(t, render.Outcome(&out))
-		s.count(out.Verdict)
+		s.count(out.Verdict, false)
 		s.settings.End(t, out.Verdict)
 	})
 }
@@ -230,9 +231,12 @@ func (s *suite) judgeOrphan(path string) outcome.Outcome {
 	return outcome.Outcome{Verdict: verdict.Pass, Pruned: path}
 }
 
-func (s *suite) count(v verdict.Verdict) {
+func (s *suite) count(v verdict.Verdict, skips bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if skips && v == verdict.Pass {
+		s.skips++
+	}
 	s.verdict = verdict.Worse(s.verdict, v)
 }
 
@@ -262,6 +266,8 @@ func (s *suite) whyEmpty(n *tally, filter *testname.Filter) (why string, excused
 	switch {
 	case s.settings.List && n.selected > 0:
 		return "-gate.list: " + render.Count(n.selected, "script") + " listed, and none run", true
+	case n.ran > 0 && n.ran == s.skips:
+		return "every script that ran has skipped, so the suite is skipped", true
 	case n.ran+n.selected > 0: // after a failure, -failfast starts none of those that are selected
 		return "", false
 	case n.deferred > 0:

@@ -58,7 +58,7 @@ func (tr *trial) blocks(r *run) (blocks map[string]*transcript.Case, scrubbedAll
 
 // literals replaces what differs between runs and is no doing of the program's.
 func literals(work string) *strings.Replacer {
-	pairs := []string{work, "$WORK", "warning: GOCOVERDIR not set, no coverage data emitted\n", ""}
+	pairs := []string{work, "$WORK", command.CoverWarning, ""}
 	if filepath.Separator != '/' { // as in a URL, and in JSON
 		pairs = append(pairs, filepath.ToSlash(work), "$WORK", strings.ReplaceAll(work, `\`, `\\`), "$WORK")
 	}

@@ -19,7 +19,7 @@ import (
 // added, with -update; one that changes or goes breaks users' programs.
 func TestExportedAPI(t *testing.T) {
 	var lines []string
-	for _, pkg := range []string{"casefile", "gatetest", "gatetest/console", "transcript"} {
+	for _, pkg := range []string{"casefile", "gatetest", "gatetest/console", "gatetest/golden", "gatetest/script", "transcript"} {
 		names, err := filepath.Glob(filepath.Join(checkout(t), pkg, "*.go"))
 		assert.NilError(t, err)
 		for _, name := range names {

@@ -9,8 +9,8 @@ import (
 	"github.com/trigate/trigate/transcript"
 )
 
-// compare returns the one mismatch of two blocks, or none if they are equal.
-func compare(file string, want, got *transcript.Case) []outcome.Mismatch {
+// Compare returns the one mismatch of two blocks, or none if they are equal.
+func Compare(file string, want, got *transcript.Case) []outcome.Mismatch {
 	if want.Equal(got) {
 		return nil
 	}

@@ -56,7 +56,7 @@ func read(abs, shown string) ([]transcript.Case, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return parse(shown, data)
+	return Parse(shown, data)
 }
 
 // storedBlock returns the stored block of that name, or nil.
@@ -107,7 +107,7 @@ func (d *document) Match(c *casefile.Case, runs []transcript.Run, extent format.
 		}
 	}
 	if want != nil {
-		return compare(d.shown, want, got)
+		return Compare(d.shown, want, got)
 	}
 	missing := outcome.Mismatch{File: d.shown, Noun: noun, Missing: outcome.NoFile, Got: text(got), Runs: []int{0}}
 	if d.stored != nil {
@@ -117,7 +117,7 @@ func (d *document) Match(c *casefile.Case, runs []transcript.Run, extent format.
 }
 
 func (d *document) Recheck(c *casefile.Case, first, second []transcript.Run) []outcome.Mismatch {
-	return compare(d.shown, d.block(c, first), d.block(c, second))
+	return Compare(d.shown, d.block(c, first), d.block(c, second))
 }
 
 func (d *document) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error) {

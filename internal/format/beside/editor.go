@@ -22,7 +22,8 @@ type Editor struct {
 	header *casefile.File
 }
 
-func parse(path string, content []byte) ([]transcript.Case, error) {
+// Parse returns the blocks of a transcript. A missing or empty file has none.
+func Parse(path string, content []byte) ([]transcript.Case, error) {
 	if len(bytes.Trim(content, "\r\n"+literal.BOM)) == 0 {
 		return nil, nil
 	}
@@ -35,7 +36,7 @@ func parse(path string, content []byte) ([]transcript.Case, error) {
 
 // Parts implements change.Editor.
 func (Editor) Parts(path string, content []byte) (map[string]change.Part, error) {
-	blocks, err := parse(path, content)
+	blocks, err := Parse(path, content)
 	parts := make(map[string]change.Part, len(blocks))
 	for i := range blocks {
 		parts[blocks[i].Name] = part(&blocks[i])
@@ -46,7 +47,7 @@ func (Editor) Parts(path string, content []byte) (map[string]change.Part, error)
 // Write implements change.Editor. Blocks that are not edited keep their bytes, and
 // one that the header does not know stays, at the end.
 func (e Editor) Write(path string, content []byte, edits []change.Edit) ([]byte, error) {
-	current, err := parse(path, content)
+	current, err := Parse(path, content)
 	if err != nil {
 		return nil, err
 	}

@@ -31,8 +31,8 @@ type Runtime struct {
 	Built bool // Name is a temporary file
 }
 
-// coverWarning is what a program that was built with -cover adds to its stderr.
-const coverWarning = "warning: GOCOVERDIR not set, no coverage data emitted\n"
+// CoverWarning is what a program that was built with -cover adds to its stderr.
+const CoverWarning = "warning: GOCOVERDIR not set, no coverage data emitted\n"
 
 // Run implements runner.Runtime.
 func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
@@ -142,7 +142,7 @@ func (r *Runtime) Spec(call runner.Call) (proc.Spec, error) {
 	if pathIsOurs := r.Built || filepath.IsAbs(spec.Path) && spec.Path != words[0]; pathIsOurs {
 		call.Work.Scrub(spec.Path, strings.TrimSuffix(filepath.Base(spec.Path), ".exe"))
 	}
-	call.Work.Scrub(coverWarning, "")
+	call.Work.Scrub(CoverWarning, "")
 	return spec, nil
 }
 
