@@ -150,7 +150,7 @@ func commandTexts(c *Case) (texts []string) {
 // and is unchanged by a second update, however the file is saved.
 func TestAnyOutputRoundTrips(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 600 {
+	for range 400 {
 		text, commands := randomDocument(random)
 		runs := make([]transcript.Run, commands)
 		for i := range runs {

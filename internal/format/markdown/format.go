@@ -142,6 +142,12 @@ func declare(path string, c *Case, fileKeys *casefile.File) (*casefile.Case, err
 		b.Keys, b.OwnKeys = blockKeys.Case(0), own
 	}
 	keys := *caseKeys.Case(0)
+	// Such a case could never match, so it would stay a skip after its bug is fixed.
+	for _, command := range c.Commands() {
+		if command.exitUnknown && keys.Extra().Known != "" {
+			return nil, &Error{Path: path, Line: command.end - 1, Msg: "a known bug needs the wanted status: write it by hand, since no update does"}
+		}
+	}
 	if c.Name != "" {
 		keys.Name = c.Name
 	}

@@ -109,11 +109,11 @@ func (r *Runtime) program(name string, call runner.Call) (shell.Program, error) 
 func function(rt runner.Runtime, call runner.Call) func(context.Context, *shell.FuncCall) (int, error) {
 	return func(ctx context.Context, f *shell.FuncCall) (int, error) {
 		call := call // commands in a pipeline run at once
-		call.Args, call.Env = f.Args, f.Env
+		call.Args, call.Env, call.Dir = f.Args, f.Env, f.Dir
 		call.Stdin, call.Stdout, call.Stderr = f.Stdin, f.Stdout, f.Stderr
 		result, err := rt.Run(ctx, call)
-		if err == nil && !f.MayFault {
-			err = refuseCrash(result.Breakage.Crash) // of a process that it wraps
+		if err == nil && result.Breakage.Crash != "" {
+			err = wrappedCrash(result.Breakage.Crash)
 		}
 		return result.Exit, err
 	}

@@ -97,11 +97,16 @@ func (j *job) explain(err error) error {
 	if printed == "" {
 		return fmt.Errorf("%w\n%v has printed nothing", err, j)
 	}
+	return fmt.Errorf("%w\n%v has printed:\n%s", err, j, shorten(printed))
+}
+
+// shorten keeps the start and the end of output that goes into an error.
+func shorten(output string) string {
 	const most = 4 << 10
-	if len(printed) > most {
-		printed = printed[:most/2] + "\n[...]\n" + printed[len(printed)-most/2:]
+	if len(output) <= most {
+		return output
 	}
-	return fmt.Errorf("%w\n%v has printed:\n%s", err, j, printed)
+	return output[:most/2] + "\n[...]\n" + output[len(output)-most/2:]
 }
 
 // admit starts a member, unless the job has been killed. No signal can fall between the two.

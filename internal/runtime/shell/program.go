@@ -36,7 +36,6 @@ type FuncCall struct {
 	Dir            string
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
-	MayFault       bool // as in its Mode
 }
 
 // program runs the call as a Func or a process. Anything but an orderly exit ends the case.
@@ -115,17 +114,18 @@ func (c *call) function(program Program) (int, error) {
 	}
 	exit, err := program.Func(ctx, &FuncCall{
 		Args: c.args, Env: exported(c.Env), Dir: c.Dir, Stdin: input(c.HandlerContext), Stdout: stdout, Stderr: stderr,
-		MayFault: c.mode.MayFault,
 	})
 	if member != nil {
 		if signalled := member.lastSignal(); signalled != 0 && errors.Is(err, context.Canceled) && c.ctx.Err() == nil {
-			exit, err = signalled, nil
+			c.job.leave(member, signalled)
+			return signalled, nil
 		}
 		c.job.leave(member, exit)
 	}
 	if stdout.broken.Load() && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return 0, nil // a process would have ended at that write, by SIGPIPE
 	}
+	exit, err = c.mode.Judge(Ending{Exit: exit, Err: err, Notice: stderr})
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", c.name, err)
 	}
@@ -146,25 +146,27 @@ func (c *call) process(program Program) (int, error) {
 	stderr, broken := wires.close()
 
 	var death *proc.SignalError
-	switch died := errors.As(err, &death); {
-	case died && broken && death.Signal == syscall.SIGPIPE:
+	if broken && errors.As(err, &death) && death.Signal == syscall.SIGPIPE {
 		return 0, nil
-	case died && c.mode.MayDie:
-		return death.Status(), nil
-	case err != nil:
+	}
+	end := Ending{Exit: exit, Err: err, Stderr: stderr}
+	if killed := err == nil && c.job != nil && exit == c.job.killedWith(); killed {
+		end.Exit = 0 // as a status of its own, 137 would look like a crash
+		_, err = c.mode.Judge(end)
+		return exit, err
+	}
+	exit, err = c.mode.Judge(end)
+	if err != nil && end.Err == nil { // proc's own errors name the program
+		err = fmt.Errorf("%s: %w", c.name, err)
+		if _, shown := wires.stderr.to.(*stream); !shown && stderr != "" {
+			err = fmt.Errorf("%w\nits stderr, which the command redirects:\n%s", err, shorten(stderr))
+		}
 		return 0, err
 	}
-	suspect := exit
-	if killed := c.job != nil && exit == c.job.killedWith(); killed || c.mode.MayFault {
-		suspect = 0
-	}
-	if err := c.mode.Judge(suspect, stderr); err != nil {
-		return 0, fmt.Errorf("%s: %w", c.name, err)
-	}
 	if broken && runtime.GOOS == "windows" { // there the write fails, and no signal comes
-		return 0, nil
+		return 0, err
 	}
-	return exit, nil
+	return exit, err
 }
 
 // supervise runs a process to its end. In a job, kill can reach it meanwhile.

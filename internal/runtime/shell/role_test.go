@@ -78,11 +78,11 @@ func TestMain(m *testing.M) {
 
 var errCrashed = errors.New("it panicked")
 
-func judge(exit int, stderr string) error {
-	if exit == 2 && strings.Contains(stderr, "panic: ") {
-		return errCrashed
+func judge(end Ending) (int, error) {
+	if end.Exit == 2 && strings.Contains(end.Stderr, "panic: ") {
+		return 0, errCrashed
 	}
-	return nil
+	return end.Exit, end.Err
 }
 
 type fixture struct {

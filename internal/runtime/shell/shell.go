@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -36,13 +37,17 @@ type Config struct {
 type Mode struct {
 	Merge    bool           // stderr joins stdout, in the order written
 	Terminal *proc.Dialogue // if set, programs run on a terminal, whose text is stdout
-	// Judge returns an error if a program that exited by itself has crashed. It
-	// gets the end of that program's stderr, wherever that was redirected to.
-	Judge func(exit int, stderr string) error
-	// MayFault makes any status an ordinary one, so Judge gets only the stderr.
-	MayFault bool
-	// MayDie makes a death by any signal a status.
-	MayDie bool
+	// Judge gives each program's status, or an error that ends the case. Several
+	// programs may call it at once.
+	Judge func(Ending) (exit int, err error)
+}
+
+// An Ending is how one program ended, in a way that the case itself did not bring about.
+type Ending struct {
+	Exit   int
+	Err    error     // why it has no status
+	Stderr string    // the end of what a process wrote there, wherever that was redirected to
+	Notice io.Writer // adds to the stderr of a Func; nil for a process
 }
 
 // A Shell runs commands one after another. The caller must close it.
@@ -108,16 +113,16 @@ const abandonAfter = 10 * time.Second
 // Run runs one command. An error ends the case: the result is then only what was
 // seen on the way, and no further command runs.
 func (s *Shell) Run(script *Script, mode Mode) (transcript.Run, error) {
-	type ending struct {
+	type result struct {
 		exit int
 		err  error
 	}
-	done := make(chan ending, 1)
+	done := make(chan result, 1)
 	go func() {
 		exit, err := s.run(script, mode)
-		done <- ending{exit, err}
+		done <- result{exit, err}
 	}()
-	var end ending
+	var end result
 	select {
 	case end = <-done:
 	case <-s.ctx.Done():

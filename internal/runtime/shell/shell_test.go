@@ -123,6 +123,7 @@ func TestRed(t *testing.T) {
 		"! sh -c 'kill -PIPE $$'":            "sh died by signal SIGPIPE",
 		"boom | cat":                         "boom: it panicked",
 		"boom 2>&1 | head -1":                "it panicked",
+		"boom 2>/dev/null; true":             "its stderr, which the command redirects:\npanic: boom",
 		"boom 2>/dev/null || true":           "it panicked",
 		"boom >log 2>&1; true":               "it panicked",
 		"echo old >log; boom 2>>log":         "it panicked",

@@ -1,0 +1,167 @@
+package console
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/format/markdown"
+	"github.com/trigate/trigate/internal/normalize"
+	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/runtime/command"
+	"github.com/trigate/trigate/internal/runtime/shell"
+	"github.com/trigate/trigate/internal/verdict"
+)
+
+// A walk is one run of a case.
+type walk struct {
+	call    runner.Call
+	dir     string
+	shell   *shell.Shell
+	scripts []*shell.Script // of the commands that have yet to run
+
+	// These serve the blocks that have no `terminal` or `kind` of their own.
+	dialogue *proc.Dialogue
+	judge    *judge
+}
+
+// Run implements runner.Runtime. It ends one run for each command.
+func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
+	if len(call.Args) > 0 {
+		return runner.Result{}, errors.New("Setup has set Args, but in a console case each command has its own") //nolint:staticcheck // it starts with a name
+	}
+	c := markdown.CaseOf(call.File, call.Case)
+	w := &walk{call: call, dialogue: command.Dialogue(call.Case.Extra().Terminal), judge: &judge{kind: call.Case.Kind}}
+	if err := w.prepare(c); err != nil {
+		return runner.Result{}, err
+	}
+	cfg, err := r.config(call)
+	if err != nil {
+		return runner.Result{}, err
+	}
+	w.dir = cfg.Dir
+	w.shell, err = shell.New(ctx, cfg)
+	if err != nil {
+		return runner.Result{}, err
+	}
+	err = w.blocks(c)
+	if closeErr := w.shell.Close(); err == nil && closeErr != nil {
+		err = fmt.Errorf("%s:%d: at the end of the case: %w", call.File.Path, c.Line, closeErr)
+	}
+	return runner.Result{}, err
+}
+
+// prepare parses every command, so that none runs if one cannot.
+func (w *walk) prepare(c *markdown.Case) (err error) {
+	needsTerminal := w.dialogue != nil
+	for _, b := range c.Blocks {
+		needsTerminal = needsTerminal || slices.Contains(b.OwnKeys, "terminal")
+		for _, cmd := range b.Commands {
+			script, parseErr := shell.Parse(cmd.Text)
+			var invalid *shell.SyntaxError
+			if errors.As(parseErr, &invalid) {
+				err = errors.Join(err, fmt.Errorf("%s:%d: %w", w.call.File.Path, cmd.Line+invalid.Line-1, invalid))
+			}
+			w.scripts = append(w.scripts, script)
+		}
+	}
+	if err == nil && needsTerminal {
+		if lack := proc.CheckTerminal(); lack != nil {
+			return &verdict.HoldError{Cause: lack.Error()}
+		}
+	}
+	return err
+}
+
+func (w *walk) blocks(c *markdown.Case) error {
+	for _, b := range c.Blocks {
+		for _, f := range b.Files {
+			if err := write(w.dir, f); err != nil {
+				return fmt.Errorf("%s:%d: %w", w.call.File.Path, b.Line, err)
+			}
+		}
+		if err := w.commands(b); err != nil {
+			return err
+		}
+	}
+	return checkPromises(w.call.Case, w.dialogue, w.judge)
+}
+
+func (w *walk) commands(b *markdown.Block) error {
+	keys := cmp.Or(b.Keys, w.call.Case)
+	var ownDialogue *proc.Dialogue
+	if slices.Contains(b.OwnKeys, "terminal") {
+		ownDialogue = command.Dialogue(keys.Extra().Terminal)
+	}
+	var ownJudge *judge
+	if slices.Contains(b.OwnKeys, "kind") {
+		ownJudge = &judge{kind: keys.Kind}
+	}
+	mode := shell.Mode{
+		Merge:    keys.Extra().Normalize.Has(normalize.Merge),
+		Terminal: cmp.Or(ownDialogue, w.dialogue),
+		Judge:    cmp.Or(ownJudge, w.judge).status,
+	}
+	for _, cmd := range b.Commands {
+		run, err := w.shell.Run(w.scripts[0], mode)
+		w.scripts = w.scripts[1:]
+		if keys.Kind == casefile.Crash {
+			run.Stdout, run.Stderr = runner.WithoutTrace(run.Stdout), runner.WithoutTrace(run.Stderr)
+		}
+		// The runner fails the case if these cross its limit.
+		_, _ = io.WriteString(w.call.Stdout, run.Stdout)
+		_, _ = io.WriteString(w.call.OwnStderr(), run.Stderr)
+		if err != nil {
+			return fmt.Errorf("%s:%d: %v\n%w", w.call.File.Path, cmd.Line, cmd, err)
+		}
+		w.call.EndRun(runner.Result{Exit: run.Exit, Case: b.Keys})
+	}
+	return checkPromises(keys, ownDialogue, ownJudge)
+}
+
+// checkPromises fails a block or a case whose header has announced a prompt or a crash that never came.
+func checkPromises(keys *casefile.Case, dialogue *proc.Dialogue, j *judge) error {
+	if j != nil && j.kind == casefile.Crash && !j.sawCrash.Load() {
+		return runner.Misbehaviour(keys.Errorf("kind", `nothing crashed, but kind = "crash" says that something does`))
+	}
+	if dialogue == nil {
+		return nil
+	}
+	if err := dialogue.Unfinished(); err != nil {
+		return runner.Misbehaviour(keys.Errorf("terminal", "%v", err))
+	}
+	return nil
+}
+
+// write makes a block's file. No link that a command has made leads it out of the work directory.
+func write(dir string, f markdown.File) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // a directory has nothing to flush
+	if parent := filepath.Dir(f.Name); parent != "." {
+		if err := root.MkdirAll(parent, 0o755); err != nil {
+			return err
+		}
+	}
+	mode := os.FileMode(0o644)
+	if strings.HasPrefix(f.Content, "#!") {
+		mode = 0o755
+	}
+	file, err := root.OpenFile(f.Name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_ = file.Chmod(mode) // whatever the umask, or the file that was there; not every file system has modes
+	_, err = file.WriteString(f.Content)
+	return errors.Join(err, file.Close())
+}
