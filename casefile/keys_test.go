@@ -2,6 +2,7 @@ package casefile_test
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -72,6 +73,34 @@ func TestLayers(t *testing.T) {
 	for key, want := range map[string]string{"pool": "second:1:1: no", "known": "x.tri:1:4: no", "dir": "second:1:90: no", "tape": "x.tri:2:13: no"} {
 		if got := c.Errorf(key, "no").Error(); got != want {
 			t.Errorf("%s: got %s, want %s", key, got, want)
+		}
+	}
+}
+
+// The sample is a header as the first release with these keys read it. It must never change.
+func TestStoredSampleOfMoreKeysOpensWhole(t *testing.T) {
+	data, err := os.ReadFile("testdata/v1-more.tri")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, saved := range savedAs(string(data)) {
+		file, err := casefile.Parse("v1-more.tri", []byte(saved))
+		if err != nil {
+			t.Fatal(err)
+		}
+		c := file.Case(0)
+		x, rule := c.Extra(), c.Extra().Expect[0]
+		got := fmt.Sprintln(x.Scrub.Apply("a.c:3 #7 #8 #7 123e4567-e89b-12d3-a456-426614174000"), x.Normalize, x.Secrets) +
+			fmt.Sprintln(rule.Pattern, rule.Text, rule.In, rule.Exit, rule.Partial) +
+			fmt.Sprintln(x.Known, x.Only, c.Requires, x.Tree, c.Files, x.Files[0].Mode) +
+			fmt.Sprintln(x.Steps[0].Title, x.Steps[0].Dir, c.Steps[0].Kind, x.Steps[1].Dir)
+		want := `a.c:LINE <N1> <N2> <N1> <UUID1> 15 [TOKEN]
+# error: (.*) {file}:{line}: ${1} stdout 65 true
+why [os:unix !arch:386] [!os:windows] [out $HOME/.config] [{sub/key k}] -rw-------
+first sub crash $TMPDIR
+`
+		if got != want {
+			t.Errorf("got\n%swant\n%s", got, want)
 		}
 	}
 }
