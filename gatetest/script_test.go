@@ -1,6 +1,7 @@
 package gatetest_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -9,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -21,6 +23,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/trigate/trigate/gatetest"
+	"github.com/trigate/trigate/internal/cli"
 	"github.com/trigate/trigate/internal/gotest"
 )
 
@@ -35,6 +38,7 @@ func TestMain(m *testing.M) {
 			}
 			os.Exit(m.Run())
 		},
+		"tri":   func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
 		"probe": func() { os.Exit(probe(os.Args[1:])) },
 	})
 }
@@ -47,7 +51,7 @@ func TestGate(t *testing.T) {
 	var spec struct {
 		gatetest.Suite
 		Command, Build, ModulePath []string
-		Func, Wrap, Server         bool
+		Func, Wrap, Sort, Server   bool
 	}
 	if data, err := os.ReadFile("suite.json"); err == nil {
 		if err := json.Unmarshal(data, &spec); err != nil {
@@ -67,13 +71,37 @@ func TestGate(t *testing.T) {
 	if spec.Wrap {
 		spec.Runtime = announced{spec.Runtime}
 	}
+	if spec.Sort {
+		spec.Runtime = sorted{spec.Runtime}
+	}
+	if os.Getenv(wrapVariable) != "" {
+		spec.Runtime = passThrough{cmp.Or[gatetest.Runtime](spec.Runtime, gatetest.Tri{})}
+	}
 	if spec.Server {
 		spec.Setup = serveCounter
 	}
 	gatetest.Run(t, spec.Suite)
 }
 
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, false) }
+
+// A wrapper that changes nothing must give the same results as its runtime. The
+// scripts use every header key, and all four runtimes.
+func TestScriptsWithAWrapper(t *testing.T) { runScripts(t, true) }
+
+const wrapVariable = "WRAP_THE_RUNTIME"
+
+type passThrough struct{ inner gatetest.Runtime }
+
+func (p passThrough) Unwrap() gatetest.Runtime { return p.inner }
+
+func (p passThrough) Run(ctx context.Context, inv *gatetest.Invocation) (int, error) {
+	return p.inner.Run(ctx, inv)
+}
+
+func runScripts(t *testing.T, wrapped bool) {
+	t.Helper()
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("the scripts need sh")
 	}
@@ -85,22 +113,31 @@ func TestScripts(t *testing.T) {
 		Dir:                 "testdata/script",
 		RequireExplicitExec: true,
 		Condition: func(name string) (bool, error) {
-			if name != "race" {
-				return false, fmt.Errorf("unknown condition %q", name)
+			switch name {
+			case "race":
+				return gotest.Race, nil
+			case "root":
+				return os.Geteuid() == 0, nil
 			}
-			return gotest.Race, nil
+			return false, fmt.Errorf("unknown condition %q", name)
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GOCACHE", strings.TrimSpace(string(out)))
 			env.Setenv("GOFLAGS", "-buildvcs=false")
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
+			if wrapped {
+				env.Setenv(wrapVariable, "1")
+			}
 			return nil
 		},
 	})
 }
 
 var calls, inPool atomic.Int64
+
+// released is closed by the order release.
+var released = make(chan struct{})
 
 // obey is a Func that does what each of its arguments says.
 func obey(ctx context.Context, inv *gatetest.Invocation) (exit int, err error) {
@@ -121,11 +158,12 @@ func obey(ctx context.Context, inv *gatetest.Invocation) (exit int, err error) {
 			fmt.Fprintln(inv.Stdout, text)
 		case "count":
 			fmt.Fprintln(inv.Stdout, calls.Add(1))
-		case "alone":
-			others := inPool.Add(1) - 1
-			time.Sleep(10 * time.Millisecond)
-			fmt.Fprintln(inv.Stdout, "others in the pool:", others)
-			inPool.Add(-1)
+		case "alone": // stays in its pool until a case outside it has run, and fails if it has company
+			inPool.Add(1)
+			<-released
+			exit = int(inPool.Add(-1))
+		case "release":
+			close(released)
 		case "meet": // returns only if two cases run at once
 			for calls.Add(1); calls.Load() < 2 && ctx.Err() == nil; {
 				time.Sleep(time.Millisecond)
@@ -202,6 +240,12 @@ func probe(args []string) int {
 			fmt.Fprintln(os.Stderr, err)
 			return 1
 		}
+	case "panic":
+		panic("on purpose")
+	case "spell":
+		dir, _ := os.Getwd() // the transcript would show a failure
+		inJSON, _ := json.Marshal(dir)
+		fmt.Printf("%q %s %v ?dir=%s\n", dir, inJSON, &url.URL{Scheme: "file", Path: dir}, url.QueryEscape(dir))
 	case "grow":
 		for held := [][]byte{}; len(held) < 2000; {
 			held = append(held, []byte(strings.Repeat("x", 1<<20)))

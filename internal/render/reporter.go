@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/diff"
@@ -21,6 +22,8 @@ import (
 type Reporter struct {
 	Verbose bool   // every case gets its whole report
 	Review  string // the command that reviews this run's pending changes
+
+	sidesNamed atomic.Bool
 
 	mu               sync.Mutex
 	differing        outcome.Groups
@@ -50,7 +53,15 @@ func (r *Reporter) Case(name string, o *outcome.Outcome) (text string, whole boo
 	default:
 		return "", false
 	}
-	return Outcome(o), true
+	return r.withSidesOnce(Outcome(o)), true
+}
+
+// withSidesOnce leaves the lines that name a diff's sides in the first diff alone.
+func (r *Reporter) withSidesOnce(text string) string {
+	if r.Verbose || !strings.Contains(text, diff.Sides) || !r.sidesNamed.Swap(true) {
+		return text
+	}
+	return strings.ReplaceAll(text, "\n"+diff.Sides+"@@", "\n@@")
 }
 
 // enter counts a case, and returns its number among those that are like it.
@@ -96,7 +107,7 @@ func changedLines(mismatches []outcome.Mismatch) string {
 	var b strings.Builder
 	for i := range mismatches {
 		m := &mismatches[i]
-		b.WriteString(mismatchHead(m))
+		b.WriteString(Excerpt(m.Title)) // the case's name, which stands above, is its place
 		for line := range strings.Lines(m.Diff.Unified()) {
 			if diff.Op(line[0]) != diff.Kept && !strings.HasPrefix(line, "@@") {
 				b.WriteString(line)

@@ -1,0 +1,93 @@
+package diff
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"gotest.tools/v3/assert"
+)
+
+// common returns the length of the longest common subsequence, by the textbook's table.
+func common(a, b []string) int {
+	row := make([]int, len(b)+1)
+	for i := range a {
+		diagonal := 0
+		for j := range b {
+			longest := max(row[j], row[j+1])
+			if a[i] == b[j] {
+				longest = diagonal + 1
+			}
+			diagonal, row[j+1] = row[j+1], longest
+		}
+	}
+	return row[len(b)]
+}
+
+func TestHunksGiveTheOtherTextAndKeepEveryLineThatTheyCan(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	text := func() string {
+		var b strings.Builder
+		for range random.IntN(30) {
+			fmt.Fprintln(&b, random.IntN(5))
+		}
+		return b.String() + strings.Repeat("end", random.IntN(2))
+	}
+	for range 2000 {
+		before, after := text(), text()
+		old := lines(before)
+		var got []string
+		next, removed := 0, 0
+		for _, h := range Whole(before, after) {
+			got, next = append(got, old[next:h.Old-1]...), h.Old-1
+			assert.Equal(t, h.New-1, len(got))
+			for _, line := range h.Lines {
+				if line.Op != Added {
+					assert.Equal(t, line.Text, old[next])
+					next++
+				}
+				if line.Op == Removed {
+					removed++
+				} else {
+					got = append(got, line.Text)
+				}
+			}
+		}
+		assert.Equal(t, strings.Join(append(got, old[next:]...), ""), after)
+		assert.Equal(t, len(old)-removed, common(old, lines(after)), "%q against %q", before, after)
+	}
+}
+
+func TestARepeatedLineBetweenManyChangesIsKept(t *testing.T) {
+	var before, after strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&before, "old %d\n}\n", i)
+		fmt.Fprintf(&after, "new %d\n}\n", i)
+	}
+	unified := Compare(before.String(), after.String()).Unified()
+	assert.Assert(t, strings.Contains(unified, "-old 1\n+new 1\n }\n") && !strings.Contains(unified, "-}"), unified)
+}
+
+func TestWords(t *testing.T) {
+	far := strings.Repeat("same\n", 3*comparedLines)
+	for _, c := range []struct{ before, after, want string }{
+		{"x: Undefined variable 'a'.\n", "x: Unknown name 'a'.\n", "[{Undefined variable Unknown name false}]"},
+		{"Expected 2 but got 3\n", "Wanted 3 but got 2\n", "[{  true} {Expected Wanted false}]"},
+		{"Expected 10 but got 0\n", "Wanted 0 but got 10\n", "[{  true} {Expected Wanted false}]"},
+		{"Expected 2\n", "Wanted 5\n", "[{2 5 false} {Expected Wanted false}]"},
+		{"a b\na c\n", "z b\nz c\n", "[{a z false}]"},
+		{"a b\n", "a  b\n", "[{     false}]"},
+		{"変数がない\n", "変数はない\n", "[{が は false}]"},
+	} {
+		assert.Equal(t, fmt.Sprint(Words(c.before, c.after)), c.want)
+	}
+	// A mistake past what is compared word by word still makes another group.
+	assert.Assert(t, len(Words("a\n"+far+"x\n", "b\n"+far+"y\n")) > len(Words("a\n"+far+"x\n", "b\n"+far+"x\n")))
+}
+
+func TestIsBinary(t *testing.T) {
+	for content, want := range map[string]bool{"": false, "plain\n": false, "un caf\xe9 au lait\n": false, "a\x00b": true, "\xff\xfe\xfd": true} {
+		assert.Equal(t, IsBinary(content), want, "%q", content)
+	}
+}

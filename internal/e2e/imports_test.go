@@ -1,0 +1,115 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"gotest.tools/v3/assert"
+	"gotest.tools/v3/icmd"
+)
+
+// An importRule says what some packages must not link, not even through others.
+// A name stands for that package and all below it; ours start at the module's root.
+type importRule struct {
+	why           string
+	packages, but []string
+	mustNotLink   []string
+	mostModules   int // if set, how many other modules each may link
+}
+
+var (
+	language = []string{"internal/lang", "internal/runtime/tri"}
+	markdown = []string{"mvdan.cc/sh", "github.com/yuin/goldmark"}
+)
+
+var importRules = []importRule{
+	{
+		why:         "the engine knows no runtime, no format and no tape, and makes no words",
+		packages:    []string{"internal/engine", "internal/runner", "internal/workspace"},
+		mustNotLink: []string{"internal/lang", "internal/runtime", "internal/tape", "internal/format/beside", "internal/format/markdown", "internal/render"},
+	},
+	{
+		why:         "outcomes, their edits and their words serve a golden file too",
+		packages:    []string{"internal/outcome", "internal/change", "internal/render", "internal/plugin", "internal/gotest", "gatetest/golden"},
+		mustNotLink: []string{"internal/lang", "internal/proc", "internal/runner", "internal/engine"},
+	},
+	{
+		why:         "the public formats can be read without the engine",
+		packages:    []string{"casefile", "transcript"},
+		mustNotLink: []string{"internal/lang", "internal/proc", "internal/runner", "internal/outcome", "testing"},
+	},
+	{
+		why:         "the language, tapes and processes know nothing of cases",
+		packages:    []string{"internal/lang", "internal/tape", "internal/proc"},
+		mustNotLink: []string{"casefile", "internal/runner", "internal/outcome"},
+	},
+	{
+		why:         "gates, reports and the mutation of Go run tests only as processes",
+		packages:    []string{"internal/gate", "internal/report", "internal/mutate"},
+		but:         []string{"internal/mutate/tri"},
+		mustNotLink: slices.Concat(language, []string{"internal/engine"}),
+	},
+	{
+		why:         "only those who use Markdown cases pay for a shell and a Markdown parser",
+		packages:    []string{"gatetest"},
+		but:         []string{"gatetest/console", "gatetest/cmd"},
+		mustNotLink: markdown,
+	},
+	{
+		why:         "the command's libraries stay out of a user's test binary",
+		packages:    []string{"gatetest", "casefile", "transcript"},
+		but:         []string{"gatetest/cmd"},
+		mustNotLink: []string{"internal/cli", "internal/terminal", "internal/gate", "internal/mutate", "github.com/spf13/cobra"},
+	},
+	{
+		why:         "tri is no test binary",
+		packages:    []string{"gatetest/cmd"},
+		mustNotLink: []string{"testing"},
+	},
+	{
+		why:         "each of these defines -update when it is imported",
+		packages:    []string{"gatetest", "casefile", "transcript", "internal"},
+		mustNotLink: []string{"github.com/sebdah/goldie", "gotest.tools"},
+	},
+	{
+		why:         "adopting the plugin adds little to a user's go.mod",
+		packages:    []string{"gatetest"},
+		but:         []string{"gatetest/console", "gatetest/cmd"},
+		mostModules: 8,
+	},
+}
+
+func isAmong(pkg string, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return pkg == name || strings.HasPrefix(pkg, name+"/") })
+}
+
+func TestImportRules(t *testing.T) {
+	t.Parallel()
+	const template = `{{.ImportPath}} {{with .Module}}{{.Path}}{{else}}std{{end}} {{join .Deps " "}}`
+	listed := icmd.RunCmd(icmd.Command("go", "list", "-deps", "-f", template, "./..."), icmd.Dir(checkout(t))).Assert(t, icmd.Success)
+	linked, moduleOf := map[string][]string{}, map[string]string{}
+	for line := range strings.Lines(strings.ReplaceAll(listed.Stdout(), modulePath+"/", "")) {
+		fields := strings.Fields(line)
+		moduleOf[fields[0]] = fields[1]
+		if fields[1] == modulePath {
+			linked[fields[0]] = fields[2:]
+		}
+	}
+	for _, rule := range importRules {
+		applied := false
+		for pkg, deps := range linked {
+			if !isAmong(pkg, rule.packages) || isAmong(pkg, rule.but) {
+				continue
+			}
+			applied = true
+			modules := map[string]bool{"std": true, modulePath: true}
+			for _, dep := range deps {
+				modules[moduleOf[dep]] = true
+				assert.Check(t, !isAmong(dep, rule.mustNotLink), "%s links %s, but %s", pkg, dep, rule.why)
+			}
+			assert.Check(t, rule.mostModules == 0 || len(modules)-2 <= rule.mostModules, "%s links %v, but %s", pkg, modules, rule.why)
+		}
+		assert.Check(t, applied, "no package is left for the rule that %s", rule.why)
+	}
+}

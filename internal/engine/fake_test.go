@@ -1,0 +1,153 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/transcript"
+)
+
+// A fakeRuntime does what each of a call's arguments says.
+type fakeRuntime struct {
+	runner.Defaults
+	calls  atomic.Int64
+	during func() // if set, each call runs it
+}
+
+func (r *fakeRuntime) Role(f *runner.File, opts *runner.Options) (runner.Role, error) {
+	if f.ID == "module.tri" {
+		return runner.Module, nil
+	}
+	return r.Defaults.Role(f, opts)
+}
+
+func (r *fakeRuntime) Run(_ context.Context, call runner.Call) (result runner.Result, err error) {
+	n := r.calls.Add(1)
+	if r.during != nil {
+		r.during()
+	}
+	for _, order := range call.Args {
+		switch verb, text, _ := strings.Cut(order, ":"); verb {
+		case "out":
+			fmt.Fprint(call.Stdout, text)
+		case "count":
+			fmt.Fprint(call.Stdout, n)
+		case "exit":
+			result.Exit, err = strconv.Atoi(text)
+		case "crash":
+			result.Breakage.Crash = "it crashed"
+		case "failed":
+			result.Breakage.FailedTest = true
+		case "reserved":
+			result.Statuses = runner.Statuses{Refused: 65, Faulted: 70}
+		case "sleep":
+			time.Sleep(time.Second)
+		case "once":
+			if n > 1 {
+				err = errors.New("it ran before")
+			}
+		}
+	}
+	return result, err
+}
+
+// In the fakeFormat, X.tri has a line "CASE STATUS STDOUT" for each case in X.want.
+type fakeFormat struct{}
+
+func (fakeFormat) Sift(s *format.Suite, dirs []format.Directory) (found []format.Entry) {
+	for _, dir := range dirs {
+		for _, base := range dir.Files {
+			if name := dir.Join(base); s.Matches(name) && s.Selects(name) {
+				found = append(found, format.Entry{Path: name})
+			}
+		}
+	}
+	return found
+}
+
+func (fakeFormat) Open(_ *format.Suite, f *runner.File, _ *format.Entry) (format.Document, error) {
+	return &fakeDocument{File: f.Header, path: strings.TrimSuffix(f.Abs, ".tri") + ".want"}, nil
+}
+
+func (fakeFormat) Parts(_ string, content []byte) (map[string]change.Part, error) {
+	parts := map[string]change.Part{}
+	for line := range strings.Lines(string(content)) {
+		name, text, _ := strings.Cut(line, " ")
+		parts[name] = change.Part{Text: text}
+	}
+	return parts, nil
+}
+
+func (f fakeFormat) Write(path string, content []byte, edits []change.Edit) (file []byte, err error) {
+	parts, err := f.Parts(path, content)
+	for _, e := range edits {
+		if strings.Contains(e.New, "unwritable") {
+			return nil, errors.New("the disk is full")
+		}
+		parts[e.Part] = change.Part{Text: e.New}
+	}
+	for _, name := range slices.Sorted(maps.Keys(parts)) {
+		file = append(file, name+" "+parts[name].Text...)
+	}
+	return file, err
+}
+
+type fakeDocument struct {
+	*casefile.File
+	path  string
+	parts map[string]change.Part
+}
+
+func (d *fakeDocument) Named() bool                              { return d.File.Named }
+func (d *fakeDocument) Locate(c *casefile.Case) (string, string) { return d.path, c.Name }
+func (*fakeDocument) Editor() change.Editor                      { return fakeFormat{} }
+func (*fakeDocument) Orphans() []format.Orphan                   { return nil }
+
+func (d *fakeDocument) Load() error {
+	content, err := change.Read(d.path)
+	d.parts, _ = fakeFormat{}.Parts(d.path, content)
+	return err
+}
+
+func line(runs []transcript.Run) string { return fmt.Sprintf("%d %s\n", runs[0].Exit, runs[0].Stdout) }
+
+func (d *fakeDocument) compare(want string, runs []transcript.Run) []outcome.Mismatch {
+	if want == line(runs) {
+		return nil
+	}
+	m := outcome.Differs(d.path, "the file", 1, want, line(runs))
+	m.Runs = []int{0}
+	status, _, _ := strings.Cut(want, " ")
+	if was, err := strconv.Atoi(status); err == nil && (was == 0) != (runs[0].Exit == 0) {
+		m.Flips = []outcome.Flip{{Was: was, Now: runs[0].Exit}}
+	}
+	return []outcome.Mismatch{m}
+}
+
+func (d *fakeDocument) Match(c *casefile.Case, runs []transcript.Run, _ format.Extent) []outcome.Mismatch {
+	return d.compare(d.parts[c.Name].Text, runs)
+}
+
+func (d *fakeDocument) Recheck(_ *casefile.Case, first, second []transcript.Run) []outcome.Mismatch {
+	return d.compare(line(first), second)
+}
+
+func (d *fakeDocument) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error) {
+	edit := change.Edit{Path: d.path, Format: "fake", Part: c.Name, New: line(runs)}
+	if part, ok := d.parts[c.Name]; ok {
+		edit.Old = part.Digest()
+	}
+	return edit, nil
+}
