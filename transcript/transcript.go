@@ -14,8 +14,6 @@
 // A line of backslash, space and a Go-quoted string stands for exactly the quoted
 // bytes, so any output is stored without loss, and is still the same after an
 // editor or git has changed the file's line ends, BOM or last newline.
-//
-// The package imports nothing of ours.
 package transcript
 
 import (

@@ -105,6 +105,9 @@ func TestImportRules(t *testing.T) {
 			applied = true
 			modules := map[string]bool{"std": true, modulePath: true}
 			for _, dep := range deps {
+				if moduleOf[dep] == "std" && strings.HasPrefix(dep, "internal/") { // the standard library has such names too
+					continue
+				}
 				modules[moduleOf[dep]] = true
 				assert.Check(t, !isAmong(dep, rule.mustNotLink), "%s links %s, but %s", pkg, dep, rule.why)
 			}

@@ -1,6 +1,5 @@
 // Package testname spells and selects test names the way go test does, and
-// writes the commands that rerun one. It
-// imports nothing of ours.
+// writes the commands that rerun one.
 package testname
 
 import (

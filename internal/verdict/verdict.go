@@ -1,5 +1,5 @@
-// Package verdict holds the three ways in which a case or a gate leaf can end,
-// and the error that asks for a hold. It imports nothing of ours.
+// Package verdict has the three ways in which a case or a gate leaf can end,
+// and the error that asks for a hold.
 package verdict
 
 import (
