@@ -160,7 +160,7 @@ func TestHolds(t *testing.T) {
 		"TestSuite/has gate.verdict pass", "SKIP: TestSuite/plain", "!TestSuite/plain gate.verdict hold",
 		"TestSuite gate.cases 3", "TestSuite gate.verdict hold")
 
-	s.run(0, "-test.v -test.run=/plain", "--- SKIP: TestSuite ", "!TestSuite gate.verdict")
+	s.run(0, "-test.v -test.run=/plain", "--- SKIP: TestSuite ", "--- SKIP: TestSuite/plain", "!TestSuite gate.verdict")
 
 	s.write("needs.txt", "# #{ requires = [\"exec:no-such-program\"] }\ntool")
 	s.run(1, "-test.v", "FAIL: TestSuite/needs", "TestSuite/needs gate.verdict hold", "TestSuite gate.verdict hold")

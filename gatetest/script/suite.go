@@ -252,7 +252,9 @@ func (s *suite) conclude(n *tally, filter *testname.Filter) {
 	}
 	why, excused := s.whyEmpty(n, filter)
 	if excused && s.verdict == verdict.Pass {
-		t.Skip(why)
+		t.Log(why)
+		gotest.MarkSkipped(t)
+		return
 	}
 	if why != "" && !excused {
 		t.Error(why)
