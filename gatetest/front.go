@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/trigate/trigate/internal/engine"
@@ -22,7 +23,8 @@ type front struct {
 	settings plugin.Settings
 	cfg      *engine.Config
 	reporter *render.Reporter
-	embedded bool // the runtime can load modules
+	embedded bool         // the runtime can load modules
+	vacuous  atomic.Int64 // tests that passed with no assertion
 }
 
 func (f *front) start(s *session, cfg *engine.Config) {
@@ -38,8 +40,14 @@ func (f *front) run(id outcome.ID, judge func() outcome.Outcome) {
 		if out.Skip != nil {
 			plugin.Skip(t, out.Skip)
 		}
-		f.blocks(t, out.Blocks)
-		if whole && out.Verdict == verdict.Fail {
+		if vacuous := out.VacuousTests(id.String()); vacuous != nil {
+			f.vacuous.Add(int64(len(vacuous)))
+			plugin.Write(t, render.Printable("ran no assertion: "+strings.Join(vacuous, ", "))+"\n")
+		}
+		if out.Blocks != nil { // few cases have any, and a rerun line takes time to make
+			f.blocks(t, out.Blocks, f.rerun(t.Name(), id, &out))
+		}
+		if whole && out.Verdict == verdict.Fail && !out.FailedOnlyInBlocks() {
 			plugin.Write(t, f.rerun(t.Name(), id, &out).String())
 		}
 		f.settings.End(t, out.Verdict)
@@ -55,19 +63,27 @@ func (f *front) list(id outcome.ID, judge func() outcome.Outcome) {
 	plugin.Announce(f.t, testname.Spell(f.t.Name()+"/"+id.String())+"\n")
 }
 
-func (f *front) blocks(t *testing.T, blocks []outcome.Block) { //nolint:thelper // it prints no position
+// blocks reports test blocks as subtests of t, which parent runs again.
+func (f *front) blocks(t *testing.T, blocks []outcome.Block, parent plugin.Rerun) { //nolint:thelper // it prints no position
 	for _, b := range blocks {
+		rerun, text := parent, render.Block(b)
+		if b.Verdict == verdict.Fail {
+			rerun.Pattern += "/" + testname.Exactly(b.Name)
+		}
+		if b.FailedItself() {
+			text += rerun.String()
+		}
 		reported := false
 		t.Run(b.Name, func(t *testing.T) {
 			reported = true
-			plugin.Write(t, render.Block(b))
-			f.blocks(t, b.Blocks)
+			plugin.Write(t, text)
+			f.blocks(t, b.Blocks, rerun)
 			f.settings.End(t, b.Verdict)
 		})
 		// After a failure -failfast starts no subtest, but this one has already run.
 		if !reported && b.Verdict != verdict.Pass {
-			plugin.Write(t, fmt.Sprintf("%s: %s\n%s", testname.Spell(b.Name), b.Verdict, render.Block(b)))
-			f.blocks(t, b.Blocks)
+			plugin.Write(t, fmt.Sprintf("%s: %s\n%s", testname.Spell(b.Name), b.Verdict, text))
+			f.blocks(t, b.Blocks, rerun)
 		}
 	}
 }
@@ -91,6 +107,10 @@ func (f *front) conclude(summary engine.Summary, err error) {
 	}
 	if !f.settings.List {
 		t.Attr(report.CasesAttr, strconv.Itoa(summary.Ran))
+	}
+
+	if n := f.vacuous.Load(); n > 0 {
+		t.Attr(outcome.VacuousAttr, strconv.FormatInt(n, 10))
 	}
 
 	why, excused := f.whyEmpty(&summary, err)

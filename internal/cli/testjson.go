@@ -17,11 +17,11 @@ import (
 
 // A jsonReporter prints tri test's outcomes as the events of one package of go test -json.
 type jsonReporter struct {
-	events *report.Writer
-	run    *testRun
-	pkg    string
-	start  time.Time
-	cases  atomic.Int64
+	events         *report.Writer
+	run            *testRun
+	pkg            string
+	start          time.Time
+	cases, vacuous atomic.Int64
 }
 
 func newJSONReporter(w io.Writer, run *testRun) *jsonReporter {
@@ -49,6 +49,7 @@ func (r *jsonReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcom
 	}
 	r.events.Test(r.pkg, name, out.Verdict, out.Elapsed, words)
 	r.blocks(name, out.Blocks)
+	r.vacuous.Add(int64(len(out.VacuousTests(name))))
 }
 
 func (r *jsonReporter) blocks(parent string, blocks []outcome.Block) {
@@ -63,6 +64,9 @@ func (*jsonReporter) suiteEnded(*engine.Config, *engine.Summary) {}
 
 func (r *jsonReporter) flush() {
 	r.events.Attr(r.pkg, "", report.CasesAttr, strconv.FormatInt(r.cases.Load(), 10))
+	if n := r.vacuous.Load(); n > 0 {
+		r.events.Attr(r.pkg, "", outcome.VacuousAttr, strconv.FormatInt(n, 10))
+	}
 }
 
 func (r *jsonReporter) end(v verdict.Verdict) error {

@@ -18,7 +18,7 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A textReporter prints tri test's outcomes for people. It holds them until the
+// A textReporter prints tri test's outcomes for people. It keeps them until the
 // end, so that their order does not depend on the workers.
 type textReporter struct {
 	*app
@@ -32,6 +32,7 @@ type textReporter struct {
 	recorded map[string]bool            // files that were written after their cases, by path as shown
 	names    [verdict.Pass + 1][]string // of the tests, by verdict
 	skips    map[outcome.SkipKind]int
+	vacuous  []string // the tests that passed with no assertion
 }
 
 type testResult struct {
@@ -108,6 +109,7 @@ func (r *textReporter) file(results []testResult) {
 		if result.Verdict != verdict.Pass {
 			r.failure(result, text, whole)
 		}
+		r.vacuous = append(r.vacuous, result.VacuousTests(name)...)
 		eachTest(name, outcome.Block{Verdict: result.Verdict, Blocks: result.Blocks}, func(name string, v verdict.Verdict) {
 			tests++
 			r.names[v] = append(r.names[v], name)
@@ -161,7 +163,7 @@ func (r *textReporter) failure(result testResult, text string, whole bool) {
 		name += " " + render.Printable(result.id.CaseName())
 	}
 	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, paint(r.stderr, result.Verdict, word), text)
-	printBlocks(w, "", result.Blocks)
+	r.printBlocks(w, result, "", result.Blocks)
 	if whole && result.Updatable() {
 		fix := "--update"
 		if result.id.Fault {
@@ -171,17 +173,20 @@ func (r *textReporter) failure(result testResult, text string, whole bool) {
 	}
 }
 
-func printBlocks(w io.Writer, parent string, blocks []outcome.Block) {
+func (r *textReporter) printBlocks(w io.Writer, result testResult, parent string, blocks []outcome.Block) {
 	for _, b := range blocks {
 		if b.Verdict == verdict.Pass {
 			continue
 		}
-		name := parent + render.Printable(b.Name)
-		fmt.Fprintf(w, "--- %s  %s\n", verdictWords[b.Verdict], name)
+		name := parent + b.Name
+		fmt.Fprintf(w, "--- %s  %s\n", verdictWords[b.Verdict], render.Printable(name))
 		for line := range strings.Lines(render.Block(b)) {
 			fmt.Fprint(w, "    ", line)
 		}
-		printBlocks(w, name+"/", b.Blocks)
+		if b.FailedItself() {
+			fmt.Fprintln(w, "    rerun: ", r.command(result, "--run", testname.Exactly(result.id.String()+"/"+name)))
+		}
+		r.printBlocks(w, result, name+"/", b.Blocks)
 	}
 }
 
@@ -190,6 +195,9 @@ func (r *textReporter) command(result testResult, flags ...string) string {
 	words := append([]string{"tri", "test"}, flags...)
 	if result.id.Deep {
 		words = append(words, "--profile", "deep")
+	}
+	if r.run.strict {
+		words = append(words, "--strict")
 	}
 	for _, dir := range r.run.modulePath {
 		words = append(words, "--module-path", dir)
@@ -208,6 +216,9 @@ func (r *textReporter) end(verdict.Verdict) error {
 		line += ", hold: " + counted(hold)
 	}
 	line += skipCounts(r.skips)
+	if len(r.vacuous) > 0 {
+		line += ", vacuous: " + counted(r.vacuous)
+	}
 	_, err := fmt.Fprintln(r.stdout, render.NotRun(r.notRun)+render.Printable(line))
 	return err
 }

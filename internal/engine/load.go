@@ -43,7 +43,7 @@ type file struct {
 func (e *engine) newFile(name string) *file {
 	return &file{File: runner.File{
 		File: workspace.File{ID: name, Abs: e.suite.Abs(name), Root: e.suite.Root},
-		Path: e.suite.Shown(name), Place: e.place(name), Named: e.File == name, Suite: e.caseFiles,
+		Path: e.suite.Shown(name), Place: e.place(name), Named: e.File == name, Suite: e.allCases,
 	}}
 }
 

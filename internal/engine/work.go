@@ -84,7 +84,7 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 	}
 	out.CompileErrors = found.CompileErrors
 	if j.file.SourceTest {
-		out.Blocks, out.Blocked = found.Blocks, found.Blocked
+		out.Blocks, out.Blocked, out.Vacuous = found.Blocks, found.Blocked, found.Vacuous
 		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))
 	}
 	selected = out.Verdict != verdict.Pass || e.selectsResult(j, found.Blocks)

@@ -36,6 +36,7 @@ type Outcome struct {
 	Verdict verdict.Verdict
 	Elapsed time.Duration
 	Blocks  []Block // of a source test
+	Vacuous bool    // a source test whose main can only pass
 	// Skip is set for a case that neither passes nor fails. Its Verdict is a Pass,
 	// which leaves that of its suite as it is.
 	Skip *Skip
@@ -115,6 +116,7 @@ type Block struct {
 	Verdict  verdict.Verdict
 	Messages []string // its own failure lines, or the cause of its hold
 	Elapsed  time.Duration
+	Vacuous  bool // it passed with no assertion
 	Blocks   []Block
 }
 

@@ -85,6 +85,7 @@ type Result struct {
 
 	Blocked       bool   // the file did not compile, or its arguments do not fit
 	CompileErrors string // why it did not compile
+	Vacuous       bool   // a source test whose main can only pass
 	Deselected    bool   // the file has test blocks, and Select chose none that has no others inside
 }
 

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"context"
+	"iter"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/workspace"
 )
 
@@ -26,8 +28,8 @@ type File struct {
 	Place          string
 	Named          bool // the user named this file itself
 	HasExpectation bool // a result is recorded for it
-	// Suite returns the slash path from Root of each case file, selected or not.
-	Suite func() []string
+	// Suite reads each case of the suite, selected or not.
+	Suite iter.Seq2[outcome.ID, *casefile.Case]
 
 	// Parsed is what a format has read from the file for its own runtime. It is
 	// any, because the engine between them knows neither.

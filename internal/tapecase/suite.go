@@ -4,15 +4,11 @@
 package tapecase
 
 import (
-	"bytes"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"sync"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/runner"
 )
 
@@ -51,39 +47,24 @@ func (s *Suite) Check(f *runner.File, c *casefile.Case) error {
 	return nil
 }
 
-// claimsOf returns the claims in f's suite, which are looked for only once.
+// claimsOf returns the claims in f's suite, which are looked for only once. Every case
+// counts, since one that does not run may still pin a tape.
 func (s *Suite) claimsOf(f *runner.File) claims {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if found, known := s.claims[f.Root]; known {
+		return found
+	}
+	found := claims{}
+	for id, c := range f.Suite {
+		if c.Tape != "" {
+			name := strings.ToLower(path.Join(path.Dir(id.Path), c.Tape))
+			found[name] = append(found[name], id.String())
+		}
+	}
 	if s.claims == nil {
 		s.claims = map[string]claims{}
 	}
-	if _, known := s.claims[f.Root]; !known {
-		s.claims[f.Root] = findClaims(f.Root, f.Suite())
-	}
-	return s.claims[f.Root]
-}
-
-// findClaims reads every header, selected or not: a case that does not run may
-// still pin a tape.
-func findClaims(root string, files []string) claims {
-	found := claims{}
-	for _, file := range files {
-		source, _ := os.ReadFile(filepath.Join(root, file)) // what is wrong with a file is reported when it is loaded
-		if !bytes.Contains(source, []byte("tape")) {
-			continue
-		}
-		header, err := casefile.Parse(file, source)
-		for i := 0; err == nil && i < header.Len(); i++ {
-			c, id := header.Case(i), outcome.ID{Path: file}
-			if header.Named {
-				id.Case = c.Name
-			}
-			if c.Tape != "" {
-				name := strings.ToLower(path.Join(path.Dir(file), c.Tape))
-				found[name] = append(found[name], id.String())
-			}
-		}
-	}
+	s.claims[f.Root] = found
 	return found
 }

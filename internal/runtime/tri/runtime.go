@@ -123,7 +123,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 	ran, err := execute(ctx, b.program, &in)
 	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: blocksOf(ran.Blocks), Deselected: ran.Deselected}
 	result.Notes = append(result.Notes, ran.Notes...)
-	result.Breakage.FailedTest = ran.Failed
+	result.Breakage.FailedTest, result.Vacuous = ran.Failed, ran.Vacuous
 	if ran.Refused {
 		result.Blocked, result.CompileErrors = true, "the case's arguments do not fit main\n"
 	}
@@ -145,7 +145,7 @@ func arguments(call runner.Call, program *interp.Program) (chest literal.Value) 
 func blocksOf(ran []interp.Block) (blocks []outcome.Block) {
 	for _, b := range ran {
 		blocks = append(blocks, outcome.Block{
-			Name: b.Name, Verdict: b.Verdict, Messages: b.Messages, Elapsed: b.Elapsed, Blocks: blocksOf(b.Blocks),
+			Name: b.Name, Verdict: b.Verdict, Messages: b.Messages, Elapsed: b.Elapsed, Vacuous: b.Vacuous, Blocks: blocksOf(b.Blocks),
 		})
 	}
 	return blocks
