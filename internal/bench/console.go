@@ -18,9 +18,9 @@ func consoleRows(n int) []row {
 	}
 	inOne := func(commands int) side { return test(longConsole{}, commands, "console", "TestFunc") }
 	return []row{
-		{"console cases against testscript", test(consoles{}, n/5, "console", "TestCommand"), test(scenarios{"exec upper"}, n/5, "script", "TestScript"), 1},
-		{"console cases with a `Func` against testscript in process", test(consoles{}, n/5, "console", "TestFunc"), test(scenarios{"upper"}, n/5, "script", "TestScript"), 0.35},
-		{fmt.Sprintf("%d against %d commands in one console case", n, n/10), inOne(n), inOne(n / 10), 12},
+		{"console cases against testscript", test(consoles{}, n/5, "console", "TestCommand"), test(scenarios{"exec upper"}, n/5, "script", "TestScript"), wall(1)},
+		{"console cases with a `Func` against testscript in process", test(consoles{}, n/5, "console", "TestFunc"), test(scenarios{"upper"}, n/5, "script", "TestScript"), wall(0.35)},
+		{fmt.Sprintf("%d against %d commands in one console case", n, n/10), inOne(n), inOne(n / 10), wall(12)},
 	}
 }
 

@@ -28,6 +28,7 @@ func main() {
 	cases := flag.Int("cases", 10_000, "cases in a suite; the rows on growth also run ten times as many")
 	rounds := flag.Int("rounds", 5, "timed runs of each side; the medians are printed")
 	only := flag.String("only", "", "run the rows whose name matches this `regexp`")
+	earlier := flag.String("earlier", "", "compare with the checkout in this `directory` instead of with the peers")
 	flag.Parse()
 	filter, err := regexp.Compile(*only)
 	if err != nil || *cases < 1 || *rounds < 1 {
@@ -37,28 +38,44 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := errors.Join(run(dir, *cases, *rounds, filter), os.RemoveAll(dir)); err != nil {
+	if err := errors.Join(run(dir, *earlier, *cases, *rounds, filter), os.RemoveAll(dir)); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(dir string, cases, rounds int, filter *regexp.Regexp) error {
-	bin := filepath.Join(dir, "bin") + "/"
+// build makes the programs and test binaries of the benchmark in that directory.
+func build(bench, bin string) error {
 	for _, args := range [][]string{
-		{"build", "-o", bin, "./cmd/...", "github.com/trigate/trigate/gatetest/cmd/tri"},
-		{"test", "-c", "-o", bin, "./harness/..."},
+		{"build", "-C", bench, "-o", bin + "/", "./cmd/...", "github.com/trigate/trigate/gatetest/cmd/tri"},
+		{"test", "-C", bench, "-c", "-o", bin + "/", "./harness/..."},
 	} {
 		if out, err := exec.Command("go", args...).CombinedOutput(); err != nil {
 			return fmt.Errorf("go %s: %w\n%s", args[0], err, out)
 		}
 	}
-	if err := os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")); err != nil {
+	return nil
+}
+
+func run(dir, earlier string, cases, rounds int, filter *regexp.Regexp) error {
+	bin, all := filepath.Join(dir, "bin"), rows(cases)
+	err := errors.Join(
+		build(".", bin),
+		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")),
+		// The check that a side judges fails a case, which is no change for the user to review.
+		os.Setenv("GATE_PENDING", filepath.Join(dir, "pending")),
+	)
+	if err == nil && earlier != "" {
+		earlierBin := filepath.Join(dir, "earlier")
+		err = build(filepath.Join(earlier, "internal", "bench"), earlierBin)
+		all = againstEarlier(all, earlierBin)
+	}
+	if err != nil {
 		return err
 	}
 	fmt.Printf("%s, %s/%s, %d cores; medians of %d runs in alternation\n\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), rounds)
-	fmt.Println("| what | time | against | ratio | target | peak memory | against |\n|---|---|---|---|---|---|---|")
+	fmt.Println("| what | wall time, s | ratio | CPU time, s | ratio | target | peak memory, MiB |\n|---|---|---|---|---|---|---|")
 	suites := &suites{dir: dir, made: map[string]bool{}}
-	for _, r := range rows(cases) {
+	for _, r := range all {
 		if !filter.MatchString(r.name) {
 			continue
 		}
@@ -66,11 +83,20 @@ func run(dir string, cases, rounds int, filter *regexp.Regexp) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
-		target := fmt.Sprint(r.target)
-		if ratio > r.target {
-			target += ", missed"
-		}
-		fmt.Printf("| %s | %.3f s | %.3f s | **%.2f** | %s | %.0f MiB | %.0f MiB |\n", r.name, ours.seconds, peer.seconds, ratio, target, ours.mib, peer.mib)
+		fmt.Printf("| %s | %.3f / %.3f | **%.2f** | %.3f / %.3f | **%.2f** | %s | %.0f / %.0f |\n",
+			r.name, ours.wall, peer.wall, ratio.wall, ours.cpu, peer.cpu, ratio.cpu, r.target.judge(ratio), ours.mib, peer.mib)
 	}
 	return nil
+}
+
+// judge returns the target as the table has it.
+func (t target) judge(ratio sample) string {
+	text, got := fmt.Sprint("wall ", t.ratio), ratio.wall
+	if t.cpu {
+		text, got = fmt.Sprint("CPU ", t.ratio), ratio.cpu
+	}
+	if got > t.ratio {
+		text += ", missed"
+	}
+	return text
 }

@@ -14,37 +14,53 @@ import (
 	"time"
 )
 
-type sample struct{ seconds, mib float64 }
+// A sample is one run's seconds of wall time and of CPU time, and its peak memory.
+type sample struct{ wall, cpu, mib float64 }
+
+func medianOf(samples []sample) sample {
+	median := func(field func(sample) float64) float64 {
+		values := make([]float64, len(samples))
+		for i, s := range samples {
+			values[i] = field(s)
+		}
+		return slices.Sorted(slices.Values(values))[len(values)/2]
+	}
+	return sample{
+		median(func(s sample) float64 { return s.wall }),
+		median(func(s sample) float64 { return s.cpu }),
+		median(func(s sample) float64 { return s.mib }),
+	}
+}
 
 // compare checks that both sides judge, then times them in alternation. The
 // ratio is the median of the rounds' own, which a slow spell moves least.
-func compare(s *suites, r row, rounds int) (ours, peer sample, ratio float64, err error) {
+func compare(s *suites, r row, rounds int) (ours, peer, ratio sample, err error) {
 	sides := [...]side{r.ours, r.peer}
 	var dirs [len(sides)]string
 	for i, side := range sides {
-		if dirs[i], err = s.folder(side); err == nil {
+		dirs[i], err = s.folder(side)
+		if err == nil {
 			err = checkJudges(dirs[i], side)
 		}
 		if err != nil {
-			return ours, peer, 0, err
+			return ours, peer, ratio, err
 		}
 	}
-	var seconds, mib [len(sides)][]float64
-	var ratios []float64
+	var samples [len(sides)][]sample
+	var ratios []sample
 	for round := range rounds {
 		for i, side := range sides {
 			got, err := timed(dirs[i], side)
 			if err != nil {
-				return ours, peer, 0, err
+				return ours, peer, ratio, err
 			}
-			seconds[i], mib[i] = append(seconds[i], got.seconds), append(mib[i], got.mib)
+			samples[i] = append(samples[i], got)
 		}
-		ratios = append(ratios, seconds[0][round]/seconds[1][round])
+		a, b := samples[0][round], samples[1][round]
+		ratios = append(ratios, sample{wall: a.wall / b.wall, cpu: a.cpu / b.cpu})
 	}
-	return sample{median(seconds[0]), median(mib[0])}, sample{median(seconds[1]), median(mib[1])}, median(ratios), nil
+	return medianOf(samples[0]), medianOf(samples[1]), medianOf(ratios), nil
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
 
 // checkJudges fails a side that passes with a wrong expected result.
 func checkJudges(dir string, s side) error {
@@ -95,7 +111,7 @@ func measure(dir string, command []string) (got sample, err error) {
 	if err != nil {
 		return got, fmt.Errorf("%q: %w\n%.2000s", command, err, &stderr)
 	}
-	_, err = fmt.Sscan(string(out), &got.seconds, &got.mib)
+	_, err = fmt.Sscan(string(out), &got.wall, &got.cpu, &got.mib)
 	return got, err
 }
 
@@ -112,6 +128,7 @@ func measureChild(command []string) (exit int) {
 	if runtime.GOOS == "darwin" { // it counts bytes, not KiB
 		mib /= 1024
 	}
-	fmt.Println(elapsed.Seconds(), mib)
+	// The times include those of the processes that it started and waited for.
+	fmt.Println(elapsed.Seconds(), (cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()).Seconds(), mib)
 	return 0
 }

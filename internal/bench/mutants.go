@@ -17,7 +17,7 @@ func mutantRows(n int) []row {
 		return side{suite: mutable{}, cases: functions, command: []string{"sh", "-c", script}}
 	}
 	name := fmt.Sprintf("%d Go mutants behind switches against one build for each", mutantsInFunction*functions)
-	return []row{{name, run(""), run("--build-each"), 0.05}}
+	return []row{{name, run(""), run("--build-each"), cpu(0.05)}}
 }
 
 const mutantsInFunction = 6

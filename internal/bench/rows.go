@@ -4,18 +4,29 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 )
 
-// A row compares two sides, by the ratio of the first one's time to the second's.
+// A row compares two sides, by the ratios of the first one's times to the second's.
 type row struct {
 	name       string
 	ours, peer side
-	target     float64
+	target     target
 }
 
-// A side is one command, run in the folder of a generated suite.
+// A target is the most that one of a row's ratios may be.
+type target struct {
+	ratio float64
+	cpu   bool // it is that of the CPU times, and not of the wall times
+}
+
+func wall(ratio float64) target { return target{ratio: ratio} }
+func cpu(ratio float64) target  { return target{ratio: ratio, cpu: true} }
+
+// A side is one command, run in the directory of a generated suite.
 type side struct {
 	suite   generator // nil if it judges nothing
 	cases   int
@@ -45,22 +56,38 @@ func rows(n int) []row {
 	one.command = []string{"ours.test", "-test.run=^TestFunc$/^c0.txt$"}
 	growth := fmt.Sprintf("%d against %d ", 10*n, n)
 	return append([]row{
-		{"`Func` against goldie", inFiles(n), test(files{}, n, "goldie", "TestGoldie"), 0.9},
-		{"`Func` against testscript in process", inFiles(n), test(scripts{"upper"}, n, "script", "TestScript"), 0.1},
-		{"`Command` against testscript", command, test(scripts{"exec upper"}, n, "script", "TestScript"), 0.85},
-		{"`golden` against goldie", test(files{}, n, "ourgolden", "TestGoldie"), test(files{}, n, "goldie", "TestGoldie"), 1},
-		{"`script.Run` against testscript", test(scripts{"exec upper"}, n, "ourscript", "TestScript"), test(scripts{"exec upper"}, n, "script", "TestScript"), 1.1},
-		{"`script.Run` against testscript, both in process", test(scripts{"upper"}, n, "ourscript", "TestScript"), test(scripts{"upper"}, n, "script", "TestScript"), 1.1},
-		{"`script.Run` with `Output` against testscript", test(recordedScripts{}, n, "ourscript", "TestOutput"), test(scripts{"exec upper"}, n, "script", "TestScript"), 1.1},
-		{"`Command` against bare `os/exec`", command, test(files{}, n, "bare", "TestExec"), 1.25},
-		{"named cases of a source test against empty subtests", inSource(n), empty, 2},
-		{"fib(30) against starlark-go", fibTri, fibStar, 0.2},
-		{"5,000,000 appends and a sum against starlark-go", sumTri, sumStar, 0.2},
-		{growth + "files, run", inFiles(10 * n), inFiles(n), 12},
-		{growth + "files, update", updating(inFiles(10 * n)), updating(inFiles(n)), 12},
-		{growth + "named transcript cases, run", inOne(10 * n), inOne(n), 12},
-		{growth + "named transcript cases, update", updating(inOne(10 * n)), updating(inOne(n)), 12},
-		{growth + "named cases of a source test", inSource(10 * n), inSource(n), 12},
-		{fmt.Sprintf("one of %d files by `-run` against all", 10*n), one, inFiles(10 * n), 0.2},
+		{"`Func` against goldie with `t.Parallel`", inFiles(n), test(files{}, n, "goldie", "TestParallel"), wall(0.7)},
+		{"`Func` against goldie in a plain loop", inFiles(n), test(files{}, n, "goldie", "TestGoldie"), cpu(0.8)},
+		{"`Func` against testscript in process", inFiles(n), test(scripts{"upper"}, n, "script", "TestScript"), wall(0.1)},
+		{"`Command` against testscript", command, test(scripts{"exec upper"}, n, "script", "TestScript"), wall(0.85)},
+		{"`golden` against goldie", test(files{}, n, "ourgolden", "TestGoldie"), test(files{}, n, "goldie", "TestGoldie"), wall(1)},
+		{"`script.Run` against testscript", test(scripts{"exec upper"}, n, "ourscript", "TestScript"), test(scripts{"exec upper"}, n, "script", "TestScript"), wall(1.1)},
+		{"`script.Run` against testscript, both in process", test(scripts{"upper"}, n, "ourscript", "TestScript"), test(scripts{"upper"}, n, "script", "TestScript"), wall(1.1)},
+		{"`script.Run` with `Output` against testscript", test(recordedScripts{}, n, "ourscript", "TestOutput"), test(scripts{"exec upper"}, n, "script", "TestScript"), wall(1.1)},
+		{"`Command` against bare `os/exec`", command, test(files{}, n, "bare", "TestExec"), wall(1.25)},
+		{"named cases of a source test against empty subtests", inSource(n), empty, wall(2)},
+		{"fib(30) against starlark-go", fibTri, fibStar, wall(0.2)},
+		{"5,000,000 appends and a sum against starlark-go", sumTri, sumStar, wall(0.2)},
+		{growth + "files, run", inFiles(10 * n), inFiles(n), wall(12)},
+		{growth + "files, update", updating(inFiles(10 * n)), updating(inFiles(n)), wall(12)},
+		{growth + "named transcript cases, run", inOne(10 * n), inOne(n), wall(12)},
+		{growth + "named transcript cases, update", updating(inOne(10 * n)), updating(inOne(n)), wall(12)},
+		{growth + "named cases of a source test", inSource(10 * n), inSource(n), wall(12)},
+		{fmt.Sprintf("one of %d files by `-run` against all", 10*n), one, inFiles(10 * n), wall(0.2)},
 	}, slices.Concat(consoleRows(n), mutantRows(n))...)
+}
+
+// againstEarlier returns a row for each of our sides that an earlier checkout has
+// too, whose binaries are in that directory.
+func againstEarlier(rows []row, bin string) (earlier []row) {
+	seen := map[string]bool{}
+	for _, r := range rows {
+		peer, key := r.ours, fmt.Sprintf("%T %v", r.ours.suite, r.ours)
+		peer.command = slices.Concat([]string{filepath.Join(bin, r.ours.command[0])}, r.ours.command[1:])
+		if _, err := os.Stat(peer.command[0]); err == nil && !seen[key] {
+			seen[key] = true
+			earlier = append(earlier, row{"our side of: " + r.name, r.ours, peer, wall(1)})
+		}
+	}
+	return earlier
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
@@ -129,7 +130,9 @@ type Orphan struct {
 
 // Read reads a file, which it refuses by its size if that is past the limit.
 func Read(name, shown string, limit int64) ([]byte, error) {
-	f, err := os.Open(name)
+	// The flag means nothing for a plain file. Without it package os sets it and takes
+	// it back, with four system calls that were an eighth of a small case's time.
+	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -12,7 +12,12 @@ import (
 	"github.com/trigate/trigate/internal/bench/work"
 )
 
-func TestGoldie(t *testing.T) {
+func TestGoldie(t *testing.T) { assertAll(t, false) }
+
+// TestParallel takes the least time, and TestGoldie the least CPU.
+func TestParallel(t *testing.T) { assertAll(t, true) }
+
+func assertAll(t *testing.T, parallel bool) { //nolint:thelper // t.Helper would cost the peer time
 	files, err := filepath.Glob("testdata/*.txt")
 	if err != nil {
 		t.Fatal(err)
@@ -21,6 +26,9 @@ func TestGoldie(t *testing.T) {
 	for _, file := range files {
 		name := strings.TrimSuffix(filepath.Base(file), ".txt")
 		t.Run(name, func(t *testing.T) {
+			if parallel {
+				t.Parallel()
+			}
 			input, err := os.ReadFile(file)
 			if err != nil {
 				t.Fatal(err)
