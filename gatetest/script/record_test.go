@@ -21,7 +21,7 @@ func sample(t *testing.T, name string) string {
 func TestStoredSample(t *testing.T) {
 	script, expected := sample(t, "v1.txtar"), sample(t, "v1.expected")
 	s := newSandbox(t, "v1.txtar", script, "v1.expected", expected,
-		"crlf.txtar", strings.ReplaceAll(script, "\n", "\r\n"), "crlf.expected", "\uFEFF"+strings.ReplaceAll(expected, "\n", "\r\n"))
+		"crlf.txtar", "\uFEFF"+strings.ReplaceAll(script, "\n", "\r\n"), "crlf.expected", "\uFEFF"+strings.ReplaceAll(expected, "\n", "\r\n"))
 	s.run(0, "output")
 	s.write("new.txtar", script)
 	s.run(1, "output ON=elsewhere", "testdata/new.expected: the transcript is missing", "update: ", "!TestSuite/v1")
@@ -151,6 +151,14 @@ func TestUpdateRewritesSections(t *testing.T) {
 	}
 	s.run(0, "testscript")
 	s.run(0, "statuses")
+}
+
+func TestInputSectionIsNotRewritten(t *testing.T) {
+	// The tool no longer turns the input into what is wanted, and the cmp has the input second.
+	const script = "stdin in\ntool cat out=extra\ncp stdout in\ncmp want in\n-- in --\nraw\n-- want --\nformatted\n"
+	s := newSandbox(t, "x.txt", script)
+	s.run(1, "-update", "FAIL: testdata/x.txt:4: want and in differ", "!second run")
+	s.has("x.txt", script)
 }
 
 func TestRefusedSections(t *testing.T) {

@@ -54,7 +54,7 @@ func (s *source) rewrite() rewritten {
 	}
 	add(len(s.lines), endCommand)
 	// The comment is one byte longer than the text if its last newline was missing.
-	r.text = append(r.text, s.text[min(len(s.archive.Comment), len(s.text)):]...)
+	r.text = append(r.text, s.body[min(len(s.archive.Comment), len(s.body)):]...)
 	return r
 }
 

@@ -2,6 +2,7 @@ package script
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"sync"
@@ -12,8 +13,9 @@ import (
 // A root is the directory that contains the work directories of a suite's scripts.
 // As under testscript, a file in it that cannot be removed fails no script.
 type root struct {
-	dir  string
-	keep bool // as for -testwork
+	dir    string
+	copies string // the directory of the rewritten scripts
+	keep   bool   // as for -testwork
 
 	mu    sync.Mutex
 	works map[string]bool
@@ -22,14 +24,17 @@ type root struct {
 
 // newRoot makes a root in parent, or for "" where testscript would, unless the user has given one.
 func newRoot(parent, given string, keep bool) (_ *root, err error) {
-	r := &root{dir: given, keep: keep || given != "", works: map[string]bool{}}
-	if given == "" {
-		if r.dir, err = os.MkdirTemp(cmp.Or(parent, os.Getenv("GOTMPDIR")), "go-test-script"); err != nil {
-			return nil, err
-		}
+	r := &root{keep: keep || given != "", works: map[string]bool{}}
+	// The copies never go into the user's directory, which might be that of the scripts.
+	r.copies, err = os.MkdirTemp(cmp.Or(parent, os.Getenv("GOTMPDIR")), "go-test-script")
+	if err != nil {
+		return nil, err
 	}
-	r.dir, err = filepath.EvalSymlinks(r.dir)
-	return r, err
+	r.dir, err = filepath.EvalSymlinks(cmp.Or(given, r.copies))
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(r.copies))
+	}
+	return r, nil
 }
 
 // workFor returns the work directory that testscript gives to the script of that name.
@@ -60,6 +65,7 @@ func (r *root) close() {
 		endLeftovers(r.works)
 	}
 	if !r.keep && !r.kept {
-		_ = proc.RemoveAll(r.dir)
+		_ = proc.RemoveAll(r.copies)
 	}
+	_ = os.Remove(r.copies) // if nothing in it is kept
 }

@@ -59,7 +59,7 @@ const (
 func (r *run) execute(t *testing.T) { //nolint:thelper // it prints no position
 	rewritten := r.source.rewrite()
 	// testscript names the work directory after the file.
-	copyPath := filepath.Join(r.root.dir, r.name+".txtar")
+	copyPath := filepath.Join(r.root.copies, r.name+".txtar")
 	r.work = r.root.workFor(r.name)
 	shim := &scriptT{T: t, run: r, restore: func(log string) string {
 		if !r.root.keep { // WorkdirRoot makes testscript announce a directory that it takes to be kept

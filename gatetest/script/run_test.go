@@ -97,6 +97,13 @@ func TestTestwork(t *testing.T) {
 	}
 }
 
+func TestWorkdirRoot(t *testing.T) {
+	s := newSandbox(t, "x.txtar", "tool\n-- in --\n")
+	s.run(0, "WorkdirRoot statuses -update")
+	s.has("script-x/in", "")
+	s.has("x.txtar", "tool\n-- in --\n")
+}
+
 func TestKeep(t *testing.T) {
 	s := newSandbox(t, "bad.txt", "tool exit=1", "good.txt", "tool")
 	s.run(1, "-gate.keep", "the work directory is kept: ")

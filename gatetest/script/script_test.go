@@ -58,6 +58,9 @@ func innerSuite(t *testing.T) { //nolint:thelper // it is a test
 			"fatalf": func(ts *testscript.TestScript, _ bool, _ []string) { ts.Value("t").(testing.TB).Fatalf("own fatal") },
 		},
 	}
+	if has("WorkdirRoot") {
+		p.WorkdirRoot, _ = filepath.Abs("testdata")
+	}
 	if has("files") {
 		p.Dir, p.Files = "", append([]string{}, strings.Fields(os.Getenv("FILES"))...)
 	}

@@ -41,8 +41,18 @@ func (r *run) compare(ts *testscript.TestScript, l *line, args []string) (done b
 	if unquoted, err := txtar.Unquote(section.Data); err == nil && len(section.Data) > 0 {
 		c.quoted = bytes.Equal(unquoted, want)
 	}
+	// If the script has written something else there, the section is an input, as in
+	// "cmp want formatted-in-place". Rewriting that would leave nothing to test.
+	if !c.quoted && withoutLineEnds(c.want) != withoutLineEnds(string(section.Data)) {
+		return false
+	}
 	r.comparisons = append(r.comparisons, c)
 	return c.got == c.want || r.lenient
+}
+
+// withoutLineEnds drops what scripts change in an expectation because a section cannot say it.
+func withoutLineEnds(text string) string {
+	return strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 }
 
 // sectionAt returns the section that testscript unpacks to a path, or nil. Of two, the last wins.

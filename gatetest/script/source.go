@@ -1,6 +1,7 @@
 package script
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -16,6 +17,7 @@ import (
 type source struct {
 	path    string // as the test would open it
 	text    []byte
+	body    []byte // without a BOM, which testscript would take for a command
 	archive *txtar.Archive
 	lines   []line
 }
@@ -36,7 +38,8 @@ type line struct {
 }
 
 func parseSource(path string, text []byte) *source {
-	s := &source{path: path, text: text, archive: txtar.Parse(text)}
+	body := bytes.TrimPrefix(text, []byte("\uFEFF"))
+	s := &source{path: path, text: text, body: body, archive: txtar.Parse(body)}
 	seen := map[string]int{}
 	for text := range strings.Lines(string(s.archive.Comment)) {
 		l := line{text: strings.TrimSuffix(text, "\n"), number: len(s.lines) + 1}
