@@ -2,6 +2,7 @@ package interp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"math"
 
@@ -21,6 +22,9 @@ const unbounded = math.MaxInt64
 
 // pollInterval is how many loop turns and calls pass between two looks at the context.
 const pollInterval = 4096
+
+// ErrMemoryCeiling is in the error of a run that needed more memory than it may have.
+var ErrMemoryCeiling = errors.New("the case crossed its memory ceiling")
 
 // A meter keeps a case under its memory ceiling. Only when the case has allocated
 // enough that it could have crossed it is what it can still reach measured, so
@@ -99,7 +103,7 @@ func (m *machine) measure() error {
 	}
 	free := ceiling - m.building - m.kept - m.reachable()
 	if free < 0 {
-		return fmt.Errorf("%s: the case crossed its memory ceiling of %d bytes", m.place(), ceiling)
+		return fmt.Errorf("%s: %w of %d bytes", m.place(), ErrMemoryCeiling, ceiling)
 	}
 	m.allowance = max(free, ceiling/16) // or a case close to its ceiling would do nothing but measure
 	return nil

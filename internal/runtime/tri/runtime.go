@@ -124,6 +124,9 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: blocksOf(ran.Blocks), Deselected: ran.Deselected}
 	result.Notes = append(result.Notes, ran.Notes...)
 	result.Breakage.FailedTest, result.Vacuous = ran.Failed, ran.Vacuous
+	if errors.Is(err, interp.ErrMemoryCeiling) {
+		err = runner.Misbehaviour(err)
+	}
 	if ran.Refused {
 		result.Blocked, result.CompileErrors = true, "the case's arguments do not fit main\n"
 	}

@@ -148,7 +148,7 @@ func TestAStreamIsPassedOnAsItComes(t *testing.T) {
 }
 
 func TestNoCredentialReachesTheTape(t *testing.T) {
-	const token, session, issued = "t0k/en+with=signs", "session-4711", "issued-by-login"
+	const token, session, issued = `t0k/en+with="signs"`, "session-4711", "issued-by-login"
 	encoded := func(s string) string { return base64.StdEncoding.EncodeToString([]byte(s)) }
 	serve := func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
@@ -160,7 +160,7 @@ func TestNoCredentialReachesTheTape(t *testing.T) {
 		}
 		body, _ := io.ReadAll(r.Body)
 		w.Header().Set("Link", "<"+r.URL.RequestURI()+">")
-		_ = json.NewEncoder(w).Encode([]string{r.FormValue("key"), r.Header.Get("Authorization"), r.Header.Get("Cookie"), string(body), encoded(string(body))})
+		_ = json.NewEncoder(w).Encode([]string{r.FormValue("key"), r.Header.Get("Authorization"), r.Header.Get("Cookie"), string(body), encoded(string(body)), hex.EncodeToString(body)})
 	}
 	program := func(token string) func(*client) {
 		return func(c *client) {
@@ -169,7 +169,8 @@ func TestNoCredentialReachesTheTape(t *testing.T) {
 			c.ask("GET /"+hex.EncodeToString([]byte(token))+"?csrf="+login[1], "", "Authorization", "Bearer "+login[0])
 			c.ask("PUT /?in="+url.QueryEscape(encoded("me:"+token)), encoded("x"+token), "Authorization", "Basic "+encoded("me:"+token))
 			_ = json.Unmarshal([]byte(c.ask("PUT /?key="+url.QueryEscape(token), "\x00"+token)), &echo)
-			c.seen = []string{fmt.Sprint(echo[0] == token, strings.Count(echo[2], "="))}
+			isOwn := echo[0] == token && echo[4] == encoded("\x00"+token) && echo[5] == hex.EncodeToString([]byte("\x00"+token))
+			c.seen = []string{fmt.Sprint(isOwn, strings.Count(echo[2], "="))}
 		}
 	}
 	with := func(value string) httptape.Config {

@@ -1,6 +1,7 @@
 package httptape
 
 import (
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -190,16 +191,19 @@ func (r *redactor) checkArchive(body string) error {
 	return nil
 }
 
-// restorer returns a replacer that puts today's secrets in place of their stand-ins,
+// restorer returns a function that puts today's secrets in place of their stand-ins,
 // each escaped as its place needs.
-func restorer(secrets []Secret, escape func(string) string) *secret.Replacer {
-	var pairs []string
-	for _, s := range secrets {
-		if standIn := secret.StandIn(s.Name); s.Value != "" && s.Value != standIn {
-			pairs = append(pairs, standIn, escape(s.Value))
-		}
+func restorer(secrets []Secret, escape func(string) string) func(string) string {
+	var escaped, raw []string
+	// The longest name first, as one stand-in may start with another.
+	for _, s := range slices.SortedFunc(slices.Values(secrets), func(a, b Secret) int { return len(b.Name) - len(a.Name) }) {
+		standIn := secret.StandIn(s.Name)
+		value := cmp.Or(s.Value, standIn)
+		escaped, raw = append(escaped, standIn, escape(value)), append(raw, standIn, value)
 	}
-	return secret.NewReplacer(pairs...)
+	// Inside hex or Base64 a value has no escapes, and with them no mask would find it.
+	plain, encoded := strings.NewReplacer(escaped...), secret.NewReplacer(raw...)
+	return func(text string) string { return encoded.ReplaceInStyle(plain.Replace(text)) }
 }
 
 func unchanged(s string) string { return s }
@@ -218,8 +222,8 @@ func restoreResponse(r tape.Response, secrets []Secret) tape.Response {
 	}
 	return edited(r, func(name, value string) string {
 		if name == "Location" || name == "Link" {
-			return inURL.ReplaceInStyle(value)
+			return inURL(value)
 		}
-		return inHeader.ReplaceInStyle(value)
-	}, inBody.ReplaceInStyle)
+		return inHeader(value)
+	}, inBody)
 }

@@ -81,7 +81,7 @@ func (r *Replay) startServer(s Server) error {
 	if i < 0 {
 		return diverged("%s was recorded without the server %s: record it again", r.tape.Name(), s.Name)
 	}
-	path := restorer(r.secrets(), unchanged).Replace(string(r.bases[i].Path))
+	path := restorer(r.secrets(), unchanged)(string(r.bases[i].Path))
 	if s.Address != "" {
 		address, err := parseAddress(s)
 		if err != nil {
@@ -96,7 +96,7 @@ func (r *Replay) startServer(s Server) error {
 
 // Restore undoes Hide, with this run's servers and secrets.
 func (r *Replay) Restore(text string) string {
-	return restorer(r.secrets(), unchanged).ReplaceInStyle(linksBetween(r.standIns, r.loopback, 0).rewrite(text))
+	return restorer(r.secrets(), unchanged)(linksBetween(r.standIns, r.loopback, 0).rewrite(text))
 }
 
 func (r *Replay) serve(server int, w http.ResponseWriter, from *http.Request) {
