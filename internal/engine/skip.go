@@ -13,12 +13,17 @@ import (
 
 func (j job) isKnownBug() bool { return j.c.Extra().Known != "" }
 
+// ranWhole reports whether the selection cannot have left out any of the case's blocks.
+func (j job) ranWhole(found runner.Result) bool {
+	return !j.file.SourceTest || j.match == testname.All || len(found.Blocks) == 0 && !found.Deselected
+}
+
 // judgeKnownBug turns the outcome of a case that has the key known into a skip, if
 // it is evidence of the bug: the program ran, and did not do what is wanted.
 func judgeKnownBug(j job, attempt *runner.Attempt, out outcome.Outcome) outcome.Outcome {
 	skip := outcome.Skipped(outcome.KnownBug, j.c.Extra().Known)
 	switch {
-	case out.Verdict == verdict.Pass && j.file.SourceTest && j.match != testname.All:
+	case out.Verdict == verdict.Pass && !j.ranWhole(attempt.Findings()):
 		return skip // the bug may be in a block that was not selected
 	case out.Verdict == verdict.Pass:
 		return outcome.Failure(j.c.Errorf("known", "the known bug is fixed, as the case gives the wanted result now: remove `known`"))

@@ -73,7 +73,7 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 		out = judgeError(j, attempt)
 	case j.file.SourceTest:
 		out = judgeSourceTest(attempt, len(attempt.Runs))
-		if out.Verdict == verdict.Pass && j.match == testname.All { // blocks that were left out print nothing
+		if out.Verdict == verdict.Pass && j.ranWhole(found) { // blocks that were left out print nothing
 			out = j.againstComments(attempt.Runs)
 		}
 	default:

@@ -16,6 +16,9 @@ type Proposal struct {
 // and second equal, if there is one. Both have been normalised with the rules
 // and the modes that are given.
 func Propose(first, second []transcript.Run, rules Rules, modes Modes) (Proposal, bool) {
+	if size(first)+size(second) > 2*maxProposed {
+		return Proposal{}, false
+	}
 	// Those that hide the most come first, and so are the first to be done without.
 	names := []string{"sort", "json", "ansi", "duration", "time", "port", "uuid"}
 	equalWith := func(names []string) bool {
@@ -52,6 +55,19 @@ func Propose(first, second []transcript.Run, rules Rules, modes Modes) (Proposal
 		}
 	}
 	return p, len(names) > 0
+}
+
+// maxProposed bounds the output for which a proposal is sought, which takes many passes over it.
+const maxProposed = 1 << 20
+
+func size(runs []transcript.Run) (n int) {
+	for _, run := range runs {
+		n += len(run.Stdout) + len(run.Stderr)
+		for _, f := range run.Files {
+			n += len(f.Name) + len(f.Content)
+		}
+	}
+	return n
 }
 
 // copyOf returns a normalised copy of runs.

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/trigate/trigate/casefile"
@@ -73,6 +74,12 @@ func isEmpty(c *casefile.Case, key string) bool {
 	return false
 }
 
+// setsItself reports whether a key of c stands in f's own header.
+func setsItself(f *File, c *casefile.Case, key string) bool {
+	var at *casefile.Error
+	return errors.As(c.Errorf(key, ""), &at) && at.Path == f.Path
+}
+
 func anyStep(c *casefile.Case, test func(casefile.Step) bool) bool {
 	return test(c.Step) || slices.ContainsFunc(c.Steps, test)
 }
@@ -83,7 +90,8 @@ func (r *Runner) refuses(f *File, c *casefile.Case, key string) string {
 	mustFail := func(s casefile.Step) bool { return s.Kind != "" && s.Kind != casefile.Run }
 	x := c.Extra()
 	writes = writes || key == "tree" && slices.ContainsFunc(x.Tree, func(p header.Place) bool { return p.Root == "" })
-	comparesNothing := f.SourceTest && len(x.Expect) == 0
+	// What Suite.Headers sets for all files passes a source test by, as Suite.Scrub does.
+	comparesNothing := f.SourceTest && len(x.Expect) == 0 && setsItself(f, c, key)
 	switch {
 	case key == "expect" && x.Normalize.Has(normalize.Merge) && slices.ContainsFunc(x.Expect, func(r *expect.Rule) bool { return r.In == expect.Stderr }):
 		return "`normalize` has \"merge\", so stderr is part of stdout"

@@ -57,7 +57,8 @@ func (s *secrets) masker() func(string) string {
 	}
 	var pairs []string
 	for _, found := range s.values {
-		pairs = append(pairs, found.Value, "$"+found.Name)
+		// Not $NAME, which is also what a script prints when it fails to expand the variable.
+		pairs = append(pairs, found.Value, "<"+found.Name+">")
 	}
 	return secret.NewReplacer(pairs...).Replace
 }

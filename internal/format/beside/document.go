@@ -134,7 +134,7 @@ func (d *document) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, e
 // lostItsHeader reports whether all of the transcript's blocks are orphans because the
 // file has no header, which is likelier to be damaged than to be gone on purpose.
 func (d *document) lostItsHeader() bool {
-	return !d.file.Header.HasHeader && len(d.stored) > 0 && d.stored[0].Name != ""
+	return !d.file.Header.HasHeader && !d.Named() && len(d.stored) > 0 && d.stored[0].Name != ""
 }
 
 // edit returns an edit of the block of that name, which has yet to say what it does.

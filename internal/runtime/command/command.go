@@ -122,8 +122,12 @@ func (r *Runtime) Spec(call runner.Call) (proc.Spec, error) {
 	if err != nil {
 		return proc.Spec{}, err
 	}
+	path, err := r.programFrom(call, dir, words[0])
+	if err != nil {
+		return proc.Spec{}, err
+	}
 	spec := proc.Spec{
-		Path: r.program(words[0], dir), Args: slices.Concat(words[1:], call.Args),
+		Path: path, Args: slices.Concat(words[1:], call.Args),
 		Dir: dir, Env: slices.Concat(env, r.Env, call.Env),
 		Stdin: call.Stdin, Stdout: call.Stdout, Stderr: call.Stderr, MemoryCeiling: call.MemoryCeiling,
 		Pinned: true,
@@ -144,6 +148,20 @@ func (r *Runtime) Spec(call runner.Call) (proc.Spec, error) {
 	}
 	call.Work.Scrub(CoverWarning, "")
 	return spec, nil
+}
+
+// programFrom is program for a call that runs in dir. Wherever that is, a relative
+// name starts at the work directory, but {file} has already been made to start at dir.
+func (r *Runtime) programFrom(call runner.Call, dir, name string) (string, error) {
+	if call.Dir == "" || strings.Contains(r.Name, "{file}") {
+		return r.program(name, dir), nil
+	}
+	work, err := call.Work.Dir()
+	path := r.program(name, work)
+	if isRelative := !filepath.IsAbs(path) && filepath.Base(path) != path; isRelative {
+		path = filepath.Join(work, path)
+	}
+	return path, err
 }
 
 // program returns what to start. A bare name stays bare, as programs print it in their messages.
