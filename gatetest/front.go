@@ -110,7 +110,7 @@ func (f *front) conclude(summary engine.Summary, err error) {
 	}
 
 	if n := f.vacuous.Load(); n > 0 {
-		t.Attr(outcome.VacuousAttr, strconv.FormatInt(n, 10))
+		t.Attr(report.VacuousAttr, strconv.FormatInt(n, 10))
 	}
 
 	why, excused := f.whyEmpty(&summary, err)

@@ -65,7 +65,7 @@ func (*jsonReporter) suiteEnded(*engine.Config, *engine.Summary) {}
 func (r *jsonReporter) flush() {
 	r.events.Attr(r.pkg, "", report.CasesAttr, strconv.FormatInt(r.cases.Load(), 10))
 	if n := r.vacuous.Load(); n > 0 {
-		r.events.Attr(r.pkg, "", outcome.VacuousAttr, strconv.FormatInt(n, 10))
+		r.events.Attr(r.pkg, "", report.VacuousAttr, strconv.FormatInt(n, 10))
 	}
 }
 

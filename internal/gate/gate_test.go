@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/safefile"
 	"github.com/trigate/trigate/internal/verdict"
 )
@@ -50,6 +51,9 @@ func TestNothingIsNoPass(t *testing.T) {
 }
 
 func TestInterruptLeavesNoReceipt(t *testing.T) {
+	if cause := host.Lacks([]string{"exec:sh"}, ""); cause != "" {
+		t.Skip(cause)
+	}
 	dir := t.TempDir()
 	put(t, filepath.Join(dir, "gate.plan"), `#{ memoryCeiling = 1GiB, leaves = [
 		{ name = "a", command = ["sh", "-c", "sleep 600"], inputs = ["gate.plan"] }

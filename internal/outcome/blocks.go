@@ -34,6 +34,3 @@ func (o *Outcome) FailedOnlyInBlocks() bool {
 	failedOutside := o.Err != nil || o.Output != nil && o.Output.Stderr != ""
 	return !failedOutside && slices.ContainsFunc(o.Blocks, func(b Block) bool { return b.Verdict == verdict.Fail })
 }
-
-// VacuousAttr is the attribute of a suite that counts its vacuous tests, if it has any.
-const VacuousAttr = "gate.vacuous"

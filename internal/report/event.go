@@ -4,6 +4,7 @@ package report
 const (
 	VerdictAttr = "gate.verdict" // pass, fail or hold; given several times, the worst counts
 	CasesAttr   = "gate.cases"   // how many cases a suite ran; given several times, they add up
+	VacuousAttr = "gate.vacuous" // how many of its passes asserted nothing; they add up too
 	SkipAttr    = "gate.skip"    // why a case is a counted skip: SkipOnly or SkipKnown
 )
 

@@ -176,6 +176,14 @@ func TestEventsBehindAPrefix(t *testing.T) {
 	}
 }
 
+func TestVacuousPassesAreCounted(t *testing.T) {
+	const attr = `text {"Action":"attr","Package":"p","Test":"A","Key":"gate.vacuous","Value":"1"}; `
+	r := read(report.GoTestJSON, events("start; run A; "+attr+"pass A; pass"))
+	if got := summary(r) + "; " + r.Totals.String(); got != "pass; tests: 1, pass: 1, fail: 0, vacuous: 1" {
+		t.Error(got)
+	}
+}
+
 func TestHoldSkips(t *testing.T) {
 	text := events("start; " + passA + "run Slow1; run Slow1/x; skip Slow1/x; pass Slow1; run B[1]; why B[1] known; skip B[1]; pass")
 	const held = "hold: tests were skipped that `skips` does not list: "

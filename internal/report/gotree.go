@@ -22,7 +22,7 @@ type goNode struct {
 
 	marked, counted bool            // it has gate.verdict; it has gate.cases
 	mark            verdict.Verdict // the worst gate.verdict, else Pass
-	cases           int
+	cases, vacuous  int
 
 	below   subtests
 	verdict verdict.Verdict
@@ -52,12 +52,16 @@ func (n *goNode) attr(key, value string) error {
 			return fmt.Errorf("%s is %q, want %s or %s", key, value, SkipOnly, SkipKnown)
 		}
 		n.marked, n.skip = true, value
-	case CasesAttr:
-		cases, err := strconv.ParseUint(value, 10, 31)
+	case CasesAttr, VacuousAttr:
+		count, err := strconv.ParseUint(value, 10, 31)
 		if err != nil {
 			return fmt.Errorf("%s is %q, want a count", key, value)
 		}
-		n.counted, n.cases = true, n.cases+int(cases)
+		if key == VacuousAttr {
+			n.vacuous += int(count)
+		} else {
+			n.counted, n.cases = true, n.cases+int(count)
+		}
 	}
 	return nil
 }
@@ -80,6 +84,7 @@ func (n *goNode) skipped() bool {
 // judge settles n's verdict, once those of its subtests are settled.
 func (n *goNode) judge(t *tally, label string) {
 	heldFailure := n.mark == verdict.Hold || !n.marked && n.below.failed
+	t.Totals.Vacuous += n.vacuous
 	switch {
 	case n.action == "":
 		t.fault("%s started and never ended", label)

@@ -150,7 +150,7 @@ func (p *junit) suiteName() string {
 }
 
 func (p *junit) startCase(e junitElement) error {
-	c := &junitCase{Test: Test{Package: e.attr("classname"), Name: e.attr("name"), File: e.attr("file")}}
+	c := &junitCase{Test: Test{Package: strings.TrimSpace(e.attr("classname")), Name: strings.TrimSpace(e.attr("name")), File: e.attr("file")}}
 	if c.Package == "" || c.Package == "test" { // Node gives every test that class
 		c.Package = p.suiteName()
 	}
@@ -242,6 +242,9 @@ func (p *junit) checkCounts(e junitElement) error {
 	all, bad, skipped := p.counts.all-e.before.all, p.counts.bad-e.before.bad, p.counts.skipped-e.before.skipped
 	failures, unnamed := counted["failures"]+counted["errors"], counted["tests"]-all
 	countsSubtests := e.attr("name") == "pytest" || len(p.open) > 0 && p.open[0].attr("name") == "pytest tests"
+	if len(p.open) == 1 && p.open[0].attr("name") == "jest tests" && e.attr("tests") != "" {
+		skipTodos(p.tests[max(0, len(p.tests)-all):], -unnamed)
+	}
 	switch {
 	case failures > 0 && bad == 0:
 		return fmt.Errorf("the suite counts %d failures but names 0", failures)
@@ -256,4 +259,15 @@ func (p *junit) checkCounts(e junitElement) error {
 		return fmt.Errorf("the suite counts %d tests but names %d", counted["tests"], all)
 	}
 	return nil
+}
+
+// skipTodos marks count tests as skipped. jest-junit writes a test.todo as a
+// pass that took no time, and only leaves it out of the suite's total.
+func skipTodos(tests []Test, count int) {
+	for i, t := range slices.Backward(tests) {
+		if count > 0 && t.passed() && t.Elapsed == 0 {
+			tests[i].Skipped = true
+			count--
+		}
+	}
 }

@@ -42,7 +42,12 @@ type Test struct {
 }
 
 // Title returns the test's name, after that of its package.
-func (t Test) Title() string { return strings.TrimSpace(t.Package + " " + t.Name) }
+func (t Test) Title() string {
+	if t.Package == t.Name { // as in Jest's reports
+		return t.Name
+	}
+	return strings.TrimSpace(t.Package + " " + t.Name)
+}
 
 // counts reports whether t is a test by itself, and not just the sum of its subtests.
 func (t Test) counts() bool {

@@ -51,6 +51,7 @@ func TestOutputOfRealTools(t *testing.T) {
 		"gotestsum-fail":     "fail: tests failed: TestA (tests: 2, pass: 1, fail: 1)",
 		"gotestsum-empty":    nothing,
 		"gotestsum-broken":   "fail: tests failed: TestMain (tests: 1, pass: 0, fail: 1)",
+		"jest-todo":          "pass (tests: 1, pass: 1, fail: 0, skip: 2)",
 		"cargo-pass":         "pass (tests: 1, pass: 1, fail: 0, skip: 1)",
 	}
 	for _, f := range toolOutputs(t) {

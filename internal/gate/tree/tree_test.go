@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/trigate/trigate/internal/host"
 )
 
 func write(t *testing.T, dir, content string, names ...string) {
@@ -56,11 +58,14 @@ func TestGlob(t *testing.T) {
 }
 
 func TestGlobAndLinks(t *testing.T) {
+	if cause := host.Lacks([]string{"symlink"}, ""); cause != "" {
+		t.Skip(cause)
+	}
 	root := t.TempDir()
 	write(t, root, "", "src/a.go", "lib/b.go")
 	for link, target := range map[string]string{"src/lib": "../lib", "src/c.go": "a.go", "src/gone.go": "nowhere", "lib/loop": "."} {
 		if err := os.Symlink(target, filepath.Join(root, link)); err != nil {
-			t.Skip("needs symbolic links: ", err)
+			t.Fatal(err)
 		}
 	}
 	checkGlobs(t, root, map[string]string{
@@ -161,6 +166,9 @@ func TestHashesOutliveAViewOnlyWithTheirStamp(t *testing.T) {
 }
 
 func TestCheckout(t *testing.T) {
+	if cause := host.Lacks([]string{"exec:git"}, ""); cause != "" {
+		t.Skip(cause)
+	}
 	root := t.TempDir()
 	write(t, root, "", "ci/plan", "a b")
 	tree := New(filepath.Join(root, "ci"))
@@ -181,6 +189,9 @@ func TestCheckout(t *testing.T) {
 }
 
 func TestSources(t *testing.T) {
+	if cause := host.Lacks([]string{"exec:git"}, ""); cause != "" {
+		t.Skip(cause)
+	}
 	root := t.TempDir()
 	write(t, root, "*.tmp\n", ".gitignore")
 	write(t, root, "", "ci/plan", "ci/out/tracked", "fixture/.gate/log", "tracked.tmp", "deleted")
