@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -163,8 +164,14 @@ func (a *app) printMutationTrouble(r *mutate.Report) {
 }
 
 func (a *app) printMutationJSON(r *mutate.Report) error {
-	out := json.NewEncoder(a.stdout)
+	var data bytes.Buffer
+	out := json.NewEncoder(&data)
 	out.SetIndent("", "  ")
 	out.SetEscapeHTML(false)
-	return out.Encode(r)
+	if err := out.Encode(r); err != nil {
+		return err
+	}
+	// GitHub takes ##[ for a command wherever it stands. In JSON it can only be in a string.
+	_, err := a.stdout.Write(bytes.ReplaceAll(data.Bytes(), []byte("##["), []byte(`##\u005b`)))
+	return err
 }

@@ -19,6 +19,14 @@ import (
 
 var options = mutate.Options{Languages: []mutate.Language{golang.Language{}}, Jobs: 1}
 
+func TestMain(m *testing.M) {
+	// The scratch modules are no part of this one, whose flags may have an overlay.
+	if err := errors.Join(os.Setenv("GOFLAGS", "-buildvcs=false"), os.Unsetenv("GOWORK")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
 // write writes files below dir, and returns dir.
 func write(t *testing.T, dir string, namesAndTexts ...string) string {
 	t.Helper()

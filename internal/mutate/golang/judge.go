@@ -100,7 +100,7 @@ func (j *judge) Baseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate
 func (j *judge) switchedBaseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate.Trial, error) {
 	for {
 		if err := j.switchFiles(mutants); err != nil {
-			return &mutate.Trial{Fate: mutate.Unviable, Cause: err.Error()}, nil
+			return nil, err
 		}
 		var refusal goError
 		err := j.buildModel(ctx)

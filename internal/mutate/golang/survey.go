@@ -127,6 +127,9 @@ func (j *judge) surveyTests(ctx context.Context) error {
 				j.reach[id] = append(j.reach[id], p.whole)
 			}
 		}
+		for _, t := range tests {
+			t.reached = nil // it would take more memory than all else
+		}
 	}
 	return nil
 }

@@ -241,9 +241,10 @@ func (a *attempt) run(ctx context.Context, b batch, failFast bool) (*result, err
 
 // limits returns the bounds of the first or second try of tests that have taken so
 // long. The bound on CPU time ends a loop early, and load does not stretch it.
-func (a *attempt) limits(taken limits, try time.Duration) limits {
+func (a *attempt) limits(taken limits, try int) limits {
 	if a.Timeout > 0 || a.isAlone() || a.deep {
 		return limits{wall: cmp.Or(a.Timeout, mutate.Allowance(taken.wall)+a.extra)}
 	}
-	return limits{wall: try*time.Second + 5*taken.wall, cpu: try*100*time.Millisecond + 5*taken.cpu}
+	slack := time.Duration(try) * time.Second
+	return limits{wall: slack + 5*taken.wall, cpu: slack/10 + 5*taken.cpu}
 }

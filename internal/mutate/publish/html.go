@@ -30,13 +30,17 @@ type (
 		Missed   []pageMutant
 		Detected []pageMutant // and the unviable ones
 	}
-	// A pageMutant is a diff: Old gives way to New, between Lead and Rest.
+	// A pageMutant is shown under its line. Old gives way to New, between Lead and Rest.
 	pageMutant struct {
 		Fate                 mutate.Fate
 		What, Reason         string
 		Lead, Old, New, Rest string
 	}
 )
+
+// Removes reports whether there is only Old to show. Else New is shown alone,
+// since < next to <= would read as another operator.
+func (m pageMutant) Removes() bool { return strings.TrimSpace(m.New) == "" }
 
 // HTML returns r as one page that needs no other file and runs no script.
 func HTML(r *mutate.Report) ([]byte, error) {

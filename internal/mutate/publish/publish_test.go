@@ -68,7 +68,7 @@ func TestTextStaysTextInThePage(t *testing.T) {
 	assert.NilError(t, err)
 	page := string(data)
 	assert.Check(t, !strings.Contains(page, "<script") && !strings.Contains(page, "<b>,x"))
-	assert.Check(t, cmp.Contains(page, `a <del>&lt;</del><ins>&lt;=</ins> b) // &lt;/code&gt;&lt;script&gt;`))
+	assert.Check(t, cmp.Contains(page, `a <ins>&lt;=</ins> b) // &lt;/code&gt;&lt;script&gt;`))
 	assert.Check(t, cmp.Contains(page, `&lt;b&gt;,x.go</a></td><td class="poor">50.0%</td>`))
 	assert.Check(t, cmp.Contains(page, "Mutants not tried: 1"))
 }

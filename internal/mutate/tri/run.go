@@ -95,6 +95,9 @@ func (j *judge) runCase(r *run, t mutate.Test, judge func() outcome.Outcome) {
 	}
 	out := judge()
 	r.taken[t.Path()] = out.Elapsed
+	if out.Skip != nil {
+		return // it is no evidence
+	}
 	t.Verdict = out.Verdict
 	r.add(t, out.Blocks)
 	if out.Verdict < r.Verdict {
