@@ -9,7 +9,6 @@ import (
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/terminal"
@@ -66,7 +65,7 @@ func outcomeNote(o gate.Outcome) string {
 	flags := gate.NarrowingFlags(r.GOFLAGS)
 	add(len(flags) > 0, "GOFLAGS has "+strings.Join(flags, " "))
 	target := r.Go["GOOS"] + "/" + r.Go["GOARCH"]
-	add(r.Go != nil && host.IsPlatform(r.Host) && target != r.Host, "built for "+target)
+	add(target != r.Go["GOHOSTOS"]+"/"+r.Go["GOHOSTARCH"], "built for "+target)
 	if r.Ran != nil {
 		add(len(r.Ran.Modified) > 0, "the tree is dirty: "+strings.Join(r.Ran.Modified, ", ")+" changed while it ran")
 	}
