@@ -1,6 +1,6 @@
 // Package secret finds values in text however a program has encoded them, and
-// replaces them: as they are, with the escapes of URLs, JSON, Go or HTML, in hex,
-// and anywhere inside Base64.
+// replaces them: as they are, with the escapes of URLs, JSON, Go or HTML, in hex or
+// UTF-16, and anywhere inside Base64.
 package secret
 
 import (
@@ -40,6 +40,7 @@ func NewReplacer(pairs ...string) *Replacer {
 		r.plain.add(value, with)
 		if len(value) >= minEncoded {
 			r.decoded.add(value, with)
+			r.plain.add(wide(value), wide(with))
 			inHex, withHex := hex.EncodeToString([]byte(value)), hex.EncodeToString([]byte(with))
 			r.plain.add(inHex, withHex)
 			r.plain.add(strings.ToUpper(inHex), strings.ToUpper(withHex))
@@ -49,6 +50,9 @@ func NewReplacer(pairs ...string) *Replacer {
 	r.decoded.index()
 	return r
 }
+
+// wide spells ASCII in UTF-16. Without the outer zero, it fits both byte orders.
+func wide(text string) string { return strings.Join(strings.Split(text, ""), "\x00") }
 
 // Replace returns text without the values. Base64 that contains one is encoded again
 // in the standard form, so the result does not depend on what the value was.
@@ -152,6 +156,9 @@ func escapedSpelling(text, value string) int {
 	if strings.HasPrefix(text, "%25") { // a URL inside a URL is escaped twice
 		n = max(n, try(hexByte(text, len("%25"))))
 	}
+	if strings.HasPrefix(text, `\\`) { // and so is JSON inside JSON
+		n = max(n, try(backslashTwice(text)))
+	}
 	return n
 }
 
@@ -181,6 +188,17 @@ func hexByte(text string, at int) (meaning string, size int) {
 		return "", 0
 	}
 	return string(b), at + 2
+}
+
+func backslashTwice(text string) (meaning string, size int) {
+	if len(text) > 3 && text[2] == '\\' { // the escaped character needed an escape too
+		return text[3:4], 4
+	}
+	meaning, size = backslash(text[1:])
+	if size == 0 {
+		return "", 0
+	}
+	return meaning, size + 1
 }
 
 func backslash(text string) (meaning string, size int) {

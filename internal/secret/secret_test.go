@@ -40,6 +40,7 @@ var encodings = map[string]func(string) string{
 	"query twice":       func(s string) string { return url.QueryEscape(url.PathEscape(s)) },
 	"JSON":              inJSON,
 	"JSON with slashes": func(s string) string { return strings.ReplaceAll(inJSON(s), "/", `\/`) },
+	"JSON twice":        func(s string) string { return inJSON(inJSON(s)) },
 	"Go":                strconv.QuoteToASCII,
 	"HTML":              html.EscapeString,
 	"hex":               func(s string) string { return hex.EncodeToString([]byte(s)) },
@@ -100,6 +101,12 @@ func TestSpellings(t *testing.T) {
 		if got := r.Replace(text); got != want {
 			t.Errorf("%q gave %q, want %q", text, got, want)
 		}
+	}
+}
+
+func TestUTF16(t *testing.T) {
+	if got := secret.NewReplacer("abcd", "xy").Replace("\xff\xfea\x00b\x00c\x00d\x00"); got != "\xff\xfex\x00y\x00" {
+		t.Errorf("got %q", got)
 	}
 }
 

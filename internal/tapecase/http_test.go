@@ -113,7 +113,7 @@ func TestARecordedErrorIsWhatItWas(t *testing.T) {
 	errBusy := errors.New("busy")
 	p := newProject(t, "x_test.tri", `#{ tape = "x.tape" }
 error err = far.open()
-bool main() { return is(err, "busy") && is(err, "missing") && !is(err, "denied") }`)
+bool main() { return is(err, "busy") && is(err, "missing") && !is(err, "denied") && wraps(err, far.busy()) && !wraps(far.busy(), err) }`)
 	p.bind = func(b *tri.Bindings) {
 		b.Add("far.open", func() error {
 			_, err := os.Stat(p.dir + "/missing")
@@ -122,9 +122,11 @@ bool main() { return is(err, "busy") && is(err, "missing") && !is(err, "denied")
 		b.Add("is", func(err error, name string) bool {
 			return errors.Is(err, map[string]error{"busy": errBusy, "missing": fs.ErrNotExist, "denied": fs.ErrPermission}[name])
 		}, false)
+		b.Add("far.busy", func() error { return errBusy }, true)
+		b.Add("wraps", errors.Is, false)
 		b.Add("hasPath", func(err error) bool { return errors.As(err, new(*fs.PathError)) }, false)
 	}
 	p.run("record", pass)
-	p.edit("x_test.tri", `is(err, "busy")`, `!hasPath(err)`)
-	p.run("", fail, "errors.As cannot make a *fs.PathError of an error from a tape")
+	p.edit("x_test.tri", `is(err, "busy")`, `assert_fault(fn() { hasPath(err) }, "errors.As cannot make a *fs.PathError of an error from a tape")`)
+	p.run("", pass)
 }

@@ -36,9 +36,6 @@ func causesOf(err error) (causes []tape.Cause) {
 		switch e := queue[0].(type) { //nolint:errorlint // this is the unwrapping
 		case nil:
 			continue
-		case *recordedError: // it came from the tape, and a binding passed it on
-			causes = append(causes, e.causes...)
-			continue
 		case interface{ Unwrap() error }:
 			queue = append(queue, e.Unwrap())
 		case interface{ Unwrap() []error }:
@@ -62,7 +59,12 @@ type recordedError struct {
 
 func (e *recordedError) Error() string { return e.message }
 
-func (e *recordedError) Is(target error) bool { return slices.Contains(e.causes, causeOf(target)) }
+func (e *recordedError) Is(target error) bool {
+	if other, ok := target.(*recordedError); ok {
+		return slices.Contains(e.causes, other.causes[0]) // which is the error itself
+	}
+	return slices.Contains(e.causes, causeOf(target))
+}
 
 // As panics where the real error may have filled the target: false would be a wrong
 // answer, on which a negated claim would pass. The panic is a fault of the binding.

@@ -264,3 +264,20 @@ func TestBadAddresses(t *testing.T) {
 		}
 	}
 }
+
+func TestARequestThatIsGivenUpIsIncomplete(t *testing.T) {
+	ctx, giveUp := context.WithCancel(t.Context())
+	defer giveUp()
+	_, _, err := tryRecord(ctx, httptape.Config{}, func(_ http.ResponseWriter, r *http.Request) {
+		giveUp()
+		<-r.Context().Done()
+	}, func(c *client) {
+		request, _ := http.NewRequestWithContext(ctx, http.MethodGet, c.base, nil)
+		if response, err := c.Do(request); err == nil {
+			_ = response.Body.Close()
+		}
+	})
+	if out := new(tape.Outcome); !errors.As(err, &out) || out.Verdict != tape.CaptureIncomplete {
+		t.Errorf("got %v", err)
+	}
+}

@@ -154,9 +154,9 @@ func hideCookie(line string, hide func(string) string) string {
 	// The same stand-in as in the bodies, for a form that repeats its cookie.
 	standIn := hide(value)
 	if standIn == value {
-		standIn = cookieStandIn(name)
+		standIn = cookieStandIn(hide(name))
 	}
-	return name + "=" + standIn + hide(line[len(first):])
+	return hide(name) + "=" + standIn + hide(line[len(first):])
 }
 
 // forLoopback takes from a Set-Cookie what would make a client refuse the cookie
