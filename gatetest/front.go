@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/usercode"
 	"github.com/trigate/trigate/internal/verdict"
 )
 
@@ -34,24 +35,29 @@ func (f *front) start(s *session, cfg *engine.Config) {
 
 func (f *front) run(id outcome.ID, judge func() outcome.Outcome) {
 	f.t.Run(id.String(), func(t *testing.T) {
-		out := judge()
-		text, whole := f.reporter.Case(id.String(), &out)
-		plugin.Write(t, text)
-		if out.Skip != nil {
-			plugin.Skip(t, out.Skip)
-		}
-		if vacuous := out.VacuousTests(id.String()); vacuous != nil {
-			f.vacuous.Add(int64(len(vacuous)))
-			plugin.Write(t, render.Printable("ran no assertion: "+strings.Join(vacuous, ", "))+"\n")
-		}
-		if out.Blocks != nil { // few cases have any, and a rerun line takes time to make
-			f.blocks(t, out.Blocks, f.rerun(t.Name(), id, &out))
-		}
-		if whole && out.Verdict == verdict.Fail && !out.FailedOnlyInBlocks() {
-			plugin.Write(t, f.rerun(t.Name(), id, &out).String())
-		}
-		f.settings.End(t, out.Verdict)
+		usercode.GrowStack()
+		f.report(t, id, judge)
 	})
+}
+
+func (f *front) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome) { //nolint:thelper // it prints no position
+	out := judge()
+	text, whole := f.reporter.Case(id.String(), &out)
+	plugin.Write(t, text)
+	if out.Skip != nil {
+		plugin.Skip(t, out.Skip)
+	}
+	if vacuous := out.VacuousTests(id.String()); vacuous != nil {
+		f.vacuous.Add(int64(len(vacuous)))
+		plugin.Write(t, render.Printable("ran no assertion: "+strings.Join(vacuous, ", "))+"\n")
+	}
+	if out.Blocks != nil { // few cases have any, and a rerun line takes time to make
+		f.blocks(t, out.Blocks, f.rerun(t.Name(), id, &out))
+	}
+	if whole && out.Verdict == verdict.Fail && !out.FailedOnlyInBlocks() {
+		plugin.Write(t, f.rerun(t.Name(), id, &out).String())
+	}
+	f.settings.End(t, out.Verdict)
 }
 
 // list prints a case by the name that -run takes. A fault is reported as in a run.

@@ -106,7 +106,8 @@ func (s *Store) Save(e *Edit) error {
 	if err != nil {
 		return err
 	}
-	dir, base := filepath.Dir(e.Path), baseName(e.Path, e.Part)
+	dir, _ := filepath.Split(e.Path)
+	base := baseName(e.Path, e.Part)
 	for range saveAttempts {
 		err = safefile.Write(filepath.Join(s.subdir(dir), base), bytes.NewReader(data))
 		if !errors.Is(err, fs.ErrNotExist) {
@@ -125,7 +126,7 @@ func (s *Store) Clear(path, part string) {
 	if s == nil {
 		return
 	}
-	dir := filepath.Dir(path)
+	dir, _ := filepath.Split(path) // which, unlike Dir, does not clean it again
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	names := s.list(dir)

@@ -52,6 +52,7 @@ type Recorded struct {
 // An engine is one run of a suite.
 type engine struct {
 	Config
+	place     string // starts the Place of each file
 	suite     format.Suite
 	caseFiles func() []string
 	runner    *runner.Runner
@@ -76,11 +77,11 @@ func newEngine(cfg Config, front Front) (*engine, error) {
 	root, err := filepath.Abs(cfg.Dir)
 	e := &engine{Config: cfg, runner: runner.New(cfg.Run), front: front}
 	e.suite = format.Suite{
-		Dir: cfg.Dir, Root: root, Inputs: cfg.Run.Inputs,
+		Dir: filepath.Clean(cfg.Dir), Root: root, Inputs: cfg.Run.Inputs,
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under, Whole: sync.OnceValue(e.listWhole),
 	}
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
-	e.summary.Verdict = verdict.Pass
+	e.place, e.summary.Verdict = placeOfSuite(cfg.Dir, root), verdict.Pass
 	return e, errors.Join(err, cfg.Validate())
 }
 

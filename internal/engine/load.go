@@ -43,7 +43,7 @@ type file struct {
 func (e *engine) newFile(name string) *file {
 	return &file{File: runner.File{
 		File: workspace.File{ID: name, Abs: e.suite.Abs(name), Root: e.suite.Root},
-		Path: e.suite.Shown(name), Place: e.place(name), Named: e.File == name, Suite: e.allCases,
+		Path: e.suite.Shown(name), Place: e.place + name, Named: e.File == name, Suite: e.allCases,
 	}}
 }
 
@@ -127,12 +127,13 @@ func (e *engine) read(f *file, entry *format.Entry) error {
 	return nil
 }
 
-// place returns the path that decides what a file is. A directory above the suite is
-// in it only if Dir names it: /home/a, or a CI host's D:\a, is nobody's project.
-func (e *engine) place(name string) string {
-	place := "/" + filepath.Base(e.suite.Root) + "/" + name
-	if !filepath.IsAbs(e.Dir) {
-		place = "/" + filepath.ToSlash(filepath.Clean(e.Dir)) + place
+// placeOfSuite returns the start of the path that decides what a file is. A directory
+// above the suite is in it only if dir names it: /home/a, or a CI host's D:\a, is
+// nobody's project.
+func placeOfSuite(dir, root string) string {
+	place := "/" + filepath.Base(root) + "/"
+	if !filepath.IsAbs(dir) {
+		place = "/" + filepath.ToSlash(filepath.Clean(dir)) + place
 	}
 	return place
 }

@@ -34,7 +34,7 @@ type HeaderFinder interface {
 
 // A Suite is what a Format may ask about the suite. Names are slash paths from Root.
 type Suite struct {
-	Dir    string   // as the user would open it
+	Dir    string   // as the user would open it, and clean
 	Root   string   // Dir, absolute
 	Inputs []string // globs of the files that every case gets
 
@@ -48,10 +48,22 @@ type Suite struct {
 }
 
 // Abs returns the absolute path of a file of the suite.
-func (s *Suite) Abs(name string) string { return filepath.Join(s.Root, name) }
+func (s *Suite) Abs(name string) string { return join(s.Root, name) }
 
 // Shown returns a file of the suite as the user would open it.
-func (s *Suite) Shown(name string) string { return filepath.Join(s.Dir, name) }
+func (s *Suite) Shown(name string) string { return join(s.Dir, name) }
+
+// join is filepath.Join for two paths that are clean already. Cleaning them again
+// for each case shows in a profile.
+func join(dir, name string) string {
+	switch {
+	case dir == ".":
+		return filepath.FromSlash(name)
+	case name == "." || os.IsPathSeparator(dir[len(dir)-1]) || dir[len(dir)-1] == ':': // a root, or a drive
+		return filepath.Join(dir, name)
+	}
+	return dir + string(filepath.Separator) + filepath.FromSlash(name)
+}
 
 // A Directory is the files directly in one directory of a suite.
 type Directory struct {

@@ -22,6 +22,7 @@ const (
 type Filter struct {
 	parent    []string // the names above those that it is asked about
 	run, skip []pattern
+	all       bool           // the parent's name alone selects every test, as it mostly does
 	anywhere  *regexp.Regexp // set if run may start at any level
 }
 
@@ -37,6 +38,7 @@ func GoTest(parent, run, skip string) (f *Filter, err error) {
 	if skip != "" {
 		f.skip, err = compile(skip)
 	}
+	f.all = match(f.run, f.parent) == All && match(f.skip, f.parent) == None
 	return f, err
 }
 
@@ -52,7 +54,7 @@ func Anywhere(expr string) (f *Filter, err error) {
 
 // Match says how much f selects of the test with that slash-separated name.
 func (f *Filter) Match(name string) Match {
-	if f == nil {
+	if f == nil || f.all {
 		return All
 	}
 	name = Spell(name)

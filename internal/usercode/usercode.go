@@ -35,6 +35,7 @@ func Call(ctx context.Context, f func() error) error {
 	done := make(chan struct{})
 	err := errGoexit // read only once done is closed
 	go func() {
+		GrowStack()
 		defer func() {
 			if p := recover(); p != nil {
 				err = &PanicError{Value: fmt.Sprint(p), Stack: debug.Stack()}
