@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/terminal"
@@ -129,7 +130,7 @@ func (a *app) execReport(ctx context.Context, format report.Format, command []st
 	ctx, stop := proc.OnInterrupt(ctx)
 	defer stop()
 	defer proc.Reraise(ctx)
-	spec := proc.Spec{Path: command[0], Args: command[1:], Env: proc.Environ(), Stderr: a.stderr}
+	spec := proc.Spec{Path: command[0], Args: command[1:], Env: gate.Inherited(), Stderr: a.stderr}
 	var status int
 	result, err := report.ReadFrom(format, func(w io.Writer) (err error) {
 		spec.Stdout = w

@@ -22,13 +22,18 @@ import (
 // a failed case leaves its result for review, and changes no verdict.
 const pendingVariable = "GATE_PENDING"
 
-// environ returns the environment of a leaf's command. The last entry of a name counts.
-func environ(t *tree.Tree, leaf *plan.Leaf) []string {
-	env := append(proc.Environ(), "PWD="+t.Abs(leaf.Dir))
-	if pending := os.Getenv(pendingVariable); pending != "" {
+// Inherited returns the part of this process's environment that a judged command gets.
+func Inherited() []string {
+	env := proc.Environ()
+	if pending, ok := os.LookupEnv(pendingVariable); ok {
 		env = append(env, pendingVariable+"="+pending)
 	}
-	return append(env, leaf.Env...)
+	return env
+}
+
+// environ returns the environment of a leaf's command. The last entry of a name counts.
+func environ(t *tree.Tree, leaf *plan.Leaf) []string {
+	return slices.Concat(Inherited(), []string{"PWD=" + t.Abs(leaf.Dir)}, leaf.Env)
 }
 
 // lookup returns a variable of env as the system would find it.
