@@ -36,7 +36,7 @@ func hasSource(dir string) bool {
 		return false
 	}
 	queue := []string{dir}
-	for i := 0; i < min(len(queue), maxSearched); i++ {
+	for i := 0; i < min(len(queue), maxSearched); i++ { //nolint:intrange // the queue grows
 		entries, _ := os.ReadDir(queue[i]) // a link to a file, for one, has none
 		for _, entry := range entries {
 			switch name := entry.Name(); {
