@@ -13,7 +13,7 @@ import (
 // choose puts the mutants to try into r.Untried, in the order of the source, and
 // returns them by language. The caller closes the groups, also after an error.
 func (c *Campaign) choose(ctx context.Context, r *Report) (groups []*group, err error) {
-	byLanguage, err := c.candidates(ctx, r.Sources)
+	byLanguage, err := c.candidates(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -71,19 +71,23 @@ func SourcesOf(mutants []*Mutant) []*Source {
 }
 
 // candidates returns the mutants that syntax and git alone would choose.
-func (c *Campaign) candidates(ctx context.Context, sources []*Source) (map[Language][]*Mutant, error) {
-	var changes map[*Source]*changedLines
+func (c *Campaign) candidates(ctx context.Context, r *Report) (map[Language][]*Mutant, error) {
+	var changed map[*Source]*changedLines
 	if c.Since != "" {
-		var err error
-		changes, err = changedSince(ctx, c.Since, sources)
+		news, err := changedSince(ctx, c.Since, r.Sources)
 		if err != nil {
 			return nil, fmt.Errorf("--since %s: %w", c.Since, err)
+		}
+		changed = news.of
+		// A pass must not seem to cover a nested module, or another platform's file.
+		if len(news.others) > 0 {
+			r.Notes = append(r.Notes, "changed, but not among the files to mutate: "+few(news.others))
 		}
 	}
 	byLanguage := map[Language][]*Mutant{}
 	count := 0
-	for _, s := range sources {
-		if c.Since != "" && changes[s] == nil {
+	for _, s := range r.Sources {
+		if c.Since != "" && changed[s] == nil {
 			continue
 		}
 		mutants, err := c.mutantsOf(s)
@@ -92,7 +96,7 @@ func (c *Campaign) candidates(ctx context.Context, sources []*Source) (map[Langu
 		}
 		language := c.language(s.Path)
 		for _, m := range mutants {
-			if c.Since == "" || changes[s].touch(m) {
+			if c.Since == "" || changed[s].touch(m) {
 				m.order = count
 				count++
 				byLanguage[language] = append(byLanguage[language], m)

@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -28,9 +30,18 @@ func (c *changedLines) touch(m *Mutant) bool {
 	return false
 }
 
+// changes are what is new since a commit.
+type changes struct {
+	of     map[*Source]*changedLines // a source that has no new line is not in it
+	others []string                  // the changed files of code that are no sources
+}
+
+// isTestName matches the paths of tests and their data.
+var isTestName = regexp.MustCompile(`_test\.(go|tri)$|(^|/)(_test|testdata)/`).MatchString
+
 // changedSince compares the files, as they are on disk, with the merge base of HEAD
-// and revision. A file that has no new line is not in the result.
-func changedSince(ctx context.Context, revision string, sources []*Source) (map[*Source]*changedLines, error) {
+// and revision.
+func changedSince(ctx context.Context, revision string, sources []*Source) (*changes, error) {
 	top, err := git(ctx, "", "rev-parse", "--show-toplevel")
 	if err != nil {
 		return nil, err
@@ -45,32 +56,36 @@ func changedSince(ctx context.Context, revision string, sources []*Source) (map[
 	if err != nil {
 		return nil, err
 	}
-	index, err := git(ctx, top, "ls-files", "-v", "-z")
+	index, err := git(ctx, top, "ls-files", "-v", "-z", "--cached", "--others", "--exclude-standard", "--", "*.go", "*.tri")
 	if err != nil {
 		return nil, err
 	}
+	added := addedLines(patch)
 	// The tag H is of a tracked file that git has not been told to overlook.
-	compared := map[string]bool{}
+	compared, changed := map[string]bool{}, map[string]bool{}
 	for entry := range strings.SplitSeq(index, "\x00") {
-		if name, ok := strings.CutPrefix(entry, "H "); ok {
-			compared[name] = true
+		tag, name, _ := strings.Cut(entry, " ")
+		compared[name] = tag == "H"
+		if (tag == "?" || len(added[name]) > 0) && !isTestName(name) {
+			changed[name] = true
 		}
 	}
 
-	added := addedLines(patch)
-	changes := map[*Source]*changedLines{}
+	c := &changes{of: map[*Source]*changedLines{}}
 	for _, s := range sources {
 		name, err := nameInRepository(top, s)
 		switch {
 		case err != nil:
 			return nil, err
 		case !compared[name]: // nothing shows that any line of it is old
-			changes[s] = &changedLines{all: true}
+			c.of[s] = &changedLines{all: true}
 		case len(added[name]) > 0:
-			changes[s] = &changedLines{lines: added[name]}
+			c.of[s] = &changedLines{lines: added[name]}
 		}
+		delete(changed, name)
 	}
-	return changes, nil
+	c.others = slices.Sorted(maps.Keys(changed))
+	return c, nil
 }
 
 func mergeBase(ctx context.Context, revision string) (string, error) {

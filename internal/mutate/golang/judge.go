@@ -20,7 +20,7 @@ type judge struct {
 	depth    mutate.Depth
 	fileOf   map[*mutate.Source]*file
 	packages []*testPackage
-	sites    map[*mutate.Mutant]site
+	sites    map[*mutate.Mutant]site // of each mutant that the type checker has passed
 
 	tree   *treecopy.Tree // nil before the baseline
 	idle   chan *worker
@@ -82,7 +82,7 @@ func (j *judge) Baseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate
 		return nil, err
 	}
 	if j.BuildEach {
-		clear(j.sites)
+		j.dropAllSites()
 	}
 	switched, err := j.switchedBaseline(ctx, mutants)
 	switch {
@@ -133,7 +133,7 @@ func (j *judge) plainBaseline(ctx context.Context, switched *mutate.Trial) (*mut
 		}
 	}
 	j.switched = nil
-	clear(j.sites)
+	j.dropAllSites()
 	var refusal goError
 	if err := j.buildModel(ctx); errors.As(err, &refusal) {
 		return j.refused(refusal), nil
@@ -202,6 +202,13 @@ func (j *judge) buildModel(ctx context.Context) error {
 		}
 	}
 	return j.model.compileOnly(ctx, distinct(programs))
+}
+
+// dropAllSites has every mutant built alone.
+func (j *judge) dropAllSites() {
+	for m := range j.sites {
+		j.sites[m] = site{}
+	}
 }
 
 // dropRefusedSites has the mutants built alone whose switches are on a line that

@@ -92,6 +92,9 @@ func (w *worker) writeOverlay(dir string, texts map[*file]string) ([]string, err
 		m.flagsWith("-overlay=" + overlay),
 		"PATH=" + filepath.Join(m.env.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"), // as go test sets it
 	}
+	if os.Getenv("GORACE") == "" {
+		env = append(env, "GORACE=atexit_sleep_ms=0") // else under -race each exit waits a second
+	}
 	if m.inWorkspace() && filepath.IsAbs(os.Getenv("GOWORK")) {
 		env = append(env, "GOWORK="+w.Path(m.env.GOWORK))
 	}
