@@ -9,6 +9,9 @@ import (
 
 	"gotest.tools/v3/assert"
 	"gotest.tools/v3/icmd"
+
+	"github.com/trigate/trigate/gatetest"
+	"github.com/trigate/trigate/gatetest/console"
 )
 
 var fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
@@ -21,29 +24,30 @@ func pages(t *testing.T) []string {
 	return append(names, filepath.Join(checkout(t), "README.md"))
 }
 
-// TestExamplesInTheManual gives each page a scratch module. A block marked
-// file=PATH is written there, and a console block is run and compared.
+// TestExamplesInTheManual runs each page as a console case, in a scratch module
+// that depends on this checkout. Like a reader's terminal, it shows both streams as one.
 func TestExamplesInTheManual(t *testing.T) {
+	needs(t, "sh")
 	t.Parallel()
-	bin := t.TempDir()
-	icmd.RunCommand("go", "build", "-o", bin, modulePath+"/gatetest/cmd/tri").Assert(t, icmd.Success)
-	for _, page := range pages(t) {
-		text := read(t, page)
-		if !strings.Contains(text, "```console") {
-			continue
-		}
-		t.Run(filepath.Base(page), func(t *testing.T) {
-			m := newModule(t, nil)
-			m.env = append(m.env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-			for _, block := range fence.FindAllStringSubmatch(text, -1) {
-				if _, name, ok := strings.Cut(block[1], "file="); ok {
-					m.write(name, block[2])
-				} else if block[1] == "console" {
-					m.console(block[2])
+	root := checkout(t)
+	// A case has a private home, where go would start with empty caches.
+	caches := strings.Split(icmd.RunCommand("go", "env", "GOCACHE", "GOMODCACHE").Assert(t, icmd.Success).Stdout(), "\n")
+	module := moduleFiles(t)
+	gatetest.Run(t, gatetest.Suite{
+		Dir: root, Match: []string{"README.md", "docs/*.md", "testdata/shop/*.md"},
+		Headers: []gatetest.Header{{Text: `normalize = ["merge"], timeout = 600s`}},
+		Env:     append([]string{"GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1]}, goSettings...),
+		Runtime: console.Shell{Programs: map[string]gatetest.Runtime{"tri": gatetest.Build(modulePath + "/gatetest/cmd/tri")}},
+		Setup: func(inv *gatetest.Invocation) error {
+			dir, err := inv.Dir()
+			for name, content := range module {
+				if err == nil {
+					err = os.WriteFile(filepath.Join(dir, name), []byte(content), 0o666)
 				}
 			}
-		})
-	}
+			return err
+		},
+	})
 }
 
 func TestWorkflowInTheManual(t *testing.T) {
@@ -51,34 +55,6 @@ func TestWorkflowInTheManual(t *testing.T) {
 	workflow := fence.FindStringSubmatch(read(t, checkout(t), "docs", "gate-ci.md"))
 	assert.Equal(t, workflow[1], "yaml file=.github/workflows/gate.yml")
 	icmd.RunCmd(icmd.Command("actionlint", "-"), icmd.WithStdin(strings.NewReader(workflow[2]))).Assert(t, icmd.Success)
-}
-
-// console runs the block's "$ " lines in one shell, and compares what each prints.
-func (m *module) console(block string) {
-	const separator = "<end of output>"
-	var commands, wants []string
-	script := "exec 2>&1\n"
-	for _, part := range strings.Split("\n"+block, "\n$ ")[1:] {
-		command, want, _ := strings.Cut(strings.ReplaceAll(part, "\\\n", ""), "\n")
-		commands, wants = append(commands, command), append(wants, want)
-		script += command + "\nstatus=$?; printf '" + separator + "'; (exit $status)\n"
-	}
-	for i, got := range strings.Split(m.sh(0, script+"true"), separator)[:len(commands)] {
-		assert.Check(m.t, outputPattern(wants[i]).MatchString(got), "$ %s\ngave:\n%s\nthe page has:\n%s", commands[i], got, wants[i])
-	}
-}
-
-// outputPattern reads ... as any text within a line, and alone on a line as any lines.
-func outputPattern(want string) *regexp.Regexp {
-	var pattern strings.Builder
-	for line := range strings.Lines(want) {
-		if line = strings.TrimSuffix(line, "\n"); line == "..." {
-			pattern.WriteString(`(.*\n)*`)
-		} else {
-			pattern.WriteString(strings.ReplaceAll(regexp.QuoteMeta(line), `\.\.\.`, ".*") + `\n`)
-		}
-	}
-	return regexp.MustCompile(`\A` + pattern.String() + `\z`)
 }
 
 func TestLinksInTheManual(t *testing.T) {

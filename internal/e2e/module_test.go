@@ -60,16 +60,29 @@ func newFolder(t *testing.T) *module {
 	temp := fs.NewDir(t, "tmp")
 	t.Cleanup(func() { assert.Check(t, fs.Equal(temp.Path(), fs.Expected(t, fs.MatchAnyFileMode))) })
 	env := slices.DeleteFunc(os.Environ(), func(pair string) bool { return strings.HasPrefix(pair, "GATE_") })
-	return &module{t, fs.NewDir(t, "module").Path(), append(env,
-		"TMPDIR="+temp.Path(), "GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -vet=off", "GORACE=atexit_sleep_ms=0")}
+	return &module{t, fs.NewDir(t, "module").Path(), append(append(env, "TMPDIR="+temp.Path()), goSettings...)}
+}
+
+// goSettings keep a scratch module's go command quick, and off the network.
+var goSettings = []string{"GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -vet=off", "GORACE=atexit_sleep_ms=0"}
+
+// moduleFiles returns the files of an empty module that depends on this checkout.
+func moduleFiles(t *testing.T) map[string]string {
+	t.Helper()
+	root := checkout(t)
+	goMod := strings.Replace(read(t, root, "go.mod"), modulePath, "example.com/m", 1)
+	return map[string]string{
+		"go.mod": fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\ntool %[2]s/gatetest/cmd/tri\n", goMod, modulePath, root),
+		"go.sum": read(t, root, "go.sum"),
+	}
 }
 
 func newModule(t *testing.T, files map[string]string) *module {
 	t.Helper()
-	m, root := newFolder(t), checkout(t)
-	goMod := strings.Replace(read(t, root, "go.mod"), modulePath, "example.com/m", 1)
-	m.write("go.mod", fmt.Sprintf("%s\nrequire %s v0.0.0\nreplace %[2]s => %q\ntool %[2]s/gatetest/cmd/tri\n", goMod, modulePath, root))
-	m.write("go.sum", read(t, root, "go.sum"))
+	m := newFolder(t)
+	for name, content := range moduleFiles(t) {
+		m.write(name, content)
+	}
 	for name, content := range files {
 		m.write(name, content)
 	}
