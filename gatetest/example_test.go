@@ -13,7 +13,7 @@ import (
 var t *testing.T // each example is the body of a test function
 
 // A compiler's cases are programs in its own language, and a second engine is
-// held to the same transcripts.
+// checked against the same transcripts.
 func ExampleBuild() {
 	programs := []string{"**/*.lox"}
 	t.Run("tree", func(t *testing.T) {

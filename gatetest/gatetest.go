@@ -1,4 +1,4 @@
-// Package gatetest makes go test run case files and hold each to its transcript:
+// Package gatetest makes go test run case files and check each against its transcript:
 // the exact exit status, stderr and stdout.
 //
 //	func TestGate(t *testing.T) { gatetest.Run(t, gatetest.Suite{}) }
@@ -53,9 +53,9 @@ import (
 // A Suite says where the cases are and what runs them. The zero Suite is every
 // .tri case under testdata, in the embedded runtime.
 type Suite struct {
-	// Dir is the suite's folder; the default is testdata.
+	// Dir is the suite's directory; the default is testdata.
 	Dir string
-	// Match and Ignore are globs from Dir, in which ** crosses folders. Match
+	// Match and Ignore are globs from Dir, in which ** crosses directories. Match
 	// defaults to **/*.tri, or under console.Shell to **/*.md.
 	Match, Ignore []string
 	// Headers set keys for the files that match, in their order and under each
@@ -65,8 +65,8 @@ type Suite struct {
 	Runtime Runtime
 	// Variant names another set of transcripts for the same cases: NAME@VARIANT.expected.
 	Variant string
-	// NoUpdate keeps -update, -gate.prune and -gate.record from this suite, to hold a
-	// second engine to the transcripts that another suite records.
+	// NoUpdate keeps -update, -gate.prune and -gate.record from this suite, to check a
+	// second engine against the transcripts that another suite records.
 	NoUpdate bool
 
 	// Env has entries NAME=value, or NAME to inherit the test's own. They
@@ -83,7 +83,7 @@ type Suite struct {
 	Setup func(*Invocation) error
 	// PipeFile makes the case file standard input.
 	PipeFile bool
-	// InPlace runs each case in its own folder instead of a fresh one. It excludes
+	// InPlace runs each case in its own directory instead of a fresh one. It excludes
 	// a header's files and outputs.
 	InPlace bool
 
@@ -216,7 +216,7 @@ func (s *Suite) check(session *session) error {
 	case isFunc && s.MemoryCeiling > 0:
 		return errors.New("the suite's MemoryCeiling cannot be honoured: a Func runs in the test's own process; use Build")
 	case embedded && len(s.Inputs) > 0:
-		return errors.New("the suite's Inputs cannot be honoured: the embedded runtime has no work folder")
+		return errors.New("the suite's Inputs cannot be honoured: the embedded runtime has no work directory")
 	}
 	return nil
 }

@@ -46,7 +46,7 @@ type Invocation struct {
 
 var errNoCase = errors.New("gatetest: this Invocation was not made by Run")
 
-// Dir returns the case's work folder, which holds the case file and its inputs.
+// Dir returns the case's work directory, which contains the case file and its inputs.
 // It is made on first use, and removed when the case ends. If the header has the
 // key dir, Run gets that directory instead.
 func (inv *Invocation) Dir() (string, error) {
@@ -72,7 +72,7 @@ func (inv *Invocation) Scrub(text, with string) {
 }
 
 // Func is a Go function as a runtime. It is the fastest, but it shares the
-// process's globals, folder and environment, has no memory ceiling, and is
+// process's globals, directory and environment, has no memory ceiling, and is
 // abandoned at a time-out. A panic fails its case alone; os.Exit or a stack
 // overflow ends the whole test binary.
 type Func func(ctx context.Context, inv *Invocation) (exit int, err error)
@@ -82,7 +82,7 @@ func (f Func) Run(ctx context.Context, inv *Invocation) (int, error) { return f(
 
 // Tri is the embedded .tri runtime. It runs in process, and meters its own memory.
 type Tri struct {
-	// ModulePath lists folders whose files are modules, beside the project's own.
+	// ModulePath lists directories whose files are modules, beside the project's own.
 	ModulePath []string
 	// Bind declares the Go functions that .tri code may call. It is called afresh
 	// for each case, so the Go state that it makes is fresh too.
@@ -117,10 +117,10 @@ func (r Tri) compilesLike(other Runtime) bool {
 }
 
 // Command returns a runtime that starts a program for each case, in a fresh work
-// folder with a clean environment. No shell is involved.
+// directory with a clean environment. No shell is involved.
 //
 // A bare name is found on PATH, as are the commands of testscript.Main. A relative
-// path starts at the work folder, or if nothing is there, at the test's folder.
+// path starts at the work directory, or if nothing is there, at the test's directory.
 //
 // In name and args, {file} is replaced by the case file's base name, {case} by the
 // case's name, {arguments.NAME} by its named data and {env.NAME} by a variable. The

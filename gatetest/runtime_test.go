@@ -16,7 +16,7 @@ func TestInvocationWithoutACase(t *testing.T) {
 		t.Errorf("got %d, %v, %q", exit, err, &out)
 	}
 	if dir, err := inv.Dir(); err == nil {
-		t.Errorf("it has the work folder %q", dir)
+		t.Errorf("it has the work directory %q", dir)
 	}
 	for _, r := range []gatetest.Runtime{gatetest.Tri{}, gatetest.Command("true"), gatetest.Build(".")} {
 		if _, err := r.Run(t.Context(), inv); err == nil {

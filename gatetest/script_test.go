@@ -247,8 +247,8 @@ func probe(args []string) int {
 		inJSON, _ := json.Marshal(dir)
 		fmt.Printf("%q %s %v ?dir=%s\n", dir, inJSON, &url.URL{Scheme: "file", Path: dir}, url.QueryEscape(dir))
 	case "grow":
-		for held := [][]byte{}; len(held) < 2000; {
-			held = append(held, []byte(strings.Repeat("x", 1<<20)))
+		for used := [][]byte{}; len(used) < 2000; {
+			used = append(used, []byte(strings.Repeat("x", 1<<20)))
 		}
 	default:
 		fmt.Printf("%q\n", args)

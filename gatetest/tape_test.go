@@ -20,7 +20,7 @@ import (
 
 const ratesProject = "../testdata/tapes"
 
-// A ratesClient is the Go code whose answers the example's tapes hold.
+// A ratesClient is the Go code whose answers the example's tapes contain.
 type ratesClient struct{ url string }
 
 type quote struct{ PerMillion uint64 }

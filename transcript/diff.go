@@ -21,7 +21,7 @@ func Diff(want, got *Case) (line int, unified string) {
 	return d.Line, diff.Sides + d.Unified()
 }
 
-// storedLine returns the line of c's file that holds the line at offset in c's
+// storedLine returns the line of c's file that has the line at offset in c's
 // formatted text. The two differ where the file was not written by Format.
 func storedLine(c *Case, formatted string, offset int) int {
 	if c.Text == "" {

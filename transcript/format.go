@@ -8,7 +8,7 @@ import (
 	"github.com/trigate/trigate/internal/escape"
 )
 
-// Format returns the text of a transcript that holds the cases, in their order.
+// Format returns the text of a transcript that contains the cases, in their order.
 // Parse reads it back to equal cases, if they have distinct names or are a single
 // one without a name.
 func Format(cases ...Case) []byte {

@@ -22,7 +22,7 @@ func isMarker(line string) bool {
 // of output, given without its newline.
 func needsEscape(line string) bool { return isMarker(line) || escape.Needed(line) }
 
-// encodeName returns a case's or a file's name as a marker holds it.
+// encodeName returns a case's or a file's name as a marker spells it.
 func encodeName(name string) string {
 	if name == "" || name[0] == '"' || name != strings.TrimSpace(name) || needsEscape(name) {
 		return strconv.Quote(name)

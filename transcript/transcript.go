@@ -1,4 +1,4 @@
-// Package transcript reads, writes and compares .expected files, which hold a
+// Package transcript reads, writes and compares .expected files, which contain a
 // case's exit status, stderr, stdout and output files:
 //
 //	exit=1
@@ -6,7 +6,7 @@
 //	-- stdout --
 //	what went to stdout
 //	-- file out/report.txt --
-//	what the file holds
+//	what the file contains
 //
 // A file with named cases has one such block for each, led by "-- case NAME --",
 // and a case with steps one for each step, led by "-- step N --" or "-- step TITLE --".

@@ -38,7 +38,7 @@ func compare(s *suites, r row, rounds int) (ours, peer, ratio sample, err error)
 	sides := [...]side{r.ours, r.peer}
 	var dirs [len(sides)]string
 	for i, side := range sides {
-		dirs[i], err = s.folder(side)
+		dirs[i], err = s.directory(side)
 		if err == nil {
 			err = checkJudges(dirs[i], side)
 		}

@@ -154,7 +154,7 @@ type suites struct {
 	made map[string]bool
 }
 
-func (s *suites) folder(of side) (string, error) {
+func (s *suites) directory(of side) (string, error) {
 	dir := filepath.Join(s.dir, fmt.Sprintf("%T%x-%d", of.suite, of.suite, of.cases))
 	if s.made[dir] {
 		return dir, nil

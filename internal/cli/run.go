@@ -31,7 +31,7 @@ func (a *app) rootCommand() *cobra.Command {
 program's status, or 65 if the program is refused, or 70 if it faults.
 
 With --record it also writes every outside read of the run to a tape, which may
-hold secrets. --replay runs the program against that tape alone, and exits 0 for
+contain secrets. --replay runs the program against that tape alone, and exits 0 for
 completed, 1 for diverged, and 2 for prefixReproduced or captureIncomplete.
 
 Its commands exit 0 for a pass, 1 for a fail and 2 for a hold. Wrong usage exits
@@ -93,7 +93,7 @@ func splitAtDash(cmd *cobra.Command, args []string) (before, after []string) {
 }
 
 func modulePathFlag(cmd *cobra.Command, dirs *[]string) {
-	cmd.Flags().StringArrayVar(dirs, "module-path", nil, "a `folder` whose files are modules; may be repeated")
+	cmd.Flags().StringArrayVar(dirs, "module-path", nil, "a `directory` whose files are modules; may be repeated")
 }
 
 func newTri(modulePath []string) (*tri.Runtime, error) {

@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 	})
 }
 
-// TestScripts runs each folder of scripts under testdata against a real tri process.
+// TestScripts runs each directory of scripts under testdata against a real tri process.
 func TestScripts(t *testing.T) {
 	dirs, err := filepath.Glob("testdata/*")
 	if err != nil || len(dirs) == 0 {
@@ -42,7 +42,7 @@ func TestScripts(t *testing.T) {
 }
 
 // goEnvironment lets a script's go command share this one's caches, and gives
-// it this module's folder as $TRIGATE.
+// it this module's directory as $TRIGATE.
 func goEnvironment(t *testing.T) func(*testscript.Env) error {
 	t.Helper()
 	out, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE", "GOMODCACHE", "GOMOD").Output()

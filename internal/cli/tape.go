@@ -21,7 +21,7 @@ type tapeFlags struct{ record, part, replay, digest string }
 
 func (t *tapeFlags) define(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&t.record, "record", "", "record the run as a new tape in this `folder`, with the program's source")
+	flags.StringVar(&t.record, "record", "", "record the run as a new tape in this `directory`, with the program's source")
 	flags.StringVar(&t.part, "record-part", "", "with the value `tape`, record only the tape and keep no source")
 	flags.StringVar(&t.replay, "replay", "", "answer every outside read from this `tape`, and exit with the verdict")
 	flags.StringVar(&t.digest, "tape-digest", "", "replay only a tape with this SHA-256, in `hex`")

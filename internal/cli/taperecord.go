@@ -47,11 +47,11 @@ func (a *app) record(cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runtime,
 		return 0, errors.Join(err, closeErr)
 	}
 	summary, _ := recording.Summary()
-	held := tape.Reads(summary.Reads)
+	contents := tape.Reads(summary.Reads)
 	if !summary.Finished {
-		held += " and no end record"
+		contents += " and no end record"
 	}
-	fmt.Fprintf(a.stderr, "tri: recorded %s: %s, SHA-256 %s\n", file.Name(), held, summary.Digest)
+	fmt.Fprintf(a.stderr, "tri: recorded %s: %s, SHA-256 %s\n", file.Name(), contents, summary.Digest)
 	return exit, err
 }
 

@@ -40,8 +40,8 @@ func (a *app) testCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "test [PATH...] [-- FILE [CASE]]",
 		Short: "Run source tests and transcript cases",
-		Long: `tri test runs the .tri cases under each folder, or in each file; the default is
-the current folder. After --, FILE and CASE pick one as --list prints it.
+		Long: `tri test runs the .tri cases under each directory, or in each file; the default is
+the current directory. After --, FILE and CASE pick one as --list prints it.
 
 It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.`,
 		Example: `  tri test shop
@@ -132,7 +132,7 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 		cfg.Dir = p
 		if info, err := os.Stat(p); err == nil && !info.IsDir() {
 			if base.File != "" {
-				return nil, usagef("%s is a file, but -- FILE picks from a folder", p)
+				return nil, usagef("%s is a file, but -- FILE picks from a directory", p)
 			}
 			cfg.Dir, cfg.File = ".", filepath.ToSlash(filepath.Clean(p))
 			if !filepath.IsLocal(p) {
@@ -181,7 +181,7 @@ func (f testFlags) config(pick []string) (cfg engine.Config, err error) {
 	return cfg, errors.Join(err, profileErr, shardErr)
 }
 
-// shown returns a case's path as tri prints it: from its suite's folder, unless there are several.
+// shown returns a case's path as tri prints it: from its suite's directory, unless there are several.
 func (r *testRun) shown(cfg *engine.Config, id outcome.ID) string {
 	if len(r.suites) == 1 {
 		return id.Path

@@ -15,7 +15,7 @@ import (
 	"gotest.tools/v3/golden"
 )
 
-// TestExportedAPI holds the public packages to their listing. A line may be
+// TestExportedAPI checks the public packages against their listing. A line may be
 // added, with -update; one that changes or goes breaks users' programs.
 func TestExportedAPI(t *testing.T) {
 	var lines []string

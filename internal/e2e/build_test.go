@@ -105,7 +105,7 @@ func Never()    { println("never") }
 		"built/x.expected":    "exit=0\nbuilt with the test's tags\n",
 		"scripted/x.tri":      "",
 		"scripted/x.expected": "exit=0\nin TestMain\nscripted\n",
-		// A test binary that holds no covered package at all.
+		// A test binary that has no covered package at all.
 		"apart/gate_test.go": testFile(strings.Replace(built, "built", "../built", 1)),
 	})
 	m.sh(0, "go test -tags tagged -coverprofile c.out && cat c.out", "coverage: 66.7% of statements",

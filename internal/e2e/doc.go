@@ -1,3 +1,3 @@
-// Package e2e holds the tests that drive a real go command in scratch modules, as
+// Package e2e contains the tests that drive a real go command in scratch modules, as
 // a user would. It has no code but tests.
 package e2e

@@ -126,7 +126,7 @@ func TestConcurrentUpdatesLoseNothing(t *testing.T) {
 			plain = "setpriv --bounding-set=-dac_override,-dac_read_search " + plain
 		}
 		m.sh(1, "mkdir -m 0 testdata/shut; chmod a-w testdata; "+plain+"; s=$?; chmod u+w testdata; rmdir testdata/shut; exit $s",
-			"testdata/x.expected is not recorded", "permission denied", "testdata/shut: the folder cannot be read")
+			"testdata/x.expected is not recorded", "permission denied", "testdata/shut: the directory cannot be read")
 		assert.Equal(t, read(t, m.dir, "testdata/x.expected"), want.String())
 		assert.Equal(t, m.sh(0, "ls -A testdata"), "x.expected\nx.tri\n")
 	})

@@ -36,7 +36,7 @@ func TestInstall(t *testing.T) {
 	use("checkout", strings.Replace(blocks[0][2], "PATH/TO/CHECKOUT", "$TOP/repo", 1))
 	out := use("git", strings.Replace(blocks[1][2], "YOUR-GIT-URL", "file://$TOP/repo", 1))
 
-	// The go command has made a module zip of the repository, in a folder that is laid out as a proxy.
+	// The go command has made a module zip of the repository, in a directory that is laid out as a proxy.
 	version := regexp.MustCompile(`tri version (v0\.0\.0-\S+)`).FindStringSubmatch(out)
 	assert.Assert(t, version != nil, out)
 	use("proxy", "rm -rf $TOP/repo $TOP/goenv; export GOPROXY=file://$TOP/git-cache/cache/download,$GOPROXY\n"+

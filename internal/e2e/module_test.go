@@ -34,7 +34,7 @@ func checkout(t *testing.T) string {
 	return root
 }
 
-// trackedRoot also lists every folder of sources. Only children build them, so go test
+// trackedRoot also lists every directory of sources. Only children build them, so go test
 // would otherwise serve these tests from its cache after the product had changed.
 var trackedRoot = sync.OnceValues(func() (string, error) {
 	root, err := filepath.Abs("../..")

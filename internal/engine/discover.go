@@ -83,7 +83,7 @@ func (w *walker) walkRoot() error {
 		err = &fs.PathError{Err: errors.New("it is a file")}
 	}
 	if err != nil {
-		return fmt.Errorf("no case ran: the folder %s cannot be read: %w", w.Dir, errors.Unwrap(err))
+		return fmt.Errorf("no case ran: the directory %s cannot be read: %w", w.Dir, errors.Unwrap(err))
 	}
 	w.above = []fs.FileInfo{info}
 	w.walk(".")
@@ -93,7 +93,7 @@ func (w *walker) walkRoot() error {
 func (w *walker) walk(dirPath string) {
 	list, err := os.ReadDir(w.suite.Abs(dirPath))
 	if err != nil {
-		w.report(dirPath, true, fmt.Errorf("the folder cannot be read: %w", err))
+		w.report(dirPath, true, fmt.Errorf("the directory cannot be read: %w", err))
 		return
 	}
 	dir := format.Directory{Path: dirPath, Files: make([]string, 0, len(list))}

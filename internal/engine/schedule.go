@@ -19,7 +19,7 @@ type queue struct {
 	loading int
 	ready   []*file          // with picks that have not started
 	busy    map[string]int   // running jobs, by pool
-	waiting map[string][]job // set aside until their pool has room, so that they hold up no worker
+	waiting map[string][]job // set aside until their pool has room, so that they block no worker
 }
 
 func (e *engine) schedule(ctx context.Context, entries []format.Entry) {

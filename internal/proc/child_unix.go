@@ -212,7 +212,7 @@ func peak(usage *syscall.Rusage) int64 {
 	return int64(usage.Maxrss) << 10 //nolint:unconvert // Likewise.
 }
 
-// inheritedPeak returns the peak that a child may report without having held
+// inheritedPeak returns the peak that a child may report without having used
 // that much itself: it starts with its parent's.
 func inheritedPeak() int64 {
 	var usage syscall.Rusage

@@ -159,7 +159,7 @@ func (c *child) stopReaders() {
 	}
 }
 
-// drain passes on what the pipes hold now.
+// drain passes on what the pipes contain now.
 func (c *child) drain(out *output) {
 	c.stopReaders()
 	for i, pipe := range c.pipes {

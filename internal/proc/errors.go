@@ -32,7 +32,7 @@ func (e *SignalError) Error() string {
 // Status returns the status that a shell would report: 128 plus the signal's number.
 func (e *SignalError) Status() int { return signalStatus(e.Signal) }
 
-// A CeilingError means that a process of the tree held more memory than allowed.
+// A CeilingError means that a process of the tree used more memory than allowed.
 type CeilingError struct {
 	Name string
 	// PID is 0 if the peak was learned only at the end. Name is then the program,

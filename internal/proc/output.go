@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// A buffer holds as much as a pipe usually does.
+// A buffer is as large as a pipe usually is.
 type buffer [64 << 10]byte
 
 var buffers = sync.Pool{New: func() any { return new(buffer) }}

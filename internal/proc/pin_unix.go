@@ -37,7 +37,7 @@ func forkPinned(fork forkFunc) (pid int, err error) {
 }
 
 var (
-	// umaskLock is held for writing while this process's umask is not the user's.
+	// umaskLock is locked for writing while this process's umask is not the user's.
 	umaskLock sync.RWMutex
 	// umaskDiffers is set once the umask has been seen to be another.
 	umaskDiffers atomic.Bool

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// drainLimit is more than a pipe holds. It keeps a process that outlives the
+	// drainLimit is more than fits in a pipe. It keeps a process that outlives the
 	// program and writes without end from delaying the result.
 	drainLimit = 2 << 20
 	// closed stands for a descriptor that is not open; poll skips it.
@@ -50,7 +50,7 @@ func (c *child) passOutput(timeout time.Duration, out *output) bool {
 	return ready
 }
 
-// drain passes on what the pipes hold now.
+// drain passes on what the pipes contain now.
 func (c *child) drain(out *output) {
 	for total := 0; total < drainLimit && c.pipesHeld(); {
 		n, _ := c.pump(c.pipes(), 0, out)

@@ -131,25 +131,25 @@ func pinAndNot(path string, args []string) {
 }
 
 // fillBelow makes fd the lowest free descriptor.
-func fillBelow(fd uintptr) (held []*os.File) {
+func fillBelow(fd uintptr) (kept []*os.File) {
 	_ = os.NewFile(fd, "inherited").Close()
 	for {
 		file, err := os.Open(os.DevNull)
 		if err != nil || file.Fd() >= fd {
 			_ = file.Close()
-			return held
+			return kept
 		}
-		held = append(held, file)
+		kept = append(kept, file)
 	}
 }
 
 // touch makes mib MiB resident.
 func touch(mib int) {
-	var held [][]byte
+	var kept [][]byte
 	for range mib {
-		held = append(held, bytes.Repeat([]byte{1}, 1<<20))
+		kept = append(kept, bytes.Repeat([]byte{1}, 1<<20))
 	}
-	runtime.KeepAlive(held)
+	runtime.KeepAlive(kept)
 }
 
 // run runs spec with two buffers, and fails the test if that takes too long.

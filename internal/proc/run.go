@@ -126,7 +126,7 @@ type ending struct {
 	exit        int
 	interrupted bool // exit is the status that Windows gives a program that Ctrl-C has ended
 	cpu         time.Duration
-	peak        int64 // the most memory that it, or a process that it waited for, held; 0 if unknown
+	peak        int64 // the most memory that it, or a process that it waited for, used; 0 if unknown
 	err         error // set if it did not exit by itself
 }
 

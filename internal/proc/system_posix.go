@@ -24,7 +24,7 @@ func learnIgnoredSignals()                        {}
 
 func sessionLeader() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
 
-// descriptors leaves the witness out: nothing here could tell who holds it.
+// descriptors leaves the witness out: nothing here could tell who has it open.
 func descriptors(standard []uintptr, _ int) []uintptr { return standard }
 
 func pipe() (r, w int, err error) {

@@ -58,9 +58,9 @@ func wantGone(t *testing.T, list []int) {
 	}
 }
 
-func eventually(t *testing.T, what string, holds func() bool) {
+func eventually(t *testing.T, what string, isTrue func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(time.Millisecond) {
+	for deadline := time.Now().Add(patience); !isTrue(); time.Sleep(time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("waited in vain until %s", what)
 		}
@@ -106,7 +106,7 @@ func outside(t *testing.T, spec Spec) (*exec.Cmd, func() (line string)) {
 
 func TestNothingOutlivesTheProgram(t *testing.T) {
 	for name, script := range map[string]string{
-		"holds the pipe":  `sleep 200 & echo $!`,
+		"keeps the pipe":  `sleep 200 & echo $!`,
 		"drops the pipe":  `sleep 200 >/dev/null 2>&1 & echo $!`,
 		"ignores signals": `trap "" TERM HUP INT; sleep 200 & echo $!`,
 		"is an orphan":    `(sleep 200 & echo $!); sleep 0.15`,
@@ -161,7 +161,7 @@ func TestLinger(t *testing.T) {
 	if err := os.WriteFile(filepath.Join(spec.Dir, "go"), nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the server has written more than a pipe holds", func() bool {
+	eventually(t, "the server has written more than fits in a pipe", func() bool {
 		_, err := os.Stat(filepath.Join(spec.Dir, "written"))
 		return err == nil
 	})

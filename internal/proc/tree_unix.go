@@ -35,7 +35,7 @@ func newTree(root int, born int64, stdin int, pipes []int) *tree {
 	}
 }
 
-// largest takes a new reading and returns the member that holds most memory.
+// largest takes a new reading and returns the member that uses most memory.
 func (t *tree) largest() (largest process) {
 	t.update(t.census.recent())
 	for _, p := range t.members {
@@ -130,7 +130,7 @@ func (t *tree) update(candidates iter.Seq[int]) {
 	maps.DeleteFunc(t.sessions, func(session int, _ bool) bool { return !inUse[session] })
 }
 
-// mayDescend rules out those that can hold the program's output without having
+// mayDescend rules out those that can have the program's output open without having
 // inherited it: this process, which reads it, and a server that was there before
 // and was handed it.
 func (t *tree) mayDescend(p process) bool {

@@ -110,7 +110,7 @@ func (t *tree) programCPU() time.Duration {
 	return time.Duration(length(kernel)+length(user)) * 100 * time.Nanosecond
 }
 
-// largest returns the member that has held most memory.
+// largest returns the member that has used most memory.
 func (t *tree) largest() (largest process) {
 	for _, pid := range t.members() {
 		handle, err := windows.OpenProcess(windows.PROCESS_QUERY_LIMITED_INFORMATION, false, uint32(pid))

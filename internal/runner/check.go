@@ -96,7 +96,7 @@ func (r *Runner) refuses(f *File, c *casefile.Case, key string) string {
 	case key == "expect" && x.Normalize.Has(normalize.Merge) && slices.ContainsFunc(x.Expect, func(r *expect.Rule) bool { return r.In == expect.Stderr }):
 		return "`normalize` has \"merge\", so stderr is part of stdout"
 	case r.opts.InPlace && writes:
-		return "the suite runs InPlace, and nothing is written into the case's own folder"
+		return "the suite runs InPlace, and nothing is written into the case's own directory"
 	case r.opts.PipeFile && (key == "stdin" || key == "stdinFile"):
 		return "the suite has PipeFile, so the case file is standard input"
 	case f.SourceTest && key == "tree", comparesNothing && key == "normalize",

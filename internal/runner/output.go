@@ -44,7 +44,7 @@ func (s *stream) Write(p []byte) (int, error) {
 	return s.text.Write(p)
 }
 
-// count enters n more bytes. The caller holds mu.
+// count enters n more bytes. The caller has locked mu.
 func (o *output) count(n int64) error {
 	o.size += n
 	if o.size > MaxOutput {

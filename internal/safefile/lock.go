@@ -11,7 +11,7 @@ import (
 
 // Lock keeps other writers out of a directory until unlock is called. Where it
 // can, it locks the directory itself: that leaves no file, needs no writable
-// place, and also holds between a container and its host. A lock on the file to
+// place, and also works between a container and its host. A lock on the file to
 // be written would be lost with each rename.
 func Lock(dir string) (unlock func(), err error) {
 	if unlock, ok := lockDirectory(dir); ok {

@@ -54,7 +54,7 @@ func (f *File) ReadBeside(name string) (content []byte, err error) {
 	err = f.inViews(func(root *os.Root, v view) (err error) {
 		inSuite := path.Join(path.Dir(v.id), name)
 		if path.IsAbs(name) || filepath.IsAbs(name) || !fs.ValidPath(inSuite) {
-			return fmt.Errorf("%q is outside the suite's folder", name)
+			return fmt.Errorf("%q is outside the suite's directory", name)
 		}
 		content, err = readPlain(root, inSuite, name)
 		return err
@@ -210,12 +210,12 @@ func unpackInput(root *os.Root, name, dir string) error {
 }
 
 // matchFiles returns what the globs name from dir, with all that is in the
-// folders among it. A glob that matches nothing is an error.
+// directories among it. A glob that matches nothing is an error.
 func matchFiles(fsys fs.FS, dir string, globs []string) (names []string, err error) {
 	for _, glob := range globs {
 		name := path.Join(dir, glob)
 		if path.IsAbs(glob) || !fs.ValidPath(name) {
-			return nil, fmt.Errorf("%q is outside the suite's folder", glob)
+			return nil, fmt.Errorf("%q is outside the suite's directory", glob)
 		}
 		matches := []string{name}
 		if _, err := fs.Lstat(fsys, name); err != nil {
@@ -238,7 +238,7 @@ func matchFiles(fsys fs.FS, dir string, globs []string) (names []string, err err
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
-// appendTree adds name, and if it is a folder all below it. Folders end in a
+// appendTree adds name, and if it is a directory all below it. Directories end in a
 // slash. It follows links: os.Root refuses one that leads out, and ends a loop.
 func appendTree(names []string, fsys fs.FS, name string) ([]string, error) {
 	info, err := fs.Stat(fsys, name)
@@ -248,7 +248,7 @@ func appendTree(names []string, fsys fs.FS, name string) ([]string, error) {
 	case info.Mode().IsRegular():
 		return append(names, name), nil
 	case !info.IsDir():
-		return nil, fmt.Errorf("%s is neither a plain file nor a folder", name)
+		return nil, fmt.Errorf("%s is neither a plain file nor a directory", name)
 	}
 	names = append(names, name+"/")
 	entries, err := fs.ReadDir(fsys, name)

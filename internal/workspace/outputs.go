@@ -53,7 +53,7 @@ func (w *Workspace) readOutputs(reserve func(int64) error) (files []transcript.F
 		}
 		matches = slices.DeleteFunc(matches, func(name string) bool { return strings.HasSuffix(name, "/") })
 		if len(matches) == 0 {
-			return nil, fmt.Errorf("%q matches only folders without a file", glob)
+			return nil, fmt.Errorf("%q matches only directories without a file", glob)
 		}
 		names = append(names, matches...)
 	}

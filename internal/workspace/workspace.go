@@ -67,13 +67,13 @@ func (w *Workspace) directories() (*dirs, error) {
 	defer w.mu.Unlock()
 	switch {
 	case w.over:
-		return nil, errors.New("the case has ended, and its work folder is gone")
+		return nil, errors.New("the case has ended, and its work directory is gone")
 	case w.dirs != nil:
 		return w.dirs, nil
 	}
 	d, err := w.pool.get()
 	if err != nil {
-		return nil, fmt.Errorf("making the work folder: %w", err)
+		return nil, fmt.Errorf("making the work directory: %w", err)
 	}
 	if err := w.fill(d); err != nil {
 		w.pool.discard(d)

@@ -38,7 +38,7 @@ func (t *Runtime) onModulePath(path string) bool {
 func (t *Runtime) Refuses(key string, opts *runner.Options) string {
 	switch key {
 	case "files", "inputs", "outputs", "tree", "dir":
-		return "the embedded runtime has no work folder; the suite needs Command, Build or Func"
+		return "the embedded runtime has no work directory; the suite needs Command, Build or Func"
 	case runner.CrashKey:
 		return `a .tri program cannot crash; one that stops at a fault has kind = "fault"`
 	case runner.LateHeaderKey, "memoryCeiling", "tape", "tapeDigest", "strict":

@@ -15,7 +15,7 @@ import (
 )
 
 // TestExec is the least that any harness of a program must do: it has no work
-// folder, no bounds and no clean environment.
+// directory, no bounds and no clean environment.
 func TestExec(t *testing.T) {
 	files, err := filepath.Glob("testdata/*.txt")
 	if err != nil {
