@@ -19,6 +19,9 @@ const (
 	exitInternal = 71
 )
 
+// The help lists the commands in the order of Main, which starts with the most used.
+func init() { cobra.EnableCommandSorting = false }
+
 // An app is one run of tri.
 type app struct {
 	stdin          io.Reader

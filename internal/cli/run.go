@@ -26,19 +26,22 @@ func (a *app) rootCommand() *cobra.Command {
 	var tapes tapeFlags
 	cmd := &cobra.Command{
 		Use:   "tri FILE|PROJECT [-- ARGS]",
-		Short: "Run .tri programs and cases, gate releases, replay tapes and plant mutants",
-		Long: `tri runs a .tri program; for a project, that is its a/main.tri. It exits with the
-program's status, or 65 if the program is refused, or 70 if it faults.
+		Short: "Run cases and review their changes, gate releases, and score tests by mutation",
+		Long: `tri test runs Markdown and .tri cases, and compares their results with what was
+recorded. tri review shows the differences by group, and accepts or rejects them.
 
-With --record it also writes every outside read of the run to a tape, which may
-contain secrets. --replay runs the program against that tape alone, and exits 0 for
-completed, 1 for diverged, and 2 for prefixReproduced or captureIncomplete.
+Each command exits 0 for a pass, 1 for a fail and 2 for a hold, which means that
+this host could not run a part. Wrong usage exits 64, and an error in tri itself 71.
 
-Its commands exit 0 for a pass, 1 for a fail and 2 for a hold. Wrong usage exits
-64, and an error in tri itself 71.`,
-		Example: `  tri hello.tri
+Without a command, tri runs a .tri program; for a project, that is its a/main.tri.
+It exits with the program's status, or 65 if the program is refused, or 70 if it
+faults. With --record it also writes every outside read of the run to a tape, which
+may contain secrets. --replay runs the program against that tape alone, and exits 0
+for completed, 1 for diverged, and 2 for prefixReproduced or captureIncomplete.`,
+		Example: `  tri test README.md testdata
+  tri review
+  tri hello.tri
   tri shop -- --verbose basket.txt
-  tri test shop
   tri --record tapes shop -- basket.txt
   tri --replay tapes/shop.tape shop`,
 		Version: version(),

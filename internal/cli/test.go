@@ -39,7 +39,7 @@ func (a *app) testCommand() *cobra.Command {
 	var flags testFlags
 	cmd := &cobra.Command{
 		Use:   "test [PATH...] [-- FILE [CASE]]",
-		Short: "Run source tests and transcript cases",
+		Short: "Run Markdown cases, source tests and transcript cases",
 		Long: `tri test runs the .tri cases under each directory, or in each file; the default is
 the current directory. After --, FILE and CASE pick one as --list prints it.
 

@@ -52,8 +52,8 @@ func read(t *testing.T, path ...string) string {
 	return string(data)
 }
 
-// newFolder returns an empty module, whose commands have a TMPDIR that must stay empty.
-func newFolder(t *testing.T) *module {
+// newEmptyModule returns an empty module, whose commands have a TMPDIR that must stay empty.
+func newEmptyModule(t *testing.T) *module {
 	t.Helper()
 	needs(t, "sh")
 	t.Parallel()
@@ -79,7 +79,7 @@ func moduleFiles(t *testing.T) map[string]string {
 
 func newModule(t *testing.T, files map[string]string) *module {
 	t.Helper()
-	m := newFolder(t)
+	m := newEmptyModule(t)
 	for name, content := range moduleFiles(t) {
 		m.write(name, content)
 	}

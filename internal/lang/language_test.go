@@ -38,11 +38,11 @@ func TestCatalogueWording(t *testing.T) {
 
 func TestEachRuleHasAGoldenCase(t *testing.T) {
 	for _, rule := range diag.Catalogue() {
-		folder, head := "/refusals/", fmt.Sprintf(": refused [%s] ", rule.Code)
+		dir, head := "/refusals/", fmt.Sprintf(": refused [%s] ", rule.Code)
 		if rule.Class != "" {
-			folder, head = "/faults/", fmt.Sprintf(": fault [%s] ", rule.Class)
+			dir, head = "/faults/", fmt.Sprintf(": fault [%s] ", rule.Class)
 		}
-		got := read(t, cases+folder+string(rule.Code)+".expected")
+		got := read(t, cases+dir+string(rule.Code)+".expected")
 		if !strings.Contains(got, head) || !strings.Contains(got, "\n"+rule.Code.HelpLine()+"\n") {
 			t.Errorf("the golden case of %s does not show it:\n%s", rule.Code, got)
 		}

@@ -1,5 +1,5 @@
 // Package limiter is a token bucket. It is here as an example of a Go package
-// whose claims are .tri cases: run them with go test in this folder.
+// whose claims are .tri cases: run them with go test in this directory.
 package limiter
 
 import (
