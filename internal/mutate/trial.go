@@ -137,6 +137,7 @@ func (t *Trial) Confirm(again *Trial) *Trial {
 		}
 	}
 	if !confirmed.Decided() {
+		slices.Sort(flaky)
 		confirmed.Cause = "a failure that does not repeat is no kill: " + few(flaky)
 	}
 	return &confirmed
