@@ -75,7 +75,7 @@ func (s *session) close() (err error) {
 		err = s.started.Close()
 	}
 	defer gotest.CheckInputs()
-	err = s.goCover.Close(s.ctx)
+	err = errors.Join(err, s.goCover.Close(s.ctx))
 	for _, b := range s.builds {
 		if b.err == nil {
 			err = errors.Join(err, b.Close(s.ctx))

@@ -110,7 +110,7 @@ func (g *Goldie) Assert(t testing.TB, name string, actualData []byte) { //nolint
 
 // AssertJson is Assert for a value, as JSON that is indented by two spaces.
 // Differences are also reported by their paths.
-func (g *Goldie) AssertJson(t testing.TB, name string, actualJsonData any) { //nolint:thelper,revive,staticcheck // goldie's names
+func (g *Goldie) AssertJson(t testing.TB, name string, actualJsonData any) { //nolint:thelper,revive // goldie's names
 	text, err := json.Marshal(actualJsonData)
 	if err == nil {
 		text, err = redact(text, g.redactions)
@@ -130,7 +130,7 @@ func (g *Goldie) AssertJson(t testing.TB, name string, actualJsonData any) { //n
 }
 
 // AssertXml is Assert for a value, as XML that is indented by two spaces and has LF line ends.
-func (g *Goldie) AssertXml(t testing.TB, name string, actualXmlData any) { //nolint:thelper,revive,staticcheck // goldie's names
+func (g *Goldie) AssertXml(t testing.TB, name string, actualXmlData any) { //nolint:thelper,revive // goldie's names
 	t.Helper()
 	text, err := xml.MarshalIndent(actualXmlData, "", "  ")
 	if err != nil {

@@ -52,7 +52,7 @@ func newSandbox(t *testing.T) *sandbox {
 
 // run runs body as a test binary of its own would. Its failures must have each of
 // the texts, and without a text it must pass.
-func (s *sandbox) run(update bool, options []Option, body func(testing.TB, *Goldie), texts ...string) string {
+func (s *sandbox) run(update bool, options []Option, body func(testing.TB, *Goldie), texts ...string) {
 	s.t.Helper()
 	r := &run{
 		update: update, pending: change.Open(s.store, s.dir), reporter: &render.Reporter{Review: "tri review"},
@@ -72,7 +72,6 @@ func (s *sandbox) run(update bool, options []Option, body func(testing.TB, *Gold
 			s.t.Errorf("no %q in:\n%s", text, all)
 		}
 	}
-	return all
 }
 
 const absent = "<absent>"

@@ -101,7 +101,7 @@ func (r *run) exec(ts *testscript.TestScript, c *call) {
 	case errors.As(err, &exited):
 		result.Exit = status(exited.ProcessState)
 		if result.Exit < 0 {
-			r.fault(ts, c, "was ended by "+exited.ProcessState.String())
+			r.fault(ts, c, "was ended by "+exited.String())
 		}
 	case errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist):
 		result.Exit = exitNotFound

@@ -175,7 +175,8 @@ func (s *reviewScreen) show(c *review.Change, withContext bool) {
 			continue
 		}
 		isHead := strings.HasPrefix(lines[0], "@@")
-		if isContext := isHead || strings.HasPrefix(lines[0], " "); !isContext || withContext && !(isHead && first) {
+		isContext, isFirstHead := isHead || strings.HasPrefix(lines[0], " "), isHead && first
+		if !isContext || withContext && !isFirstHead {
 			s.Print(lines[0] + "\n")
 		}
 		lines = lines[1:]

@@ -50,12 +50,11 @@ func (r *reviewed) tri(args ...string) *exec.Cmd {
 	return cmd
 }
 
-// run checks that tri prints a text, and returns all that it prints.
-func (r *reviewed) run(want string, args ...string) string {
+// run checks that tri prints a text.
+func (r *reviewed) run(want string, args ...string) {
 	r.tb.Helper()
 	out, _ := r.tri(args...).CombinedOutput()
 	assert.Assert(r.tb, strings.Contains(string(out), want), "tri %s: no %q in:\n%.3000s", args, want, out)
-	return string(out)
 }
 
 func TestRunsThatFailAtOnceLoseNoPendingChange(t *testing.T) {

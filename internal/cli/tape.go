@@ -14,6 +14,7 @@ import (
 	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tapecase"
+	"github.com/trigate/trigate/internal/terminal"
 )
 
 // tapeFlags are the flags of tri that record and replay.
@@ -90,7 +91,7 @@ func (a *app) replay(cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runtime,
 		return 0, printable(fmt.Errorf("%s: %w", program.Path, err))
 	}
 	word, v := replay.Outcome.Verdict, tapecase.Verdict(replay.Outcome.Verdict)
-	fmt.Fprintf(a.stderr, "tri: replay: %s: %s\n", paint(a.stderr, v, word.String()), render.Printable(replay.Outcome.Reason))
+	fmt.Fprintf(a.stderr, "tri: replay: %s: %s\n", terminal.Paint(a.stderr, v, word.String()), render.Printable(replay.Outcome.Reason))
 	return v.Exit(), nil
 }
 

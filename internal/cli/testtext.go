@@ -114,11 +114,11 @@ func (r *textReporter) file(results []testResult) {
 			tests++
 			r.names[v] = append(r.names[v], name)
 			if r.run.verbose {
-				fmt.Fprintf(&verbose, "      %s  %s\n", paint(r.stdout, v, verdictWords[v]), render.Printable(name))
+				fmt.Fprintf(&verbose, "      %s  %s\n", terminal.Paint(r.stdout, v, verdictWords[v]), render.Printable(name))
 			}
 		})
 	}
-	word := paint(r.stdout, v, verdictWords[v])
+	word := terminal.Paint(r.stdout, v, verdictWords[v])
 	if tests == 0 {
 		word = skipWord
 	}
@@ -162,7 +162,7 @@ func (r *textReporter) failure(result testResult, text string, whole bool) {
 	if !result.id.Fault || result.id.Case != "" {
 		name += " " + render.Printable(result.id.CaseName())
 	}
-	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, paint(r.stderr, result.Verdict, word), text)
+	fmt.Fprintf(w, "tri: test: %s: %s\n%s", name, terminal.Paint(r.stderr, result.Verdict, word), text)
 	r.printBlocks(w, result, "", result.Blocks)
 	if whole && result.Updatable() {
 		fix := "--update"

@@ -56,8 +56,8 @@ func Compare(want, got string) Diff {
 	skipped := strings.Count(want[:from], "\n")
 	d := Diff{Line: skipped + strings.Count(want[from:lineStart], "\n") + 1, Column: same - lineStart}
 
-	a, restA := firstLines(want[from:], comparedLines)
-	b, restB := firstLines(got[from:], comparedLines)
+	a, restA := firstLines(want[from:])
+	b, restB := firstLines(got[from:])
 	all := edits(a, b)
 	shown := slices.DeleteFunc(slices.Clone(all), func(e edit) bool { return min(e.Start, e.ReplStart) >= shownLines })
 	last := shown[len(shown)-1]
@@ -99,9 +99,10 @@ func Whole(before, after string) []Hunk {
 
 func lines(text string) []string { return slices.Collect(strings.Lines(text)) }
 
-func firstLines(text string, n int) (first []string, rest string) {
+// firstLines returns as many lines of text as are compared.
+func firstLines(text string) (first []string, rest string) {
 	for line := range strings.Lines(text) {
-		if len(first) == n {
+		if len(first) == comparedLines {
 			break
 		}
 		first, text = append(first, line), text[len(line):]

@@ -23,8 +23,8 @@ const maxWords = 5000
 // It reads all of both texts, so that no edit hides past what a report shows.
 func Words(before, after string) (all []WordEdit) {
 	same := strings.LastIndexByte(before[:CommonPrefix(before, after)], '\n') + 1
-	a, restA := firstLines(before[same:], comparedLines)
-	b, restB := firstLines(after[same:], comparedLines)
+	a, restA := firstLines(before[same:])
+	b, restB := firstLines(after[same:])
 	if restA != restB {
 		all = append(all, WordEdit{Old: restA, New: restB})
 	}

@@ -37,7 +37,7 @@ func (e *engine) judgeResult(ctx context.Context, j job, attempt *runner.Attempt
 // judgeError judges a case that did not run to its end.
 func judgeError(j job, attempt *runner.Attempt) outcome.Outcome {
 	out := noResult(attempt)
-	var divergence *runner.Divergence
+	var divergence *runner.DivergenceError
 	switch {
 	case errors.As(attempt.Err, &divergence):
 		// A recording has only a digest of the output, so it is the expectation that can

@@ -20,7 +20,7 @@ func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 	switch {
 	case recording == nil && err == nil:
 		return out
-	case errors.As(err, new(runner.NotRecorded)):
+	case errors.As(err, new(runner.NotRecordedError)):
 		out.Preface = []string{err.Error()}
 		return out
 	case err != nil:

@@ -4,5 +4,3 @@ package gotest
 
 // Race says whether this binary was built with -race.
 const Race = false
-
-func raceReports() int { return 0 }

@@ -124,7 +124,7 @@ func (in input) copy() error {
 			return readErr
 		}
 		if readErr == io.EOF || writeErr != nil {
-			return nil //nolint:nilerr // The program has closed its input, which it may.
+			return nil // The program has closed its input, which it may.
 		}
 	}
 }

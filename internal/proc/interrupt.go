@@ -72,12 +72,13 @@ func Reraise(ctx context.Context) {
 		return
 	}
 	caught.mu.Lock()
-	defer caught.mu.Unlock()
+	received := caught.signal
+	caught.mu.Unlock()
 	switch {
-	case caught.signal == nil:
+	case received == nil:
 	case exitsByStatus.Load():
-		os.Exit(signalStatus(caught.signal))
+		os.Exit(signalStatus(received))
 	default:
-		dieOf(caught.signal)
+		dieOf(received)
 	}
 }

@@ -100,18 +100,22 @@ func play(name string, args []string) int {
 		_, err := Run(context.Background(), Spec{Path: args[1], Args: args[2:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout})
 		fmt.Println(err)
 	case "interrupt":
-		ctx, stop := OnInterrupt(context.Background())
-		spec := role("sleep")
-		spec.Stdout = os.Stdout
-		_, err := Run(ctx, spec)
-		fmt.Println(err)
-		if n > 0 {
-			time.Sleep(2 * patience)
-		}
-		stop()
-		Reraise(ctx)
+		runUntilInterrupt(n > 0)
 	}
 	return 0
+}
+
+func runUntilInterrupt(linger bool) {
+	ctx, stop := OnInterrupt(context.Background())
+	spec := role("sleep")
+	spec.Stdout = os.Stdout
+	_, err := Run(ctx, spec)
+	fmt.Println(err)
+	if linger {
+		time.Sleep(2 * patience)
+	}
+	stop()
+	Reraise(ctx)
 }
 
 func pinAndNot(path string, args []string) {

@@ -122,11 +122,12 @@ func Mismatch(m *outcome.Mismatch) string {
 	case outcome.NoPart:
 		return Printable(fmt.Sprintf("%s: %s has no block for this case; the case gave:\n%s", m.File, m.Noun, Excerpt(m.Got)))
 	}
-	text := mismatchHead(m) + diff.Sides + m.Diff.Unified()
+	var text strings.Builder
+	text.WriteString(mismatchHead(m) + diff.Sides + m.Diff.Unified())
 	for _, binary := range m.Binary {
-		text += fmt.Sprintf("%s first differs at byte offset %d\n", cmp.Or(binary.Name, "the file"), binary.Offset)
+		fmt.Fprintf(&text, "%s first differs at byte offset %d\n", cmp.Or(binary.Name, "the file"), binary.Offset)
 	}
-	return Printable(text)
+	return Printable(text.String())
 }
 
 func mismatchHead(m *outcome.Mismatch) string {
@@ -141,10 +142,11 @@ func refusal(r *outcome.Refusal) string {
 	case outcome.NoUpdate:
 		return "this suite has NoUpdate: another suite records its transcripts\n"
 	case outcome.Unstable:
-		text := "not recorded: two runs differ (- first, + second)\n"
+		var diffs strings.Builder
 		for _, m := range r.Differences {
-			text += Excerpt(m.Title) + m.Diff.Unified()
+			diffs.WriteString(Excerpt(m.Title) + m.Diff.Unified())
 		}
+		text := "not recorded: two runs differ (- first, + second)\n" + diffs.String()
 		if r.Proposal != nil {
 			return text + proposal(r.Proposal)
 		}

@@ -234,7 +234,7 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 	a.work.EndProcesses()
 	if a.session != nil {
 		err = a.session.End(err)
-		a.misbehaved = a.misbehaved || errors.As(err, new(*Divergence))
+		a.misbehaved = a.misbehaved || errors.As(err, new(*DivergenceError))
 	}
 	if err == nil && len(c.Outputs)+len(c.Extra().Tree) > 0 {
 		a.Runs[len(a.Runs)-1].Files, err = a.files(c)

@@ -109,20 +109,20 @@ type Recording interface {
 	Name() string
 }
 
-// A NotRecorded is the error by which Record says that a case keeps the recording
+// A NotRecordedError is how Record says that a case keeps the recording
 // that it has, and why. The case is judged as usual.
-type NotRecorded string
+type NotRecordedError string
 
-func (e NotRecorded) Error() string { return string(e) }
+func (e NotRecordedError) Error() string { return string(e) }
 
-// A Divergence is the error of a replay that differs from its recording. The run
+// A DivergenceError says that a replay differs from its recording. The run
 // has no status, but its output may show what changed.
-type Divergence struct {
+type DivergenceError struct {
 	Err    error
 	Advice string
 }
 
-func (e *Divergence) Error() string { return e.Err.Error() }
+func (e *DivergenceError) Error() string { return e.Err.Error() }
 
 // Unwrap returns the cause.
-func (e *Divergence) Unwrap() error { return e.Err }
+func (e *DivergenceError) Unwrap() error { return e.Err }

@@ -71,7 +71,7 @@ func Misbehaviour(err error) error { return misbehaviour{err} }
 // isMisbehaviour reports whether the error of a run is the doing of the program
 // under test, and not of its set-up or its host.
 func isMisbehaviour(err error) bool {
-	return TimedOut(err) || errors.Is(err, usercode.ErrRace) || errors.As(err, new(misbehaviour)) || errors.As(err, new(*Divergence)) ||
+	return TimedOut(err) || errors.Is(err, usercode.ErrRace) || errors.As(err, new(misbehaviour)) || errors.As(err, new(*DivergenceError)) ||
 		errors.As(err, new(*usercode.PanicError)) || errors.As(err, new(*proc.SignalError)) ||
 		errors.As(err, new(*proc.CeilingError)) || errors.As(err, new(*proc.OutputError))
 }

@@ -42,7 +42,7 @@ func (m Mode) Explain(c *casefile.Case, err error) error {
 	if !errors.As(err, new(*tape.Outcome)) {
 		return err
 	}
-	divergence := &runner.Divergence{Err: err}
+	divergence := &runner.DivergenceError{Err: err}
 	switch {
 	case c.TapeDigest != "":
 	case m.Record && HasHTTP(c):

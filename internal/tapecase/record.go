@@ -49,7 +49,7 @@ func (s *Suite) Record(f *runner.File, c *casefile.Case) (runner.Recording, erro
 func Target(f *runner.File, c *casefile.Case) (string, error) {
 	name, err := Name(f, c)
 	if err == nil && c.TapeDigest != "" {
-		err = runner.NotRecorded(Shown(f, c) + " is pinned by tapeDigest, so it is not recorded anew")
+		err = runner.NotRecordedError(Shown(f, c) + " is pinned by tapeDigest, so it is not recorded anew")
 	}
 	return filepath.Join(f.Root, name), err
 }

@@ -22,10 +22,10 @@ type judge struct {
 	sawCrash atomic.Bool
 }
 
-// A wrappedCrash is how a Func reports that the process which it wraps has crashed.
-type wrappedCrash string
+// A wrappedCrashError is how a Func reports that the process which it wraps has crashed.
+type wrappedCrashError string
 
-func (c wrappedCrash) Error() string { return string(c) }
+func (c wrappedCrashError) Error() string { return string(c) }
 
 // exitPanic is the status of a Go program that panics.
 const exitPanic = 2
@@ -34,7 +34,7 @@ func (j *judge) status(end shell.Ending) (int, error) {
 	watch := command.Classify(end.Stderr)
 	result := runner.Result{Exit: end.Exit}
 	var (
-		wrapped  wrappedCrash
+		wrapped  wrappedCrashError
 		signal   *proc.SignalError
 		panicked *usercode.PanicError
 	)

@@ -113,7 +113,7 @@ func function(rt runner.Runtime, call runner.Call) func(context.Context, *shell.
 		call.Stdin, call.Stdout, call.Stderr = f.Stdin, f.Stdout, f.Stderr
 		result, err := rt.Run(ctx, call)
 		if err == nil && result.Breakage.Crash != "" {
-			err = wrappedCrash(result.Breakage.Crash)
+			err = wrappedCrashError(result.Breakage.Crash)
 		}
 		return result.Exit, err
 	}
@@ -209,11 +209,11 @@ func script(name string, p shell.Program) string {
 	case !filepath.IsAbs(p.Path):
 		return refusal(p.Path + " is not found on PATH")
 	}
-	text := "#!/bin/sh\n"
+	var exports strings.Builder
 	for _, entry := range p.Env {
-		text += quote("export", entry) + "\n"
+		exports.WriteString(quote("export", entry) + "\n")
 	}
-	text += "exec " + quote(append([]string{filepath.ToSlash(p.Path)}, p.Args...)...) + ` "$@"`
+	text := "#!/bin/sh\n" + exports.String() + "exec " + quote(append([]string{filepath.ToSlash(p.Path)}, p.Args...)...) + ` "$@"`
 	if len(p.LastArgs) > 0 {
 		text += " " + quote(slices.Clone(p.LastArgs)...)
 	}
