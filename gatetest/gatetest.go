@@ -123,13 +123,13 @@ func Run(t *testing.T, s Suite) {
 	t.Helper()
 	ctx, stop := proc.OnInterrupt(t.Context())
 	defer stop()
-	front := &front{t: t}
-	summary, err := runSuite(ctx, t, &s, front)
+	cases := &subtests{t: t}
+	summary, err := runSuite(ctx, t, &s, cases)
 	proc.Reraise(ctx)
-	front.conclude(summary, err)
+	cases.conclude(summary, err)
 }
 
-func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summary engine.Summary, err error) {
+func runSuite(ctx context.Context, t *testing.T, s *Suite, cases *subtests) (summary engine.Summary, err error) {
 	t.Helper()
 	if deadline, ok := t.Deadline(); ok {
 		// Leave time to end the processes and report, which go test's own panic would not.
@@ -147,13 +147,13 @@ func runSuite(ctx context.Context, t *testing.T, s *Suite, front *front) (summar
 	if err != nil {
 		return summary, err
 	}
-	front.start(session, cfg)
+	cases.start(session, cfg)
 	if session.settings.List {
 		gotest.ForbidCaching()
-		return engine.List(*cfg, front.list)
+		return engine.List(*cfg, cases.list)
 	}
 	session.trackSuite(cfg)
-	summary, err = engine.Run(ctx, *cfg, front.run)
+	summary, err = engine.Run(ctx, *cfg, cases.run)
 	if summary.Untracked {
 		gotest.ForbidCaching()
 	}

@@ -1,6 +1,6 @@
 // Package engine is behind both go test and tri test: it discovers cases, selects
 // them, runs them on workers and judges them. It knows no runtime and no format,
-// and prints nothing: a Front reports.
+// and prints nothing: a Reporter reports.
 package engine
 
 import (
@@ -18,9 +18,9 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A Front is given each selected case, from many goroutines. It calls judge
+// A Reporter is given each selected case, from many goroutines. It calls judge
 // once to run the case, or declines to.
-type Front func(id outcome.ID, judge func() outcome.Outcome)
+type Reporter func(id outcome.ID, judge func() outcome.Outcome)
 
 // A Summary is how a run went.
 type Summary struct {
@@ -56,7 +56,7 @@ type engine struct {
 	suite     format.Suite
 	caseFiles func() []string
 	runner    *runner.Runner
-	front     Front
+	reporter  Reporter
 
 	layers     layer // of Headers
 	ruleSearch ruleSearch
@@ -66,7 +66,7 @@ type engine struct {
 	unwritten error // results that could not be recorded
 }
 
-func newEngine(cfg Config, front Front) (*engine, error) {
+func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 	if len(cfg.Match) == 0 {
 		cfg.Match = []string{"**/*.tri"}
 	}
@@ -75,7 +75,7 @@ func newEngine(cfg Config, front Front) (*engine, error) {
 	}
 	cfg.Parallel = cmp.Or(cfg.Parallel, runtime.GOMAXPROCS(0))
 	root, err := filepath.Abs(cfg.Dir)
-	e := &engine{Config: cfg, runner: runner.New(cfg.Run), front: front}
+	e := &engine{Config: cfg, runner: runner.New(cfg.Run), reporter: reporter}
 	e.suite = format.Suite{
 		Dir: filepath.Clean(cfg.Dir), Root: root, Inputs: cfg.Run.Inputs,
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under, Whole: sync.OnceValue(e.listWhole),
@@ -87,8 +87,8 @@ func newEngine(cfg Config, front Front) (*engine, error) {
 
 // Run runs the suite. An error means that it could not start or finish, and
 // makes the verdict a Fail. Finding nothing to run is left to Summary.Empty.
-func Run(ctx context.Context, cfg Config, front Front) (Summary, error) {
-	e, err := newEngine(cfg, front)
+func Run(ctx context.Context, cfg Config, reporter Reporter) (Summary, error) {
+	e, err := newEngine(cfg, reporter)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -111,11 +111,11 @@ func Run(ctx context.Context, cfg Config, front Front) (Summary, error) {
 	return e.summary, err
 }
 
-// List gives the front each selected case in order, without a judge, and each
+// List gives the reporter each selected case in order, without a judge, and each
 // fault with one. It runs nothing and writes nothing.
-func List(cfg Config, front Front) (Summary, error) {
+func List(cfg Config, reporter Reporter) (Summary, error) {
 	cfg.NoUpdate = true
-	e, err := newEngine(cfg, front)
+	e, err := newEngine(cfg, reporter)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -129,7 +129,7 @@ func List(cfg Config, front Front) (Summary, error) {
 		f := e.load(&entries[i])
 		for _, p := range f.picks {
 			e.summary.Ran++
-			front(f.job(p).id(), nil)
+			reporter(f.job(p).id(), nil)
 		}
 	}
 	if e.summary.Ran == 0 {
@@ -138,7 +138,7 @@ func List(cfg Config, front Front) (Summary, error) {
 	return e.summary, err
 }
 
-// Empty says why a run gave its front nothing, or "" if it gave it something.
+// Empty says why a run gave its reporter nothing, or "" if it gave it something.
 // The run is excused if other shards or the deep profile have its cases.
 func (s *Summary) Empty(cfg *Config) (why string, excused bool) {
 	switch {
@@ -164,12 +164,12 @@ func (s *Summary) OnlySkips() bool {
 	return s.Verdict == verdict.Pass && s.Skipped > 0 && s.Skipped == s.Ran
 }
 
-// offer gives one case or fault to the front, and returns its verdict: a Fail if it
-// was declined, and a Hold if it was skipped. The verdict is taken here and not from the front, so a front that
-// stops reporting cannot turn a failure green.
+// offer gives one case or fault to the reporter, and returns its verdict: a Fail if it
+// was declined, and a Hold if it was skipped. The verdict is taken here, so a reporter
+// that stops early cannot turn a failure green.
 func (e *engine) offer(id outcome.ID, judge func() outcome.Outcome) (v verdict.Verdict) {
 	judged, skipped := false, false
-	e.front(id, func() outcome.Outcome {
+	e.reporter(id, func() outcome.Outcome {
 		out := judge()
 		v, judged, skipped = out.Verdict, true, out.Skip != nil
 		return out

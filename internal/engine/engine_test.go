@@ -163,11 +163,11 @@ func TestTheRuntimeSaysWhatAFileIsAndWhichKeysItHonours(t *testing.T) {
 
 func TestAFrontCannotMakeAFailureGreen(t *testing.T) {
 	f := newFixture(t, "x_test.tri", `#{ args = ["exit:1"] }`)
-	for _, front := range []Front{
+	for _, reporter := range []Reporter{
 		func(outcome.ID, func() outcome.Outcome) {},
 		func(_ outcome.ID, judge func() outcome.Outcome) { judge() },
 	} {
-		summary, err := Run(t.Context(), f.Config, front)
+		summary, err := Run(t.Context(), f.Config, reporter)
 		assert.NilError(t, err)
 		assert.Equal(t, summary.Verdict, verdict.Fail)
 	}

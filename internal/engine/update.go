@@ -138,7 +138,7 @@ func (e *engine) complete(f *file) {
 	if edits := slices.Concat(f.edits, removals); len(edits) > 0 {
 		shown, err := e.apply(f, edits)
 		e.note(func(s *Summary) {
-			// Not a fault for the front, whose filter or -failfast could hide it.
+			// Not a fault for the reporter, whose filter or -failfast could hide it.
 			e.unwritten = errors.Join(e.unwritten, err)
 			if err == nil {
 				s.Recorded = append(s.Recorded, Recorded{f.ID, shown})

@@ -13,7 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// work offers one job to the front, and completes its file after the last.
+// work offers one job to the reporter, and completes its file after the last.
 func (e *engine) work(ctx context.Context, j job) {
 	f := j.file
 	if ctx.Err() == nil && e.offerJob(ctx, j) == verdict.Pass {

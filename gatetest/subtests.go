@@ -17,9 +17,9 @@ import (
 	"github.com/trigate/trigate/internal/verdict"
 )
 
-// A front reports the engine's outcomes as subtests. The engine's workers call
+// subtests reports the engine's outcomes as subtests. The engine's workers call
 // t.Run themselves: t.Parallel would keep a goroutine for every case.
-type front struct {
+type subtests struct {
 	t        *testing.T
 	settings plugin.Settings
 	cfg      *engine.Config
@@ -28,49 +28,49 @@ type front struct {
 	vacuous  atomic.Int64 // tests that passed with no assertion
 }
 
-func (f *front) start(s *session, cfg *engine.Config) {
-	f.settings, f.cfg, f.reporter = s.settings, cfg, s.settings.Reporter()
-	_, f.embedded = s.embedded()
+func (s *subtests) start(session *session, cfg *engine.Config) {
+	s.settings, s.cfg, s.reporter = session.settings, cfg, session.settings.Reporter()
+	_, s.embedded = session.embedded()
 }
 
-func (f *front) run(id outcome.ID, judge func() outcome.Outcome) {
-	f.t.Run(id.String(), func(t *testing.T) {
+func (s *subtests) run(id outcome.ID, judge func() outcome.Outcome) {
+	s.t.Run(id.String(), func(t *testing.T) {
 		usercode.GrowStack()
-		f.report(t, id, judge)
+		s.report(t, id, judge)
 	})
 }
 
-func (f *front) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome) { //nolint:thelper // it prints no position
+func (s *subtests) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome) { //nolint:thelper // it prints no position
 	out := judge()
-	text, whole := f.reporter.Case(id.String(), &out)
+	text, whole := s.reporter.Case(id.String(), &out)
 	plugin.Write(t, text)
 	if out.Skip != nil {
 		plugin.Skip(t, out.Skip)
 	}
 	if vacuous := out.VacuousTests(id.String()); vacuous != nil {
-		f.vacuous.Add(int64(len(vacuous)))
+		s.vacuous.Add(int64(len(vacuous)))
 		plugin.Write(t, render.Printable("ran no assertion: "+strings.Join(vacuous, ", "))+"\n")
 	}
 	if out.Blocks != nil { // few cases have any, and a rerun line takes time to make
-		f.blocks(t, out.Blocks, f.rerun(t.Name(), id, &out))
+		s.blocks(t, out.Blocks, s.rerun(t.Name(), id, &out))
 	}
 	if whole && out.Verdict == verdict.Fail && !out.FailedOnlyInBlocks() {
-		plugin.Write(t, f.rerun(t.Name(), id, &out).String())
+		plugin.Write(t, s.rerun(t.Name(), id, &out).String())
 	}
-	f.settings.End(t, out.Verdict)
+	s.settings.End(t, out.Verdict)
 }
 
 // list prints a case by the name that -run takes. A fault is reported as in a run.
-func (f *front) list(id outcome.ID, judge func() outcome.Outcome) {
+func (s *subtests) list(id outcome.ID, judge func() outcome.Outcome) {
 	if id.Fault {
-		f.run(id, judge)
+		s.run(id, judge)
 		return
 	}
-	plugin.Announce(f.t, testname.Spell(f.t.Name()+"/"+id.String())+"\n")
+	plugin.Announce(s.t, testname.Spell(s.t.Name()+"/"+id.String())+"\n")
 }
 
 // blocks reports test blocks as subtests of t, which parent runs again.
-func (f *front) blocks(t *testing.T, blocks []outcome.Block, parent plugin.Rerun) { //nolint:thelper // it prints no position
+func (s *subtests) blocks(t *testing.T, blocks []outcome.Block, parent plugin.Rerun) { //nolint:thelper // it prints no position
 	for _, b := range blocks {
 		rerun, text := parent, render.Block(b)
 		if b.Verdict == verdict.Fail {
@@ -83,43 +83,43 @@ func (f *front) blocks(t *testing.T, blocks []outcome.Block, parent plugin.Rerun
 		t.Run(b.Name, func(t *testing.T) {
 			reported = true
 			plugin.Write(t, text)
-			f.blocks(t, b.Blocks, rerun)
-			f.settings.End(t, b.Verdict)
+			s.blocks(t, b.Blocks, rerun)
+			s.settings.End(t, b.Verdict)
 		})
 		// After a failure -failfast starts no subtest, but this one has already run.
 		if !reported && b.Verdict != verdict.Pass {
 			plugin.Write(t, fmt.Sprintf("%s: %s\n%s", testname.Spell(b.Name), b.Verdict, text))
-			f.blocks(t, b.Blocks, rerun)
+			s.blocks(t, b.Blocks, rerun)
 		}
 	}
 }
 
 // conclude reports on the suite as a whole.
-func (f *front) conclude(summary engine.Summary, err error) {
-	t := f.t
+func (s *subtests) conclude(summary engine.Summary, err error) {
+	t := s.t
 	t.Helper()
 	for _, file := range summary.Recorded {
 		plugin.Write(t, render.Outcome(&outcome.Outcome{Recorded: file.In}))
 	}
-	if n := len(summary.Modules); n > 0 && !f.embedded {
+	if n := len(summary.Modules); n > 0 && !s.embedded {
 		plugin.Write(t, render.Count(n, "file")+" under a/ without a header or a transcript: taken for modules, and not run\n")
 	}
 	plugin.Write(t, render.NotRun(summary.NotRun))
-	if f.reporter != nil {
+	if s.reporter != nil {
 		if err == nil { // otherwise some of it may not have been written
-			plugin.Announce(t, f.reporter.Updates())
+			plugin.Announce(t, s.reporter.Updates())
 		}
-		plugin.Write(t, f.reporter.Differences())
+		plugin.Write(t, s.reporter.Differences())
 	}
-	if !f.settings.List {
+	if !s.settings.List {
 		t.Attr(report.CasesAttr, strconv.Itoa(summary.Ran))
 	}
 
-	if n := f.vacuous.Load(); n > 0 {
+	if n := s.vacuous.Load(); n > 0 {
 		t.Attr(report.VacuousAttr, strconv.FormatInt(n, 10))
 	}
 
-	why, excused := f.whyEmpty(&summary, err)
+	why, excused := s.whyEmpty(&summary, err)
 	if excused {
 		// When the test ends, since a skip now would also drop any suite that it runs next.
 		t.Log(render.Printable(why))
@@ -140,25 +140,25 @@ func (f *front) conclude(summary engine.Summary, err error) {
 
 // whyEmpty says why the suite has no verdict from its cases, or "" if it has. If
 // that is excused, the suite is skipped: it neither passes nor fails.
-func (f *front) whyEmpty(summary *engine.Summary, err error) (why string, excused bool) {
+func (s *subtests) whyEmpty(summary *engine.Summary, err error) (why string, excused bool) {
 	if err != nil {
 		return err.Error(), false
 	}
-	why, excused = summary.Empty(f.cfg)
+	why, excused = summary.Empty(s.cfg)
 	switch {
 	case summary.OnlySkips():
 		return render.OnlySkips, true
-	case why == "" && f.settings.List && summary.Faults == 0:
+	case why == "" && s.settings.List && summary.Faults == 0:
 		return "-gate.list: " + render.Count(summary.Ran, "case") + " listed, and none run", true
-	case why != "" && !excused && summary.Filtered && !f.cfg.Filter.AimsAtParent():
+	case why != "" && !excused && summary.Filtered && !s.cfg.Filter.AimsAtParent():
 		return why + ", which does not name this test in full, so the suite is skipped", true
 	}
 	return why, excused
 }
 
 // rerun returns how to run the case of a subtest again.
-func (f *front) rerun(subtest string, id outcome.ID, out *outcome.Outcome) plugin.Rerun {
-	name := f.t.Name() + "/" + id.String()
+func (s *subtests) rerun(subtest string, id outcome.ID, out *outcome.Outcome) plugin.Rerun {
+	name := s.t.Name() + "/" + id.String()
 	rerun := plugin.Rerun{Pattern: testname.Exactly(name), Deep: id.Deep}
 	if subtest != testname.Spell(name) { // an earlier suite of this test took the name, and go test numbered ours
 		rerun.Pattern = strings.TrimSuffix(rerun.Pattern, "$") + `(#\d+)?$`
