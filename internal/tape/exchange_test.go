@@ -107,7 +107,7 @@ func TestSampleOfVersion2OpensWhole(t *testing.T) {
 func TestNoCutLeavesAnAnswerThatSeemsWhole(t *testing.T) {
 	want := httpSample()
 	whole := httpText(t, want)
-	for size := strings.Index(whole, "\n") + 1; size < len(whole); size++ {
+	for size := strings.Index(whole, "\n") + 1; size < len(whole)-len("\n"); size++ {
 		opened, err := open(whole[:size])
 		if err != nil || opened.Finished {
 			t.Fatalf("cut at %d: %v, %v", size, opened, err)

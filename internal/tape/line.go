@@ -104,7 +104,7 @@ type lines struct {
 
 	text   []byte // the current line, without its end
 	number int
-	whole  bool // it has its end
+	whole  bool // the recorder has finished it
 }
 
 func newLines(from io.Reader) *lines {
@@ -151,5 +151,7 @@ func (l *lines) fill() error {
 	}
 	l.text, l.whole = bytes.CutSuffix(l.text, []byte("\n"))
 	l.text = bytes.TrimSuffix(l.text, []byte("\r"))
+	// Nothing can follow the end record, so only an editor has taken its newline.
+	l.whole = l.whole || bytes.HasPrefix(l.text, []byte(`{"end":`)) && json.Valid(l.text)
 	return err
 }

@@ -32,7 +32,7 @@ type Tape struct {
 
 // Open checks all of a tape, which messages call name. If pin is not empty, it
 // must be the tape's digest. A last line without its newline is one that the
-// recorder did not finish, and does not count.
+// recorder did not finish, and does not count, unless it is a whole end record.
 func Open(ctx context.Context, name string, from io.ReadSeeker, pin string) (*Tape, error) {
 	t := &Tape{name: name, from: from}
 	l := newLines(from)

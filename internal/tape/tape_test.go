@@ -114,10 +114,11 @@ func TestSampleOfVersion1OpensWhole(t *testing.T) {
 		t.Errorf("the recorder no longer writes the sample:\n%s", diff)
 	}
 	for how, content := range map[string]string{
-		"as written":  clean,
-		"CRLF":        strings.ReplaceAll(clean, "\n", "\r\n"),
-		"BOM":         "\uFEFF" + clean,
-		"empty lines": strings.ReplaceAll(clean, "\n", "\n \r\n\n"),
+		"as written":      clean,
+		"CRLF":            strings.ReplaceAll(clean, "\n", "\r\n"),
+		"BOM":             "\uFEFF" + clean,
+		"empty lines":     strings.ReplaceAll(clean, "\n", "\n \r\n\n"),
+		"no last newline": strings.TrimSuffix(clean, "\n"),
 	} {
 		opened, err := tape.Open(t.Context(), "x.tape", strings.NewReader(content), fmt.Sprintf("%X", sha256.Sum256(data)))
 		if err != nil {
@@ -176,7 +177,7 @@ func TestEveryCutIsAPrefix(t *testing.T) {
 	r := sample()
 	for _, newline := range []string{"\n", "\r\n"} {
 		whole := strings.ReplaceAll(r.text(t), "\n", newline)
-		for size := range len(whole) {
+		for size := range len(whole) - len(newline) {
 			cut := whole[:size]
 			if size < strings.Index(whole, newline) {
 				if _, err := open(cut); err == nil {
@@ -190,7 +191,7 @@ func TestEveryCutIsAPrefix(t *testing.T) {
 			}
 		}
 	}
-	unfinished := strings.TrimSuffix(r.text(t), "\n")
+	unfinished := strings.TrimSuffix(r.text(t), "}\n")
 	r.reads = r.reads[:4]
 	if out, _ := r.replay(t, unfinished); out.Verdict != tape.Diverged {
 		t.Errorf("a prefix with an answer left over: %v", out)
@@ -235,7 +236,7 @@ func TestPin(t *testing.T) {
 	if got := recorder.Summary(); err != nil || got != want {
 		t.Fatalf("got %v, %v, want %v", got, err, want)
 	}
-	for _, other := range []string{strings.Replace(b.String(), "gone", "lost", 1), strings.TrimSuffix(b.String(), "\n")} {
+	for _, other := range []string{strings.Replace(b.String(), "gone", "lost", 1), strings.TrimSuffix(b.String(), "}\n")} {
 		if _, err := tape.Open(t.Context(), "x.tape", strings.NewReader(other), want.Digest); err == nil || !strings.Contains(err.Error(), "want "+want.Digest) {
 			t.Errorf("a changed tape gave %v", err)
 		}
@@ -298,8 +299,7 @@ func TestOpenHeedsItsContext(t *testing.T) {
 }
 
 // FuzzOpen checks that a tape which opens can be replayed to its end or
-// written again, and that
-// saving it with CRLF changes nothing.
+// written again, and that saving it with CRLF changes nothing.
 func FuzzOpen(f *testing.F) {
 	f.Add(sample().text(f))
 	f.Add(httpText(f, httpSample()))
