@@ -107,6 +107,11 @@ func (r *run) judge(a *assertion) (failure string) {
 		return r.dispute(f, a)
 	}
 	want, err := read(a.abs, len(a.got))
+	if err != nil || want == nil { // Windows does not even look for a name that it refuses
+		if err := checkPortable(strings.TrimSuffix(a.abs, a.local), a.local); err != nil {
+			return fmt.Sprintf("%s is missing, and cannot be recorded: %v", a.shown, err)
+		}
+	}
 	switch {
 	case err != nil:
 		return fmt.Sprintf("%s cannot be read: %v", a.shown, err)
@@ -156,11 +161,6 @@ func (a *assertion) edit(before, after []byte) change.Edit {
 
 // differs records a file that is missing or differs, or leaves that for review.
 func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
-	if want == nil {
-		if err := checkPortable(strings.TrimSuffix(a.abs, a.local), a.local); err != nil {
-			return fmt.Sprintf("%s is missing, and cannot be recorded: %v", a.shown, err)
-		}
-	}
 	got := append([]byte{}, a.got...) // empty content is still a file
 	edit := a.edit(want, got)
 	out := outcome.Outcome{Mismatches: []outcome.Mismatch{a.mismatch(want)}, Edits: []change.Edit{edit}}

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/trigate/trigate/internal/testname"
 )
 
 // Every form of line that is rewritten, passing and failing.
@@ -188,7 +190,7 @@ func TestShardsAndProfiles(t *testing.T) {
 		}
 	}
 	s.write("heavy.txt", "# #{ class = \"battery\" }\ntool exit=1")
-	s.run(1, "GATE_PROFILE=deep", "-run '^TestSuite$/^heavy$' -gate.profile=deep")
+	s.run(1, "GATE_PROFILE=deep", testname.Command("-run", "^TestSuite$/^heavy$", "-gate.profile=deep"))
 }
 
 func TestPool(t *testing.T) {

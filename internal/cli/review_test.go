@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gotest.tools/v3/assert"
 
@@ -76,16 +77,26 @@ func TestAnAcceptThatIsKilledDamagesNothing(t *testing.T) {
 	const cases = 150
 	r := newReviewed(t, cases)
 	r.run("fail: 151", "test")
+	path := func(i int) string { return filepath.Join(r.dir, fmt.Sprintf("c%d/%d.expected", i%10, i)) }
 	stored := func(i int) string {
-		content, err := os.ReadFile(filepath.Join(r.dir, fmt.Sprintf("c%d/%d.expected", i%10, i)))
+		content, err := os.ReadFile(path(i))
 		assert.NilError(t, err)
 		return string(content)
+	}
+	// This goes by the time, since Windows does not replace a file that is being read.
+	longAgo := time.Now().Add(-time.Hour)
+	for i := range cases {
+		assert.NilError(t, os.Chtimes(path(i), longAgo, longAgo))
+	}
+	written := func(i int) bool {
+		info, err := os.Stat(path(i))
+		return err == nil && info.ModTime().After(longAgo.Add(time.Minute))
 	}
 	for dir := range 5 {
 		accept := r.tri("review", "--accept", "all")
 		assert.NilError(t, accept.Start())
 		// The kill comes as soon as the first file of a further directory is written.
-		for !strings.Contains(stored(2*dir), "new") {
+		for !written(2 * dir) {
 			assert.NilError(t, t.Context().Err())
 		}
 		_ = accept.Process.Kill() // on a busy machine it may have finished

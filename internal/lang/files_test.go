@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/runtime/tri"
 )
@@ -89,8 +90,11 @@ func TestFsReadStaysInside(t *testing.T) {
 	if tri.Project(dir) == "" {
 		from("alone/x.tri", "../secret").want(t, 0, "it is outside the project")
 	}
+	if cause := host.Lacks([]string{"symlink"}, ""); cause != "" {
+		t.Skip(cause)
+	}
 	if err := os.Symlink(filepath.Join("..", "secret"), filepath.Join(dir, "p", "link")); err != nil {
-		t.Skipf("symlink: %v", err)
+		t.Fatal(err)
 	}
 	from("p/x.tri", "link").want(t, 0, ` error("cannot read \"link\": path escapes`)
 }

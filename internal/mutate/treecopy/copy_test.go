@@ -12,6 +12,7 @@ import (
 
 	"gotest.tools/v3/assert"
 
+	"github.com/trigate/trigate/internal/host"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
 )
 
@@ -83,9 +84,10 @@ func TestRestoreUndoesEveryChange(t *testing.T) {
 func TestLinksIntoTheTreeStayInTheCopy(t *testing.T) {
 	top := newDir(t, "m/data", "m/node_modules/x", "m/cache/x", "outside")
 	dir := filepath.Join(top, "m")
-	if err := os.Symlink(dir, filepath.Join(top, "alias")); err != nil {
-		t.Skip("needs symlinks")
+	if cause := host.Lacks([]string{"symlink"}, ""); cause != "" {
+		t.Skip(cause)
 	}
+	assert.NilError(t, os.Symlink(dir, filepath.Join(top, "alias")))
 	inward := map[string]string{"relative": "data", "absolute": filepath.Join(dir, "data"), "around": "../alias/data"}
 	for name, target := range inward {
 		assert.NilError(t, os.Symlink(target, filepath.Join(dir, name)))
