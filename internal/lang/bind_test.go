@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -79,7 +80,7 @@ func bindEchoes(b *tri.Bindings) {
 
 func TestBoundValuesGoToAndFro(t *testing.T) {
 	for _, tc := range []struct{ source, want string }{
-		{`print([echo.int(-9223372036854775808), sum(1, [7, 7])])`, "[-9223372036854775808, 3]"},
+		{fmt.Sprintf(`print([echo.int(%d), sum(1, [7, 7])])`, math.MinInt), fmt.Sprintf("[%d, 3]", math.MinInt)},
 		{`print(echo.u64(18446744073709551615))`, "18446744073709551615"},
 		{`print({ f = echo.float(0.5), b = [echo.bool(true), echo.bool(false)], l = echo.level("\xff") })`, `{ f = 0.5, b = [true, false], l = "\xff" }`},
 		{`print([echo.err(none), echo.err(error("e"))])`, `[none, error("e")]`},
