@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync"
 
 	"github.com/trigate/trigate/internal/format"
@@ -22,9 +23,18 @@ type queue struct {
 	waiting map[string][]job // set aside until their pool has room, so that they block no worker
 }
 
+const (
+	ballastPerFile = 4 << 10
+	maxBallast     = 16 << 20
+)
+
 func (e *engine) schedule(ctx context.Context, entries []format.Entry) {
 	q := &queue{engine: e, entries: entries, busy: map[string]int{}, waiting: map[string][]job{}}
 	q.wake.L = &q.mu
+	// With so small a live heap, the garbage collector would run every few hundred cases.
+	// Memory that is never touched makes it wait longer, and changes no setting of the user's.
+	ballast := make([]byte, min(len(entries)*ballastPerFile, maxBallast))
+	defer runtime.KeepAlive(ballast)
 	var workers sync.WaitGroup
 	for range e.Parallel {
 		workers.Go(func() {

@@ -3,6 +3,7 @@
 package format
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -149,6 +150,11 @@ func Read(name, shown string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	defer f.Close() //nolint:errcheck // only read
+	// Most files are small, and to find the end of one costs less than to ask for its size.
+	var small [4 << 10]byte
+	if n, err := f.ReadAt(small[:], 0); err == io.EOF && int64(n) <= limit {
+		return bytes.Clone(small[:n]), nil
+	}
 	info, err := f.Stat()
 	if err != nil {
 		return nil, err

@@ -1,6 +1,7 @@
 package beside
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,6 +23,7 @@ func (f Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.E
 	for i := range dirs {
 		dir := &dirs[i]
 		families, cases := f.families(s, dir)
+		found = slices.Grow(found, len(cases))
 		for _, name := range cases {
 			stem, _ := f.stem(name)
 			own := families[stem]
