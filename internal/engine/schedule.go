@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"sync"
 
 	"github.com/trigate/trigate/internal/format"
@@ -20,21 +21,20 @@ type queue struct {
 	ready   []*file          // with picks that have not started
 	busy    map[string]int   // running jobs, by pool
 	waiting map[string][]job // set aside until their pool has room, so that they block no worker
-	popped  int
-	ballast []byte
 }
 
-// A suite's live heap is so small that the garbage collector would run every few hundred
-// cases. So once a suite turns out to be large, it keeps memory that it never touches.
-// That makes the collector wait longer, and changes no setting of the user's.
 const (
-	largeSuite  = 500 // cases
-	ballastSize = 16 << 20
+	ballastPerFile = 4 << 10
+	maxBallast     = 16 << 20
 )
 
 func (e *engine) schedule(ctx context.Context, entries []format.Entry) {
 	q := &queue{engine: e, entries: entries, busy: map[string]int{}, waiting: map[string][]job{}}
 	q.wake.L = &q.mu
+	// With so small a live heap, the garbage collector would run every few hundred cases.
+	// Memory that is never touched makes it wait longer, and changes no setting of the user's.
+	ballast := make([]byte, min(len(entries)*ballastPerFile, maxBallast))
+	defer runtime.KeepAlive(ballast)
 	var workers sync.WaitGroup
 	for range e.Parallel {
 		workers.Go(func() {
@@ -75,10 +75,6 @@ func (q *queue) next(ctx context.Context, pool string) (job, bool) {
 }
 
 func (q *queue) pop() job {
-	q.popped++
-	if q.popped == largeSuite {
-		q.ballast = make([]byte, ballastSize)
-	}
 	f := q.ready[0]
 	j := f.job(f.picks[f.started])
 	f.started++
