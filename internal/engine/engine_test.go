@@ -161,7 +161,7 @@ func TestTheRuntimeSaysWhatAFileIsAndWhichKeysItHonours(t *testing.T) {
 	assert.Equal(t, fmt.Sprint(summary.Ran, summary.Faults, summary.Verdict), "1 1 fail")
 }
 
-func TestAFrontCannotMakeAFailureGreen(t *testing.T) {
+func TestAReporterCannotMakeAFailureGreen(t *testing.T) {
 	f := newFixture(t, "x_test.tri", `#{ args = ["exit:1"] }`)
 	for _, reporter := range []Reporter{
 		func(outcome.ID, func() outcome.Outcome) {},
