@@ -114,6 +114,20 @@ func TestWhatIsEscaped(t *testing.T) {
 	}
 }
 
+func TestEmptyLinesBeforeABlockAreLayout(t *testing.T) {
+	cases, err := transcript.Parse("x.expected", []byte("\n\n-- case a --\n\n\nexit=3\n"))
+	if err != nil || len(cases) != 1 || cases[0].Name != "a" || cases[0].Line != 3 || cases[0].Runs[0].Exit != 3 {
+		t.Errorf("got %+v, %v", cases, err)
+	}
+}
+
+func TestOnlyAWholeMarkerOrAnOddNameIsQuoted(t *testing.T) {
+	got := transcript.Format(transcript.Case{Name: "x", Runs: []transcript.Run{{Stderr: "usage: x --\n", Files: []transcript.File{{}}}}})
+	if want := "-- case x --\nexit=0\nusage: x --\n-- file \"\" --\n"; string(got) != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestParseErrors(t *testing.T) {
 	for text, want := range map[string]string{
 		"":                                     "x:1: found the end of the file, want a status such as exit=0",
