@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/outcome"
 	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/verdict"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -52,6 +53,10 @@ func (r *fakeRuntime) Run(_ context.Context, call runner.Call) (result runner.Re
 			result.Breakage.FailedTest = true
 		case "reserved":
 			result.Statuses = runner.Statuses{Refused: 65, Faulted: 70}
+		case "hold":
+			return result, &verdict.HoldError{Cause: text}
+		case "error":
+			return result, errors.New(text)
 		case "sleep":
 			time.Sleep(time.Second)
 		case "once":
