@@ -57,8 +57,9 @@ func (f *fixture) run() (Summary, map[string]outcome.Outcome) {
 	return summary, outcomes
 }
 
-func (f *fixture) stored(name string) string {
-	content, _ := os.ReadFile(filepath.Join(f.Dir, name))
+// stored returns the expectations of x.tri.
+func (f *fixture) stored() string {
+	content, _ := os.ReadFile(filepath.Join(f.Dir, "x.want"))
 	return string(content)
 }
 
@@ -71,7 +72,7 @@ func TestAMismatchIsData(t *testing.T) {
 	assert.Equal(t, out.Edits[0].New, "0 new\n")
 	assert.Equal(t, fmt.Sprint(out.Ran[0].Words, out.Ran[0].Stdin), "[out:new]in")
 	assert.Assert(t, out.Updatable())
-	assert.Equal(t, f.stored("x.want"), "default 0 old\n")
+	assert.Equal(t, f.stored(), "default 0 old\n")
 	assert.Equal(t, f.runtime.calls.Load(), int64(1), "with nowhere to save it, the case runs once")
 }
 
@@ -109,7 +110,7 @@ func TestWhatAnUpdateRecordsAndWhatIsPending(t *testing.T) {
 			f.Update = true
 			_, outcomes = f.run()
 			out := outcomes["x.tri"]
-			assert.Equal(t, f.stored("x.want") != before, c.reason == recorded)
+			assert.Equal(t, f.stored() != before, c.reason == recorded)
 			assert.Equal(t, out.Verdict == verdict.Pass, c.reason == recorded)
 			if c.reason != recorded {
 				assert.Equal(t, out.Refusal.Reason, c.reason)
@@ -149,7 +150,7 @@ func TestAnExpectationThatIsEditedMeanwhileIsNotOverwritten(t *testing.T) {
 	}
 	_, outcomes := f.run()
 	assert.ErrorIs(t, outcomes["x.tri"].Err, change.ErrStale)
-	assert.Equal(t, f.stored("x.want"), "default 0 mine\n")
+	assert.Equal(t, f.stored(), "default 0 mine\n")
 }
 
 func TestTheRuntimeSaysWhatAFileIsAndWhichKeysItHonours(t *testing.T) {

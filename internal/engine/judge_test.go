@@ -55,7 +55,7 @@ func TestVerdictsOfComparedCases(t *testing.T) {
 				assert.Equal(t, word(outcomes["x.tri"]), c.want)
 				assert.Equal(t, summary.Verdict, outcomes["x.tri"].Verdict)
 				assert.Equal(t, summary.OnlySkips(), c.want == "skip")
-				assert.Equal(t, f.stored("x.want"), before)
+				assert.Equal(t, f.stored(), before)
 			}
 		})
 	}
@@ -85,7 +85,7 @@ func TestNoUpdateOutranksUpdate(t *testing.T) {
 	summary, outcomes := f.run()
 	assert.Equal(t, summary.Verdict, verdict.Fail)
 	assert.Equal(t, outcomes["x.tri"].Refusal.Reason, outcome.NoUpdate)
-	assert.Equal(t, f.stored("x.want"), "default 0 old\n")
+	assert.Equal(t, f.stored(), "default 0 old\n")
 }
 
 func TestADeclinedCaseIsNotCountedAsRun(t *testing.T) {
