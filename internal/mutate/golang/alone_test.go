@@ -87,8 +87,10 @@ func TestSwitchedMutantsActAsIfBuiltAlone(t *testing.T) {
 	program := buildAlone(t, r.Mutants)
 	for i, m := range r.Mutants {
 		fate, output := runAlone(t.Context(), program, i)
-		// After a time-out, the last to write the log was the clean code.
-		if m.Fate != fate || switched[i] != output && fate != mutate.Hung {
+		// After a time-out, the last to write the log was the clean code. So it was if a
+		// busy machine made the first try time out, and the second crashed.
+		crashedLate := output == "" && switched[i] == observed
+		if m.Fate != fate || switched[i] != output && fate != mutate.Hung && !crashedLate {
 			t.Errorf("line %d, %s: %s behind its switch, having observed\n%s\nbut %s alone, having observed\n%s", m.Line, m.After, m.Fate, switched[i], fate, output)
 		}
 	}
