@@ -24,8 +24,8 @@ type queue struct {
 }
 
 const (
-	ballastPerFile = 4 << 10
-	maxBallast     = 16 << 20
+	ballastPerFile  = 4 << 10
+	maxBallastFiles = 4096 // which makes 16 MiB
 )
 
 func (e *engine) schedule(ctx context.Context, entries []format.Entry) {
@@ -33,7 +33,7 @@ func (e *engine) schedule(ctx context.Context, entries []format.Entry) {
 	q.wake.L = &q.mu
 	// With so small a live heap, the garbage collector would run every few hundred cases.
 	// Memory that is never touched makes it wait longer, and changes no setting of the user's.
-	ballast := make([]byte, min(len(entries)*ballastPerFile, maxBallast))
+	ballast := make([]byte, min(len(entries), maxBallastFiles)*ballastPerFile)
 	defer runtime.KeepAlive(ballast)
 	var workers sync.WaitGroup
 	for range e.Parallel {
