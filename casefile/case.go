@@ -19,8 +19,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/trigate/trigate/internal/header"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // A File is what a header declares: its cases, in their order.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // A Chest is a case's named data: the value of its key arguments. The zero

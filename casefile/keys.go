@@ -8,9 +8,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/trigate/trigate/internal/header"
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/keys/host"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // setAll reads the keys of one level of a header over the values that c has.

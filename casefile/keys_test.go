@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/header"
+	"github.com/trigate/trigate/internal/keys/header"
 )
 
 func TestBadValues(t *testing.T) {

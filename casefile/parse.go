@@ -3,9 +3,9 @@ package casefile
 import (
 	"strings"
 
-	"github.com/trigate/trigate/internal/header"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 const maxCases = 100_000

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/runtime/function"
 )
 

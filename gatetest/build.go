@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/trigate/trigate/internal/gobuild"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/gotest/gobuild"
 	"github.com/trigate/trigate/internal/runtime/command"
 )
 

@@ -42,12 +42,12 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A Suite says where the cases are and what runs them. The zero Suite is every

@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/trigate/trigate/internal/engine"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/gotest/suitekind"
 	"github.com/trigate/trigate/internal/runtime/function"
-	"github.com/trigate/trigate/internal/suitekind"
 )
 
 // useRuntime sets the suite's runtime, and its format if the runtime brings one.

@@ -10,11 +10,11 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/runtime/command"
 	"github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/verdict"
 )
 
 // A Runtime runs cases, many at once.

@@ -8,12 +8,12 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/trigate/trigate/internal/gobuild"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/plugin"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/gotest/gobuild"
+	"github.com/trigate/trigate/internal/gotest/plugin"
 	"github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/tapecase"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A session is what the cases of one Run share.

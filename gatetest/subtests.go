@@ -8,13 +8,13 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/engine"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/plugin"
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/gotest/plugin"
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/usercode"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // subtests reports the engine's outcomes as subtests. The engine's workers call

@@ -3,8 +3,8 @@ package transcript
 import (
 	"strings"
 
-	"github.com/trigate/trigate/internal/diff"
-	"github.com/trigate/trigate/internal/escape"
+	"github.com/trigate/trigate/internal/result/diff"
+	"github.com/trigate/trigate/internal/result/escape"
 )
 
 // Diff compares a case as it is expected with the case as it ran. It returns the

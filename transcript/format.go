@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trigate/trigate/internal/escape"
+	"github.com/trigate/trigate/internal/result/escape"
 )
 
 // Format returns the text of a transcript that contains the cases, in their order.

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trigate/trigate/internal/escape"
+	"github.com/trigate/trigate/internal/result/escape"
 )
 
 const bom = "\uFEFF"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trigate/trigate/internal/escape"
+	"github.com/trigate/trigate/internal/result/escape"
 )
 
 // Parse reads a transcript, and returns its cases in their order: one or more

@@ -20,11 +20,11 @@ import (
 	"fmt"
 
 	"github.com/trigate/trigate/gatetest"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/markdown"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/gotest/suitekind"
 	"github.com/trigate/trigate/internal/runtime/console"
-	"github.com/trigate/trigate/internal/suitekind"
 )
 
 // Shell is the runtime of console cases. With it, a Suite's Match defaults to

@@ -11,10 +11,10 @@ import (
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/plugin"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/plugin"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
 )
 
 const noun = "the golden file"

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/change"
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/result/render"
 )
 
 // A fakeT has only the methods that an assertion may need of any testing.TB.

@@ -15,13 +15,13 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/plugin"
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/gotest/plugin"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A script is one file of a suite.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/result/render"
 )
 
 // A run is one run of a script under testscript.

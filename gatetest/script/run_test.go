@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
 )
 
 // Every form of line that is rewritten, passing and failing.

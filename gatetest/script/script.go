@@ -24,9 +24,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/trigate/trigate/internal/plugin"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/gotest/plugin"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A Record says what a script's transcript has of each command. The zero Record

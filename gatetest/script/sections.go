@@ -10,7 +10,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
 
-	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/result/outcome"
 )
 
 // A comparison is a cmp line whose second file is a section of the script.

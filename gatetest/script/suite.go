@@ -18,12 +18,12 @@ import (
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/plugin"
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/gotest/plugin"
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/format/beside"
-	"github.com/trigate/trigate/internal/normalize"
-	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/result/normalize"
+	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/runtime/command"
 	"github.com/trigate/trigate/transcript"
 )

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/change"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // proposeSections finds what an update would make of a script that has failed at a

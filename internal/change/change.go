@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/trigate/trigate/internal/safefile"
+	"github.com/trigate/trigate/internal/change/safefile"
 )
 
 // An Edit replaces one part of a file, such as one case's block of a transcript.

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/trigate/trigate/internal/safefile"
+	"github.com/trigate/trigate/internal/change/safefile"
 )
 
 // Off is the directory setting under which no pending change is saved.

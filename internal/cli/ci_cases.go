@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/engine"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // runTestsForCI is runTests, and also returns the cases if --junit or --github

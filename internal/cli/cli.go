@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // Statuses of tri's own, which must not read as a verdict or as a program's fault.

@@ -10,14 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/ninja"
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/keys/host"
+	"github.com/trigate/trigate/internal/keys/selection"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/selection"
-	"github.com/trigate/trigate/internal/terminal"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 const defaultPlan = "gate.plan"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // cases returns a case for each leaf, and then those of the leaves' own reports.

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/render"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/terminal"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // tailLines is how much of a log is shown.

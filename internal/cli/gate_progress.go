@@ -8,9 +8,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/terminal"
 )
 
 // gateProgress prints a line when a leaf starts and when it ends. On a terminal

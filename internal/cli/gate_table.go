@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/terminal"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // gateOutput is the flags that choose the forms of a closing table.

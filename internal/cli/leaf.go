@@ -11,9 +11,9 @@ import (
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 type leafFlags struct {

@@ -6,12 +6,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/golang"
 	mutatetri "github.com/trigate/trigate/internal/mutate/tri"
-	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 func (a *app) mutateCommands() []*cobra.Command {

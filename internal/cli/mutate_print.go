@@ -7,10 +7,10 @@ import (
 	"path"
 	"strings"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/terminal"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // printMutant prints a mutant's place and its diff.

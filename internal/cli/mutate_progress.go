@@ -5,8 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/terminal"
 )
 
 // A mutateProgress tells how far a campaign has come: on a terminal in one live

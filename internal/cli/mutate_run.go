@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/keys/selection"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/publish"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/safefile"
-	"github.com/trigate/trigate/internal/selection"
 )
 
 // mutateRunFlags are those of tri mutate run.

@@ -12,11 +12,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/change/review"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/format/markdown"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/review"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // reviewFormats are the kinds of file that a pending change can edit.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/trigate/trigate/internal/diff"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/review"
+	"github.com/trigate/trigate/internal/change/review"
+	"github.com/trigate/trigate/internal/result/diff"
+	"github.com/trigate/trigate/internal/result/render"
 )
 
 // listedCases is how many cases a listing names of each group, and of the unusable.

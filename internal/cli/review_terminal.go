@@ -7,11 +7,11 @@ import (
 	"os"
 	"strings"
 
-	"github.com/trigate/trigate/internal/diff"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/review"
-	"github.com/trigate/trigate/internal/terminal"
+	"github.com/trigate/trigate/internal/change/review"
+	"github.com/trigate/trigate/internal/cli/terminal"
+	"github.com/trigate/trigate/internal/result/diff"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A terminal in raw mode sends no signal for Ctrl-C, so tri exits as if it had.

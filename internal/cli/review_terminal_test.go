@@ -14,7 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 	"gotest.tools/v3/assert"
 
-	"github.com/trigate/trigate/internal/terminal"
+	"github.com/trigate/trigate/internal/cli/terminal"
 )
 
 // A reviewer sits at a pseudo-terminal on which tri review runs.

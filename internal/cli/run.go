@@ -14,11 +14,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/verdict"
-	"github.com/trigate/trigate/internal/workspace"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 func (a *app) rootCommand() *cobra.Command {

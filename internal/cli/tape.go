@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/cli/terminal"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/render"
 	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/tape"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/terminal"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // tapeFlags are the flags of tri that record and replay.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/sys/proc"
 	"github.com/trigate/trigate/internal/tape"
 )
 

@@ -16,15 +16,15 @@ import (
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/format/markdown"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/keys/selection"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/selection"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 type testFlags struct {

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/engine"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A jsonReporter prints tri test's outcomes as the events of one package of go test -json.

@@ -10,12 +10,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/engine"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/terminal"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A textReporter prints tri test's outcomes for people. It keeps them until the

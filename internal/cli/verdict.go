@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/gate"
-	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/terminal"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 type verdictFlags struct {

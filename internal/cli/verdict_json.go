@@ -2,7 +2,7 @@ package cli
 
 import (
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // verdictJSON is what tri verdict --json prints.

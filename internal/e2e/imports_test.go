@@ -19,30 +19,38 @@ type importRule struct {
 }
 
 var (
-	language = []string{"internal/lang", "internal/runtime/tri"}
+	// Not internal/lang/literal, in which headers and plans are written too.
+	language = []string{
+		"internal/lang/syntax", "internal/lang/check", "internal/lang/interp", "internal/lang/bind", "internal/lang/diag",
+		"internal/runtime/tri",
+	}
 	markdown = []string{"mvdan.cc/sh", "github.com/yuin/goldmark"}
 )
 
 var importRules = []importRule{
 	{
-		why:         "the engine knows no runtime, no format and no tape, and makes no words",
-		packages:    []string{"internal/engine", "internal/runner", "internal/workspace"},
-		mustNotLink: []string{"internal/lang", "internal/runtime", "internal/tape", "internal/format/beside", "internal/format/markdown", "internal/render"},
+		why:      "the engine knows no runtime, no format and no tape, and makes no words",
+		packages: []string{"internal/engine"},
+		mustNotLink: slices.Concat(language, []string{
+			"internal/runtime", "internal/tape", "internal/format/beside", "internal/format/markdown", "internal/result/render",
+		}),
 	},
 	{
 		why:         "outcomes, their edits and their words serve a golden file too",
-		packages:    []string{"internal/outcome", "internal/change", "internal/render", "internal/plugin", "internal/gotest", "gatetest/golden"},
-		mustNotLink: []string{"internal/lang", "internal/proc", "internal/runner", "internal/engine"},
+		packages:    []string{"internal/result", "internal/change", "internal/gotest", "gatetest/golden"},
+		but:         []string{"internal/change/review", "internal/gotest/gobuild", "internal/gotest/suitekind"},
+		mustNotLink: slices.Concat(language, []string{"internal/sys/proc", "internal/engine"}),
 	},
 	{
 		why:         "the public formats can be read without the engine",
 		packages:    []string{"casefile", "transcript"},
-		mustNotLink: []string{"internal/lang", "internal/proc", "internal/runner", "internal/outcome", "testing"},
+		mustNotLink: slices.Concat(language, []string{"internal/sys/proc", "internal/engine", "internal/result/outcome", "testing"}),
 	},
 	{
 		why:         "the language, tapes and processes know nothing of cases",
-		packages:    []string{"internal/lang", "internal/tape", "internal/proc"},
-		mustNotLink: []string{"casefile", "internal/runner", "internal/outcome"},
+		packages:    []string{"internal/lang", "internal/tape", "internal/sys"},
+		but:         []string{"internal/tape/tapecase"},
+		mustNotLink: []string{"casefile", "internal/engine", "internal/result/outcome"},
 	},
 	{
 		why:         "gates, reports and the mutation of Go run tests only as processes",
@@ -60,7 +68,7 @@ var importRules = []importRule{
 		why:         "the command's libraries stay out of a user's test binary",
 		packages:    []string{"gatetest", "casefile", "transcript"},
 		but:         []string{"gatetest/cmd"},
-		mustNotLink: []string{"internal/cli", "internal/terminal", "internal/gate", "internal/mutate", "github.com/spf13/cobra"},
+		mustNotLink: []string{"internal/cli", "internal/gate", "internal/mutate", "github.com/spf13/cobra"},
 	},
 	{
 		why:         "tri is no test binary",

@@ -3,7 +3,7 @@ package engine
 import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/result/outcome"
 )
 
 // allCases reads every case of the suite, selected or not. What is wrong with a file is

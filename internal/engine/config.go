@@ -8,10 +8,10 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/selection"
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/keys/selection"
 )
 
 // A Config describes a suite and one run of it. Dir, Format and Run.Runtime must be set.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/safefile"
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
 )
 
 // discover lists the suite in the order of paths. It opens no case file, and no

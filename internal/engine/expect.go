@@ -7,10 +7,10 @@ import (
 	"sync"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/expect"
-	"github.com/trigate/trigate/internal/normalize"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/keys/expect"
+	"github.com/trigate/trigate/internal/result/normalize"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/header"
+	"github.com/trigate/trigate/internal/keys/header"
 )
 
 // A Header sets keys for the files that match, under their own headers.

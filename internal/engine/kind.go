@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/outcome"
 )
 
 // stepOf returns the step of c that made its i-th run, and the number by which a

@@ -9,13 +9,13 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
-	"github.com/trigate/trigate/internal/expect"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/workspace"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/keys/expect"
+	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/result/outcome"
 )
 
 // A file is a case file with its expectations and its selected cases.

@@ -6,10 +6,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/safefile"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // recordOutside runs a case against the outside world, if its runtime wants a new

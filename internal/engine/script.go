@@ -1,10 +1,10 @@
 package engine
 
 import (
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/header"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/result/outcome"
 )
 
 func (e *engine) findHeader(f *file) (header.Header, error) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/result/outcome"
 )
 
 // A pick is a selected case that waits for its turn. A file may have 100,000, so

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 func (j job) isKnownBug() bool { return j.c.Extra().Known != "" }

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/keys/host"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // work offers one job to the reporter, and completes its file after the last.

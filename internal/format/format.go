@@ -12,9 +12,9 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
-	"github.com/trigate/trigate/internal/header"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/transcript"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // readBasis fills in what, beside its declaration, the verdict of r's leaf is

@@ -10,11 +10,11 @@ import (
 	"path"
 	"path/filepath"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/gate/record"
-	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/safefile"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // An ending is how a leaf's command ended.

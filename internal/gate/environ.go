@@ -15,7 +15,7 @@ import (
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // pendingVariable is the one GATE_ variable that a leaf inherits. It says where

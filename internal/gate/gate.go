@@ -8,7 +8,7 @@ import (
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // DefaultHost labels a host that is given no label.

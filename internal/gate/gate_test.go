@@ -9,10 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/safefile"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/keys/host"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // Whole runs are tested through the tri command, in real processes.

@@ -10,12 +10,12 @@ import (
 	"reflect"
 	"time"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/safefile"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/keys/host"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // RunLeaf runs one leaf unless its receipt stands. Its needs are the caller's to run.

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/internal/gate/plan"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // Run settles leaves that the planner has expanded, and returns their outcomes

@@ -4,7 +4,7 @@ import (
 	"io"
 	"testing"
 
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/runtime/tri"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/verdict"
 )
 
 // runBound runs a program with bindings, and returns its output on both streams.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/runtime/tri"
 )
 

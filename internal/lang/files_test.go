@@ -8,8 +8,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/keys/host"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/runtime/tri"
 )
 

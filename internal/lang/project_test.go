@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/workspace"
 )
 
 // An outcome is all that one call of the embedded runtime left.

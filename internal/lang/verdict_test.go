@@ -11,8 +11,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/trigate/trigate/gatetest"
-	judged "github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/verdict"
+	judged "github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 func TestASourceTestSaysWhyItFails(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/trigate/trigate/internal/selection"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/keys/selection"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A Campaign says which of the operators' mutants to try.

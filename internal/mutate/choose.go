@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // choose puts the mutants to try into r.Untried, in the order of the source, and

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/mutate/treecopy"
-	"github.com/trigate/trigate/internal/proc"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // filePlace stands for the copy in a command.

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // An Expectation compares the tests that a mutant should fail with those it did.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 const defaultMemoryCeiling = 4 << 30

@@ -8,8 +8,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/golang"
 	"github.com/trigate/trigate/internal/mutate/tri"

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // twice has two mutants, and kills both.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A Trial is what the tests made of one version of the code.

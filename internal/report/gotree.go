@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A goNode is one run of a test, or the package above the tests.

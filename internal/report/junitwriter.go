@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // Cases returns the tests as a CI system should list them: those that Totals

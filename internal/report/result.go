@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A Result is what a report says.

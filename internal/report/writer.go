@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A Writer writes the events of go test -json, such that Read finds the

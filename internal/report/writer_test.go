@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // Whatever the order, the text and the verdicts, the reader finds what the writer was given.

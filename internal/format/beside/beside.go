@@ -7,8 +7,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/runner"
 )
 
 // Ext ends the name of every transcript.

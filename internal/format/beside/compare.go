@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/internal/change"
-	"github.com/trigate/trigate/internal/diff"
-	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/result/diff"
+	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/transcript"
 )
 

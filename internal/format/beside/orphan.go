@@ -12,8 +12,8 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/header"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // A usage is what the whole suite shows about the files that are not its cases.

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/tools/txtar"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
 )
 
 // A Document is a parsed Markdown file.

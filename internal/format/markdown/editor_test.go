@@ -8,7 +8,7 @@ import (
 	"gotest.tools/v3/assert"
 
 	"github.com/trigate/trigate/internal/change"
-	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/transcript"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/trigate/trigate/internal/escape"
+	"github.com/trigate/trigate/internal/result/escape"
 	"github.com/trigate/trigate/transcript"
 )
 

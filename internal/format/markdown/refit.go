@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trigate/trigate/internal/escape"
+	"github.com/trigate/trigate/internal/result/escape"
 )
 
 // refit returns lines of expected output that match a stream, and keep all the

@@ -7,7 +7,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/trigate/trigate/internal/testname"
+	"github.com/trigate/trigate/internal/gotest/testname"
 )
 
 // Ninja has no escape for |, but takes it from a variable, which every export defines.

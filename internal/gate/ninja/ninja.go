@@ -18,11 +18,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/safefile"
 )
 
 const heading = "# Written by tri gate --ninja. Edit the plan, not this file.\n"

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trigate/trigate/internal/host"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/keys/host"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/report"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trigate/trigate/internal/selection"
+	"github.com/trigate/trigate/internal/keys/selection"
 )
 
 // shardSetting finds the variable or the flag that selects a shard of cases, among words that end in NUL.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/robustio"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/safefile"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A RunDir is the directory of the latest run of one leaf on one host: its log, its evidence,

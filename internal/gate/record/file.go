@@ -3,7 +3,7 @@ package record
 import (
 	"os"
 
-	"github.com/trigate/trigate/internal/safefile"
+	"github.com/trigate/trigate/internal/change/safefile"
 )
 
 func exists(file string) bool {

@@ -12,9 +12,9 @@ import (
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // version is the newest format that this release reads, and the one that it writes.

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/gate/tree"
-	"github.com/trigate/trigate/internal/safefile"
 )
 
 // A Store is a .gate directory:

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trigate/trigate/internal/host"
+	"github.com/trigate/trigate/internal/keys/host"
 )
 
 func write(t *testing.T, dir, content string, names ...string) {

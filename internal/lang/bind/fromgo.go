@@ -9,7 +9,7 @@ import (
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 var errTooDeep = fmt.Errorf("a value holds itself, or is nested deeper than the limit of %d", literal.MaxDepth)

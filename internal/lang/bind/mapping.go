@@ -10,7 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/lang/check"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // A shape is a way in which a Go type stands for a .tri type.

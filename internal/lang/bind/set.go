@@ -15,9 +15,9 @@ import (
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/interp"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A Set is the Go functions of one case. The zero Set is empty.

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 )
 
 // call checks a call, whatever the number of its results.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 )
 
 // A Config says what a file's names may refer to, and how it will be run.

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 )
 
 // value checks an expression that must be one value. Its type may still be loose.

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 )
 
 // maxModulePath bounds the directories that are searched for a dotted path.

@@ -6,8 +6,8 @@ package check
 import (
 	"go/constant"
 
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 )
 
 // A Program is a file that passed, with its modules.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 func (p *Program) params() []*check.Var {

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // maxFailures is how many failure lines one block keeps, for an assertion in a loop.

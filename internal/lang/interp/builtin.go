@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/trigate/trigate/internal/lang/check"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // builtin runs a built-in that has one result or none, on boxed operands.

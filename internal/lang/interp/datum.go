@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/internal/lang/check"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // A Datum is an exact copy of a value, which but for Go shares nothing that can

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/trigate/trigate/internal/lang/check"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 const (

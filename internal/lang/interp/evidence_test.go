@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // judged runs a source test, and sums it up as pass, vacuous or its failure lines.

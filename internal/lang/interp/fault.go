@@ -8,8 +8,8 @@ import (
 	"unicode"
 
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 )
 
 // A faultError ends the innermost test block, or else the program.

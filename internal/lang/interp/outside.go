@@ -7,8 +7,8 @@ import (
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // An Outside stands between a case and the world. Every read that could give

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/lang/check"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // shownBytes is how much of a value a diagnostic shows.

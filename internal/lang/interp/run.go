@@ -9,9 +9,9 @@ import (
 
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // The exit statuses that the runtime itself gives.

@@ -15,7 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/interp"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A workLimit is a context that ends after a number of polls. The machine polls once

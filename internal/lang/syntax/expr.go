@@ -1,6 +1,6 @@
 package syntax
 
-import "github.com/trigate/trigate/internal/literal"
+import "github.com/trigate/trigate/internal/lang/literal"
 
 // IsReserved reports whether a word cannot name a variable or a function.
 func IsReserved(word string) bool {

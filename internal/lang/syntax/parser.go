@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/trigate/trigate/internal/lang/diag"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // maxHeight bounds the tree, which a chain such as a + b + c makes taller

@@ -2,7 +2,7 @@ package syntax
 
 import (
 	"github.com/trigate/trigate/internal/lang/diag"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // statement = function | block | if | while | repeat | foreach | "break" | "continue" | return | assert | simple .

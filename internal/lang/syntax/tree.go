@@ -4,7 +4,7 @@ package syntax
 
 import (
 	"github.com/trigate/trigate/internal/lang/diag"
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // A File is a parsed source. If it has refusals, its tree lacks the statements

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // Inspect calls visit for n and, if that returns true, for each statement and

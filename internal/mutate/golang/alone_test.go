@@ -11,10 +11,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/golang"
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 var options = mutate.Options{Languages: []mutate.Language{golang.Language{}}, Jobs: 1}

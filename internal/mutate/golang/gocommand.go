@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A goCommand runs go in one directory, as the user has configured it there.

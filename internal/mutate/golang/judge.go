@@ -10,7 +10,7 @@ import (
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A judge runs test binaries against the mutants of one module or workspace.

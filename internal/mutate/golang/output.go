@@ -9,7 +9,7 @@ import (
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // frame starts each line that the testing package prints under -test.v=test2json.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // An attempt is the testing of one mutant by one worker.

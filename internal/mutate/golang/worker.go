@@ -16,7 +16,7 @@ import (
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A worker runs one test binary at a time, in a copy of the tree that is its own.

@@ -6,7 +6,7 @@ import (
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // Annotations returns one for each mutant that the tests have missed. They are

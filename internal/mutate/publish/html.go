@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/render"
+	"github.com/trigate/trigate/internal/result/render"
 )
 
 //go:embed page.html

@@ -10,10 +10,10 @@ import (
 	"gotest.tools/v3/assert"
 	"gotest.tools/v3/assert/cmp"
 
-	"github.com/trigate/trigate/internal/literal"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/publish"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 const markup = `</code><script>alert(1)</script>`

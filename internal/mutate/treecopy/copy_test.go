@@ -12,7 +12,7 @@ import (
 
 	"gotest.tools/v3/assert"
 
-	"github.com/trigate/trigate/internal/host"
+	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
 )
 

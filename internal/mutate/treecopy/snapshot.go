@@ -11,7 +11,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/result/verdict"
 	embedded "github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/verdict"
 )
 
 // A judge runs .tri tests in this process, one case after another. They need no copy

@@ -8,11 +8,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/diag"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/runner"
 )
 
 // isSourceTest reports whether the file is a source test by its name or place.

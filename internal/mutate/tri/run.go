@@ -10,15 +10,15 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/render"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 	embedded "github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/testname"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A suiteKey tells suites apart.

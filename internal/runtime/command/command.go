@@ -13,11 +13,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/usercode"
-	"github.com/trigate/trigate/internal/workspace"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // A Runtime is one command line.

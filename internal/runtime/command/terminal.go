@@ -4,10 +4,10 @@ import (
 	"context"
 	"errors"
 
-	"github.com/trigate/trigate/internal/header"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // Dialogue returns the dialogue that a `terminal` key describes, or nil without the key.

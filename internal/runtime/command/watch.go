@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"regexp"
 
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A mark is something that a language's runtime writes to stderr.

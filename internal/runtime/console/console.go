@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/markdown"
-	"github.com/trigate/trigate/internal/runner"
 	"github.com/trigate/trigate/internal/runtime/shell"
 )
 

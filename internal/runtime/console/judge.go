@@ -7,11 +7,11 @@ import (
 	"sync/atomic"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/runtime/command"
 	"github.com/trigate/trigate/internal/runtime/shell"
-	"github.com/trigate/trigate/internal/usercode"
+	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // A judge decides, for each program of a block or a case, whether it has crashed

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/runtime/command"
 	"github.com/trigate/trigate/internal/runtime/shell"
-	"github.com/trigate/trigate/internal/testname"
 )
 
 // config returns the shell of one case.

@@ -12,13 +12,13 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/markdown"
-	"github.com/trigate/trigate/internal/normalize"
-	"github.com/trigate/trigate/internal/proc"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/result/normalize"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/runtime/command"
 	"github.com/trigate/trigate/internal/runtime/shell"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A walk is one run of a case.

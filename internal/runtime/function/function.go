@@ -5,8 +5,8 @@ import (
 	"context"
 	"time"
 
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/usercode"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // A Body is the Go code. It cannot be stopped, so when its context ends it is abandoned.

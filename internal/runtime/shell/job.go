@@ -13,7 +13,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A job is a statement that runs in the background.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // findJob returns the job that %N, %% or %+ names.

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/trigate/trigate/internal/proc"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A wiring connects a process's output to where the command sends it.

@@ -11,7 +11,7 @@ import (
 	"github.com/trigate/trigate/internal/lang/bind"
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/usercode"
+	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // Bindings are the Go functions of one case.

@@ -10,12 +10,12 @@ import (
 	"sync/atomic"
 	"syscall"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/interp"
+	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/runner"
 )
 
 // A build is a compiled file.

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 
 	"github.com/trigate/trigate/internal/engine"
-	"github.com/trigate/trigate/internal/outcome"
+	"github.com/trigate/trigate/internal/result/outcome"
 )
 
 // CountModules enters each module of a suite into t's coverage, so that one which

@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/lang/diag"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/workspace"
 )
 
 // Project returns the nearest directory at or above the absolute path that contains

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/syntax"
-	"github.com/trigate/trigate/internal/runner"
 )
 
 // HasBlocks reports whether a .tri source calls test(...).

@@ -12,12 +12,12 @@ import (
 	"sync"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/outcome"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/usercode"
+	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/sys/usercode"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // The statuses of a program that is refused, and of one that faults.

@@ -19,11 +19,11 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/tape"
-	"github.com/trigate/trigate/internal/verdict"
-	"github.com/trigate/trigate/internal/workspace"
 )
 
 func tapedCall(tb testing.TB, source string, output io.Writer) runner.Call {

@@ -7,12 +7,12 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/tape"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // replayCase has a result only if the replay of the case's tape completes.

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/safefile"
+	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/tape"
-	"github.com/trigate/trigate/internal/tapecase"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A draftTape is a recording beside the tape that it is to replace.

@@ -3,9 +3,9 @@ package tri
 import (
 	"context"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/runner"
-	"github.com/trigate/trigate/internal/tapecase"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // An HTTP tape belongs to the case and not to one run, so the runtime only adds its

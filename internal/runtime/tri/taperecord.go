@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/tape"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A Recording writes the outside reads of one call to a tape. A run that has no

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/interp"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/tape"
-	"github.com/trigate/trigate/internal/tapecase"
-	"github.com/trigate/trigate/internal/verdict"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A Replay is a run that a tape answered.

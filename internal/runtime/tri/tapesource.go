@@ -13,8 +13,8 @@ import (
 	"golang.org/x/tools/txtar" // go-internal's panics at the line "-- --"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/literal"
-	"github.com/trigate/trigate/internal/runner"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // Kept source is a txtar archive of a program and the modules that it loads. Its

@@ -23,7 +23,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/trigate/trigate/internal/secret"
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
 )

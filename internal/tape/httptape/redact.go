@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/trigate/trigate/internal/secret"
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/tape"
 )
 

@@ -1,0 +1,80 @@
+// Package terminal measures and colours text for a terminal, and keeps a line of
+// progress on it. Only tri links it.
+package terminal
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"github.com/clipperhouse/displaywidth"
+	"golang.org/x/term"
+
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+// Size returns the columns and rows of the terminal that w is, or zeros if it is none.
+func Size(w io.Writer) (columns, rows int) {
+	f, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0, 0
+	}
+	if columns, rows, err := term.GetSize(int(f.Fd())); err == nil && columns > 0 && rows > 0 {
+		return columns, rows
+	}
+	return 80, 24 // a pseudo-terminal whose size nobody has set
+}
+
+// Columns returns the width of the terminal that w is, or 0 if it is none.
+func Columns(w io.Writer) int {
+	columns, _ := Size(w)
+	return columns
+}
+
+// Width returns how many columns text takes: two for a wide character, none for
+// a combining one.
+func Width(text string) int { return displaywidth.String(text) }
+
+// Pad fills text with spaces up to that many columns.
+func Pad(text string, columns int) string {
+	return text + strings.Repeat(" ", max(columns-Width(text), 0))
+}
+
+// Truncate cuts text to that many columns, and ends it with tail if it had to.
+func Truncate(text string, columns int, tail string) string {
+	return displaywidth.TruncateString(text, max(columns, 0), tail)
+}
+
+// A Style is the parameters of an SGR escape sequence.
+type Style string
+
+// The styles.
+const (
+	Red     Style = "31"
+	Green   Style = "32"
+	Yellow  Style = "33"
+	Bold    Style = "1"
+	Faint   Style = "2"
+	Reverse Style = "7"
+)
+
+// Apply returns text in that style.
+func (s Style) Apply(text string) string {
+	if text == "" || s == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// HasColour reports whether w is a terminal whose user has not turned colour off.
+func HasColour(w io.Writer) bool {
+	return Columns(w) > 0 && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
+
+// Paint returns text in the colour of v if w has colour, else as it is.
+func Paint(w io.Writer, v verdict.Verdict, text string) string {
+	if !HasColour(w) {
+		return text
+	}
+	return [...]Style{verdict.Fail: Red, verdict.Hold: Yellow, verdict.Pass: Green}[v].Apply(text)
+}

@@ -1,0 +1,128 @@
+package runner
+
+import (
+	"context"
+	"io"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/result/outcome"
+)
+
+// A Runtime runs cases, many at once.
+type Runtime interface {
+	Rules
+	// Run makes one call. An error means that there is no result: the case
+	// fails, or holds if the error carries a *verdict.HoldError. When ctx ends,
+	// Run returns context.Cause(ctx) promptly.
+	Run(ctx context.Context, call Call) (Result, error)
+}
+
+// Rules are what a runtime tells the engine before a case runs. Most embed Defaults.
+type Rules interface {
+	// Role says what a file is. An error fails the file.
+	Role(f *File, opts *Options) (Role, error)
+	// HasBlocks reports whether a source test has tests inside it that a filter can select.
+	HasBlocks(f *File) bool
+	// Refuses says why a header key would have no effect here, or "" if it is honoured.
+	Refuses(key string, opts *Options) (why string)
+	// Check returns an error if c cannot be run as its header says.
+	Check(f *File, c *casefile.Case) error
+	// Record begins to record what c reads from outside, if that is asked for and
+	// c has a place for it. Otherwise it returns nil.
+	Record(ctx context.Context, f *File, c *casefile.Case) (Recording, error)
+}
+
+// A Call is one run of a runtime: a case, or one step of it. It is passed by
+// value, so nothing that a runtime does to it reaches the next step.
+type Call struct {
+	File *File
+	Case *casefile.Case
+	Step int                  // its index in Case.Steps; 0 in a case without steps
+	Work *workspace.Workspace // nil for a program that is run outside any suite
+
+	Dir            string // where it runs, if that is not the work directory
+	Args           []string
+	Env            []string // NAME=value; the last of a name wins
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer // a write past the output limit is an error, and fails the case
+	MemoryCeiling  int64     // in bytes; 0 for none
+
+	// Select says whether to run the test block with these names, outermost
+	// first. If it is nil, all run.
+	Select func(block []string) bool
+	// Recording is what the runtime's Record returned, for the run that it is to record.
+	Recording Recording
+	// Session is what Options.Tapes began for a case with a tape, and otherwise nil.
+	Session Session
+
+	attempt *Attempt
+}
+
+// EndRun makes what was written so far a run of its own, with that result. It is
+// for a runtime in which one call is several commands. What Run then returns is a
+// further run only if there is an error.
+func (c Call) EndRun(result Result) { c.attempt.endRun(result) }
+
+// OwnStderr returns the case's stderr, even if the key normalize has made Stderr
+// its stdout. It is for a runtime that merges the streams of each run itself.
+func (c Call) OwnStderr() io.Writer { return &c.attempt.output.stderr }
+
+// A Result is what a runtime has to report beside the output. Only Exit enters a
+// transcript.
+type Result struct {
+	Exit     int
+	Statuses Statuses
+	Breakage Breakage
+	// Case has the keys scrub and normalize for this run, where they are not the call's.
+	Case *casefile.Case
+	// Command is the command line that ran, for a report. If the runtime leaves it
+	// empty, it is the call's arguments.
+	Command []string
+
+	Blocks []outcome.Block // the outermost test blocks that ran, in order
+	Notes  []string        // shown if the case does not pass, such as a structural diff
+
+	Blocked       bool   // the file did not compile, or its arguments do not fit
+	CompileErrors string // why it did not compile
+	Vacuous       bool   // a source test whose main can only pass
+	Deselected    bool   // the file has test blocks, and Select chose none that has no others inside
+}
+
+// Statuses are the exit statuses to which a runtime gives a meaning of its own. A
+// program that is only started has none, which is the zero value.
+type Statuses struct {
+	Refused int // the program did not compile
+	Faulted int // it stopped at a fault
+}
+
+// Reserved reports whether the runtime has such statuses. It then interprets the
+// program itself, so it also explains a failure and reports a hold by itself.
+func (s Statuses) Reserved() bool { return s != Statuses{} }
+
+// A Recording is what a case reads from outside, while it is being recorded.
+type Recording interface {
+	// Finish stores the recording if keep is set, and otherwise leaves the old one.
+	// It returns a line that says what it did.
+	Finish(keep bool) (string, error)
+	// Name returns the recording's file, as the user would open it.
+	Name() string
+}
+
+// A NotRecordedError is how Record says that a case keeps the recording
+// that it has, and why. The case is judged as usual.
+type NotRecordedError string
+
+func (e NotRecordedError) Error() string { return string(e) }
+
+// A DivergenceError says that a replay differs from its recording. The run
+// has no status, but its output may show what changed.
+type DivergenceError struct {
+	Err    error
+	Advice string
+}
+
+func (e *DivergenceError) Error() string { return e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *DivergenceError) Unwrap() error { return e.Err }

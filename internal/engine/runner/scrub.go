@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/result/normalize"
+)
+
+// scrub replaces what varies in the result, and masks its secrets.
+func (a *Attempt) scrub(c *casefile.Case, literals []workspace.Literal) (err error) {
+	// The longest first, so that a URL wins over its port, and a directory over the one above.
+	slices.SortStableFunc(literals, func(a, b workspace.Literal) int { return cmp.Compare(len(b.Text), len(a.Text)) })
+	clean := func(text string) string { return replaceLiterals(text, literals) }
+	scrubErr := normalize.Each(a.Runs, func(run int) normalize.Normalizer {
+		keys := cmp.Or(a.Results[run].Case, c)
+		rules, rulesErr := a.rules(keys)
+		err = cmp.Or(err, rulesErr)
+		return normalize.Normalizer{Modes: keys.Extra().Normalize, Secrets: a.mask, Literals: clean, Rules: rules}
+	})
+	return cmp.Or(err, scrubErr)
+}
+
+// rules returns the suite's scrubs, and then the header's.
+func (a *Attempt) rules(c *casefile.Case) (normalize.Rules, error) {
+	rules := c.Extra().Scrub
+	if len(a.opts.Scrub) > 0 {
+		suite := make(normalize.Rules, len(a.opts.Scrub))
+		for i, rule := range a.opts.Scrub {
+			suite[i] = normalize.Literal(rule.Pattern, rule.With)
+		}
+		rules = append(suite, rules...)
+	}
+	rules, err := rules.InModule(a.work.File.Root)
+	if err != nil {
+		err = c.Errorf("scrub", "`scrub`: %v", err)
+	}
+	return rules, err
+}
+
+// replaceLiterals makes one pass, so that no replacement is replaced again.
+func replaceLiterals(text string, literals []workspace.Literal) string {
+	var pairs []string
+	for _, l := range literals {
+		if strings.Contains(text, l.Text) {
+			pairs = append(pairs, l.Text, l.With)
+		}
+	}
+	if pairs == nil {
+		return text
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}

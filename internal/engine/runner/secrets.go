@@ -1,0 +1,116 @@
+package runner
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/secret"
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+// secrets gathers the values that a case's secret variables have, in any step.
+type secrets struct {
+	names  []string
+	values []workspace.Secret
+}
+
+// inherit takes the names of the secrets, and returns those that this process has.
+func (s *secrets) inherit(names []string) (env []string) {
+	s.names = names
+	for _, name := range names {
+		s.add(name, secret.StandIn(name)) // which a replay gives a secret that is not set
+		if value, ok := os.LookupEnv(name); ok {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// note enters the values that the secrets have in env.
+func (s *secrets) note(env []string) {
+	for _, name := range s.names {
+		for _, pair := range env {
+			if value, ok := strings.CutPrefix(pair, name+"="); ok {
+				s.add(name, value)
+			}
+		}
+	}
+}
+
+func (s *secrets) add(name, value string) {
+	// A value that was pasted with its newline is mostly used without.
+	for _, spelling := range []string{value, strings.TrimSpace(value), strings.ReplaceAll(value, "\r\n", "\n"), strings.ReplaceAll(value, "\n", "\r\n")} {
+		if found := (workspace.Secret{Name: name, Value: spelling}); strings.TrimSpace(spelling) != "" && !slices.Contains(s.values, found) {
+			s.values = append(s.values, found)
+		}
+	}
+}
+
+// masker returns the function that masks the values, or nil for a case without secrets.
+func (s *secrets) masker() func(string) string {
+	if len(s.names) == 0 {
+		return nil
+	}
+	var pairs []string
+	for _, found := range s.values {
+		// Not $NAME, which is also what a script prints when it fails to expand the variable.
+		pairs = append(pairs, found.Value, "<"+found.Name+">")
+	}
+	return secret.NewReplacer(pairs...).Replace
+}
+
+// maskReports masks what an attempt has to report beside its output. That is done
+// before anything is quoted or shortened, which would leave a part of a value.
+func (a *Attempt) maskReports() {
+	mask := a.mask
+	if mask == nil {
+		return
+	}
+	a.Err = maskError(a.Err, mask)
+	for i := range a.Results {
+		r := &a.Results[i]
+		r.Command = maskAll(r.Command, mask)
+		r.Notes, r.Blocks, r.CompileErrors = maskAll(r.Notes, mask), maskBlocks(r.Blocks, mask), mask(r.CompileErrors)
+	}
+}
+
+func maskAll(texts []string, mask func(string) string) []string {
+	masked := slices.Clone(texts)
+	for i, text := range masked {
+		masked[i] = mask(text)
+	}
+	return masked
+}
+
+func maskBlocks(blocks []outcome.Block, mask func(string) string) []outcome.Block {
+	masked := slices.Clone(blocks)
+	for i := range masked {
+		b := &masked[i]
+		b.Name, b.Messages, b.Blocks = mask(b.Name), maskAll(b.Messages, mask), maskBlocks(b.Blocks, mask)
+	}
+	return masked
+}
+
+// A maskedError is still its cause for errors.Is and errors.As.
+type maskedError struct {
+	text  string
+	cause error
+}
+
+func (e *maskedError) Error() string { return e.text }
+func (e *maskedError) Unwrap() error { return e.cause }
+
+func maskError(err error, mask func(string) string) error {
+	var hold *verdict.HoldError
+	switch {
+	case err == nil:
+		return nil
+	case errors.As(err, &hold): // a report takes the cause from the field
+		return &verdict.HoldError{Cause: mask(hold.Cause)}
+	}
+	return &maskedError{mask(err.Error()), err}
+}

@@ -1,0 +1,84 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/workspace"
+)
+
+// Tapes serves the cases that have a `tape`, for all their steps together and
+// whatever their runtime. Without one, a suite refuses `http`.
+type Tapes interface {
+	// Check returns an error if c cannot have the tape that it names.
+	Check(f *File, c *casefile.Case) error
+	// Record is Rules.Record for a case with `http`.
+	Record(f *File, c *casefile.Case) (Recording, error)
+	// Begin is called before Setup. It returns the call with its Session, and with
+	// the variables that the tape adds.
+	Begin(ctx context.Context, call Call) (Call, error)
+}
+
+// A Session is one run of a case with a tape.
+type Session interface {
+	// Ready is called after Setup, with the call as that left it.
+	Ready(Call) (Call, error)
+	// End is called once no process of the case is left. It returns the case's error,
+	// given the one that it has so far.
+	End(err error) error
+}
+
+// Record begins to record what c reads from outside, if that is asked for and c has a
+// place for it. Otherwise it returns nil.
+func (r *Runner) Record(ctx context.Context, f *File, c *casefile.Case) (Recording, error) {
+	if r.hasHTTP(c) {
+		return r.opts.Tapes.Record(f, c)
+	}
+	return r.opts.Runtime.Record(ctx, f, c)
+}
+
+func (r *Runner) hasHTTP(c *casefile.Case) bool {
+	return r.opts.Tapes != nil && len(c.Extra().HTTP) > 0
+}
+
+// tapesHonour reports whether a key takes effect without any help from the runtime.
+func (r *Runner) tapesHonour(c *casefile.Case, key string) bool {
+	switch key {
+	case "http":
+		return r.opts.Tapes != nil
+	case "tape", "tapeDigest":
+		return r.hasHTTP(c)
+	}
+	return false
+}
+
+func (a *Attempt) beginTape(ctx context.Context, call Call) (Call, error) {
+	if a.opts.Tapes == nil || call.Case.Tape == "" {
+		return call, nil
+	}
+	call, err := a.opts.Tapes.Begin(ctx, call)
+	a.session = call.Session
+	return call, err
+}
+
+// ReplaceLiterals scrubs the case's directories from a text that is not its output,
+// and whatever else it has asked to be replaced so far.
+func (c Call) ReplaceLiterals(text string) string {
+	var pairs []string
+	literals := c.Work.Literals(text)
+	// The longest first, so that a directory wins over the one above.
+	slices.SortStableFunc(literals, func(a, b workspace.Literal) int { return cmp.Compare(len(b.Text), len(a.Text)) })
+	for _, l := range literals {
+		pairs = append(pairs, l.Text, l.With)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// ReplacePatterns applies the suite's scrubs and then the header's to one text by itself.
+func (c Call) ReplacePatterns(text string) string {
+	rules, _ := c.attempt.rules(c.Case) // an error fails the case when its output is scrubbed
+	return rules.Apply(text)
+}

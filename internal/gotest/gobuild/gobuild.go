@@ -1,0 +1,140 @@
+// Package gobuild builds a Go main package for a test, as the test itself was
+// built. It makes go test's cache depend on the program's sources, and makes
+// go test -cover count the lines that a program runs.
+package gobuild
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/sys/proc"
+)
+
+// A Spec says what to build.
+type Spec struct {
+	Dir     string   // where the go command runs
+	Package string   // as go build takes it
+	Flags   []string // for go build; they override those of the test's own build
+}
+
+// A Program is a built program, in a temporary directory.
+type Program struct {
+	Path string   // the executable
+	Env  []string // what each run of it needs
+
+	temp     string
+	coverage *Coverage
+}
+
+// Build builds a program. The caller must Close it.
+func Build(ctx context.Context, spec Spec) (_ *Program, err error) {
+	if len(gotest.FlagValues(spec.Flags, "-o")) > 0 {
+		return nil, errors.New("the flag -o cannot be used: the program is built in a temporary directory")
+	}
+	p := new(Program)
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, p.Close(ctx))
+		}
+	}()
+	if p.temp, err = tempDir("trigate-build-"); err != nil {
+		return nil, err
+	}
+	if p.coverage, err = NewCoverage(); err != nil {
+		return nil, err
+	}
+	if err := p.compile(ctx, spec); err != nil {
+		return nil, err
+	}
+	p.Env = p.coverage.Env()
+	if !gotest.Race && slices.Contains(spec.Flags, "-race") {
+		p.Env = append(p.Env, gotest.QuickRaceExit)
+	}
+	return p, nil
+}
+
+func (p *Program) compile(ctx context.Context, spec Spec) error {
+	tool := &goTool{dir: spec.Dir, temp: p.temp}
+	// go build takes -C only as its first flag, where ours stand.
+	if len(spec.Flags) > 0 {
+		if name, _, joined := strings.Cut(spec.Flags[0], "="); name == "-C" && (joined || len(spec.Flags) > 1) {
+			tool.chdir(gotest.FlagValues(spec.Flags, "-C")[0])
+			spec.Flags = spec.Flags[1:]
+			if !joined {
+				spec.Flags = spec.Flags[1:]
+			}
+		}
+	}
+	// A test binary has no version from git either. It would change with each commit,
+	// and git refuses to give it in a checkout that another user owns.
+	inherited := append([]string{"-buildvcs=false"}, gotest.BuildFlags()...)
+	flags := slices.Concat(inherited, spec.Flags)
+	if err := trackSources(ctx, tool, flags, spec.Package); err != nil {
+		return err
+	}
+	cover, err := p.coverage.buildFlags(ctx, tool, flags, spec.Package)
+	if err != nil {
+		return err
+	}
+	bin := filepath.Join(p.temp, "bin") + string(filepath.Separator)
+	if _, err := tool.run(ctx, slices.Concat([]string{"build", "-o", bin}, inherited, cover, spec.Flags, []string{"--", spec.Package})...); err != nil {
+		return err
+	}
+	programs, err := os.ReadDir(bin)
+	if len(programs) != 1 {
+		return errors.Join(fmt.Errorf("it names %d main packages, want one", len(programs)), err)
+	}
+	p.Path = bin + programs[0].Name()
+	return nil
+}
+
+// Close hands the program's coverage to go test, and removes the program.
+func (p *Program) Close(ctx context.Context) error {
+	return errors.Join(p.coverage.Close(ctx), os.RemoveAll(p.temp))
+}
+
+// tempDir makes a temporary directory whose name is good in any working directory.
+func tempDir(prefix string) (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, prefix)
+}
+
+// A goTool runs the go command with the test's own environment.
+type goTool struct{ dir, temp string }
+
+func (g *goTool) chdir(dir string) {
+	if !filepath.IsAbs(dir) {
+		dir = filepath.Join(g.dir, dir)
+	}
+	g.dir = dir
+}
+
+// run returns the command's stdout.
+func (g *goTool) run(ctx context.Context, args ...string) (string, error) {
+	var stdout, stderr bytes.Buffer
+	exit, err := proc.Run(ctx, proc.Spec{
+		Path: "go", Args: args, Dir: g.dir, Stdout: &stdout, Stderr: &stderr,
+		// Its scratch files go with ours, even if it is interrupted.
+		Env: append(os.Environ(), "GOTMPDIR="+g.temp, "PWD="+g.dir),
+	})
+	if err == nil && exit != 0 {
+		err = fmt.Errorf("go %s failed:\n%s", args[0], bytes.TrimSpace(stderr.Bytes()))
+	}
+	return stdout.String(), err
+}
+
+// importPaths returns the packages that the patterns match.
+func (g *goTool) importPaths(ctx context.Context, flags []string, patterns ...string) ([]string, error) {
+	out, err := g.run(ctx, slices.Concat([]string{"list", "-e", "-find"}, flags, []string{"--"}, patterns)...)
+	return strings.Fields(out), err
+}

@@ -1,0 +1,60 @@
+package plugin
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+// Write logs text without a position in this module before it, so that the
+// user's own file and line come first.
+func Write(t testing.TB, text string) { //nolint:thelper // it prints no position
+	if text != "" {
+		fmt.Fprint(t.Output(), text)
+	}
+}
+
+// End gives a subtest its verdict. go test has no third status, so a hold is a
+// failure or a skip.
+func (s *Settings) End(t testing.TB, v verdict.Verdict) { //nolint:thelper // it prints no position
+	t.Attr(report.VerdictAttr, v.String())
+	switch {
+	case v == verdict.Hold && s.SkipHolds:
+		t.SkipNow()
+	case v != verdict.Pass:
+		t.Fail()
+	}
+}
+
+// Skip ends the subtest of a case that is a counted skip.
+func Skip(t testing.TB, skip *outcome.Skip) { //nolint:thelper // it prints no position
+	t.Attr(report.SkipAttr, string(skip.Kind))
+	t.SkipNow()
+}
+
+// A Rerun says how to run one test again.
+type Rerun struct {
+	Pattern string // for -run
+	Deep    bool   // only the deep profile selects it
+	Fix     string // the flag that makes it pass, such as -update; "" for none
+}
+
+// String returns the lines that end a failure.
+func (r Rerun) String() string {
+	// The package comes first: after a flag that go test does not know, it would be ignored.
+	words := slices.Concat([]string{"go", "test", gotest.Package()}, gotest.BuildFlags(), []string{"-run", r.Pattern})
+	if r.Deep {
+		words = append(words, "-gate.profile=deep")
+	}
+	text := "rerun:  " + testname.Command(words...) + "\n"
+	if r.Fix != "" {
+		text += "update: " + testname.Command(append(words, r.Fix)...) + "\n"
+	}
+	return text
+}

@@ -1,0 +1,70 @@
+package tapecase
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/secret"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/httptape"
+)
+
+func lookup(env []string, name string) string {
+	for _, pair := range slices.Backward(env) {
+		if value, ok := strings.CutPrefix(pair, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func secretsOf(call runner.Call) (secrets []httptape.Secret) {
+	for _, name := range call.Case.Extra().Secrets {
+		secrets = append(secrets, httptape.Secret{Name: name, Value: lookup(call.Env, name)})
+	}
+	return secrets
+}
+
+// withStandIns gives each secret that is not set a value, so that a replay needs none.
+// An empty one counts as not set, as that is how a CI passes a secret that it withholds.
+func withStandIns(call runner.Call) runner.Call {
+	for _, s := range secretsOf(call) {
+		if s.Value == "" {
+			call.Env = append(slices.Clip(call.Env), s.Name+"="+secret.StandIn(s.Name))
+		}
+	}
+	return call
+}
+
+// needSecrets holds a recording that would only keep the server's refusal.
+func needSecrets(call runner.Call) error {
+	for _, s := range secretsOf(call) {
+		if s.Value == "" {
+			return &verdict.HoldError{Cause: "a recording needs the secret " + s.Name + ", which is not set"}
+		}
+	}
+	return nil
+}
+
+// Masks take a case's secrets out of a text for its tape, and put them back.
+type Masks struct{ Hide, Restore tape.Edit }
+
+// MasksOf returns those of a call, which are nil if it has no secrets.
+func MasksOf(call runner.Call) Masks {
+	var out, back []string
+	for _, s := range secretsOf(call) {
+		standIn := secret.StandIn(s.Name)
+		// A value that was pasted with its newline is mostly used without. The stand-in is
+		// there so that Base64 around it is spelled as that around the value.
+		out = append(out, s.Value, standIn, strings.TrimSpace(s.Value), standIn, standIn, standIn)
+		if s.Value != "" {
+			back = append(back, standIn, s.Value)
+		}
+	}
+	if out == nil {
+		return Masks{}
+	}
+	return Masks{secret.NewReplacer(out...).Replace, secret.NewReplacer(back...).ReplaceInStyle}
+}
