@@ -152,12 +152,15 @@ func (g *Gate) checkNeeds(view *tree.View, r *record.Record, afterRun bool) erro
 	own := g.tree.Matcher(r.Leaf.Evidence)
 	for _, path := range slices.Sorted(maps.Keys(latest)) {
 		file := latest[path]
-		switch change := g.fileChange(view, file.File); {
-		case change == "", afterRun && (change == isGone || own.Match(path)):
-		case afterRun:
-			return fmt.Errorf("the evidence %s of %s changed while it ran", file.Path, file.by)
-		default:
+		change := g.fileChange(view, file.File)
+		if change == "" {
+			continue
+		}
+		if !afterRun {
 			return fmt.Errorf("the evidence %s of %s %s since that leaf ran", file.Path, file.by, change)
+		}
+		if usedUp := change == isGone || own.Match(path); !usedUp {
+			return fmt.Errorf("the evidence %s of %s changed while it ran", file.Path, file.by)
 		}
 	}
 	return nil

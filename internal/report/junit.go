@@ -95,11 +95,13 @@ func (p *junit) token(token xml.Token) error {
 		p.totals.comment(string(token))
 	case xml.CharData:
 		text := strings.Trim(string(token), " \t\r\n"+bom)
-		switch {
-		case text == "":
-		case len(p.open) == 0:
+		if text == "" {
+			return nil
+		}
+		if len(p.open) == 0 {
 			return fmt.Errorf("found %.60q outside the XML: have the tool write its report to a file", text)
-		case p.test != nil:
+		}
+		if p.test != nil {
 			p.test.output.add(strings.Trim(string(token), "\n") + "\n")
 		}
 	}

@@ -185,8 +185,10 @@ func (t *tally) block(cause string) {
 
 func (t *tally) add(test Test) {
 	t.Tests = append(t.Tests, test)
+	if !test.counts() {
+		return
+	}
 	switch {
-	case !test.counts():
 	case test.Known:
 		t.Totals.Known++
 	case test.Skipped:

@@ -70,6 +70,7 @@ func (p *t27) line(text []byte) (known bool, err error) {
 		s.blocked = true
 		p.block(strings.TrimSuffix("BLOCKED: "+value, ": "))
 	case label == t27Vacuous && strings.HasPrefix(value, "unknown"):
+		return true, nil // a known line, with nothing to count
 	case label == t27Vacuous:
 		count, _, _ := strings.Cut(value, " of ")
 		return true, s.total(label, count)
@@ -136,13 +137,14 @@ func (p *t27) end() {
 		p.Totals.Fail += unnamed - 1
 		s.named["FAIL"] += unnamed
 	}
-	switch problem := s.problem(); {
-	case problem == "":
-	case s.file == "":
-		p.fault("%s", problem)
-	default:
-		p.fault("%s: %s", s.file, problem)
+	problem := s.problem()
+	if problem == "" {
+		return
 	}
+	if s.file != "" {
+		problem = s.file + ": " + problem
+	}
+	p.fault("%s", problem)
 }
 
 func (s *t27Section) problem() string {

@@ -29,8 +29,11 @@ func (p *Plan) checkShards() error {
 	first := map[string]map[int]*Leaf{} // by key and shard
 	var repeats []*Leaf
 	for _, leaf := range p.Leaves {
-		switch shard, key := leaf.shard(); {
-		case shard.Count == 0:
+		shard, key := leaf.shard()
+		if shard.Count == 0 {
+			continue
+		}
+		switch {
 		case first[key] == nil:
 			first[key] = map[int]*Leaf{shard.Index: leaf}
 		case first[key][shard.Index] == nil:

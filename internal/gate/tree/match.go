@@ -34,8 +34,11 @@ func (t *Tree) Matcher(patterns []string) Matcher {
 func (m Matcher) Match(file string) bool {
 	for _, rule := range m {
 		below, ok := strings.CutPrefix(file, rule.base)
+		endsAtBoundary := below == "" || below[0] == filepath.Separator
+		if !ok || !endsAtBoundary {
+			continue
+		}
 		switch {
-		case !ok || below != "" && below[0] != filepath.Separator:
 		case rule.rest == "":
 			return true
 		case below != "":

@@ -58,8 +58,10 @@ func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 		if dir != "." {
 			name = path.Join(dir, name)
 		}
+		if t.isOutput(name, untracked) {
+			continue
+		}
 		switch {
-		case t.isOutput(name, untracked):
 		case !isRepository:
 			files = append(files, name)
 		case hasGit(t.Abs(name)): // else it is a submodule that is not checked out

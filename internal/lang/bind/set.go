@@ -38,16 +38,14 @@ type function struct {
 // left to Resolve, as a handle may be declared after a function that uses it.
 func (s *Set) Add(name string, fn any, outside bool) error {
 	f := &function{fn: reflect.ValueOf(fn), outside: outside}
-	err := checkName(name)
-	switch {
-	case err != nil:
-	case s.funcs[name] != nil:
-		err = errors.New("the name is bound twice")
-	case f.fn.Kind() != reflect.Func || f.fn.IsNil():
-		err = fmt.Errorf("found %T, want a function that is not nil", fn)
-	}
-	if err != nil {
+	if err := checkName(name); err != nil {
 		return fmt.Errorf("binding %q: %w", name, err)
+	}
+	if s.funcs[name] != nil {
+		return fmt.Errorf("binding %q: the name is bound twice", name)
+	}
+	if f.fn.Kind() != reflect.Func || f.fn.IsNil() {
+		return fmt.Errorf("binding %q: found %T, want a function that is not nil", name, fn)
 	}
 	if s.funcs == nil {
 		s.funcs = map[string]*function{}

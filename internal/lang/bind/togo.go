@@ -16,8 +16,14 @@ import (
 // type, so it may not fit.
 func (m *mapping) fill(to reflect.Value, d *interp.Datum) error {
 	isNone := d.Type.Is(check.Error) && d.Bits == 0
-	switch shape := m.shape; {
-	case isNone && (shape == aPointer || shape == anError || shape == anInterface): // nil, as it is already
+	shape := m.shape
+	if isNone && (shape == aPointer || shape == anError || shape == anInterface) {
+		return nil // the Go value is nil already
+	}
+	if shape == aScalar && setScalar(to, m.typ.Kind, d) {
+		return nil
+	}
+	switch {
 	case shape == aHandle:
 		return m.fillHandle(to, d, isNone)
 	case shape == aPointer:
@@ -25,7 +31,6 @@ func (m *mapping) fill(to reflect.Value, d *interp.Datum) error {
 		return m.elem.fill(to.Elem(), d)
 	case shape == anInterface:
 		to.Set(reflect.ValueOf(natural(d)))
-	case shape == aScalar && setScalar(to, m.typ.Kind, d):
 	case shape == aList && d.Type.Rank > 0 && (to.Kind() == reflect.Slice || to.Len() == d.Len()):
 		return m.fillList(to, d)
 	// A []byte field is mostly written as text.

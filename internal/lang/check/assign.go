@@ -51,12 +51,14 @@ func (c *checker) target(e syntax.Expr) *Expr {
 		return nil
 	}
 	x := c.value(e)
+	if refused(x) {
+		return x
+	}
 	_, converted := e.(*syntax.Call)
-	switch {
-	case refused(x):
-	case converted, x.Op != Load && x.Op != Index && x.Op != Get:
+	if isPlace := x.Op == Load || x.Op == Index || x.Op == Get; converted || !isPlace {
 		return c.refuse(x.At, diag.WrongUse, "this cannot be assigned")
-	case x.Op == Load:
+	}
+	if x.Op == Load {
 		x.Var.Assigned = true
 		x.Var.reads-- // c.value has counted one
 	}

@@ -40,8 +40,10 @@ func (c *checker) declare(name *syntax.Ident, t Type) *Var {
 		return v
 	}
 	v := &Var{Name: name.Name, Type: t, At: name.Span, owner: c.scope.fn}
+	if v.Name == "_" || c.scope.top { // at the top level it is a duplicate, which claim has refused
+		return v
+	}
 	switch first := c.scope.vars[v.Name]; {
-	case v.Name == "_" || c.scope.top: // at the top level it is a duplicate, which claim has refused
 	case first != nil:
 		c.redeclared(name, first.At)
 	case c.scope.vars == nil:
@@ -142,14 +144,16 @@ func (c *checker) resolve(p path) (referent, path) {
 		return referent{builtin: b, name: whole}, nil
 	}
 	u, rest := c.module(p)
-	switch {
-	case u == nil:
-	case len(u.file.Refusals) > 0: // the name may be in a statement that did not parse
-		return referent{value: &Expr{At: p.span()}}, nil
-	case u.globals[rest[0].Name] != nil:
-		return referent{value: load(u.globals[rest[0].Name], through(p[0].Span, rest[0].Span))}, rest[1:]
-	case u.funcs[rest[0].Name] != nil:
-		return c.function(u.funcs[rest[0].Name], p[:len(p)-len(rest)+1]), rest[1:]
+	if u != nil {
+		if len(u.file.Refusals) > 0 { // the name may be in a statement that did not parse
+			return referent{value: &Expr{At: p.span()}}, nil
+		}
+		if v := u.globals[rest[0].Name]; v != nil {
+			return referent{value: load(v, through(p[0].Span, rest[0].Span))}, rest[1:]
+		}
+		if f := u.funcs[rest[0].Name]; f != nil {
+			return c.function(f, p[:len(p)-len(rest)+1]), rest[1:]
+		}
 	}
 	// Last, so that a binding with the path of a module's function is checked against
 	// that.

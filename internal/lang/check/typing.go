@@ -20,6 +20,7 @@ func (c *checker) to(x *Expr, t Type) *Expr {
 	case x.exact != nil:
 		return c.literalTo(x, t)
 	case t.Is(Body): // only an fn will do, and that has the type already
+		return c.mismatch(x, t)
 	case t.Is(Handle) && isNone(x):
 		return noneAs(t, x.At)
 	// c.wait * n took n's type for want of another, but its place now asks for a duration.

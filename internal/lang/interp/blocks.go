@@ -86,8 +86,10 @@ func (m *machine) record(line, detail string) error {
 }
 
 func (m *machine) addFixture(op check.Op, body value) error {
+	if m.loading { // a module's fixtures are for its own tests
+		return m.spend(valueSize)
+	}
 	switch s := m.scope; {
-	case m.loading: // a module's fixtures are for its own tests
 	case m.inFixture:
 		return faultf(diag.TestBlock, "a fixture cannot declare a fixture")
 	case op == check.BeforeEach:

@@ -159,11 +159,12 @@ func kindOf(t check.Type) check.Kind {
 }
 
 func (g *generator) move(to, from int32, t check.Type) {
-	switch {
-	case to == from:
-	case t.IsScalar():
-		g.emit(instr{op: opMoveWord, a: to, b: from})
-	default:
-		g.emit(instr{op: opMove, a: to, b: from})
+	if to == from {
+		return
 	}
+	op := opMove
+	if t.IsScalar() {
+		op = opMoveWord
+	}
+	g.emit(instr{op: op, a: to, b: from})
 }

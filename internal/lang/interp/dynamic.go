@@ -199,6 +199,7 @@ func lateTypes(op check.Operator, x, y value) (left, right check.Type) {
 	case left.Is(check.Duration) && (op == check.Times || op == check.Quo):
 		return left, check.I64.Type()
 	case !isUntyped(x.kind()):
+		return left, left
 	case isNumber(y.kind()) && !isUntyped(y.kind()):
 		left = y.typ()
 	case isFraction(x.kind()) || isFraction(y.kind()):

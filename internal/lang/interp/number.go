@@ -208,6 +208,7 @@ func (m *machine) convert(v value, to check.Kind) (uint64, error) {
 	n, ok := v.bits, true
 	switch from := v.kind(); {
 	case from == to:
+		return n, nil
 	case to == check.F64 && isNumber(from):
 		n = math.Float64bits(v.float())
 	case to.IsInteger() && isFraction(from):

@@ -79,8 +79,11 @@ func (rs Rules) Apply(text string) string { return rs.apply(text, numbers{}) }
 
 func (rs Rules) apply(text string, seen numbers) string {
 	for i := range rs {
-		switch r := &rs[i]; {
-		case r.pattern == nil: // "module", until InModule has given it its root
+		r := &rs[i]
+		if r.pattern == nil { // "module", until InModule has given it its root
+			continue
+		}
+		switch {
 		case r.label != "":
 			text = r.number(text, seen)
 		case r.expand:
