@@ -3,13 +3,19 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
+	"github.com/trigate/trigate/internal/cli/app"
+	"github.com/trigate/trigate/internal/cli/gate"
+	"github.com/trigate/trigate/internal/cli/mutate"
+	"github.com/trigate/trigate/internal/cli/program"
+	"github.com/trigate/trigate/internal/cli/review"
+	"github.com/trigate/trigate/internal/cli/test"
+	"github.com/trigate/trigate/internal/cli/verdict"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -21,13 +27,6 @@ const (
 
 // The help lists the commands in the order of Main, which starts with the most used.
 func init() { cobra.EnableCommandSorting = false }
-
-// An app is one run of tri.
-type app struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-	exit           int
-}
 
 // Main runs tri with the arguments that follow the program's name, and returns
 // its exit status. After a signal it does not return, but exits 128 plus its number.
@@ -41,18 +40,12 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
 			exit = exitInternal
 		}
 	}()
-	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
-	root := a.rootCommand()
-	root.AddCommand(a.testCommand())
-	if a.namesReviewProject(args) {
-		fmt.Fprintln(stderr, reviewProjectWarning)
-	} else {
-		root.AddCommand(a.reviewCommand())
-	}
-	root.AddCommand(a.gateCommands()...)
-	root.AddCommand(a.mutateCommands()...)
+	a := &app.App{Stdin: stdin, Stdout: stdout, Stderr: stderr}
+	root := program.Command(a)
+	root.AddCommand(test.Command(a), review.Command(a))
+	root.AddCommand(gate.Command(a), gate.LeafCommand(a), verdict.Command(a), mutate.Command(a))
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SetArgs(append([]string{}, respell(args)...)) // given nil, cobra would read os.Args
+	root.SetArgs(expandTestFlag(args))
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
@@ -60,24 +53,14 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
 		fmt.Fprintf(stderr, "tri: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
 		return exitUsage
 	}
-	return a.exit
+	return a.Exit
 }
 
-// A usageError is a wrong use of the command line.
-type usageError struct{ error }
-
-func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
-
-// action makes a cobra RunE of run, which returns tri's exit status. An error
-// from usagef exits 64; any other is printed, and exits 1.
-func (a *app) action(run func(cmd *cobra.Command, args []string) (int, error)) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) (err error) {
-		a.exit, err = run(cmd, args)
-		if err == nil || errors.As(err, new(usageError)) {
-			return err
-		}
-		fmt.Fprintf(a.stderr, "tri: %v\n", err)
-		a.exit = 1
-		return nil
+// expandTestFlag spells tri --test as tri test. Only the first word is looked at: later, --test may be the
+// value of another flag.
+func expandTestFlag(args []string) []string {
+	if len(args) > 0 && args[0] == "--test" {
+		return append([]string{"test"}, args[1:]...)
 	}
+	return append([]string{}, args...) // given nil, cobra would read os.Args
 }

@@ -1,0 +1,89 @@
+package app
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+// CIFlags ask for a command's results in the forms that CI systems show.
+type CIFlags struct {
+	JUnit  string
+	github bool
+}
+
+// DeclareCI declares --junit and --github.
+func (f *CIFlags) DeclareCI(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.JUnit, "junit", "", "also write the results to `FILE`, as JUnit XML")
+	cmd.Flags().BoolVar(&f.github, "github", false, "also print a GitHub annotation for each failure and hold")
+}
+
+// WantsCI reports whether either form was asked for.
+func (f *CIFlags) WantsCI() bool { return f.JUnit != "" || f.github }
+
+// WithCI calls run, and reports the cases that it returns as f asks. If stdout
+// is JSON, annotations go to stderr, which GitHub reads too.
+func (a *App) WithCI(f CIFlags, isJSON bool, run func() (exit int, cases []report.Test, err error)) (int, error) {
+	if err := removeOldJUnit(f.JUnit); err != nil {
+		return 0, err
+	}
+	annotations := a.Stdout
+	if isJSON {
+		annotations = a.Stderr
+	}
+	if f.github {
+		a.Stderr = report.Inert(a.Stderr)
+		if !isJSON {
+			a.Stdout = report.Inert(a.Stdout)
+		}
+	}
+	exit, cases, err := run()
+
+	// Whatever went wrong outside the cases must not leave them all green.
+	if err != nil {
+		cases = append(cases, report.Test{Name: "tri", Output: err.Error()})
+	} else if v := verdict.FromExit(exit); v != verdict.Pass && !slices.ContainsFunc(cases, func(t report.Test) bool { return t.Verdict <= v }) {
+		cases = append(cases, report.Test{Name: "tri", Verdict: v, Output: fmt.Sprint("exit status ", exit)})
+	}
+	if f.github {
+		for _, annotation := range report.Annotations(cases) {
+			fmt.Fprintln(annotations, annotation)
+		}
+	}
+	if f.JUnit != "" {
+		err = errors.Join(err, writeJUnit(f.JUnit, cases))
+	}
+	return exit, err
+}
+
+// removeOldJUnit keeps an earlier run's report from standing in for a run that is killed.
+func removeOldJUnit(file string) error {
+	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		return nil //nolint:nilerr // the write will say if something is wrong
+	}
+	old, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	if len(old) > 0 && !bytes.Contains(old, []byte("<testsuite")) {
+		return Usagef("--junit: %s exists and is not a JUnit report; name another file, or delete it", file)
+	}
+	return os.Remove(file)
+}
+
+func writeJUnit(file string, cases []report.Test) error {
+	var text bytes.Buffer
+	if err := errors.Join(report.WriteJUnit(&text, cases), os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
+		return err
+	}
+	// Not by a rename, since the file may be a pipe. XML that is cut short does not parse.
+	return os.WriteFile(file, text.Bytes(), 0o666)
+}

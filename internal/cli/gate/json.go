@@ -1,0 +1,80 @@
+package gate
+
+import (
+	"fmt"
+
+	"github.com/trigate/trigate/internal/cli/app"
+	"github.com/trigate/trigate/internal/gate"
+	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/record"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+// gateJSON is what --json prints: a list has declared leaves and no verdict.
+type gateJSON[L outcomeJSON | *plan.Leaf] struct {
+	Version int           `json:"version"`
+	Verdict string        `json:"verdict,omitempty"`
+	Commit  string        `json:"commit,omitempty"`
+	Leaves  []L           `json:"leaves"`
+	Unasked []string      `json:"unasked,omitempty"`
+	Ignored []outcomeJSON `json:"ignored,omitempty"`
+}
+
+type outcomeJSON struct {
+	Name    string          `json:"name"`
+	Host    string          `json:"host,omitempty"`
+	Claim   string          `json:"claim,omitempty"`
+	Verdict verdict.Verdict `json:"verdict"`
+	Cause   string          `json:"cause,omitempty"`
+	Flaky   string          `json:"flaky,omitempty"`
+	Stands  bool            `json:"stands,omitempty"`
+	Reason  string          `json:"reason,omitempty"`
+	Ran     *record.Ran     `json:"ran,omitempty"`
+	Seconds float64         `json:"seconds"`
+	Totals  *report.Totals  `json:"totals,omitempty"`
+	Log     string          `json:"log,omitempty"`
+	Tail    []string        `json:"tail,omitempty"`
+	Receipt string          `json:"receipt,omitempty"`
+}
+
+func (d gateJSON[L]) print(a *app.App) error {
+	d.Version = 1
+	return app.PrintJSON(a.Stdout, d)
+}
+
+func printGateJSON(a *app.App, s gateSummary) error {
+	return gateJSON[outcomeJSON]{
+		Verdict: gate.Worst(s.outcomes).String(), Commit: s.commit,
+		Leaves: outcomesJSON(s.outcomes), Unasked: s.unasked, Ignored: outcomesJSON(s.ignored),
+	}.print(a)
+}
+
+func outcomesJSON(outcomes []gate.Outcome) (leaves []outcomeJSON) {
+	for _, o := range outcomes {
+		leaf := outcomeJSON{
+			Name: o.Leaf.Name, Host: o.Host, Claim: o.Leaf.Claim,
+			Verdict: o.Verdict, Cause: o.Cause, Flaky: o.Flaky, Stands: o.Stands, Reason: o.Reason,
+		}
+		if r := o.Record; r != nil {
+			leaf.Ran, leaf.Seconds, leaf.Totals, leaf.Log = r.Ran, r.Seconds, r.Totals, nearPath(o.RunDir.Log())
+		}
+		if o.Verdict == verdict.Pass {
+			leaf.Receipt = nearPath(o.RunDir.Receipt())
+		} else {
+			leaf.Tail = o.Tail(tailLines)
+		}
+		leaves = append(leaves, leaf)
+	}
+	return leaves
+}
+
+func listLeaves(a *app.App, leaves []*plan.Leaf, asJSON bool) error {
+	if asJSON {
+		return gateJSON[*plan.Leaf]{Leaves: leaves}.print(a)
+	}
+	for _, leaf := range leaves {
+		fmt.Fprintln(a.Stdout, leaf.Name)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package gate
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+)
+
+// appendMarkdown adds the table and the logs' tails to file, as a CI job's summary expects.
+func (s gateSummary) appendMarkdown(file string) error {
+	var b strings.Builder
+	fmt.Fprintf(&b, "### %s\n\n", s.lastLine())
+	rows, _ := s.table()
+	for i, row := range rows {
+		for _, cell := range row {
+			b.WriteString("| " + markdownText(cell) + " ")
+		}
+		b.WriteString("|\n")
+		if i == 0 {
+			b.WriteString(strings.Repeat("|---", len(row)) + "|\n")
+		}
+	}
+	for _, remark := range s.remarks() {
+		b.WriteString("\n" + markdownText(remark) + "\n")
+	}
+	for _, o := range s.outcomes {
+		if tail := outcomeTail(o); tail != "" {
+			fence := "```"
+			for strings.Contains(tail, fence) {
+				fence += "`"
+			}
+			fmt.Fprintf(&b, "\n#### %s: %s\n\n%stext\n%s%[3]s\n", o.Verdict, markdownText(s.title(o)), fence, tail)
+		}
+	}
+	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Fprintln(f, b.String())
+	return errors.Join(err, f.Close())
+}
+
+var markup = regexp.MustCompile("[][\\\\`*_<>|&~$#]")
+
+// markdownText keeps text from being read as Markdown or HTML.
+func markdownText(text string) string { return markup.ReplaceAllString(text, `\$0`) }

@@ -1,0 +1,68 @@
+package gate
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/trigate/trigate/internal/cli/app"
+	"github.com/trigate/trigate/internal/cli/terminal"
+	"github.com/trigate/trigate/internal/gate"
+	"github.com/trigate/trigate/internal/gate/plan"
+)
+
+// gateProgress prints a line when a leaf starts and when it ends. On a terminal
+// it also keeps a last line up to date with what is running, until Stop is called.
+type gateProgress struct {
+	*terminal.Progress
+	w io.Writer
+
+	mu           sync.Mutex
+	total, ended int
+	running      []runningLeaf
+}
+
+type runningLeaf struct {
+	leaf  *plan.Leaf
+	since time.Time
+}
+
+func startGateProgress(w io.Writer, total, columns int) *gateProgress {
+	p := &gateProgress{w: w, total: total}
+	p.Progress = terminal.StartProgress(w, columns, p.liveLine)
+	return p
+}
+
+func (p *gateProgress) Waiting(leaf *plan.Leaf, what string) {
+	p.Print(fmt.Sprintf("wait  %s: %s\n", leaf.Name, what))
+}
+
+func (p *gateProgress) Started(leaf *plan.Leaf, reason string) {
+	p.mu.Lock()
+	p.running = append(p.running, runningLeaf{leaf, time.Now()})
+	p.mu.Unlock()
+	p.Print(fmt.Sprintf("run   %s: %s\n", leaf.Name, app.PlainLine(reason)))
+}
+
+func (p *gateProgress) Ended(o gate.Outcome) {
+	p.mu.Lock()
+	p.ended++
+	p.running = slices.DeleteFunc(p.running, func(r runningLeaf) bool { return r.leaf == o.Leaf })
+	p.mu.Unlock()
+	if !o.Stands { // of those there may be thousands, and the table has them
+		p.Print(outcomeLine(p.w, o))
+	}
+}
+
+func (p *gateProgress) liveLine() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	names := make([]string, len(p.running))
+	for i, r := range p.running {
+		names[i] = fmt.Sprint(r.leaf.Name, " ", time.Since(r.since).Truncate(time.Second))
+	}
+	return fmt.Sprintf("[%d/%d] %s", p.ended, p.total, strings.Join(names, ", "))
+}

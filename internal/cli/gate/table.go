@@ -1,0 +1,161 @@
+package gate
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/cli/app"
+	"github.com/trigate/trigate/internal/cli/terminal"
+	"github.com/trigate/trigate/internal/gate"
+	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+// gateOutput is the flags that choose the forms of a closing table.
+type gateOutput struct {
+	app.CIFlags
+	json     bool
+	markdown string
+}
+
+func (o *gateOutput) declare(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.json, "json", false, "print one JSON document")
+	cmd.Flags().StringVar(&o.markdown, "markdown", "", "also add the table, in Markdown, to the end of `FILE`")
+	o.DeclareCI(cmd)
+}
+
+// A gateSummary is the end of a run, or of a verification, which has a commit.
+type gateSummary struct {
+	outcomes []gate.Outcome
+	plan     *plan.Plan
+	commit   string
+	unasked  []string
+	ignored  []gate.Outcome
+}
+
+// closeGate reports s, and returns its exit status.
+func closeGate(a *app.App, output *gateOutput, s gateSummary) (exit int, cases []report.Test, err error) {
+	if output.json {
+		err = printGateJSON(a, s)
+	} else {
+		s.print(a.Stdout)
+	}
+	if err == nil && output.markdown != "" {
+		err = s.appendMarkdown(output.markdown)
+	}
+	if output.WantsCI() {
+		cases = s.cases()
+	}
+	return gate.Worst(s.outcomes).Exit(), cases, err
+}
+
+// note is outcomeNote, and for a verification also says where a pass was reused from.
+func (s gateSummary) note(o gate.Outcome) string {
+	note := outcomeNote(o)
+	if s.commit != "" && o.Verdict == verdict.Pass && !o.Record.IsFresh() {
+		return strings.TrimSuffix(gate.Reuse(o.Record)+"; "+note, "; ")
+	}
+	return note
+}
+
+// remarks returns a line for each thing that a verification left out of its verdict.
+func (s gateSummary) remarks() (lines []string) {
+	for _, o := range s.ignored {
+		lines = append(lines, "outside the target, "+s.title(o)+" failed: "+app.PlainLine(o.Cause))
+	}
+	if len(s.unasked) > 0 {
+		lines = append(lines, "not asked for: "+strings.Join(s.unasked, ", "))
+	}
+	return lines
+}
+
+// table returns a heading and a row for each outcome, without the columns that are empty.
+func (s gateSummary) table() (rows [][]string, verdictColumn int) {
+	rows = [][]string{{"leaf", "host", "claim", "verdict", "time", "cause"}}
+	for _, o := range s.outcomes {
+		row := []string{o.Leaf.Name, "", o.Leaf.Claim, o.Verdict.String(), outcomeTime(o), s.note(o)}
+		if s.commit != "" {
+			row[1] = o.Host
+		}
+		for i := range row {
+			row[i] = app.PlainLine(strings.Join(strings.Fields(row[i]), " "))
+		}
+		rows = append(rows, row)
+	}
+	for column := range slices.Backward(rows[0]) {
+		if !slices.ContainsFunc(rows[1:], func(row []string) bool { return row[column] != "" }) {
+			for i := range rows {
+				rows[i] = slices.Delete(rows[i], column, column+1)
+			}
+		}
+	}
+	return rows, slices.Index(rows[0], "verdict")
+}
+
+func (s gateSummary) print(w io.Writer) {
+	for _, o := range s.outcomes {
+		if tail := outcomeTail(o); tail != "" {
+			fmt.Fprintf(w, "--- %s: %s\n%s\n", terminal.Paint(w, o.Verdict, o.Verdict.String()), s.title(o), tail)
+		}
+	}
+	rows, verdictColumn := s.table()
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for column, cell := range row {
+			widths[column] = max(widths[column], terminal.Width(cell))
+		}
+	}
+	for i, row := range rows {
+		var line strings.Builder
+		for column, cell := range row {
+			padding := strings.Repeat(" ", widths[column]+2-terminal.Width(cell))
+			if column == verdictColumn && i > 0 {
+				cell = terminal.Paint(w, s.outcomes[i-1].Verdict, cell)
+			}
+			line.WriteString(cell + padding)
+		}
+		fmt.Fprintln(w, strings.TrimRight(line.String(), " "))
+	}
+	for _, remark := range s.remarks() {
+		fmt.Fprintln(w, remark)
+	}
+	fmt.Fprintln(w, terminal.Paint(w, gate.Worst(s.outcomes), s.lastLine()))
+}
+
+func (s gateSummary) title(o gate.Outcome) string {
+	if s.commit != "" && o.Host != "" {
+		return app.PlainLine(o.Leaf.Name + " on " + o.Host)
+	}
+	return app.PlainLine(o.Leaf.Name)
+}
+
+// lastLine reads like "gate: hold (2 pass, 1 hold)".
+func (s gateSummary) lastLine() string {
+	counts, flaky := map[verdict.Verdict]int{}, 0
+	for _, o := range s.outcomes {
+		counts[o.Verdict]++
+		if o.Flaky != "" {
+			flaky++
+		}
+	}
+	var parts []string
+	for _, v := range []verdict.Verdict{verdict.Pass, verdict.Fail, verdict.Hold} {
+		if counts[v] > 0 {
+			parts = append(parts, fmt.Sprint(counts[v], " ", v))
+		}
+	}
+	tally := strings.Join(parts, ", ")
+	if flaky > 0 {
+		tally += fmt.Sprintf("; %d flaky", flaky)
+	}
+	what := "gate"
+	if s.commit != "" {
+		what = fmt.Sprintf("verify %.12s", s.commit)
+	}
+	return fmt.Sprintf("%s: %s (%s)", what, gate.Worst(s.outcomes), tally)
+}

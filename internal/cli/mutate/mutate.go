@@ -1,0 +1,228 @@
+// Package mutate is tri mutate.
+package mutate
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/cli/app"
+	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/mutate/golang"
+	mutatetri "github.com/trigate/trigate/internal/mutate/tri"
+	"github.com/trigate/trigate/internal/report"
+)
+
+// A command is a run of tri mutate.
+type command struct{ *app.App }
+
+// Command returns tri mutate.
+func Command(base *app.App) *cobra.Command {
+	a := command{base}
+	cmd := &cobra.Command{
+		Use:   "mutate {run|spec|plant}",
+		Short: "Show that the tests can fail, by giving them bugs to find",
+		Long: `tri mutate puts bugs into a copy of your code, runs the tests against each and
+tells whether they noticed. The originals are never written to.`,
+		Example: `  tri mutate run --since main
+  tri mutate spec --file queue.go
+  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<'`,
+		Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return app.Usagef("mutate needs a command: run, spec or plant") },
+	}
+	cmd.AddCommand(a.mutateRunCommand(), a.specCommand(), a.plantCommand())
+	return cmd
+}
+
+// mutateFlags are those that run, spec and plant share.
+type mutateFlags struct {
+	ceiling string
+	json    bool
+	options mutate.Options
+}
+
+func (f *mutateFlags) declare(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringArrayVar(&f.options.Packages, "pkg", nil,
+		"test these Go `packages` (default ./...), or this directory of .tri tests; may be repeated")
+	set.DurationVar(&f.options.Timeout, "timeout", 0, "call a mutant hung after this `duration` (default: drawn from the baseline)")
+	set.StringVar(&f.ceiling, "memory-ceiling", "4GiB", "end a process or a case that uses more than `N` bytes")
+	set.BoolVar(&f.json, "json", false, "print the result as JSON")
+	app.ModulePathFlag(cmd, &f.options.ModulePath)
+}
+
+func mutateFileFlag(cmd *cobra.Command, file *string) {
+	cmd.Flags().StringVar(file, "file", "", "the `file` to make mutants of")
+	_ = cmd.MarkFlagRequired("file") // fails only for a flag that does not exist
+}
+
+func (f *mutateFlags) parse() (mutate.Options, error) {
+	opts := f.options
+	opts.Languages = []mutate.Language{golang.Language{}, mutatetri.Language{}}
+	ceiling, ok := app.Bytes(f.ceiling)
+	switch {
+	case !ok || ceiling == 0:
+		return opts, app.Usagef("--memory-ceiling: found %q, want a size such as 512MiB", f.ceiling)
+	case opts.Timeout < 0:
+		return opts, app.Usagef("--timeout: found %v, want a duration above 0", opts.Timeout)
+	}
+	dirs, err := app.ModulePath(opts.ModulePath)
+	opts.ModulePath, opts.MemoryCeiling = dirs, ceiling
+	return opts, err
+}
+
+func (a command) plantCommand() *cobra.Command {
+	var flags mutateFlags
+	var p mutate.Planting
+	var format string
+	cmd := &cobra.Command{
+		Use:   "plant --file F --line N --from OLD --to NEW [--expect TEST]... [--report FORMAT -- CMD...]",
+		Short: "Plant one bug, and name the tests that catch it",
+		Long: `tri mutate plant replaces OLD, which must occur once on line N, in a copy of F. It
+runs the tests on the clean file, then on the mutant, and prints KILLED with the
+tests that fail, or SURVIVED, HUNG or UNVIABLE.
+
+A .tri file is judged by its own or its project's tests, a .go file by go test,
+and any file by CMD, in which {file} is the copy.
+
+It exits 0 only on a kill, and with --expect only if exactly those tests fail.`,
+		Example: `  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<' --expect full-queue
+  tri mutate plant --file queue.go --line 30 --from 'n + 1' --to n --pkg ./queue
+  tri mutate plant --file gain.t27 --line 7 --from 0 --to x --report t27 -- t27c test-report {file}`,
+		RunE: a.Action(func(cmd *cobra.Command, args []string) (_ int, err error) {
+			p.Options, err = flags.parse()
+			if err != nil {
+				return 0, err
+			}
+			p.Command, p.Format, err = mutantCommand(cmd, args, format)
+			if err != nil {
+				return 0, err
+			}
+			if !flags.json {
+				p.Made = a.printMutant
+			}
+			work := func(ctx context.Context) *mutate.Report { return mutate.Plant(ctx, p) }
+			return a.runMutation(cmd, work, a.textOrJSON(&flags, a.printPlanted))
+		}),
+	}
+	flags.declare(cmd)
+	mutateFileFlag(cmd, &p.File)
+	set := cmd.Flags()
+	set.IntVar(&p.Line, "line", 0, "the `number` of the line to change, from 1")
+	set.StringVar(&p.From, "from", "", "the `text` to replace")
+	set.StringVar(&p.To, "to", "", "the `text` to put in its place")
+	set.StringArrayVar(&p.Expect, "expect", nil, "a `test` that must fail, by its path or a unique tail of it; may be repeated")
+	set.StringVar(&format, "report", "", "read the standard output of CMD in the `FORMAT` go-test-json or t27")
+	for _, name := range []string{"line", "from", "to"} {
+		_ = cmd.MarkFlagRequired(name)
+	}
+	cmd.MarkFlagsMutuallyExclusive("report", "pkg")
+	cmd.MarkFlagsMutuallyExclusive("report", "module-path")
+	return cmd
+}
+
+// mutantCommand returns the command after --, if there is one, and its report's format.
+func mutantCommand(cmd *cobra.Command, args []string, formatName string) ([]string, report.Format, error) {
+	stray, command := app.SplitAtDash(cmd, args)
+	switch {
+	case len(stray) > 0:
+		return nil, "", app.Usagef("found %q, but a command goes after --", stray[0])
+	case len(command) == 0 && formatName == "":
+		return nil, "", nil
+	case len(command) == 0 || formatName == "":
+		return nil, "", app.Usagef("--report FORMAT and a command after -- go together")
+	}
+	format, err := report.ParseFormat(formatName)
+	if err != nil {
+		return nil, "", app.Usagef("--report: %v", err)
+	}
+	return command, format, nil
+}
+
+// campaignFlags are those that run and spec share.
+type campaignFlags struct {
+	mutateFlags
+	campaign  mutate.Campaign
+	operators string
+}
+
+func (f *campaignFlags) declare(cmd *cobra.Command, operators string) {
+	f.mutateFlags.declare(cmd)
+	set := cmd.Flags()
+	set.StringVar(&f.operators, "operators", operators, "make these kinds of change: all, basic, or `names` separated by commas")
+	set.IntVar(&f.campaign.Max, "max", 0, "try at most `N` mutants, spread evenly over the code")
+	set.IntVar(&f.options.Jobs, "jobs", 0, "run `N` tests at once (default: one for each core)")
+	set.BoolVar(&f.options.BuildEach, "build-each", false, "compile each Go mutant by itself, and not behind a switch; far slower")
+}
+
+func (f *campaignFlags) parse(cmd *cobra.Command) (c mutate.Campaign, err error) {
+	c = f.campaign
+	c.Options, err = f.mutateFlags.parse()
+	if err != nil {
+		return c, err
+	}
+	if c.Max < 1 && cmd.Flags().Changed("max") || c.Jobs < 1 && cmd.Flags().Changed("jobs") {
+		return c, app.Usagef("--max and --jobs must be at least 1")
+	}
+	c.Operators, err = mutate.ParseOperators(f.operators)
+	if err != nil {
+		return c, app.Usagef("--operators: %v", err)
+	}
+	return c, nil
+}
+
+func (a command) specCommand() *cobra.Command {
+	var flags campaignFlags
+	var file string
+	cmd := &cobra.Command{
+		Use:   "spec --file F [--fn NAME] [--operators all] [--max N] [--jobs N]",
+		Short: "Make the mutants of a file, and list those that no test catches",
+		Long: `tri mutate spec makes mutants of a .tri or .go file from its syntax: it flips a
+comparison, swaps logic or arithmetic, drops a guard or a step of one, or returns
+the zero value; --operators all makes more kinds. It tries each that a test
+reaches, and lists those not killed. A line with the comment mutate:skip is left out.
+
+It exits 0 only if a mutant was killed, and none survived or was unreached.`,
+		Example: `  tri mutate spec --file a/queue.tri
+  tri mutate spec --file queue.go --fn Queue.Push --pkg .
+  tri mutate spec --file parser.go --max 50 --json`,
+		Args: cobra.NoArgs,
+		RunE: a.Action(func(cmd *cobra.Command, _ []string) (int, error) {
+			c, err := flags.parse(cmd)
+			if err != nil {
+				return 0, err
+			}
+			work := func(ctx context.Context) *mutate.Report {
+				progress := a.startMutateProgress()
+				defer progress.Stop()
+				c.Progress = progress.note
+				return mutate.Spec(ctx, c, file)
+			}
+			return a.runMutation(cmd, work, a.textOrJSON(&flags.mutateFlags, a.printSpec))
+		}),
+	}
+	flags.declare(cmd, "basic")
+	mutateFileFlag(cmd, &file)
+	cmd.Flags().StringVar(&flags.campaign.Function, "fn", "", "change only the function of this `name`; a method is NAME or TYPE.NAME")
+	return cmd
+}
+
+func (a command) textOrJSON(flags *mutateFlags, text func(*mutate.Report)) func(*mutate.Report) error {
+	if flags.json {
+		return func(r *mutate.Report) error { return app.PrintJSON(a.Stdout, r) }
+	}
+	return func(r *mutate.Report) error {
+		text(r)
+		a.printMutationTrouble(r)
+		return nil
+	}
+}
+
+// runMutation does work, shows its report and returns its status. An interrupt
+// takes effect once the work has cleaned up, and the results so far are shown.
+func (a command) runMutation(cmd *cobra.Command, work func(context.Context) *mutate.Report, show func(*mutate.Report) error) (int, error) {
+	ctx, done := app.Interruptible(cmd.Context())
+	defer done()
+	r := work(ctx)
+	return r.Verdict.Exit(), show(r)
+}

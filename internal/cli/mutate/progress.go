@@ -1,0 +1,64 @@
+package mutate
+
+import (
+	"fmt"
+	"sync"
+	"time"
+
+	"github.com/trigate/trigate/internal/cli/terminal"
+	"github.com/trigate/trigate/internal/mutate"
+)
+
+// A mutateProgress tells how far a campaign has come: on a terminal in one live
+// line, and in a log once a minute.
+type mutateProgress struct {
+	*terminal.Progress
+	live bool
+
+	mu     sync.Mutex
+	done   mutate.Counts
+	total  int
+	first  time.Time // when the first mutant was done, and so the baseline too
+	logged time.Time
+}
+
+func (a command) startMutateProgress() *mutateProgress {
+	columns := terminal.Columns(a.Stderr)
+	p := &mutateProgress{live: columns > 0, logged: time.Now()}
+	p.Progress = terminal.StartProgress(a.Stderr, columns, p.line)
+	return p
+}
+
+func (p *mutateProgress) note(done mutate.Counts, total int) {
+	p.mu.Lock()
+	p.done, p.total = done, total
+	if done.Total() == 1 {
+		p.first = time.Now()
+	}
+	due := !p.live && done.Total() > 0 && time.Since(p.logged) >= time.Minute
+	if due {
+		p.logged = time.Now()
+	}
+	p.mu.Unlock()
+	if due {
+		p.Print(p.line() + "\n")
+	}
+}
+
+func (p *mutateProgress) line() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	done := p.done.Total()
+	switch {
+	case p.total == 0:
+		return "making mutants"
+	case done == 0:
+		return fmt.Sprintf("0/%d mutants, running the baseline", p.total)
+	}
+	line := fmt.Sprintf("%d/%d mutants, %d killed, %d survived, %d unreached", done, p.total, p.done.Killed, p.done.Survived, p.done.Unreached)
+	if done > 1 && done < p.total {
+		left := time.Since(p.first) / time.Duration(done-1) * time.Duration(p.total-done)
+		line += fmt.Sprintf(", %v left", left.Round(time.Second))
+	}
+	return line
+}

@@ -1,0 +1,128 @@
+package mutate
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/cli/app"
+	"github.com/trigate/trigate/internal/keys/selection"
+	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/mutate/publish"
+	"github.com/trigate/trigate/internal/report"
+)
+
+// mutateRunFlags are those of tri mutate run.
+type mutateRunFlags struct {
+	campaignFlags
+	shard         string
+	minScore      float64
+	stryker, html string
+	github        bool
+}
+
+func (a command) mutateRunCommand() *cobra.Command {
+	var flags mutateRunFlags
+	cmd := &cobra.Command{
+		Use:   "run [PACKAGE|FILE...]",
+		Short: "Score the tests of a module, or of the lines that a change touches",
+		Long: `tri mutate run makes the mutants of Go packages, .tri projects or single files, by
+default of ./..., and tries each against the tests that reach it. It lists those
+that the tests miss, and a score for each package. Tests and generated files are
+not mutated, nor is a line with the comment mutate:skip.
+
+It exits 0 if no mutant survives or is unreached, or with --min-score if enough
+are killed or hung.`,
+		Example: `  tri mutate run --html mutants.html
+  tri mutate run --since origin/main --github
+  tri mutate run ./parser --min-score 85 --shard 2/4`,
+		RunE: a.Action(func(cmd *cobra.Command, patterns []string) (int, error) {
+			c, err := flags.parse(cmd)
+			if err != nil {
+				return 0, err
+			}
+			work := func(ctx context.Context) *mutate.Report {
+				progress := a.startMutateProgress()
+				defer progress.Stop()
+				c.Progress = progress.note
+				return mutate.Run(ctx, c, patterns)
+			}
+			return a.runMutation(cmd, work, func(r *mutate.Report) error { return a.publishRun(&flags, r) })
+		}),
+	}
+	flags.declare(cmd, "all")
+	set := cmd.Flags()
+	set.StringVar(&flags.campaign.Since, "since", "", "change only the lines that are new since the merge base with `REF`")
+	set.BoolVar(&flags.campaign.List, "list", false, "list the mutants, and run no test")
+	set.StringVar(&flags.shard, "shard", "", "try one slice of the mutants, as `I/N`")
+	set.Float64Var(&flags.minScore, "min-score", 0, "pass if at least `N` percent are killed or hung")
+	set.StringVar(&flags.stryker, "stryker", "", "also write the result to `FILE` in Stryker's report format")
+	set.StringVar(&flags.html, "html", "", "also write the result to `FILE` as a web page")
+	set.BoolVar(&flags.github, "github", false, "also print a GitHub annotation for each mutant that is missed")
+	for _, needsResults := range []string{"min-score", "stryker", "html", "github"} {
+		cmd.MarkFlagsMutuallyExclusive("list", needsResults)
+	}
+	return cmd
+}
+
+func (f *mutateRunFlags) parse(cmd *cobra.Command) (mutate.Campaign, error) {
+	c, err := f.campaignFlags.parse(cmd)
+	if err != nil {
+		return c, err
+	}
+	if err := app.RefuseEmpty(cmd, "since", "shard", "stryker", "html"); err != nil {
+		return c, err
+	}
+	c.Shard, err = selection.ParseShard(f.shard)
+	if err != nil {
+		return c, app.Usagef("--shard: %v", err)
+	}
+	if cmd.Flags().Changed("min-score") {
+		if isPercentage := 0 <= f.minScore && f.minScore <= 100; !isPercentage {
+			return c, app.Usagef("--min-score: found %v, want a percentage from 0 to 100", f.minScore)
+		}
+		c.MinScore = &f.minScore
+	}
+	return c, nil
+}
+
+// publishRun gives r in every form that is asked for. One that fails costs no other.
+func (a command) publishRun(flags *mutateRunFlags, r *mutate.Report) (err error) {
+	annotations, quiet := a.Stdout, a
+	if flags.github {
+		// Source text and the tests' output must not read as workflow commands.
+		quiet.App = &app.App{Stdout: report.Inert(a.Stdout), Stderr: report.Inert(a.Stderr)}
+	}
+	switch {
+	case flags.json:
+		annotations, err = a.Stderr, app.PrintJSON(a.Stdout, r)
+	case flags.campaign.List:
+		a.printMutantList(r)
+	default:
+		quiet.printMutateRun(r, flags.minScore)
+	}
+	if flags.github {
+		for _, each := range publish.Annotations(r) {
+			fmt.Fprintln(annotations, each)
+		}
+	}
+	return errors.Join(err, writeMutationFile(flags.stryker, r, publish.Stryker), writeMutationFile(flags.html, r, publish.HTML))
+}
+
+func writeMutationFile(path string, r *mutate.Report, format func(*mutate.Report) ([]byte, error)) error {
+	if path == "" {
+		return nil
+	}
+	data, err := format(r)
+	if err == nil {
+		err = safefile.Write(path, bytes.NewReader(data))
+	}
+	if err != nil {
+		return fmt.Errorf("mutate: cannot write %s: %w", path, err)
+	}
+	return nil
+}

@@ -1,0 +1,164 @@
+// Package verdict is tri verdict, which judges the reports of any test runner.
+package verdict
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/trigate/trigate/internal/cli/app"
+	"github.com/trigate/trigate/internal/cli/terminal"
+	"github.com/trigate/trigate/internal/gate"
+	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
+)
+
+type verdictFlags struct {
+	app.CIFlags
+	format     string
+	exec, json bool
+}
+
+// A judgedReport is a result, and the file that it was read from: "-" for a stream.
+type judgedReport struct {
+	*report.Result
+	file  string
+	cases []report.Test
+}
+
+// Command returns tri verdict.
+func Command(a *app.App) *cobra.Command {
+	var f verdictFlags
+	cmd := &cobra.Command{
+		Use:   "verdict [FILE... | --exec -- CMD...]",
+		Short: "Judge test reports",
+		Long: `Read test reports, from files or from standard input, and exit 0 for a pass, 1
+for a fail and 2 for a hold. What the tests that did not pass printed comes
+first, then the totals and the verdict.
+
+A report in which no test ran, a build failed, a test never ended or the totals
+do not add up is a fail. Each file is judged by itself, and the worst counts.`,
+		Example: `  go test -json ./... | tri verdict
+  tri verdict --junit tests.xml --github --exec -- go test -json ./...
+  bats --tap test | tri verdict --report tap
+  tri verdict --report junit reports/*.xml`,
+		Args: cobra.ArbitraryArgs,
+		RunE: a.Action(func(cmd *cobra.Command, args []string) (int, error) { return runVerdict(a, cmd.Context(), &f, args) }),
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&f.format, "report", string(report.GoTestJSON), "the `FORMAT` of the reports: "+report.Formats)
+	flags.BoolVar(&f.exec, "exec", false, "run the command after --, and judge its standard output and its exit status")
+	flags.BoolVar(&f.json, "json", false, "print one JSON document")
+	f.DeclareCI(cmd)
+	return cmd
+}
+
+func runVerdict(a *app.App, ctx context.Context, f *verdictFlags, args []string) (int, error) {
+	format, err := report.ParseFormat(f.format)
+	switch {
+	case err != nil:
+		return 0, app.Usagef("--report: %v", err)
+	case f.exec && len(args) == 0:
+		return 0, app.Usagef("--exec: give the command after --")
+	case len(args) == 0:
+		args = []string{"-"}
+	case !f.exec && isAmong(f.JUnit, args):
+		return 0, app.Usagef("--junit: %s is also a report to read", f.JUnit)
+	}
+	return a.WithCI(f.CIFlags, f.json, func() (exit int, cases []report.Test, err error) {
+		var reports []judgedReport
+		judge := func(file string, result *report.Result) {
+			r := judgedReport{Result: result, file: file}
+			if f.WantsCI() || f.json {
+				r.cases = result.Cases(strings.TrimSuffix("report "+file, " -"))
+				report.Locate(r.cases, ".")
+			}
+			if !f.json {
+				printReport(a, r, !f.exec && len(args) > 1)
+			}
+			reports, cases = append(reports, r), append(cases, r.cases...)
+		}
+		if f.exec {
+			judge("-", execReport(a, ctx, format, args))
+		} else {
+			for _, file := range args {
+				judge(file, readReport(a, format, file))
+			}
+		}
+		worst := verdict.Pass
+		for _, r := range reports {
+			worst = verdict.Worse(worst, r.Verdict)
+		}
+		if f.json {
+			err = printVerdictJSON(a, worst, reports)
+		} else if len(reports) > 1 {
+			fmt.Fprintln(a.Stdout, terminal.Paint(a.Stdout, worst, worst.String()))
+		}
+		return worst.Exit(), cases, err
+	})
+}
+
+func isAmong(file string, others []string) bool {
+	info, err := os.Stat(file)
+	if err != nil {
+		return false
+	}
+	for _, other := range others {
+		if otherInfo, err := os.Stat(other); err == nil && os.SameFile(info, otherInfo) {
+			return true
+		}
+	}
+	return false
+}
+
+func readReport(a *app.App, format report.Format, file string) *report.Result {
+	if file == "-" {
+		return report.Read(format, a.Stdin)
+	}
+	f, err := os.Open(file)
+	if err != nil {
+		return &report.Result{Cause: err.Error()}
+	}
+	defer f.Close() //nolint:errcheck // only read
+	return report.Read(format, f)
+}
+
+// execReport runs a command, and ends all that it started. Its status counts as a leaf's does.
+func execReport(a *app.App, ctx context.Context, format report.Format, command []string) *report.Result {
+	ctx, done := app.Interruptible(ctx)
+	defer done()
+	spec := proc.Spec{Path: command[0], Args: command[1:], Env: gate.Inherited(), Stderr: a.Stderr}
+	var status int
+	result, err := report.ReadFrom(format, func(w io.Writer) (err error) {
+		spec.Stdout = w
+		status, err = proc.Run(ctx, spec)
+		return err
+	})
+	v, cause := result.WithExit(status)
+	if err != nil {
+		v, cause = verdict.Fail, err.Error()
+	}
+	result.Verdict, result.Cause = v, cause
+	return result
+}
+
+func printReport(a *app.App, r judgedReport, labelled bool) {
+	if r.Verdict != verdict.Pass {
+		for line := range strings.Lines(r.Details()) {
+			fmt.Fprintln(a.Stdout, app.PlainLine(strings.TrimRight(line, "\r\n")))
+		}
+	}
+	label, last := "", terminal.Paint(a.Stdout, r.Verdict, r.Verdict.String())
+	if labelled {
+		label = app.PlainLine(r.file) + ": "
+	}
+	if r.Cause != "" {
+		last += ": " + app.PlainLine(r.Cause)
+	}
+	fmt.Fprintf(a.Stdout, "%s%s\n%[1]s%[3]s\n", label, r.Totals, last)
+}
