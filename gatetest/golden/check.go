@@ -106,7 +106,7 @@ func (r *run) judge(a *assertion) (failure string) {
 	if hash != f.hash {
 		return r.dispute(f, a)
 	}
-	want, err := read(a.abs, len(a.got))
+	want, err := change.Read(a.abs)
 	if err != nil || want == nil { // Windows does not even look for a name that it refuses
 		if err := checkPortable(strings.TrimSuffix(a.abs, a.local), a.local); err != nil {
 			return fmt.Sprintf("%s is missing, and cannot be recorded: %v", a.shown, err)

@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // An Edit replaces one part of a file, such as one case's block of a transcript.
@@ -149,12 +150,9 @@ func digestOf(parts map[string]Part, name string) string {
 
 // Read returns a file's content as an Editor takes it: nil only if it does not exist.
 func Read(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	content, err := disk.Read(path, path, disk.NoLimit)
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
-	case err == nil && !info.Mode().IsRegular(): // opening a pipe may never return
-		return nil, fmt.Errorf("%s is not a plain file", path)
 	}
-	return os.ReadFile(path)
+	return content, err
 }

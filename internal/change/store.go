@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // Off is the directory setting under which no pending change is saved.
@@ -60,24 +61,10 @@ func Open(dir, from string) *Store {
 // CheckoutRoot returns the nearest directory at or above dir that is the root of a
 // Go module or of a git repository, else dir itself.
 func CheckoutRoot(dir string) string {
-	if root := Above(dir, "go.mod", ".git"); root != "" {
+	if root := disk.Above(dir, "go.mod", ".git"); root != "" {
 		return root
 	}
 	return dir
-}
-
-// Above returns the nearest directory at or above dir that contains one of the names, or "".
-func Above(dir string, names ...string) string {
-	for ; ; dir = filepath.Dir(dir) {
-		for _, name := range names {
-			if _, err := os.Lstat(filepath.Join(dir, name)); err == nil {
-				return dir
-			}
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
 }
 
 func shortDigest(text string) string {

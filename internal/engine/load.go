@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/keys/expect"
 	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A file is a case file with its expectations and its selected cases.
@@ -76,7 +77,7 @@ func (e *engine) readHeader(f *file) (err error) {
 	if strings.HasSuffix(f.ID, ".tri") {
 		limit = literal.MaxSource
 	}
-	f.Source, err = format.Read(f.Abs, f.Path, limit)
+	f.Source, err = disk.Read(f.Abs, f.Path, limit)
 	if err != nil {
 		return err
 	}

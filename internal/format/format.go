@@ -3,12 +3,8 @@
 package format
 
 import (
-	"bytes"
-	"fmt"
-	"io"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
@@ -139,32 +135,4 @@ type Orphan struct {
 	Name   string       // of the case that it was for
 	Err    error        // says so, at its place
 	Remove *change.Edit // nil if it must not be removed
-}
-
-// Read reads a file, which it refuses by its size if that is past the limit.
-func Read(name, shown string, limit int64) ([]byte, error) {
-	// The flag means nothing for a plain file. Without it package os sets it and takes
-	// it back, with four system calls that were an eighth of a small case's time.
-	f, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // only read
-	// Most files are small, and to find the end of one costs less than to ask for its size.
-	var small [4 << 10]byte
-	if n, err := f.ReadAt(small[:], 0); err == io.EOF && int64(n) <= limit {
-		return bytes.Clone(small[:n]), nil
-	}
-	info, err := f.Stat()
-	if err != nil {
-		return nil, err
-	}
-	if info.Size() > limit {
-		return nil, fmt.Errorf("%s:1:1: the file is larger than the limit of %d MiB", shown, limit>>20)
-	}
-	data := make([]byte, info.Size())
-	if _, err := io.ReadFull(f, data); err != nil {
-		return nil, fmt.Errorf("%s: %w", shown, err)
-	}
-	return data, nil
 }

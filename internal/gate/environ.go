@@ -9,12 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strings"
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -36,27 +35,11 @@ func environ(t *tree.Tree, leaf *plan.Leaf) []string {
 	return slices.Concat(Inherited(), []string{"PWD=" + t.Abs(leaf.Dir)}, leaf.Env)
 }
 
-// lookup returns a variable of env as the system would find it.
-func lookup(env []string, name string) (value string, ok bool) {
-	for _, entry := range slices.Backward(env) {
-		key, value, _ := strings.Cut(entry, "=")
-		if key == name || runtime.GOOS == "windows" && strings.EqualFold(key, name) {
-			return value, true
-		}
-	}
-	return "", false
-}
-
-func getenv(env []string, name string) string {
-	value, _ := lookup(env, name)
-	return value
-}
-
 // variables returns what a receipt keeps of the variables that the leaf lists.
 func (g *Gate) variables(leaf *plan.Leaf, env []string) (map[string]string, error) {
 	digests := map[string]string{}
 	for _, name := range leaf.Variables {
-		value, ok := lookup(env, name)
+		value, ok := envvar.Lookup(env, name)
 		if !ok {
 			digests[name] = "unset"
 			continue
@@ -95,7 +78,7 @@ func findProgram(name, dir string, env []string) (string, error) {
 		}
 		return file, nil
 	}
-	for _, entry := range filepath.SplitList(getenv(env, "PATH")) {
+	for _, entry := range filepath.SplitList(envvar.Get(env, "PATH")) {
 		if file, err := inDir(filepath.Join(entry, name)); err == nil {
 			return file, nil
 		}

@@ -2,10 +2,10 @@ package gate
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +13,8 @@ import (
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/sys/envvar"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // goSettings are those of go env that change what is built, or how it runs.
@@ -27,8 +29,8 @@ var (
 )
 
 // goEnv returns GOFLAGS, and the other settings that are not empty, as a go
-// command of the leaf will have them. It asks for every leaf, since a script or
-// make may run go. The caller must not change the result.
+// command of the leaf will have them. It asks for every leaf, since any program, such
+// as make, may run go. The caller must not change the result.
 func (g *Gate) goEnv(leaf *plan.Leaf, env []string) (goflags string, settings map[string]string) {
 	name, dir := "go", g.tree.Abs(leaf.Dir)
 	if goCommand.MatchString(filepath.Base(leaf.Command[0])) {
@@ -38,7 +40,7 @@ func (g *Gate) goEnv(leaf *plan.Leaf, env []string) (goflags string, settings ma
 	all, err := g.goEnvs.Get(strings.Join(key, "\x00"), func() (map[string]string, error) { return askGo(name, dir, env) })
 	if err != nil {
 		// The leaf need not be Go's. If it is, it will fail and say why.
-		return cmp.Or(getenv(env, "GOFLAGS"), savedFlags(env)), nil
+		return cmp.Or(envvar.Get(env, "GOFLAGS"), savedFlags(env)), nil
 	}
 	settings = maps.Clone(all)
 	delete(settings, "GOFLAGS")
@@ -50,14 +52,12 @@ func askGo(name, dir string, env []string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	cmd := exec.Command(program, append([]string{"env", "-json"}, goSettings...)...)
-	cmd.Dir, cmd.Env = dir, env
-	out, err := cmd.Output()
+	out, err := tool.Output(context.Background(), program, dir, env, append([]string{"env", "-json"}, goSettings...)...)
 	if err != nil {
 		return nil, err
 	}
 	var settings map[string]string
-	if err := json.Unmarshal(out, &settings); err != nil {
+	if err := json.Unmarshal([]byte(out), &settings); err != nil {
 		return nil, err
 	}
 	// A go.work is often ignored by git. Its content counts, and not where the checkout lies.
@@ -70,7 +70,7 @@ func askGo(name, dir string, env []string) (map[string]string, error) {
 
 // savedFlags returns the GOFLAGS that go env -w has saved, for a go command that is not on PATH.
 func savedFlags(env []string) (flags string) {
-	file := getenv(env, "GOENV")
+	file := envvar.Get(env, "GOENV")
 	if dir, err := os.UserConfigDir(); file == "" && err == nil {
 		file = filepath.Join(dir, "go", "env")
 	}
@@ -99,7 +99,7 @@ func NarrowingFlags(goflags string) []string {
 // narrowed returns the cause of a hold if such flags came from outside the plan, or "".
 func narrowed(leaf *plan.Leaf, goflags string) (cause string) {
 	flags := NarrowingFlags(goflags)
-	if len(flags) == 0 || getenv(leaf.Env, "GOFLAGS") != "" {
+	if len(flags) == 0 || envvar.Get(leaf.Env, "GOFLAGS") != "" {
 		return ""
 	}
 	return "GOFLAGS has " + strings.Join(flags, " ") + ", which the plan does not declare"

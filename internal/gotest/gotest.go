@@ -8,10 +8,13 @@
 package gotest
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"sync"
 	"testing"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 func init() {
@@ -34,14 +37,7 @@ func PackageDir() string { return packageDir }
 // ModuleRoot returns the root of the test's module, else the package's directory.
 func ModuleRoot() string { return moduleRoot() }
 
-var moduleRoot = sync.OnceValue(func() string {
-	for dir := packageDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir
-		}
-	}
-	return packageDir
-})
+var moduleRoot = sync.OnceValue(func() string { return cmp.Or(disk.Above(packageDir, "go.mod"), packageDir) })
 
 // InModule reports whether an absolute path lies in the test's module.
 func InModule(abs string) bool {

@@ -125,7 +125,7 @@ func (w *watcher) readLog() error {
 	if w.dir == "" {
 		w.dir = packageDir
 	}
-	root := ModuleRoot() + string(filepath.Separator)
+	root := strings.TrimSuffix(ModuleRoot(), string(filepath.Separator)) + string(filepath.Separator)
 	for line := range strings.Lines(string(data)) {
 		switch op, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); op {
 		case "chdir":

@@ -96,19 +96,6 @@ func unknownSyntax(path string) error {
 	return fmt.Errorf("%s is neither Go nor .tri, so its syntax is unknown: write its mutants with tri mutate plant", path)
 }
 
-// Above returns the nearest directory at or above dir that has a file of this name, or "".
-func Above(dir, name string) string {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-		dir = filepath.Dir(dir)
-	}
-}
-
 // WorkingDir returns the current directory, by a path with no link on it.
 func WorkingDir() (string, error) {
 	current, err := os.Getwd()

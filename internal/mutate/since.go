@@ -1,7 +1,6 @@
 package mutate
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // changedLines are the lines of a file that a change adds or alters.
@@ -90,13 +90,13 @@ func changedSince(ctx context.Context, revision string, sources []*Source) (*cha
 
 func mergeBase(ctx context.Context, revision string) (string, error) {
 	commit, err := git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
-	if errors.As(err, new(gitError)) {
+	if tool.FailureOf(err) != nil {
 		return "", errors.New("git knows no such commit; in CI, fetch it first")
 	} else if err != nil {
 		return "", err
 	}
 	base, err := git(ctx, "", "merge-base", commit, "HEAD")
-	if errors.As(err, new(gitError)) {
+	if tool.FailureOf(err) != nil {
 		return "", errors.New("it has no merge base with HEAD; if this clone is shallow, fetch more history")
 	}
 	return base, err
@@ -148,19 +148,8 @@ func addedLines(patch string) map[string]map[int]bool {
 	return files
 }
 
-// A gitError is what git printed before it failed.
-type gitError string
-
-func (e gitError) Error() string { return "git: " + string(e) }
-
 func git(ctx context.Context, dir string, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	args = append([]string{"--no-optional-locks", "-c", "core.quotePath=true"}, args...)
 	// With GIT_LITERAL_PATHSPECS set, *.go would match nothing, and nothing would have changed.
 	env := append(proc.Environ(), "GIT_LITERAL_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0")
-	status, err := proc.Run(ctx, proc.Spec{Path: "git", Args: args, Dir: dir, Env: env, Stdout: &stdout, Stderr: &stderr})
-	if err == nil && status != 0 {
-		err = gitError(strings.TrimSpace(stderr.String()))
-	}
-	return strings.TrimSuffix(stdout.String(), "\n"), err
+	return tool.Git(ctx, dir, env, append([]string{"-c", "core.quotePath=true"}, args...)...)
 }

@@ -2,8 +2,8 @@ package report
 
 import (
 	"cmp"
+	"context"
 	"os"
-	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // place finds "file:line" as compilers and stack traces print it, and "file, line 7" as bats does.
@@ -88,10 +90,9 @@ func existing(dir, name string) string {
 func (l *locator) packageDir(pkg string) string {
 	if l.modules == nil && pkg != "" {
 		l.modules = map[string]string{}
-		list := exec.Command("go", "list", "-m", "-f", "{{.Path}} {{.Dir}}")
-		list.Dir = l.dir
-		out, _ := list.Output() // the tests need not be Go's
-		for line := range strings.Lines(string(out)) {
+		// The tests need not be Go's, so a failure lists no module.
+		out, _ := tool.Go(context.Background(), l.dir, os.Environ(), "list", "-m", "-f", "{{.Path}} {{.Dir}}")
+		for line := range strings.Lines(out) {
 			module, dir, _ := strings.Cut(strings.TrimRight(line, "\r\n"), " ")
 			l.modules[module] = dir
 		}
@@ -120,13 +121,4 @@ func resolved(dir string) string {
 	return cmp.Or(target, abs, dir)
 }
 
-func repositoryOf(dir string) string {
-	for dir = resolved(dir); ; dir = filepath.Dir(dir) {
-		if _, err := os.Lstat(filepath.Join(dir, ".git")); err == nil {
-			return dir
-		}
-		if dir == filepath.Dir(dir) {
-			return "."
-		}
-	}
-}
+func repositoryOf(dir string) string { return cmp.Or(disk.Above(resolved(dir), ".git"), ".") }

@@ -7,15 +7,15 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/result/diff"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // Patch returns what accepting the changes would do, as a patch that git apply takes.
 func (r *Review) Patch(changes []*Change) ([]byte, error) {
 	// git reads a patch's paths from the top of the repository, wherever it is run.
-	top, err := filepath.EvalSymlinks(cmp.Or(change.Above(r.opts.Root, ".git"), r.opts.Root))
+	top, err := filepath.EvalSymlinks(cmp.Or(disk.Above(r.opts.Root, ".git"), r.opts.Root))
 	if err != nil {
 		return nil, err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/change/safefile"
-	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // maxStored bounds a change's file. It leaves room for the largest output in Base64.
@@ -44,7 +44,7 @@ func (r *Review) read() (changes []*Change, err error) {
 }
 
 func (r *Review) readOne(file string) (*Change, error) {
-	data, err := format.Read(file, file, maxStored)
+	data, err := disk.Read(file, file, maxStored)
 	if err != nil {
 		return nil, err
 	}

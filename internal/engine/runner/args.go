@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 // ArgsPlace stands for a case's or a step's arguments among others.
@@ -69,24 +71,15 @@ func (c Call) placeholder(name string) (string, error) {
 
 // getenv returns a variable as a child process would have it.
 func (c Call) getenv(name string) (string, error) {
-	if value, ok := lookup(c.Env, name); ok {
+	if value, ok := envvar.Lookup(c.Env, name); ok {
 		return value, nil
 	}
 	env, err := c.Work.Environ()
-	if value, ok := lookup(env, name); ok || err != nil {
+	if value, ok := envvar.Lookup(env, name); ok || err != nil {
 		return value, err
 	}
 	if name == "WORK" {
 		return c.Work.Dir()
 	}
 	return "", fmt.Errorf("an argument uses {env.%s}, but %[1]s is not set: set it in the header's env, Suite.Env or Setup", name)
-}
-
-func lookup(env []string, name string) (string, bool) {
-	for _, pair := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value, true
-		}
-	}
-	return "", false
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -13,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A view is a directory from which a case may take inputs, and the case's slash path in it.
@@ -192,7 +193,7 @@ func (w *Workspace) copyInputs(d *dirs, root *os.Root, v view) error {
 			err = unpackInput(root, name, d.dir)
 		case name != v.id && links.keep(name, place(name)):
 		default:
-			err = copyFile(root, name, place(name))
+			err = copyInput(root, name, place(name))
 		}
 	}
 	if err != nil {
@@ -258,7 +259,8 @@ func appendTree(names []string, fsys fs.FS, name string) ([]string, error) {
 	return names, err
 }
 
-func copyFile(root *os.Root, name, to string) error {
+// copyInput copies a file of the suite, or makes a directory of it.
+func copyInput(root *os.Root, name, to string) error {
 	if strings.HasSuffix(name, "/") {
 		return os.MkdirAll(to, 0o777)
 	}
@@ -272,13 +274,8 @@ func copyFile(root *os.Root, name, to string) error {
 		return err
 	}
 	start := make([]byte, 2)
-	_, _ = src.ReadAt(start, 0) // a shorter file is no script, and the copy reports any other fault
-	dst, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, scriptMode(start)|info.Mode()&0o111)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(dst, src)
-	return errors.Join(err, dst.Close())
+	_, _ = src.ReadAt(start, 0) // a shorter file is no program, and the copy reports any other fault
+	return disk.Write(to, src, scriptMode(start)&0o755|info.Mode()&0o111)
 }
 
 // scriptMode makes a script runnable, since neither a header nor a module zip has a run bit.

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A Process is a program that a case has started, as a script can start it again.
@@ -66,8 +67,7 @@ func copyTree(to, from string) error {
 		case !info.Mode().IsRegular():
 			return nil
 		}
-		content, err := os.ReadFile(name)
-		return errors.Join(err, os.WriteFile(target, content, info.Mode().Perm()))
+		return disk.Copy(target, name, info)
 	})
 }
 

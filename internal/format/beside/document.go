@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -52,7 +53,7 @@ func (d *document) Load() (err error) {
 
 // read returns a transcript's blocks. A missing or empty file has none.
 func read(abs, shown string) ([]transcript.Case, error) {
-	data, err := format.Read(abs, shown, transcript.MaxSize)
+	data, err := disk.Read(abs, shown, transcript.MaxSize)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

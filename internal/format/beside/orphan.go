@@ -14,6 +14,7 @@ import (
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A usage is what the whole suite shows about the files that are not its cases.
@@ -67,7 +68,7 @@ func (f Format) survey(s *format.Suite) *usage {
 
 // headerOf returns a file's header, or nil. What is wrong with one is reported when it is loaded.
 func headerOf(s *format.Suite, name string) *casefile.File {
-	source, err := format.Read(s.Abs(name), name, literal.MaxSource)
+	source, err := disk.Read(s.Abs(name), name, literal.MaxSource)
 	if err != nil {
 		return nil
 	}

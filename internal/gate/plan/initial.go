@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 const initialPlan = `# tri gate runs these checks. A leaf reruns when any file changes that git
@@ -72,13 +74,12 @@ func hasIgnoredGoFiles(module string) (found bool) {
 // FindModule returns the directory of the go.mod at or above the working directory.
 func FindModule() (string, error) {
 	dir, err := RealDir(".")
-	for ; err == nil; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir, nil
-		}
-		if dir == filepath.Dir(dir) {
-			return "", errors.New("no go.mod here or in a parent directory: run this inside a Go module")
-		}
+	if err != nil {
+		return "", err
 	}
-	return "", err
+	root := disk.Above(dir, "go.mod")
+	if root == "" {
+		return "", errors.New("no go.mod here or in a parent directory: run this inside a Go module")
+	}
+	return root, nil
 }

@@ -70,7 +70,7 @@ func (f RunDir) Peek() *Record {
 
 // Keep copies file into the directory as the evidence of that name.
 func (f RunDir) Keep(name, file string) (File, error) {
-	if err := copyFile(f.kept(name), file); err != nil {
+	if err := replaceWith(f.kept(name), file); err != nil {
 		return File{}, err
 	}
 	digest, err := tree.SumFile(f.kept(name))

@@ -11,7 +11,8 @@ func exists(file string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func copyFile(to, from string) error {
+// replaceWith replaces the file to in one step, since another gate may be reading or running it.
+func replaceWith(to, from string) error {
 	f, err := os.Open(from)
 	if err != nil {
 		return err

@@ -47,7 +47,7 @@ func (s Store) RunDir(host, leaf string) RunDir {
 // KeepProgram copies a program into the store, and returns the copy's path.
 func (s Store) KeepProgram(file string) (string, error) {
 	kept := filepath.Join(string(s), "_bin", filepath.Base(file))
-	if err := copyFile(kept, file); err != nil {
+	if err := replaceWith(kept, file); err != nil {
 		return "", err
 	}
 	return kept, os.Chmod(kept, 0o755)

@@ -2,14 +2,15 @@ package tree
 
 import (
 	"cmp"
-	"errors"
+	"context"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // A Checkout is what git says of the whole repository.
@@ -35,7 +36,7 @@ func (t *Tree) readCheckout() Checkout {
 	}
 	// With -q, a branch without a commit prints neither a commit nor an error.
 	head, err := t.git("rev-parse", "--show-cdup", "-q", "--verify", "HEAD")
-	if errors.Is(err, errSilent) {
+	if failure := tool.FailureOf(err); failure != nil && failure.Status == 1 && failure.Stderr == "" {
 		return Checkout{}
 	}
 	top, commit, _ := strings.Cut(head, "\n")
@@ -135,21 +136,6 @@ func (t *Tree) HeadFiles() []string {
 	return files
 }
 
-var errSilent = errors.New("git failed without a message")
-
-func (t *Tree) git(args ...string) (string, error) { return runGit(t.dir, nil, args...) }
-
-// runGit returns what git prints, or its own message as the error. A nil env is this process's.
-func runGit(dir string, env []string, args ...string) (string, error) {
-	cmd := exec.Command("git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir, cmd.Env = dir, env
-	out, err := cmd.Output()
-	var exit *exec.ExitError
-	switch {
-	case !errors.As(err, &exit):
-		return strings.TrimSuffix(string(out), "\n"), err
-	case exit.ExitCode() == 1 && len(exit.Stderr) == 0:
-		return "", errSilent
-	}
-	return "", fmt.Errorf("git: %s", cmp.Or(strings.Join(strings.Fields(string(exit.Stderr)), " "), exit.String()))
+func (t *Tree) git(args ...string) (string, error) {
+	return tool.Git(context.Background(), t.dir, os.Environ(), args...)
 }

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // Sources is the pattern for every file of the repository that git tracks or
@@ -20,7 +23,7 @@ func (v *View) sources() ([]string, error) {
 	var files []string
 	if t.inRepository() {
 		var err error
-		files, err = v.gitFiles(".", nil)
+		files, err = v.gitFiles(".", os.Environ())
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +43,8 @@ func (v *View) sources() ([]string, error) {
 // gitFiles lists the repository around dir, and the submodules and repositories inside it.
 func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 	t := v.tree
-	out, err := runGit(t.Abs(dir), env, "ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--", Sources)
+	out, err := tool.Git(context.Background(), t.Abs(dir), env,
+		"ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--", Sources)
 	if err != nil {
 		return nil, err
 	}

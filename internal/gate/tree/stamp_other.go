@@ -16,5 +16,3 @@ func stampOf(file string, follow bool) (Stamp, error) {
 	modified := info.ModTime().UnixNano()
 	return Stamp{size: info.Size(), modified: modified, changed: modified, regular: info.Mode().IsRegular()}, nil
 }
-
-const readFlags = os.O_RDONLY

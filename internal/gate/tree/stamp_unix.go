@@ -24,7 +24,3 @@ func stampOf(file string, follow bool) (Stamp, error) {
 		regular: s.Mode&unix.S_IFMT == unix.S_IFREG, executable: s.Mode&0o100 != 0,
 	}, nil
 }
-
-// readFlags keeps os.OpenFile from setting and then clearing O_NONBLOCK, which
-// takes four system calls and means nothing for a regular file.
-const readFlags = unix.O_RDONLY | unix.O_NONBLOCK

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // StateDir is the name of the directory in which gates keep what they write.
@@ -134,7 +136,7 @@ var buffers = sync.Pool{New: func() any { return new(readBuffer) }}
 
 // SumFile is Sum for the content of a file.
 func SumFile(file string) (string, error) {
-	f, err := os.OpenFile(file, readFlags, 0)
+	f, err := disk.Open(file)
 	if err != nil {
 		return "", err
 	}

@@ -4,7 +4,6 @@
 package gobuild
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -14,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // A Spec says what to build.
@@ -61,11 +60,11 @@ func Build(ctx context.Context, spec Spec) (_ *Program, err error) {
 }
 
 func (p *Program) compile(ctx context.Context, spec Spec) error {
-	tool := &goTool{dir: spec.Dir, temp: p.temp}
+	g := &goTool{dir: spec.Dir, temp: p.temp}
 	// go build takes -C only as its first flag, where ours stand.
 	if len(spec.Flags) > 0 {
 		if name, _, joined := strings.Cut(spec.Flags[0], "="); name == "-C" && (joined || len(spec.Flags) > 1) {
-			tool.chdir(gotest.FlagValues(spec.Flags, "-C")[0])
+			g.chdir(gotest.FlagValues(spec.Flags, "-C")[0])
 			spec.Flags = spec.Flags[1:]
 			if !joined {
 				spec.Flags = spec.Flags[1:]
@@ -76,15 +75,15 @@ func (p *Program) compile(ctx context.Context, spec Spec) error {
 	// and git refuses to give it in a checkout that another user owns.
 	inherited := append([]string{"-buildvcs=false"}, gotest.BuildFlags()...)
 	flags := slices.Concat(inherited, spec.Flags)
-	if err := trackSources(ctx, tool, flags, spec.Package); err != nil {
+	if err := trackSources(ctx, g, flags, spec.Package); err != nil {
 		return err
 	}
-	cover, err := p.coverage.buildFlags(ctx, tool, flags, spec.Package)
+	cover, err := p.coverage.buildFlags(ctx, g, flags, spec.Package)
 	if err != nil {
 		return err
 	}
 	bin := filepath.Join(p.temp, "bin") + string(filepath.Separator)
-	if _, err := tool.run(ctx, slices.Concat([]string{"build", "-o", bin}, inherited, cover, spec.Flags, []string{"--", spec.Package})...); err != nil {
+	if _, err := g.run(ctx, slices.Concat([]string{"build", "-o", bin}, inherited, cover, spec.Flags, []string{"--", spec.Package})...); err != nil {
 		return err
 	}
 	programs, err := os.ReadDir(bin)
@@ -121,16 +120,12 @@ func (g *goTool) chdir(dir string) {
 
 // run returns the command's stdout.
 func (g *goTool) run(ctx context.Context, args ...string) (string, error) {
-	var stdout, stderr bytes.Buffer
-	exit, err := proc.Run(ctx, proc.Spec{
-		Path: "go", Args: args, Dir: g.dir, Stdout: &stdout, Stderr: &stderr,
-		// Its scratch files go with ours, even if it is interrupted.
-		Env: append(os.Environ(), "GOTMPDIR="+g.temp, "PWD="+g.dir),
-	})
-	if err == nil && exit != 0 {
-		err = fmt.Errorf("go %s failed:\n%s", args[0], bytes.TrimSpace(stderr.Bytes()))
+	// Its scratch files go with ours, even if it is interrupted.
+	out, err := tool.Go(ctx, g.dir, append(os.Environ(), "GOTMPDIR="+g.temp), args...)
+	if tool.FailureOf(err) != nil {
+		err = fmt.Errorf("go %s failed:\n%w", args[0], err)
 	}
-	return stdout.String(), err
+	return out, err
 }
 
 // importPaths returns the packages that the patterns match.

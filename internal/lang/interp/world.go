@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/trigate/trigate/internal/lang/check"
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 var errEndOfInput = errors.New("end of input")
@@ -22,7 +22,7 @@ func (m *machine) readLive(name string, args []Datum) ([]Datum, error) {
 	case "random.below":
 		return []Datum{{Type: args[0].Type, Bits: rand.Uint64N(args[0].Bits)}}, nil
 	case "env.get":
-		return []Datum{TextDatum(m.getenv(args[0].Text))}, nil
+		return []Datum{TextDatum(envvar.Get(m.Env, args[0].Text))}, nil
 	case "fs.read":
 		file, err := m.Open(args[0].Text)
 		if err != nil {
@@ -35,15 +35,6 @@ func (m *machine) readLive(name string, args []Datum) ([]Datum, error) {
 		m.stdin = bufio.NewReader(m.Stdin)
 	}
 	return m.readText(m.stdin, name == "stdin.line")
-}
-
-func (m *machine) getenv(name string) string {
-	for _, pair := range slices.Backward(m.Env) {
-		if key, val, _ := strings.Cut(pair, "="); key == name {
-			return val
-		}
-	}
-	return ""
 }
 
 // readText reads one line without its end, or all that is left, within the memory ceiling.

@@ -11,7 +11,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/trigate/trigate/internal/mutate/treecopy"
+	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // mostArguments is how many packages one go command is given, for the sake of
@@ -58,11 +59,11 @@ func (b *build) goCommand(ctx context.Context, args ...string) error {
 	dir := b.worker.Path(b.worker.judge.dir)
 	// With less garbage collection a build takes a quarter less time. The user's own setting wins.
 	env := slices.Concat([]string{"GOGC=400"}, b.worker.Environ(dir), b.env)
-	_, err := runGo(ctx, dir, env, args...)
+	_, err := tool.Go(ctx, dir, env, args...)
 	return err
 }
 
-// compile builds the test binaries of packages. A goError is the compiler's refusal.
+// compile builds the test binaries of packages. A tool.Failure is the compiler's refusal.
 func (b *build) compile(ctx context.Context, packages []*testPackage) error {
 	j := b.worker.judge
 	for len(packages) > 0 {
@@ -141,7 +142,7 @@ func (b *build) relocate(p *testPackage) error {
 		return err
 	}
 	b.binaries[p] = path
-	return treecopy.WriteFile(path, bytes.NewReader(data), 0o700)
+	return disk.Write(path, bytes.NewReader(data), 0o700)
 }
 
 var (
@@ -151,8 +152,8 @@ var (
 
 // compilerErrors returns the errors in a build's output, with the user's names for
 // the files that an overlay has replaced. The go command may have made those relative.
-func (j *judge) compilerErrors(output goError) string {
-	return errorPlace.ReplaceAllStringFunc(buildNoise.ReplaceAllString(string(output), ""), func(place string) string {
+func (j *judge) compilerErrors(output *tool.Failure) string {
+	return errorPlace.ReplaceAllStringFunc(buildNoise.ReplaceAllString(output.Stderr, ""), func(place string) string {
 		match := errorPlace.FindStringSubmatch(place)
 		if f := j.overlaidAs(match[1]); f != nil {
 			return f.Path + ":" + match[2]

@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // A goCommand runs go in one directory, as the user has configured it there.
@@ -32,9 +32,10 @@ var forwardedFlags = []string{"short", "run", "skip", "parallel", "cpu", "shuffl
 // newGoCommand asks the go command for its settings, since go env -w makes them too.
 func newGoCommand(ctx context.Context, dir string) (*goCommand, error) {
 	g := &goCommand{dir: dir}
-	out, err := runGo(ctx, dir, proc.Environ(), "env", "-json", "GOFLAGS", "GOWORK", "GOROOT", "GOCACHE", "GOMODCACHE", "GOARCH", "GOEXE")
+	out, err := tool.Go(ctx, dir, proc.Environ(),
+		"env", "-json", "GOFLAGS", "GOWORK", "GOROOT", "GOCACHE", "GOMODCACHE", "GOARCH", "GOEXE")
 	if err == nil {
-		err = json.Unmarshal(out, &g.env)
+		err = json.Unmarshal([]byte(out), &g.env)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
@@ -92,7 +93,7 @@ func (p *goPackage) files() []string { return slices.Concat(p.GoFiles, p.CgoFile
 // list runs go list on the user's own tree, which it only reads.
 func (g *goCommand) list(ctx context.Context, args ...string) (packages []goPackage, err error) {
 	out, err := g.output(ctx, append([]string{"list", "-e", "-buildvcs=false", "-json=" + listedFields}, args...)...)
-	for stream := json.NewDecoder(bytes.NewReader(out)); err == nil && stream.More(); {
+	for stream := json.NewDecoder(strings.NewReader(out)); err == nil && stream.More(); {
 		var p goPackage
 		err = stream.Decode(&p)
 		packages = append(packages, p)
@@ -100,20 +101,6 @@ func (g *goCommand) list(ctx context.Context, args ...string) (packages []goPack
 	return packages, err
 }
 
-func (g *goCommand) output(ctx context.Context, args ...string) ([]byte, error) {
-	return runGo(ctx, g.dir, append(proc.Environ(), g.flagsWith("-cover=false")), args...)
-}
-
-// A goError is what a go command printed before it failed.
-type goError string
-
-func (e goError) Error() string { return string(e) }
-
-func runGo(ctx context.Context, dir string, env []string, args ...string) ([]byte, error) {
-	var stdout, stderr bytes.Buffer
-	status, err := proc.Run(ctx, proc.Spec{Path: "go", Args: args, Dir: dir, Env: append(env, "PWD="+dir), Stdout: &stdout, Stderr: &stderr})
-	if err == nil && status != 0 {
-		err = goError(strings.TrimSpace(stderr.String()))
-	}
-	return stdout.Bytes(), err
+func (g *goCommand) output(ctx context.Context, args ...string) (string, error) {
+	return tool.Go(ctx, g.dir, append(proc.Environ(), g.flagsWith("-cover=false")), args...)
 }

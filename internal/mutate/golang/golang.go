@@ -24,6 +24,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // Language is Go.
@@ -80,7 +81,7 @@ func listPattern(ctx context.Context, current string, p mutate.Pattern) ([]goPac
 			pattern = "./..."
 		}
 	}
-	if mutate.Above(dir, "go.mod") == "" {
+	if disk.Above(dir, "go.mod") == "" {
 		if _, err := os.Stat(filepath.Join(dir, "go.work")); err != nil {
 			return nil, nil //nolint:nilerr // there is no Go here
 		}

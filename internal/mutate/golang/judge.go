@@ -11,6 +11,7 @@ import (
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // A judge runs test binaries against the mutants of one module or workspace.
@@ -102,7 +103,7 @@ func (j *judge) switchedBaseline(ctx context.Context, mutants []*mutate.Mutant) 
 		if err := j.switchFiles(mutants); err != nil {
 			return nil, err
 		}
-		var refusal goError
+		var refusal *tool.Failure
 		err := j.buildModel(ctx)
 		if err == nil {
 			break
@@ -134,7 +135,7 @@ func (j *judge) plainBaseline(ctx context.Context, switched *mutate.Trial) (*mut
 	}
 	j.switched = nil
 	j.dropAllSites()
-	var refusal goError
+	var refusal *tool.Failure
 	if err := j.buildModel(ctx); errors.As(err, &refusal) {
 		return j.refused(refusal), nil
 	} else if err != nil {
@@ -147,7 +148,7 @@ func (j *judge) plainBaseline(ctx context.Context, switched *mutate.Trial) (*mut
 	return plain, err
 }
 
-func (j *judge) refused(refusal goError) *mutate.Trial {
+func (j *judge) refused(refusal *tool.Failure) *mutate.Trial {
 	return &mutate.Trial{Fate: mutate.Unviable, Cause: mutate.NoCompile, Output: j.compilerErrors(refusal)}
 }
 
@@ -213,8 +214,8 @@ func (j *judge) dropAllSites() {
 
 // dropRefusedSites has the mutants built alone whose switches are on a line that
 // the compiler has refused, and reports whether there were any.
-func (j *judge) dropRefusedSites(refusal goError) (dropped bool) {
-	for _, match := range errorPlace.FindAllStringSubmatch(string(refusal), -1) {
+func (j *judge) dropRefusedSites(refusal *tool.Failure) (dropped bool) {
+	for _, match := range errorPlace.FindAllStringSubmatch(refusal.Stderr, -1) {
 		s := j.switched[j.overlaidAs(match[1])]
 		if s == nil {
 			continue

@@ -13,6 +13,7 @@ import (
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // workspacePattern matches every package of every module of a go.work.
@@ -51,7 +52,7 @@ func loadModule(ctx context.Context, sources []*mutate.Source, patterns []string
 		if err != nil {
 			return nil, err
 		}
-		root := mutate.Above(home, "go.mod")
+		root := disk.Above(home, "go.mod")
 		if root == "" {
 			return nil, fmt.Errorf("%s: it is in no Go module: no directory above it has a go.mod", s.Path)
 		}
@@ -90,8 +91,8 @@ func commandDir(roots []string, named bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	currentRoot := mutate.Above(current, "go.mod")
-	inAnyModule := currentRoot != "" || mutate.Above(current, "go.work") != ""
+	currentRoot := disk.Above(current, "go.mod")
+	inAnyModule := currentRoot != "" || disk.Above(current, "go.work") != ""
 	if slices.Contains(roots, currentRoot) || named && inAnyModule {
 		return current, nil
 	}
@@ -195,7 +196,8 @@ func (m *module) treeConfig(ctx context.Context) (treecopy.Config, error) {
 		cfg.Paths = append(cfg.Paths, dir)
 		edit = append(edit, "-dropuse="+dir, "-use="+rel)
 	}
-	cfg.Content[work], err = m.output(ctx, append(edit, work)...)
+	edited, err := m.output(ctx, append(edit, work)...)
+	cfg.Content[work] = []byte(edited)
 	return cfg, err
 }
 
@@ -210,7 +212,7 @@ func (m *module) addDirectories(ctx context.Context, cfg *treecopy.Config, kind,
 	}
 	out, err := m.output(ctx, kind, "edit", "-json", path)
 	if err == nil {
-		err = json.Unmarshal(out, &content)
+		err = json.Unmarshal([]byte(out), &content)
 	}
 	for _, use := range content.Use {
 		if filepath.IsAbs(use.DiskPath) {
@@ -231,7 +233,7 @@ func (m *module) addDirectories(ctx context.Context, cfg *treecopy.Config, kind,
 // however indirectly, and that compile as they are. It returns none if they
 // mention nothing that a changed constant could alter.
 func (m *module) dependents(ctx context.Context, f *file) (paths []string, err error) {
-	root := mutate.Above(filepath.Dir(f.paths[0]), "go.mod")
+	root := disk.Above(filepath.Dir(f.paths[0]), "go.mod")
 	all, err := m.list(ctx, "-deps", filepath.Join(root, "..."))
 	affected := map[string]bool{}
 	for _, owner := range f.owners {

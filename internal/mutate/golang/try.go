@@ -11,6 +11,7 @@ import (
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // An attempt is the testing of one mutant by one worker.
@@ -44,7 +45,7 @@ func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error
 	default:
 		t, err = a.firstFailure(ctx, tests)
 	}
-	var refusal goError
+	var refusal *tool.Failure
 	if a.isAlone() && errors.As(err, &refusal) {
 		return j.refused(refusal), nil
 	}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -142,5 +143,5 @@ func (n *node) create(from, path string) error {
 	case n.info.IsDir():
 		return os.Mkdir(path, n.info.Mode().Perm())
 	}
-	return copyFile(from, path, n.info)
+	return disk.Copy(path, from, n.info)
 }

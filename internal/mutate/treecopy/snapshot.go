@@ -3,15 +3,15 @@ package treecopy
 import (
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 const (
@@ -69,7 +69,7 @@ func (t *Tree) snapshotEntry(ctx context.Context, cfg Config, root, path string,
 	case entry.IsDir():
 		return os.Mkdir(to, info.Mode().Perm()|0o700)
 	case info.Mode().IsRegular():
-		err = copyFile(path, to, info)
+		err = disk.Copy(to, path, info)
 	case info.Mode()&fs.ModeSymlink != 0:
 		err = t.copyLink(path, to)
 	}
@@ -120,7 +120,7 @@ func (t *Tree) cloneRepository(ctx context.Context, root, to string) error {
 		{"-C", clone, "reset", "--quiet", "--no-refresh"},
 	} {
 		// Without git, or without a commit, the tests lose nothing by a step that fails.
-		if status, err := proc.Run(ctx, proc.Spec{Path: "git", Args: args, Env: environ()}); err != nil || status != 0 {
+		if _, err := tool.Git(ctx, "", environ(), args...); err != nil {
 			break
 		}
 	}
@@ -137,33 +137,4 @@ func environ() []string {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
 	})
-}
-
-// copyFile copies a file with its mode and time. Any later write then shows, even
-// one in the same tick of the clock.
-func copyFile(from, to string, info fs.FileInfo) error {
-	in, err := os.Open(from)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = in.Close() }()
-	if err := WriteFile(to, in, info.Mode().Perm()); err != nil {
-		return err
-	}
-	return os.Chtimes(to, info.ModTime(), info.ModTime())
-}
-
-// WriteFile makes a new file that may be a program. A child that was forked while
-// the file is open would keep it open, and starting it would fail as "text file busy".
-func WriteFile(path string, content io.Reader, mode fs.FileMode) error {
-	if mode&0o111 != 0 {
-		syscall.ForkLock.RLock()
-		defer syscall.ForkLock.RUnlock()
-	}
-	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	_, err = io.Copy(out, content)
-	return errors.Join(err, out.Chmod(mode), out.Close())
 }

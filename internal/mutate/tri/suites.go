@@ -9,6 +9,7 @@ import (
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/mutate"
 	embedded "github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // suitesOf returns the suites that judge a .tri file: its own cases, if it has
@@ -48,7 +49,7 @@ func projectOf(o *mutate.Source) string {
 	project := embedded.Project(dir)
 	modules := filepath.Join(project, "a")
 	if project == "" || !filepath.IsLocal(relative(modules, dir)) ||
-		len(mutate.Above(dir, ".git")) >= len(modules) || len(mutate.Above(dir, "go.mod")) >= len(modules) {
+		len(disk.Above(dir, ".git")) >= len(modules) || len(disk.Above(dir, "go.mod")) >= len(modules) {
 		return ""
 	}
 	return project

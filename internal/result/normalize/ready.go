@@ -2,12 +2,13 @@ package normalize
 
 import (
 	"errors"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // lazy compiles a pattern on first use, so that a run pays only for the rules that it has.
@@ -75,9 +76,9 @@ func (rs Rules) InModule(dir string) (Rules, error) {
 	cached, _ := modulePatterns.Load(dir)
 	pattern, ok := cached.(*regexp.Regexp)
 	if !ok {
-		root, err := moduleRoot(dir)
-		if err != nil {
-			return rs, err
+		root := disk.Above(dir, "go.mod")
+		if root == "" {
+			return rs, errors.New(`the rule "module" needs a go.mod in or above the suite's directory`)
 		}
 		pattern = pathPattern(root)
 		modulePatterns.Store(dir, pattern)
@@ -86,19 +87,6 @@ func (rs Rules) InModule(dir string) (Rules, error) {
 	module := rs[i]
 	module.pattern = pattern
 	return slices.Concat(Rules{module}, rs[:i], rs[i+1:]), nil
-}
-
-func moduleRoot(dir string) (string, error) {
-	for {
-		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
-			return dir, nil
-		}
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			return "", errors.New(`the rule "module" needs a go.mod in or above the suite's directory`)
-		}
-		dir = parent
-	}
 }
 
 // pathPattern matches the spellings of an absolute path, but not as part of a

@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/runtime/command"
 	"github.com/trigate/trigate/internal/runtime/shell"
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 // config returns the shell of one case.
@@ -46,18 +47,9 @@ func (r *Runtime) config(call runner.Call) (cfg shell.Config, err error) {
 		call.Work.Scrub(bin, "$BIN")
 		path = append(path, bin)
 	}
-	path = slices.Concat(path, gitTools(), []string{lookup(cfg.Env, "PATH")})
+	path = slices.Concat(path, gitTools(), []string{envvar.Get(cfg.Env, "PATH")})
 	cfg.Env = append(cfg.Env, "PATH="+strings.Join(path, string(os.PathListSeparator)))
 	return cfg, nil
-}
-
-func lookup(env []string, name string) string {
-	for _, entry := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
 }
 
 // gitTools returns the directory in which Git for Windows has cat and its like, if

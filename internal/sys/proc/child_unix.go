@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 // busyPatience is how long a program's file may stay open for writing.
@@ -80,7 +82,7 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) error {
 	attr := &syscall.ProcAttr{Dir: spec.Dir, Env: spec.environment(), Files: files, Sys: sessionLeader()}
 	if c.terminal != nil {
 		attr.Sys.Setctty, attr.Sys.Ctty = true, slices.Index(files, c.terminal.device.Fd())
-		hasType := slices.ContainsFunc(attr.Env, func(entry string) bool { return foldName(entry) == "TERM" })
+		hasType := slices.ContainsFunc(attr.Env, func(entry string) bool { return envvar.Name(entry) == "TERM" })
 		if !hasType {
 			attr.Env = append(attr.Env, terminalType)
 		}

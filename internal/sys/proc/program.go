@@ -7,9 +7,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 // program returns the file to execute.
@@ -53,23 +54,11 @@ func (s *Spec) environment() []string {
 	env := make([]string, 0, len(s.Env))
 	seen := make(map[string]bool, len(s.Env))
 	for _, entry := range slices.Backward(s.Env) {
-		if name := foldName(entry); !seen[name] {
+		if name := envvar.Name(entry); !seen[name] {
 			seen[name] = true
 			env = append(env, entry)
 		}
 	}
 	slices.Reverse(env)
 	return env
-}
-
-// foldName returns the name of a NAME=value entry as the system compares it.
-func foldName(entry string) string {
-	// On Windows a name may start with "=".
-	if i := strings.IndexByte(entry[min(1, len(entry)):], '='); i >= 0 {
-		entry = entry[:i+1]
-	}
-	if runtime.GOOS == "windows" {
-		return strings.ToUpper(entry)
-	}
-	return entry
 }

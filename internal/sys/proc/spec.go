@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 // A Spec describes one run of a program.
@@ -88,6 +90,6 @@ func (s *Spec) mergesOutput() bool {
 // would change what a test run by a child does.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(foldName(entry), "GATE_")
+		return strings.HasPrefix(envvar.Name(entry), "GATE_")
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
 )
@@ -62,7 +63,7 @@ func addresses(call runner.Call) (servers []httptape.Server, lacking string) {
 	for _, server := range call.Case.Extra().HTTP {
 		server.Address = variable.ReplaceAllStringFunc(server.Address, func(found string) string {
 			name := variable.FindStringSubmatch(found)[1]
-			value := cmp.Or(lookup(call.Env, name), os.Getenv(name))
+			value := cmp.Or(envvar.Get(call.Env, name), os.Getenv(name))
 			if value == "" {
 				lacking = cmp.Or(lacking, name)
 			}

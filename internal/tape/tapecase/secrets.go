@@ -7,22 +7,14 @@ import (
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
 )
 
-func lookup(env []string, name string) string {
-	for _, pair := range slices.Backward(env) {
-		if value, ok := strings.CutPrefix(pair, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
-
 func secretsOf(call runner.Call) (secrets []httptape.Secret) {
 	for _, name := range call.Case.Extra().Secrets {
-		secrets = append(secrets, httptape.Secret{Name: name, Value: lookup(call.Env, name)})
+		secrets = append(secrets, httptape.Secret{Name: name, Value: envvar.Get(call.Env, name)})
 	}
 	return secrets
 }

@@ -1,0 +1,9 @@
+//go:build unix
+
+package disk
+
+import "syscall"
+
+// nonblock means nothing for a plain file. Without it package os sets it and takes it
+// back, with four system calls that are an eighth of a small case's time.
+const nonblock = syscall.O_NONBLOCK

@@ -1,0 +1,73 @@
+// Package tool runs git and the go command, and returns what they print. Each takes
+// the directory to start in ("" for this process's) and its whole environment.
+package tool
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/sys/proc"
+)
+
+// A Failure is the error of a tool that ran, and exited with a status other than 0.
+type Failure struct {
+	Program string
+	Status  int
+	Stderr  string // without the white space around it
+}
+
+func (f *Failure) Error() string {
+	if f.Stderr == "" {
+		return fmt.Sprintf("%s exited with status %d", f.Program, f.Status)
+	}
+	return f.Stderr
+}
+
+// Git returns git's output without its last newline. An error is one line.
+func Git(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	// A question must not take the index's lock from the user's own git, nor start a
+	// file system monitor, which would be ended with it.
+	args = append([]string{"--no-optional-locks", "-c", "core.fsmonitor="}, args...)
+	out, err := Output(ctx, "git", dir, env, args...)
+	if failure := FailureOf(err); failure != nil && failure.Stderr != "" {
+		failure.Stderr = "git: " + strings.Join(strings.Fields(failure.Stderr), " ")
+	}
+	return strings.TrimSuffix(out, "\n"), err
+}
+
+// Go returns the output of the go command on this process's PATH.
+func Go(ctx context.Context, dir string, env []string, args ...string) (string, error) {
+	return Output(ctx, "go", dir, env, args...)
+}
+
+// Output returns the output of a program, such as a go command of another name or place.
+func Output(ctx context.Context, program, dir string, env []string, args ...string) (string, error) {
+	// The go command spells paths as PWD does, links included.
+	pwd, err := filepath.Abs(dir)
+	if err != nil {
+		return "", err
+	}
+	var stdout, stderr bytes.Buffer
+	status, err := proc.Run(ctx, proc.Spec{
+		Path: program, Args: args, Dir: dir, Env: append(slices.Clip(env), "PWD="+pwd), Stdout: &stdout, Stderr: &stderr,
+	})
+	if err != nil {
+		return "", err
+	}
+	if status != 0 {
+		return stdout.String(), &Failure{Program: program, Status: status, Stderr: strings.TrimSpace(stderr.String())}
+	}
+	return stdout.String(), nil
+}
+
+// FailureOf returns the Failure in err, or nil if the tool succeeded, did not start or was ended.
+func FailureOf(err error) *Failure {
+	var failure *Failure
+	errors.As(err, &failure)
+	return failure
+}
