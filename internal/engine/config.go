@@ -18,6 +18,8 @@ import (
 type Config struct {
 	Dir           string   // as the user would open it
 	Match, Ignore []string // globs from Dir; Match defaults to **/*.tri
+	Flat          bool     // the directories under Dir are no part of the suite
+	Files         []string // if not nil, the suite is these slash paths from Dir, and no directory is read
 	Headers       []Header
 	Format        format.Format
 	Run           runner.Options
@@ -26,13 +28,15 @@ type Config struct {
 	File   string // if set, only the file with this slash path from Dir
 	Case   string // if set, only cases of this name
 	Filter *testname.Filter
+	Broad  bool // the selection is meant for other suites too, so it may match nothing in this one
 	Deep   bool // also the battery and provisioned cases
 	Shard  selection.Shard
 
-	Update   bool          // record results
-	Prune    bool          // delete orphans
-	NoUpdate bool          // do neither, whatever they say, and leave no pending change
-	Pending  *change.Store // where a result that is not recorded waits for review; nil for nowhere
+	Update        bool          // record results
+	Prune         bool          // delete orphans
+	NoUpdate      bool          // do neither, whatever they say, and leave no pending change
+	UpdateSources bool          // even without Update, rewrite what a case file itself expects
+	Pending       *change.Store // where a result that is not recorded waits for review; nil for nowhere
 
 	Parallel int // workers; default GOMAXPROCS
 	Pools    map[string]int

@@ -78,6 +78,10 @@ func (w *walker) report(name string, isDir bool, err error) {
 }
 
 func (w *walker) walkRoot() error {
+	if w.Files != nil {
+		w.dirs = directoriesOf(w.Files)
+		return nil
+	}
 	info, err := os.Stat(w.suite.Root)
 	if err == nil && !info.IsDir() {
 		err = &fs.PathError{Err: errors.New("it is a file")}
@@ -88,6 +92,18 @@ func (w *walker) walkRoot() error {
 	w.above = []fs.FileInfo{info}
 	w.walk(".")
 	return nil
+}
+
+// directoriesOf returns a listing that has just the named files.
+func directoriesOf(names []string) (dirs []format.Directory) {
+	files := map[string][]string{}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		files[path.Dir(name)] = append(files[path.Dir(name)], path.Base(name))
+	}
+	for dir, bases := range files {
+		dirs = append(dirs, format.Directory{Path: dir, Files: bases})
+	}
+	return dirs
 }
 
 func (w *walker) walk(dirPath string) {
@@ -103,10 +119,14 @@ func (w *walker) walk(dirPath string) {
 		if isLink {
 			kind = w.follow(dir.Join(name))
 		}
-		switch {
-		case kind.IsDir():
+		if kind.IsDir() {
 			w.enter(dir.Join(name))
-		case strings.HasPrefix(name, ".#"), strings.HasPrefix(name, "._"): // left by Emacs and macOS
+			continue
+		}
+		if strings.HasPrefix(name, ".#") || strings.HasPrefix(name, "._") { // left by Emacs and macOS
+			continue
+		}
+		switch {
 		case safefile.IsDraft(name):
 			if w.Update || w.Prune { // a run that only compares leaves the tree alone
 				safefile.Sweep(w.suite.Abs(dirPath))
@@ -130,7 +150,7 @@ func (w *walker) follow(link string) fs.FileMode {
 	if err == nil {
 		return info.Mode().Type()
 	}
-	if path.Ext(link) == "" && !w.matches(link) && !w.ignores(link) {
+	if !w.Flat && path.Ext(link) == "" && !w.matches(link) && !w.ignores(link) {
 		w.report(link, false, errors.New("the link leads nowhere: fix it, or list it in Suite.Ignore"))
 	}
 	return 0
@@ -139,11 +159,11 @@ func (w *walker) follow(link string) fs.FileMode {
 func (w *walker) enter(dir string) {
 	name := path.Base(dir)
 	passedOver := name[0] == '.' || name == "vendor" || name == "node_modules" || w.ignores(dir)
-	if passedOver && !w.leadsToFile(dir) || !w.enters(dir) {
+	if w.Flat || (passedOver && !w.leadsToFile(dir)) || !w.enters(dir) {
 		return
 	}
 	info, err := os.Stat(w.suite.Abs(dir))
-	if err == nil && slices.ContainsFunc(w.above, func(open fs.FileInfo) bool { return os.SameFile(open, info) }) {
+	if err == nil && slices.ContainsFunc(w.above, func(above fs.FileInfo) bool { return os.SameFile(above, info) }) {
 		return // a link back up: its cases are found under their own names
 	}
 	w.above = append(w.above, info)
@@ -189,11 +209,13 @@ func markAlike(sorted []format.Entry) {
 		}
 		other := respelled[spelling]
 		respelled[spelling] = found.Path
-		if _, ok := slices.BinarySearchFunc(sorted, spelling, func(e format.Entry, s string) int { return strings.Compare(e.Path, s) }); ok {
+		byPath := func(e format.Entry, name string) int { return strings.Compare(e.Path, name) }
+		if _, taken := slices.BinarySearchFunc(sorted, spelling, byPath); taken {
 			other = spelling
 		}
 		if other != "" {
-			*found = format.Entry{Path: found.Path, Err: fmt.Errorf("%q and %q both map to the subtest name %s: rename one", found.Path, other, spelling)}
+			err := fmt.Errorf("%q and %q both map to the subtest name %s: rename one", found.Path, other, spelling)
+			*found = format.Entry{Path: found.Path, Err: err}
 		}
 	}
 }

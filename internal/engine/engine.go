@@ -22,33 +22,6 @@ import (
 // once to run the case, or declines to.
 type Reporter func(id outcome.ID, judge func() outcome.Outcome)
 
-// A Summary is how a run went.
-type Summary struct {
-	Verdict  verdict.Verdict // the worst of all; a Pass only if a case ran
-	Ran      int             // cases that were judged
-	Skipped  int             // those of them that are counted skips
-	Faults   int             // faults in the suite itself
-	Pruned   int             // orphans that were removed
-	Declined int             // selected, but not run
-	Filtered bool            // the selection by name left something out
-	Deferred int             // cases left to another shard or to the deep profile
-
-	NotRun outcome.NotRun
-
-	// Recorded has the files of named cases that were written, which is only after
-	// their last case has been reported.
-	Recorded []Recorded
-	Modules  []string // the files that were taken for modules, by absolute path
-
-	Untracked bool // a verdict rests on something about the host that no file or variable shows
-}
-
-// Recorded names a case file and the file that its results were written to.
-type Recorded struct {
-	Path string // as in its ID
-	In   string // as the user would open it
-}
-
 // An engine is one run of a suite.
 type engine struct {
 	Config
@@ -85,25 +58,25 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 	return e, errors.Join(err, cfg.Validate())
 }
 
-// Run runs the suite. An error means that it could not start or finish, and
-// makes the verdict a Fail. Finding nothing to run is left to Summary.Empty.
-func Run(ctx context.Context, cfg Config, reporter Reporter) (Summary, error) {
+// open finds the suite's files, and checks what the suite sets for them.
+func open(cfg Config, reporter Reporter) (*engine, []format.Entry, error) {
 	e, err := newEngine(cfg, reporter)
 	if err != nil {
-		return Summary{}, err
+		return nil, nil, err
 	}
 	entries, err := e.discover()
-	if err == nil {
-		err = e.checkHeaders(entries)
-	}
 	if err != nil {
-		return Summary{}, err
+		return nil, nil, err
 	}
-	shuffle(e.Shuffle, "", entries)
-	e.schedule(ctx, entries)
-	err = errors.Join(e.unwritten, e.runner.Close())
+	return e, entries, e.checkHeaders(entries)
+}
+
+// close ends a run once its last case has been judged.
+func (e *engine) close(ctx context.Context) (Summary, error) {
+	err := errors.Join(e.unwritten, e.runner.Close())
 	if ctx.Err() != nil {
-		err = errors.Join(fmt.Errorf("%w, so the suite was stopped after %d cases", context.Cause(ctx), e.summary.Ran), err)
+		stopped := fmt.Errorf("%w, so the suite was stopped after %d cases", context.Cause(ctx), e.summary.Ran)
+		err = errors.Join(stopped, err)
 	}
 	if err != nil || e.summary.Ran == 0 {
 		e.summary.Verdict = verdict.Fail
@@ -111,19 +84,25 @@ func Run(ctx context.Context, cfg Config, reporter Reporter) (Summary, error) {
 	return e.summary, err
 }
 
+// Run runs the suite on its own workers. An error means that it could not start or
+// finish, and makes the verdict a Fail. Finding nothing to run is left to Summary.Empty.
+func Run(ctx context.Context, cfg Config, reporter Reporter) (Summary, error) {
+	e, entries, err := open(cfg, reporter)
+	if err != nil {
+		return Summary{}, err
+	}
+	shuffle(e.Shuffle, "", entries)
+	e.schedule(ctx, entries)
+	return e.close(ctx)
+}
+
 // List gives the reporter each selected case in order, without a judge, and each
 // fault with one. It runs nothing and writes nothing.
 func List(cfg Config, reporter Reporter) (Summary, error) {
 	cfg.NoUpdate = true
-	e, err := newEngine(cfg, reporter)
+	e, entries, err := open(cfg, reporter)
 	if err != nil {
 		return Summary{}, err
-	}
-	entries, err := e.discover()
-	if err == nil {
-		if err := e.checkHeaders(entries); err != nil {
-			return Summary{}, err
-		}
 	}
 	for i := range entries {
 		f := e.load(&entries[i])
@@ -132,36 +111,7 @@ func List(cfg Config, reporter Reporter) (Summary, error) {
 			reporter(f.job(p).id(), nil)
 		}
 	}
-	if e.summary.Ran == 0 {
-		e.summary.Verdict = verdict.Fail
-	}
-	return e.summary, err
-}
-
-// Empty says why a run gave its reporter nothing, or "" if it gave it something.
-// The run is excused if other shards or the deep profile have its cases.
-func (s *Summary) Empty(cfg *Config) (why string, excused bool) {
-	switch {
-	case s.Ran+s.Declined > 0:
-		return "", false
-	case s.Deferred > 0:
-		return fmt.Sprintf("no case runs here: all %d belong to another shard or to the deep profile", s.Deferred), s.Faults == 0
-	case s.Faults > 0: // the selection may well have matched what is at fault
-		return "", false
-	case s.Filtered && s.Pruned > 0:
-		return "no case ran: the selection has only orphans, which were pruned", true
-	case s.Filtered:
-		return "no case ran: none in " + cfg.Dir + " matches the selection", false
-	case len(cfg.Match) == 0:
-		return "no case ran: " + cfg.Dir + " contains no .tri case", false
-	default:
-		return fmt.Sprintf("no case ran: %s contains no case that matches %q", cfg.Dir, cfg.Match), false
-	}
-}
-
-// OnlySkips reports whether nothing failed or held, but nothing passed either.
-func (s *Summary) OnlySkips() bool {
-	return s.Verdict == verdict.Pass && s.Skipped > 0 && s.Skipped == s.Ran
+	return e.close(context.Background())
 }
 
 // offer gives one case or fault to the reporter, and returns its verdict: a Fail if it

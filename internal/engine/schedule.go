@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"runtime"
 	"sync"
 
 	"github.com/trigate/trigate/internal/format"
@@ -23,18 +22,10 @@ type queue struct {
 	waiting map[string][]job // set aside until their pool has room, so that they block no worker
 }
 
-const (
-	ballastPerFile  = 4 << 10
-	maxBallastFiles = 4096 // which makes 16 MiB
-)
-
+// schedule runs the cases of the entries on e.Parallel workers, and returns when all have ended.
 func (e *engine) schedule(ctx context.Context, entries []format.Entry) {
 	q := &queue{engine: e, entries: entries, busy: map[string]int{}, waiting: map[string][]job{}}
 	q.wake.L = &q.mu
-	// With so small a live heap, the garbage collector would run every few hundred cases.
-	// Memory that is never touched makes it wait longer, and changes no setting of the user's.
-	ballast := make([]byte, min(len(entries), maxBallastFiles)*ballastPerFile)
-	defer runtime.KeepAlive(ballast)
 	var workers sync.WaitGroup
 	for range e.Parallel {
 		workers.Go(func() {
@@ -84,15 +75,17 @@ func (q *queue) pop() job {
 	return j
 }
 
+// admit gives j a place in its pool, or else sets it aside and returns false.
 func (q *queue) admit(j job) bool {
-	switch pool := j.c.Pool; {
-	case pool == "":
-	case q.busy[pool] < cmp.Or(q.Pools[pool], 1):
-		q.busy[pool]++
-	default:
+	pool := j.c.Pool
+	if pool == "" {
+		return true
+	}
+	if q.busy[pool] >= cmp.Or(q.Pools[pool], 1) {
 		q.waiting[pool] = append(q.waiting[pool], j)
 		return false
 	}
+	q.busy[pool]++
 	return true
 }
 
