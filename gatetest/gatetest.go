@@ -44,8 +44,7 @@ import (
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/beside"
-	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/gotest/subtests"
 	"github.com/trigate/trigate/internal/sys/proc"
 	"github.com/trigate/trigate/internal/tape/tapecase"
 )
@@ -123,22 +122,27 @@ func Run(t *testing.T, s Suite) {
 	t.Helper()
 	ctx, stop := proc.OnInterrupt(t.Context())
 	defer stop()
-	cases := &subtests{t: t}
-	summary, err := runSuite(ctx, t, &s, cases)
+	cases, err := subtests.New(t)
+	if err != nil {
+		cases.Conclude(engine.Summary{}, err)
+		return
+	}
+	summary, err := s.run(ctx, t, cases)
 	proc.Reraise(ctx)
-	cases.conclude(summary, err)
+	cases.Conclude(summary, err)
 }
 
-func runSuite(ctx context.Context, t *testing.T, s *Suite, cases *subtests) (summary engine.Summary, err error) {
+func (s *Suite) run(ctx context.Context, t *testing.T, cases *subtests.Suite) (summary engine.Summary, err error) {
 	t.Helper()
 	if deadline, ok := t.Deadline(); ok {
 		// Leave time to end the processes and report, which go test's own panic would not.
 		margin := min(max(time.Until(deadline)/10, 300*time.Millisecond), 10*time.Second)
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-margin), errors.New("go test's -timeout is about to expire"))
+		cause := errors.New("go test's -timeout is about to expire")
+		ctx, cancel = context.WithDeadlineCause(ctx, deadline.Add(-margin), cause)
 		defer cancel()
 	}
-	session, err := newSession(ctx, t.Name())
+	session, err := newSession(ctx, t.Name(), cases.Settings)
 	if err != nil {
 		return summary, err
 	}
@@ -147,42 +151,33 @@ func runSuite(ctx context.Context, t *testing.T, s *Suite, cases *subtests) (sum
 	if err != nil {
 		return summary, err
 	}
-	cases.start(session, cfg)
-	if session.settings.List {
-		gotest.ForbidCaching()
-		return engine.List(*cfg, cases.list)
+	if err := cases.Configure(cfg); err != nil {
+		return summary, err
+	}
+	_, cases.LoadsModules = session.embedded()
+	if cases.Settings.List {
+		return cases.Run(ctx)
 	}
 	session.trackSuite(cfg)
-	summary, err = engine.Run(ctx, *cfg, cases.run)
-	if summary.Untracked {
-		gotest.ForbidCaching()
-	}
+	summary, err = cases.Run(ctx)
 	return summary, errors.Join(err, session.writeCoverage(cfg))
 }
 
-// config turns a Suite and the flags into the engine's terms.
+// config turns a Suite into the engine's terms.
 func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
-	set := session.settings
 	cfg = &engine.Config{
 		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore,
-		Deep: set.Deep, Shard: set.Shard,
-		Update: set.Update, Prune: set.Prune, NoUpdate: s.NoUpdate, Pending: set.Store(),
-		Parallel: cmp.Or(s.Parallel, set.Parallel), Pools: s.Pools, Shuffle: set.Shuffle,
+		NoUpdate: s.NoUpdate, Parallel: s.Parallel, Pools: s.Pools,
 		Run: runner.Options{
 			Env: inherit(s.Env), Inputs: s.Inputs, PipeFile: s.PipeFile, InPlace: s.InPlace,
-			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling, ForceTimeout: set.Timeout, Keep: set.Keep,
+			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling,
 		},
 	}
 	if !s.NoUpdate {
-		session.tapes = tapecase.Mode{Record: set.Record, Command: "go test -gate.record"}
+		session.tapes = tapecase.Mode{Record: session.settings.Record, Command: "go test -gate.record"}
 	}
-	cfg.Run.Tapes = &tapecase.Suite{Mode: session.tapes}
 	cfg.Format, err = beside.New(s.Variant)
 	if err := errors.Join(err, cfg.Validate()); err != nil {
-		return nil, err
-	}
-	cfg.Filter, err = testname.GoTest(session.test, set.Run, set.Skip)
-	if err != nil {
 		return nil, err
 	}
 	for _, h := range s.Headers {

@@ -35,15 +35,8 @@ type session struct {
 	builds map[*build]*binary
 }
 
-func newSession(ctx context.Context, test string) (s *session, err error) {
-	s = &session{ctx: ctx, test: test, builds: map[*build]*binary{}}
-	s.settings, err = plugin.ReadSettings()
-	if err != nil {
-		return nil, err
-	}
-	if set := s.settings; set.Update || set.Prune || set.Record || set.CoverDir != "" {
-		gotest.ForbidCaching() // a cached pass would write nothing
-	}
+func newSession(ctx context.Context, test string, settings plugin.Settings) (s *session, err error) {
+	s = &session{ctx: ctx, test: test, settings: settings, builds: map[*build]*binary{}}
 	if s.settings.CoverDir != "" {
 		s.cover = tri.NewCoverage()
 	}

@@ -38,7 +38,7 @@ var importRules = []importRule{
 	{
 		why:         "outcomes, their edits and their words serve a golden file too",
 		packages:    []string{"internal/result", "internal/change", "internal/gotest", "gatetest/golden"},
-		but:         []string{"internal/change/review", "internal/gotest/gobuild", "internal/gotest/suitekind"},
+		but:         []string{"internal/change/review", "internal/gotest/gobuild", "internal/gotest/suitekind", "internal/gotest/subtests"},
 		mustNotLink: slices.Concat(language, []string{"internal/sys/proc", "internal/engine"}),
 	},
 	{

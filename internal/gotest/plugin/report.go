@@ -21,21 +21,21 @@ func Write(t testing.TB, text string) { //nolint:thelper // it prints no positio
 }
 
 // End gives a subtest its verdict. go test has no third status, so a hold is a
-// failure or a skip.
+// failure or a skip. End returns in any case, so that the engine can count it.
 func (s *Settings) End(t testing.TB, v verdict.Verdict) { //nolint:thelper // it prints no position
 	t.Attr(report.VerdictAttr, v.String())
 	switch {
 	case v == verdict.Hold && s.SkipHolds:
-		t.SkipNow()
+		gotest.MarkSkipped(t)
 	case v != verdict.Pass:
 		t.Fail()
 	}
 }
 
-// Skip ends the subtest of a case that is a counted skip.
+// Skip marks the subtest of a case that is a counted skip.
 func Skip(t testing.TB, skip *outcome.Skip) { //nolint:thelper // it prints no position
 	t.Attr(report.SkipAttr, string(skip.Kind))
-	t.SkipNow()
+	gotest.MarkSkipped(t)
 }
 
 // A Rerun says how to run one test again.
