@@ -60,14 +60,18 @@ type assertion struct {
 }
 
 // check makes an assertion, and returns why it fails, or "".
-func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (failure string) { //nolint:thelper // its caller reports
+//
+//nolint:thelper // its caller reports
+func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (failure string) {
 	r, err := thisRun()
 	if err != nil {
 		return err.Error()
 	}
 	a := assertion{t: t, got: got, isJSON: isJSON, local: filepath.Join(".", g.testDirs(t), name+g.suffix)}
 	if !filepath.IsLocal(filepath.Join(".", name+g.suffix)) || !filepath.IsLocal(a.local) {
-		return render.Printable(fmt.Sprintf("the name %q leads out of the directory %s, or Windows reserves it", name, filepath.Join(g.dir, g.testDirs(t))))
+		dir := filepath.Join(g.dir, g.testDirs(t))
+		return render.Printable(fmt.Sprintf("the name %q leads out of the directory %s, or Windows reserves it",
+			name, dir))
 	}
 	a.shown = filepath.Join(g.dir, a.local)
 	a.abs = absolute(a.shown)
@@ -127,7 +131,8 @@ func (r *run) judge(a *assertion) (failure string) {
 // dispute fails an assertion that gives a file other content than an earlier one did.
 // Neither can be trusted, so what the earlier one recorded or proposed is taken back.
 func (r *run) dispute(f *file, a *assertion) (failure string) {
-	failure = fmt.Sprintf("%s: an assertion of %s gave this file other content; give each its own name, or replace what varies with WithScrub\n", a.shown, f.test)
+	failure = fmt.Sprintf("%s: an assertion of %s gave this file other content; "+
+		"give each its own name, or replace what varies with WithScrub\n", a.shown, f.test)
 	f.disputed = true
 	r.pending.Clear(a.abs, "")
 	if f.undo != nil {
@@ -152,7 +157,9 @@ func (a *assertion) mismatch(want []byte) outcome.Mismatch {
 
 // edit returns the edit that changes the file's content. nil is no file.
 func (a *assertion) edit(before, after []byte) change.Edit {
-	edit := change.Edit{Path: a.abs, Format: change.WholeFormat, New: string(after), Delete: after == nil, Case: a.t.Name()}
+	edit := change.Edit{
+		Path: a.abs, Format: change.WholeFormat, New: string(after), Delete: after == nil, Case: a.t.Name(),
+	}
 	if before != nil {
 		edit.Old = change.Part{Text: string(before)}.Digest()
 	}
@@ -178,8 +185,9 @@ func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 
 	rerun := a.rerun()
 	if bytes.Equal(bytes.ReplaceAll(want, []byte("\r\n"), []byte("\n")), got) && want != nil {
-		return fmt.Sprintf("%s has CRLF where the result has LF, and is otherwise equal: git has probably converted it on checkout; "+
-			"add the line `%s -text` to .gitattributes, and check it out again\n%s", a.shown, attributePattern(a.shown), rerun)
+		return fmt.Sprintf("%s has CRLF where the result has LF, and is otherwise equal: "+
+			"git has probably converted it on checkout; add the line `%s -text` to .gitattributes, "+
+			"and check it out again\n%s", a.shown, attributePattern(a.shown), rerun)
 	}
 	if r.pending != nil {
 		if err := r.pending.Save(&edit); err != nil {

@@ -46,7 +46,9 @@ type scrub struct {
 type Option func(*Goldie) error
 
 // New returns a Goldie for the files testdata/NAME.golden, unless the options say otherwise.
-func New(t testing.TB, options ...Option) *Goldie { //nolint:thelper // goldie's name for it, and only a failure needs the position
+//
+//nolint:thelper // goldie's name for it, and only a failure needs the position
+func New(t testing.TB, options ...Option) *Goldie {
 	g := &Goldie{dir: "testdata", suffix: ".golden"}
 	for _, option := range options {
 		if err := option(g); err != nil {

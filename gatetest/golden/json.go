@@ -51,14 +51,14 @@ func redact(text []byte, redactions []redaction) ([]byte, error) {
 	redactions = slices.Clone(redactions)
 	slices.SortStableFunc(redactions, func(a, b redaction) int { return len(b.steps) - len(a.steps) })
 	for _, r := range redactions {
-		var matches int
-		var err error
-		if text, matches, err = redactAt(text, r.steps); err != nil {
+		replaced, matches, err := redactAt(text, r.steps)
+		if err != nil {
 			return nil, err
 		}
 		if matches == 0 {
 			return nil, fmt.Errorf("WithRedact(%q) matches nothing; fix the path or remove it", r.path)
 		}
+		text = replaced
 	}
 	return text, nil
 }
@@ -79,7 +79,8 @@ func redactAt(value []byte, steps []string) (out []byte, matches int, err error)
 	for index := 0; d.More(); index++ {
 		key := json.Token(strconv.Itoa(index))
 		if value[0] == '{' {
-			if key, err = d.Token(); err != nil {
+			key, err = d.Token()
+			if err != nil {
 				return nil, 0, err
 			}
 		}

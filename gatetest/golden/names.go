@@ -22,7 +22,8 @@ func checkPortable(dir, name string) error {
 			return fmt.Errorf("its name would be refused by Windows: %q ends in a space", element)
 		}
 		if other := spellings.take(dir, element); other != element {
-			return fmt.Errorf("a module zip or Windows would refuse its name: %q differs from %q only in case", element, other)
+			return fmt.Errorf("a module zip or Windows would refuse its name: %q differs from %q only in case",
+				element, other)
 		}
 		dir = filepath.Join(dir, element)
 	}

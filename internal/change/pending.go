@@ -71,7 +71,8 @@ func Decode(data []byte, root string) (Edit, error) {
 	err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &p)
 	switch {
 	case p.Version > version:
-		return Edit{}, fmt.Errorf("it has version %d, and this tri reads up to %d: install a later one", p.Version, version)
+		return Edit{}, fmt.Errorf("it has version %d, and this tri reads up to %d: install a later one",
+			p.Version, version)
 	case err != nil:
 		return Edit{}, fmt.Errorf("it is not a pending change: %w", err)
 	case p.Version < 1 || p.File == "" || p.Format == "":

@@ -11,7 +11,8 @@ import (
 // Package returns a name for the package under test that go test accepts in any
 // directory of its module.
 func Package() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Path != "" && !strings.HasPrefix(info.Path, "command-line-arguments") {
+	info, ok := debug.ReadBuildInfo()
+	if ok && info.Path != "" && !strings.HasPrefix(info.Path, "command-line-arguments") {
 		return strings.TrimSuffix(info.Path, ".test")
 	}
 	return packageDir

@@ -57,11 +57,13 @@ func open(name string) {
 // ForbidCaching makes the result depend on the test log, which is too new to be
 // trusted when the run ends, and gone by the next.
 func ForbidCaching() {
-	switch log := testLog(); {
-	case log == "":
-	case canBeNoticed(log):
+	log := testLog()
+	if log == "" {
+		return // go test is not caching
+	}
+	if canBeNoticed(log) {
 		open(noticed(log))
-	default:
+	} else {
 		spoilLog()
 	}
 }

@@ -26,7 +26,8 @@ var goCommand = sync.OnceValue(func() commandLine {
 	if err != nil || filepath.Base(words[0]) != "go" || !slices.Contains(words, "test") {
 		return commandLine{dir: packageDir}
 	}
-	if end := slices.IndexFunc(words, func(w string) bool { return w == "-args" || w == "--args" || w == "--" }); end >= 0 {
+	endsFlags := func(w string) bool { return w == "-args" || w == "--args" || w == "--" }
+	if end := slices.IndexFunc(words, endsFlags); end >= 0 {
 		words = words[:end]
 	}
 	return commandLine{args: words[1:], dir: asGoSpells(dir)}
@@ -53,11 +54,12 @@ func (c commandLine) values(name string) []string { return FlagValues(c.args, na
 func FlagValues(args []string, name string) (values []string) {
 	for i := 0; i < len(args); i++ {
 		given, value, joined := strings.Cut(args[i], "=")
-		switch {
-		case given != name && given != "-"+name:
-		case joined:
+		if given != name && given != "-"+name {
+			continue
+		}
+		if joined {
 			values = append(values, value)
-		case i+1 < len(args):
+		} else if i+1 < len(args) {
 			i++
 			values = append(values, args[i])
 		}

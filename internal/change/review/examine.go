@@ -116,7 +116,8 @@ func mergeTwins(sorted []*Change) (merged []*Change) {
 		first := merged[len(merged)-1]
 		first.stored, first.FlipsStatus = append(first.stored, c.stored...), first.FlipsStatus || c.FlipsStatus
 		if first.New != c.New || first.Old != c.Old {
-			first.Unusable = errors.New("two runs have left different results for it; review their directories one at a time")
+			first.Unusable = errors.New("two runs have left different results for it; " +
+				"review their directories one at a time")
 		}
 	}
 	return merged

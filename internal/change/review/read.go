@@ -78,13 +78,15 @@ func within(path, dir string) bool {
 
 func (r *Review) selects(c *Change) bool {
 	return len(r.opts.Paths) == 0 || slices.ContainsFunc(r.opts.Paths, func(path string) bool {
-		return within(c.Path, path) || slices.ContainsFunc(c.Sources, func(s change.Source) bool { return within(s.Path, path) })
+		isWithin := func(s change.Source) bool { return within(s.Path, path) }
+		return within(c.Path, path) || slices.ContainsFunc(c.Sources, isWithin)
 	})
 }
 
 // errOnlyLocal is for a change that a test run may well have made, such as one of a
 // script's own text. It is left alone, and the rest of its directory is not refused.
-var errOnlyLocal = errors.New("--from changes only *.expected, *.golden and the output in Markdown cases; run this case here")
+var errOnlyLocal = errors.New("--from changes only *.expected, *.golden and the output in Markdown cases; " +
+	"run this case here")
 
 // confine returns an error if an untrusted change would touch more than it may.
 func (r *Review) confine(c *Change) error {

@@ -83,7 +83,7 @@ func Load(opts Options) (*Review, error) {
 func byFile(changes []*Change) (files [][]*Change) {
 	changes = slices.Clone(changes)
 	slices.SortStableFunc(changes, func(a, b *Change) int {
-		return cmp.Or(strings.Compare(a.File, b.File), strings.Compare(a.Format, b.Format), strings.Compare(a.Part, b.Part))
+		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Format, b.Format), cmp.Compare(a.Part, b.Part))
 	})
 	for len(changes) > 0 {
 		n := 1
@@ -246,12 +246,14 @@ func casesNamed(all []*Change, name string) ([]*Change, error) {
 		found = slices.DeleteFunc(all, func(c *Change) bool { return !strings.HasSuffix(c.Case, "/"+name) })
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("no pending change has the id or the case %q; an id changes with its group's changes, so list them again", name)
+		return nil, fmt.Errorf("no pending change has the id or the case %q; "+
+			"an id changes with its group's changes, so list them again", name)
 	}
 	// One case may change several files, but those lie together.
 	for _, c := range found {
 		if c.Case != found[0].Case || filepath.Dir(c.Path) != filepath.Dir(found[0].Path) {
-			return nil, fmt.Errorf("%q names cases of both %s and %s; give the whole name, or one of those files as a PATH", name, found[0].File, c.File)
+			return nil, fmt.Errorf("%q names cases of both %s and %s; "+
+				"give the whole name, or one of those files as a PATH", name, found[0].File, c.File)
 		}
 	}
 	return found, nil

@@ -24,7 +24,8 @@ func Unpack(name string, archive []byte, dir string) error {
 	archive = bytes.ReplaceAll(bytes.TrimPrefix(archive, []byte(literal.BOM)), []byte("\r\n"), []byte("\n"))
 	if at := paddedMarker.FindIndex(archive); at != nil {
 		line := 1 + bytes.Count(archive[:at[0]], []byte("\n"))
-		return fmt.Errorf("%s:%d: the marker %q ends in white space, so it would not start a file; remove that", name, line, archive[at[0]:at[1]])
+		return fmt.Errorf("%s:%d: the marker %q ends in white space, so it would not start a file; remove that",
+			name, line, archive[at[0]:at[1]])
 	}
 	files := txtar.Parse(archive).Files
 	if len(files) == 0 {
@@ -45,5 +46,5 @@ func write(name string, content []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(name, content, scriptMode(content))
+	return os.WriteFile(name, content, modeFor(content))
 }

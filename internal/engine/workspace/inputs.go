@@ -106,7 +106,8 @@ func (w *Workspace) fill(d *dirs) error {
 	}
 	// A file that is its own expectation stays out, or an update would change what ls and grep print.
 	if file.IsExpectation == nil || !file.IsExpectation(file.ID) {
-		if err := os.WriteFile(filepath.Join(d.dir, path.Base(file.ID)), file.Source, scriptMode(file.Source)); err != nil {
+		name := filepath.Join(d.dir, path.Base(file.ID))
+		if err := os.WriteFile(name, file.Source, modeFor(file.Source)); err != nil {
 			return err
 		}
 	}
@@ -185,16 +186,21 @@ func (w *Workspace) copyInputs(d *dirs, root *os.Root, v view) error {
 	for _, name := range names {
 		links.copied[strings.TrimSuffix(name, "/")] = name == v.id || !unpacked(name)
 	}
+	bring := func(name string) error {
+		if links.covers(name) {
+			return nil
+		}
+		if unpacked(name) {
+			return unpackInput(root, name, d.dir)
+		}
+		if name != v.id && links.keep(name, place(name)) {
+			return nil
+		}
+		return copyInput(root, name, place(name))
+	}
 	err = os.MkdirAll(d.dir, 0o777)
 	for i := 0; err == nil && i < len(names); i++ {
-		switch name := names[i]; {
-		case links.covers(name):
-		case unpacked(name):
-			err = unpackInput(root, name, d.dir)
-		case name != v.id && links.keep(name, place(name)):
-		default:
-			err = copyInput(root, name, place(name))
-		}
+		err = bring(names[i])
 	}
 	if err != nil {
 		return c.Errorf("inputs", "%v", err)
@@ -221,7 +227,8 @@ func matchFiles(fsys fs.FS, dir string, globs []string) (names []string, err err
 		matches := []string{name}
 		if _, err := fs.Lstat(fsys, name); err != nil {
 			pattern := path.Join(globEscaper.Replace(dir), glob)
-			if matches, err = doublestar.Glob(fsys, pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow()); err != nil {
+			matches, err = doublestar.Glob(fsys, pattern, doublestar.WithFailOnIOErrors(), doublestar.WithNoFollow())
+			if err != nil {
 				return nil, fmt.Errorf("%q: %w", glob, err)
 			}
 		}
@@ -229,7 +236,8 @@ func matchFiles(fsys fs.FS, dir string, globs []string) (names []string, err err
 			return nil, fmt.Errorf("%q matches no file", glob)
 		}
 		for _, match := range matches {
-			if names, err = appendTree(names, fsys, match); err != nil {
+			names, err = appendTree(names, fsys, match)
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -270,18 +278,18 @@ func copyInput(root *os.Root, name, to string) error {
 	}
 	defer src.Close() //nolint:errcheck // only read
 	info, err := src.Stat()
-	if err = errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
 		return err
 	}
 	start := make([]byte, 2)
 	_, _ = src.ReadAt(start, 0) // a shorter file is no program, and the copy reports any other fault
-	return disk.Write(to, src, scriptMode(start)&0o755|info.Mode()&0o111)
+	return disk.Write(to, src, modeFor(start)|info.Mode()&0o111)
 }
 
-// scriptMode makes a script runnable, since neither a header nor a module zip has a run bit.
-func scriptMode(content []byte) fs.FileMode {
+// modeFor makes a file that starts with #! runnable, since neither a header nor a module zip has a run bit.
+func modeFor(content []byte) fs.FileMode {
 	if bytes.HasPrefix(content, []byte("#!")) {
-		return 0o777
+		return 0o755
 	}
-	return 0o666
+	return 0o644
 }

@@ -11,9 +11,10 @@ import (
 
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
-// A Process is a program that a case has started, as a script can start it again.
+// A Process is a program that a case has started, as rerun.sh can start it again.
 type Process struct {
 	Path      string
 	Temporary bool // the program is removed when the suite ends
@@ -26,10 +27,10 @@ type Process struct {
 const (
 	inputDir   = "input" // those three as they were before the first process
 	programDir = "bin"
-	scriptName = "rerun.sh"
+	rerunName  = "rerun.sh"
 )
 
-// Starting notes a process for the script that Keep writes. Call it only if Keeping is set.
+// Starting notes a process for the rerun.sh that Keep writes. Call it only if Keeping is set.
 func (w *Workspace) Starting(p Process) error {
 	d, err := w.directories()
 	if err != nil {
@@ -72,9 +73,9 @@ func copyTree(to, from string) error {
 }
 
 // Keep is Release for a case whose directories are to stay. It returns the work
-// directory, or "" if the case had none, and the script that reruns its processes,
-// or "" if it started none. The script takes the secrets from its own environment.
-func (w *Workspace) Keep(secrets []Secret) (dir, script string, err error) {
+// directory, or "" if the case had none, and the rerun.sh that repeats its processes,
+// or "" if it started none. That file takes the secrets from its own environment.
+func (w *Workspace) Keep(secrets []Secret) (dir, rerun string, err error) {
 	d := w.dirs
 	if d == nil {
 		return "", "", nil
@@ -83,13 +84,13 @@ func (w *Workspace) Keep(secrets []Secret) (dir, script string, err error) {
 	if len(w.processes) == 0 {
 		return d.dir, "", nil
 	}
-	script = filepath.Join(d.root, scriptName)
-	text, err := w.script(d, secrets)
-	err = errors.Join(err, os.WriteFile(script, []byte(text), privateMode))
+	rerun = filepath.Join(d.root, rerunName)
+	text, err := w.rerunText(d, secrets)
+	err = errors.Join(err, os.WriteFile(rerun, []byte(text), privateMode))
 	if err != nil {
-		return d.dir, "", fmt.Errorf("the script that reruns the case is not kept: %w", err)
+		return d.dir, "", fmt.Errorf("%s is not kept: %w", rerunName, err)
 	}
-	return d.dir, script, nil
+	return d.dir, rerun, nil
 }
 
 func quote(words ...string) string {
@@ -100,7 +101,7 @@ func quote(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-const scriptHead = `#!/bin/sh
+const rerunHead = `#!/bin/sh
 # Runs the case again, from the files that it started with and in its environment.
 # Arguments stand in place of the program of its last step, as in
 #     sh rerun.sh dlv exec PROGRAM --
@@ -110,9 +111,9 @@ rm -rf home tmp work && cp -Rp input/home input/tmp input/work . || exit
 cd %s || exit
 `
 
-func (w *Workspace) script(d *dirs, secrets []Secret) (_ string, err error) {
+func (w *Workspace) rerunText(d *dirs, secrets []Secret) (_ string, err error) {
 	var b strings.Builder
-	fmt.Fprintf(&b, scriptHead, quote(d.root), quote(d.dir))
+	fmt.Fprintf(&b, rerunHead, quote(d.root), quote(d.dir))
 	dir := d.dir
 	for i, p := range w.processes {
 		if p.Dir != dir {
@@ -135,8 +136,9 @@ func (w *Workspace) script(d *dirs, secrets []Secret) (_ string, err error) {
 			redirect = " <" + quote(file)
 		}
 		// The directory for coverage counters is gone by then.
-		env := slices.DeleteFunc(slices.Clone(p.Env), func(pair string) bool { return strings.HasPrefix(pair, "GOCOVERDIR=") })
-		fmt.Fprintf(&b, "env -i %s \\\n\t%s %s%s\n", quoteAround(secrets, env), program, quoteAround(secrets, p.Args), redirect)
+		env := slices.DeleteFunc(slices.Clone(p.Env), func(e string) bool { return envvar.Name(e) == "GOCOVERDIR" })
+		fmt.Fprintf(&b, "env -i %s \\\n\t%s %s%s\n",
+			quoteAround(secrets, env), program, quoteAround(secrets, p.Args), redirect)
 	}
 	return b.String(), err
 }

@@ -4,9 +4,20 @@ import (
 	"encoding/json"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 )
+
+// Literals returns those of the texts to scrub that occur in text. Unlike End, it
+// may be called while the case runs.
+func (w *Workspace) Literals(text string) []Literal {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	occurs := func(part string) bool { return strings.Contains(text, part) }
+	all := slices.Concat(w.literals, w.directoryNames(occurs))
+	return slices.DeleteFunc(all, func(l Literal) bool { return !occurs(l.Text) })
+}
 
 // directoryNames returns each way in which a program may spell the case's
 // directories. The mentions function reports whether the output contains a text.

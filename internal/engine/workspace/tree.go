@@ -52,7 +52,8 @@ func (w *Workspace) StepDir(i int) (string, error) {
 	}
 	defer root.Close() //nolint:errcheck // only read
 	if info, err := root.Stat(name); err != nil || !info.IsDir() {
-		return "", w.Case.Errorf("dir", "`dir`: %v is no directory of this case: make it by `files`, `inputs` or an earlier step", place)
+		return "", w.Case.Errorf("dir", "`dir`: %v is no directory of this case: "+
+			"make it by `files`, `inputs` or an earlier step", place)
 	}
 	return filepath.Join(d.base(*place), place.Path), nil
 }

@@ -93,7 +93,8 @@ func (w *Workspace) Environ() ([]string, error) {
 	if runtime.GOOS == "windows" {
 		env = append(env, "USERPROFILE="+d.home(), "TMP="+d.tmp(), "TEMP="+d.tmp())
 		// Without these os.UserConfigDir and os.UserCacheDir fail.
-		env = append(env, "APPDATA="+filepath.Join(d.home(), "AppData", "Roaming"), "LOCALAPPDATA="+filepath.Join(d.home(), "AppData", "Local"))
+		env = append(env, "APPDATA="+filepath.Join(d.home(), "AppData", "Roaming"),
+			"LOCALAPPDATA="+filepath.Join(d.home(), "AppData", "Local"))
 		for _, name := range []string{"SYSTEMROOT", "COMSPEC", "PATHEXT"} {
 			env = append(env, name+"="+os.Getenv(name))
 		}
@@ -160,11 +161,12 @@ func (w *Workspace) End(mentions func(text string) bool) (cleanups []func(), lit
 // Release gives up the directories, after End. Only those of a case that ended by
 // itself may be reused, since abandoned code may still write to the others.
 func (w *Workspace) Release(reuse bool) {
-	switch {
-	case w.dirs == nil:
-	case reuse:
+	if w.dirs == nil {
+		return
+	}
+	if reuse {
 		w.pool.recycle(w.dirs)
-	default:
+	} else {
 		w.pool.discard(w.dirs)
 	}
 }

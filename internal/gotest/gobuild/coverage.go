@@ -44,7 +44,7 @@ func (c *Coverage) Env() []string {
 }
 
 // buildFlags returns the flags that instrument pkg for the test's -cover and -coverpkg.
-func (c *Coverage) buildFlags(ctx context.Context, tool *goTool, flags []string, pkg string) ([]string, error) {
+func (c *Coverage) buildFlags(ctx context.Context, g *goTool, flags []string, pkg string) ([]string, error) {
 	if c == nil {
 		return nil, nil
 	}
@@ -58,7 +58,7 @@ func (c *Coverage) buildFlags(ctx context.Context, tool *goTool, flags []string,
 		return nil, err
 	}
 	// A program writes its counters only if its main package has some.
-	main, err := tool.importPaths(ctx, flags, pkg)
+	main, err := g.importPaths(ctx, flags, pkg)
 	return append(cover, "-coverpkg="+strings.Join(slices.Concat(selected, main), ",")), err
 }
 
@@ -66,8 +66,8 @@ func (c *Coverage) importPaths(ctx context.Context, selection gotest.CoverSelect
 	if selection.Enforced {
 		return selection.Patterns, nil // go test has resolved them
 	}
-	tool := &goTool{dir: selection.Dir, temp: c.temp}
-	return tool.importPaths(ctx, append(gotest.BuildFlags(), "-buildvcs=false"), selection.Patterns...)
+	g := &goTool{dir: selection.Dir, temp: c.temp}
+	return g.importPaths(ctx, append(gotest.BuildFlags(), "-buildvcs=false"), selection.Patterns...)
 }
 
 // Close hands the counters to go test, unless ctx has ended, and removes them.
@@ -76,9 +76,10 @@ func (c *Coverage) Close(ctx context.Context) (err error) {
 		return nil
 	}
 	if ctx.Err() == nil {
-		if err = c.adopt(ctx); err != nil {
-			err = fmt.Errorf("the program's coverage is not counted: %w", err)
-		}
+		err = c.adopt(ctx)
+	}
+	if err != nil {
+		err = fmt.Errorf("the program's coverage is not counted: %w", err)
 	}
 	return errors.Join(err, os.RemoveAll(c.temp))
 }
@@ -99,8 +100,9 @@ func (c *Coverage) adopt(ctx context.Context) error {
 		if err := os.Mkdir(dir, 0o777); err != nil {
 			return err
 		}
-		tool := &goTool{dir: selection.Dir, temp: c.temp}
-		if _, err := tool.run(ctx, "tool", "covdata", "merge", "-pcombine", "-pkg="+strings.Join(selected, ","), "-i="+all, "-o="+dir); err != nil {
+		g := &goTool{dir: selection.Dir, temp: c.temp}
+		only := "-pkg=" + strings.Join(selected, ",")
+		if _, err := g.run(ctx, "tool", "covdata", "merge", "-pcombine", only, "-i="+all, "-o="+dir); err != nil {
 			return err
 		}
 	}

@@ -43,10 +43,12 @@ func Build(ctx context.Context, spec Spec) (_ *Program, err error) {
 			err = errors.Join(err, p.Close(ctx))
 		}
 	}()
-	if p.temp, err = tempDir("trigate-build-"); err != nil {
+	p.temp, err = tempDir("trigate-build-")
+	if err != nil {
 		return nil, err
 	}
-	if p.coverage, err = NewCoverage(); err != nil {
+	p.coverage, err = NewCoverage()
+	if err != nil {
 		return nil, err
 	}
 	if err := p.compile(ctx, spec); err != nil {
@@ -83,7 +85,8 @@ func (p *Program) compile(ctx context.Context, spec Spec) error {
 		return err
 	}
 	bin := filepath.Join(p.temp, "bin") + string(filepath.Separator)
-	if _, err := g.run(ctx, slices.Concat([]string{"build", "-o", bin}, inherited, cover, spec.Flags, []string{"--", spec.Package})...); err != nil {
+	args := slices.Concat([]string{"build", "-o", bin}, inherited, cover, spec.Flags, []string{"--", spec.Package})
+	if _, err := g.run(ctx, args...); err != nil {
 		return err
 	}
 	programs, err := os.ReadDir(bin)

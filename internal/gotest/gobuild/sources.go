@@ -37,7 +37,7 @@ func (p *listedPackage) editable() bool {
 }
 
 // trackSources makes a cached pass depend on all that building pkg reads.
-func trackSources(ctx context.Context, tool *goTool, flags []string, pkg string) error {
+func trackSources(ctx context.Context, g *goTool, flags []string, pkg string) error {
 	if !gotest.Caching() {
 		return nil
 	}
@@ -51,7 +51,8 @@ func trackSources(ctx context.Context, tool *goTool, flags []string, pkg string)
 		gotest.ForbidCaching()
 		return nil
 	}
-	out, err := tool.run(ctx, slices.Concat([]string{"list", "-e", "-deps", "-json=Dir,EmbedPatterns,Module"}, flags, []string{"--", pkg})...)
+	args := []string{"list", "-e", "-deps", "-json=Dir,EmbedPatterns,Module"}
+	out, err := g.run(ctx, slices.Concat(args, flags, []string{"--", pkg})...)
 	if err != nil {
 		return err
 	}
@@ -71,7 +72,7 @@ func trackSources(ctx context.Context, tool *goTool, flags []string, pkg string)
 	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
 		gotest.Track(work)
 	}
-	for dir := tool.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := g.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		gotest.Track(filepath.Join(dir, "go.work"))
 		gotest.Track(filepath.Join(dir, "go.mod"))
 	}

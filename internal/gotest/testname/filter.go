@@ -32,7 +32,8 @@ type pattern []*regexp.Regexp
 // GoTest returns the filter of go test's -run and -skip for the subtests of parent.
 func GoTest(parent, run, skip string) (f *Filter, err error) {
 	f = &Filter{parent: strings.Split(parent, "/")}
-	if f.run, err = compile(run); err != nil {
+	f.run, err = compile(run)
+	if err != nil {
 		return nil, err
 	}
 	if skip != "" {
@@ -43,13 +44,13 @@ func GoTest(parent, run, skip string) (f *Filter, err error) {
 }
 
 // Anywhere returns a filter that selects a test if expr matches any part of its name.
-func Anywhere(expr string) (f *Filter, err error) {
-	f = new(Filter)
-	if f.anywhere, err = regexp.Compile(Spell(expr)); err != nil {
+func Anywhere(expr string) (*Filter, error) {
+	anywhere, err := regexp.Compile(Spell(expr))
+	if err != nil {
 		return nil, err
 	}
-	f.run, _ = compile(expr) // an expression that cannot be cut into levels still matches as a whole
-	return f, nil
+	run, _ := compile(expr) // an expression that cannot be cut into levels still matches as a whole
+	return &Filter{run: run, anywhere: anywhere}, nil
 }
 
 // Match says how much f selects of the test with that slash-separated name.
@@ -156,9 +157,11 @@ func compile(expr string) ([]pattern, error) {
 	}
 }
 
+// separator returns the index of the first / or | outside brackets, else the length of expr.
 func separator(expr string) int {
 	square, round := 0, 0
 	for i := 0; i < len(expr); i++ {
+		inClass := square > 0 // where round brackets are plain characters
 		switch c := expr[i]; {
 		case c == '\\':
 			i++
@@ -166,12 +169,11 @@ func separator(expr string) int {
 			square++
 		case c == ']':
 			square = max(square-1, 0)
-		case square > 0:
-		case c == '(':
+		case c == '(' && !inClass:
 			round++
-		case c == ')':
+		case c == ')' && !inClass:
 			round--
-		case round == 0 && (c == '/' || c == '|'):
+		case (c == '/' || c == '|') && !inClass && round == 0:
 			return i
 		}
 	}

@@ -13,13 +13,12 @@ var plainWord = regexp.MustCompile(`^[\w./=:,+@-]+$`)
 func Command(words ...string) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		switch {
-		case runtime.GOOS == "windows" && (!plainWord.MatchString(word) || word[0] == '-' && strings.Contains(word, ".")):
-			word = "'" + strings.ReplaceAll(word, "'", "''") + "'"
-		default:
-			word = QuotePOSIX(word)
+		quoted[i] = QuotePOSIX(word)
+		// PowerShell cuts a flag such as -test.v at its dot.
+		dottedFlag := strings.HasPrefix(word, "-") && strings.Contains(word, ".")
+		if runtime.GOOS == "windows" && (dottedFlag || !plainWord.MatchString(word)) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", "''") + "'"
 		}
-		quoted[i] = word
 	}
 	return strings.Join(quoted, " ")
 }

@@ -13,15 +13,16 @@ import (
 // file. Windows runs one through cmd.exe, which would take the & in a&echo for
 // the start of another command.
 func quoteForBatch(cmd *exec.Cmd) error {
-	script, isBatch := batchFile(cmd.Path, cmd.Dir)
+	file, isBatch := batchFile(cmd.Path, cmd.Dir)
 	if !isBatch {
 		return nil
 	}
-	words := []string{`"` + script + `"`}
+	words := []string{`"` + file + `"`}
 	for _, arg := range cmd.Args[1:] {
 		// Quotes do not stop %NAME%, and programs differ in how they read a quote within quotes.
 		if i := strings.IndexAny(arg, "%\"\r\n"); i >= 0 {
-			return fmt.Errorf("the argument %q contains %q, which cmd.exe cannot pass to a batch file as text; put it in a file or in env", arg, arg[i])
+			return fmt.Errorf("the argument %q contains %q, which cmd.exe cannot pass to a batch file as text; "+
+				"put it in a file or in env", arg, arg[i])
 		}
 		words = append(words, batchWord(arg))
 	}
@@ -36,17 +37,17 @@ func quoteForBatch(cmd *exec.Cmd) error {
 }
 
 // batchFile returns the file that Windows would run for path, and whether it is a batch file.
-func batchFile(path, dir string) (script string, isBatch bool) {
+func batchFile(path, dir string) (file string, isBatch bool) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
 	// Abs drops the trailing dots and spaces that Windows ignores, and LookPath adds an extension.
-	script, err := filepath.Abs(path)
+	file, err := filepath.Abs(path)
 	if err == nil {
-		script, err = exec.LookPath(script)
+		file, err = exec.LookPath(file)
 	}
-	extension := strings.ToLower(filepath.Ext(script))
-	return script, err == nil && (extension == ".bat" || extension == ".cmd")
+	extension := strings.ToLower(filepath.Ext(file))
+	return file, err == nil && (extension == ".bat" || extension == ".cmd")
 }
 
 // batchWord spells arg so that it is one argument and no syntax, both to cmd.exe

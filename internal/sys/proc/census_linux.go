@@ -94,8 +94,8 @@ func (c *census) marked(pid int) bool {
 	return err == nil && ok && (outermost == c.name || innermost == c.name)
 }
 
-// holdsOutput reports whether p has inherited one of the program's pipes.
-func (c *census) holdsOutput(p process) bool {
+// hasOutput reports whether p has inherited one of the program's pipes.
+func (c *census) hasOutput(p process) bool {
 	// Any child of this process has a copy until it has executed its own program.
 	if p.parent == os.Getpid() {
 		return false

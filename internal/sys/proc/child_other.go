@@ -27,12 +27,12 @@ func start(context.Context, *Spec) (*child, error) {
 
 func (*child) wait(*output) ending                    { return ending{} }
 func (*child) drain(*output)                          {}
-func (*child) outputHeld() bool                       { return false }
+func (*child) outputOpen() bool                       { return false }
 func (*child) linger(end func()) func()               { return end }
 func (*child) close()                                 {}
 func (*tree) largest() process                        { return process{} }
 func (*tree) outlivesProgram(bool) bool               { return false }
-func (*child) pipesHeld() bool                        { return false }
+func (*child) pipesOpen() bool                        { return false }
 func (*child) passOutput(time.Duration, *output) bool { return false }
 func (*tree) busy() bool                              { return false }
 func (*tree) signal(os.Signal) error                  { return nil }

@@ -150,7 +150,7 @@ func (c *child) connect(spec *Spec) (files []uintptr, ends []int, err error) {
 	return descriptors(standard, witness), ends, nil
 }
 
-// forkExec tries again while the file is busy. A script that was just written is,
+// forkExec tries again while the file is busy. A program that was just written is,
 // as long as a child that another goroutine forked meanwhile has yet to exec.
 func forkExec(ctx context.Context, path string, argv []string, attr *syscall.ProcAttr) (int, error) {
 	for pause := time.Millisecond; ; pause *= 2 {
@@ -197,7 +197,8 @@ func (c *child) wait4() ending {
 	for errors.Is(err, unix.EINTR) {
 		_, err = syscall.Wait4(c.pid, &status, 0, &usage)
 	}
-	last := ending{exit: status.ExitStatus(), peak: peak(&usage), cpu: time.Duration(usage.Utime.Nano() + usage.Stime.Nano())}
+	cpu := time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	last := ending{exit: status.ExitStatus(), peak: peak(&usage), cpu: cpu}
 	if err != nil {
 		last.err = fmt.Errorf("waiting for %s: %w", c.name, err)
 	} else if status.Signaled() {

@@ -106,7 +106,8 @@ func (c *child) wait(out *output) ending {
 		err = nil
 	}
 	exit := c.cmd.ProcessState.ExitCode()
-	return ending{exit: exit, cpu: c.tree.programCPU(), interrupted: int32(exit) == statusControlCExit, peak: c.tree.programPeak(), err: err}
+	interrupted := int32(exit) == statusControlCExit
+	return ending{exit: exit, cpu: c.tree.programCPU(), interrupted: interrupted, peak: c.tree.programPeak(), err: err}
 }
 
 func (c *child) startReaders(out *output) {
@@ -175,11 +176,11 @@ func (c *child) drain(out *output) {
 	}
 }
 
-// pipesHeld is only a hint, and a job needs none.
-func (*child) pipesHeld() bool { return false }
+// pipesOpen is only a hint, and a job needs none.
+func (*child) pipesOpen() bool { return false }
 
-// outputHeld reports whether more output may come.
-func (c *child) outputHeld() bool {
+// outputOpen reports whether more output may come.
+func (c *child) outputOpen() bool {
 	select {
 	case <-c.readersDone:
 		return false

@@ -48,11 +48,13 @@ func exitAfter(signals <-chan os.Signal) {
 		cleaningUp := first != nil
 		unwatched := !cleaningUp && watches.Load() == 0
 		insisted := cleaningUp && time.Since(when) >= echoTime
-		switch {
-		case isPipe && (!isOurs || cleaningUp): // a child's input, or our clean-up's output
-		case isPipe, unwatched, insisted:
+		if isPipe && (!isOurs || cleaningUp) {
+			continue // a child's input, or our clean-up's output
+		}
+		if isPipe || unwatched || insisted {
 			os.Exit(signalStatus(sig))
-		case !cleaningUp:
+		}
+		if !cleaningUp {
 			first, when = sig, time.Now()
 		}
 	}

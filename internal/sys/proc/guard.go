@@ -122,17 +122,16 @@ func (g *guard) hasFilter() bool {
 func (g *guard) end() { g.abort(nil) }
 
 // programEnded ends what the program left running, unless it is to be spared,
-// and reports whether anything lives on. pipesHeld says that some process still
+// and reports whether anything lives on. pipesOpen says that some process still
 // has one of the program's pipes open.
-func (g *guard) programEnded(spare, pipesHeld bool) (lingering bool) {
+func (g *guard) programEnded(spare, pipesOpen bool) (lingering bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	switch {
-	case g.ended:
-	case !g.tree.outlivesProgram(pipesHeld):
-		g.ended = true
+	if !g.ended && !g.tree.outlivesProgram(pipesOpen) {
+		g.ended = true // with nothing to kill
 		g.timer.Stop()
-	case !spare:
+	}
+	if !spare {
 		g.endLocked(nil)
 	}
 	g.spared = !g.ended

@@ -74,11 +74,11 @@ func Reraise(ctx context.Context) {
 	caught.mu.Lock()
 	received := caught.signal
 	caught.mu.Unlock()
-	switch {
-	case received == nil:
-	case exitsByStatus.Load():
-		os.Exit(signalStatus(received))
-	default:
-		dieOf(received)
+	if received == nil {
+		return
 	}
+	if exitsByStatus.Load() {
+		os.Exit(signalStatus(received))
+	}
+	dieOf(received)
 }

@@ -113,8 +113,8 @@ func TestDaemonWithoutTheOutputIsNotWaitedFor(t *testing.T) {
 	defer c.close()
 	defer c.tree.kill()
 	c.wait(&output{})
-	eventually(t, "the output has ended", func() bool { return !c.passOutput(0, &output{}) && !c.outputHeld() })
-	if !c.pipesHeld() {
+	eventually(t, "the output has ended", func() bool { return !c.passOutput(0, &output{}) && !c.outputOpen() })
+	if !c.pipesOpen() {
 		t.Error("the daemon does not have the witness")
 	}
 }

@@ -52,7 +52,7 @@ func (c *child) passOutput(timeout time.Duration, out *output) bool {
 
 // drain passes on what the pipes contain now.
 func (c *child) drain(out *output) {
-	for total := 0; total < drainLimit && c.pipesHeld(); {
+	for total := 0; total < drainLimit && c.pipesOpen(); {
 		n, _ := c.pump(c.pipes(), 0, out)
 		if n == 0 {
 			break
@@ -99,14 +99,14 @@ func poll(fds []unix.PollFd, timeout time.Duration) (ready int) {
 	}
 }
 
-// pipesHeld reports whether some process still has one of the pipes open.
-func (c *child) pipesHeld() bool { return anyOpen(c.pipes()) }
+// pipesOpen reports whether some process still has one of the pipes open.
+func (c *child) pipesOpen() bool { return anyOpen(c.pipes()) }
 
-// outputHeld reports whether more output may come. The end of a file that the
+// outputOpen reports whether more output may come. The end of a file that the
 // program writes itself cannot be seen, so the witness stands in for it.
-func (c *child) outputHeld() bool {
+func (c *child) outputOpen() bool {
 	if c.direct {
-		return c.pipesHeld()
+		return c.pipesOpen()
 	}
 	return anyOpen(c.pipes()[1:])
 }
@@ -127,7 +127,7 @@ func (c *child) linger(end func()) func() {
 	go func() {
 		defer close(done)
 		discard := &output{failed: true}
-		for c.pipesHeld() {
+		for c.pipesOpen() {
 			select {
 			case <-stop:
 				return

@@ -65,7 +65,7 @@ func (e execution) finish(ctx context.Context) (exit int, err error) {
 	exit, err = e.result(last)
 	e.awaitOutput(out)
 	stopWatching()
-	lingering := g.programEnded(err == nil && spec.Linger != nil, c.pipesHeld())
+	lingering := g.programEnded(err == nil && spec.Linger != nil, c.pipesOpen())
 	c.drain(out)
 	stopFeeding()
 	if cause := g.reason(); cause != nil {
@@ -96,7 +96,7 @@ func (e execution) finish(ctx context.Context) (exit int, err error) {
 func (e execution) awaitOutput(out *output) {
 	ended := time.Now()
 	var idle time.Duration
-	for e.child.outputHeld() && e.guard.reason() == nil {
+	for e.child.outputOpen() && e.guard.reason() == nil {
 		waited := time.Since(ended)
 		longEnough := idle >= daemonIdle || waited >= outputPatience
 		if longEnough && (waited >= filterPatience || !e.guard.hasFilter()) {

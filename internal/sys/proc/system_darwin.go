@@ -29,7 +29,8 @@ type taskInfo struct {
 // and returns how many bytes it wrote to buf.
 func procInfo(call, subject, flavor int, buf unsafe.Pointer, size uintptr) (int, error) {
 	//nolint:staticcheck // x/sys has no wrapper for it.
-	n, _, errno := unix.Syscall6(unix.SYS_PROC_INFO, uintptr(call), uintptr(subject), uintptr(flavor), 0, uintptr(buf), size)
+	n, _, errno := unix.Syscall6(unix.SYS_PROC_INFO,
+		uintptr(call), uintptr(subject), uintptr(flavor), 0, uintptr(buf), size)
 	if errno != 0 {
 		return 0, os.NewSyscallError("proc_info", errno)
 	}

@@ -49,7 +49,7 @@ func startClock() int64 { return 0 }
 // is known by its parent and its session alone.
 type unmarked struct{}
 
-func (unmarked) marked(int) bool          { return false }
-func (unmarked) holdsOutput(process) bool { return false }
-func (unmarked) isFilter(int) bool        { return false }
-func (unmarked) close()                   {}
+func (unmarked) marked(int) bool        { return false }
+func (unmarked) hasOutput(process) bool { return false }
+func (unmarked) isFilter(int) bool      { return false }
+func (unmarked) close()                 {}

@@ -59,7 +59,8 @@ func openTerminal() (ours int, device *os.File, err error) {
 	// A plain descriptor joins the pipes in one poll.
 	ours, err = unix.FcntlInt(file.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err == nil {
-		err = errors.Join(pty.Setsize(device, &pty.Winsize{Cols: terminalColumns, Rows: terminalRows}), unix.SetNonblock(ours, true))
+		window := &pty.Winsize{Cols: terminalColumns, Rows: terminalRows}
+		err = errors.Join(pty.Setsize(device, window), unix.SetNonblock(ours, true))
 	}
 	if err != nil {
 		closeFd(ours)
@@ -79,7 +80,7 @@ type terminal struct {
 	// would read as finished, and a program can open /dev/tty at any time.
 	device *os.File
 
-	heldCR bool // the last text ended in a CR, which is not yet passed on
+	lateCR bool // the last text ended in a CR, which is not yet passed on
 
 	lines        []string  // still to be typed
 	waitingSince time.Time // of the first of them
@@ -104,11 +105,11 @@ func (c *child) addTerminal(spec *Terminal) error {
 // Write passes what the program has written on to the screen and the dialogue.
 func (t *terminal) Write(data []byte) (int, error) {
 	text := data
-	if t.heldCR {
+	if t.lateCR {
 		text = append([]byte{'\r'}, data...)
 	}
 	// Whether a last CR belongs to a CRLF is known only with the next byte.
-	text, t.heldCR = bytes.CutSuffix(text, []byte("\r"))
+	text, t.lateCR = bytes.CutSuffix(text, []byte("\r"))
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	t.see(text)
 	if _, err := t.screen.Write(text); err != nil {
@@ -119,10 +120,10 @@ func (t *terminal) Write(data []byte) (int, error) {
 
 // flush passes on a CR that turned out to be the last byte.
 func (t *terminal) flush() error {
-	if !t.heldCR {
+	if !t.lateCR {
 		return nil
 	}
-	t.heldCR = false
+	t.lateCR = false
 	t.see([]byte("\r"))
 	_, err := io.WriteString(t.screen, "\r")
 	return err

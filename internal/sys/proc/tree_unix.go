@@ -72,9 +72,9 @@ func (t *tree) hasFilter() bool {
 
 // outlivesProgram reports whether anything is left now that the program is gone.
 // Most programs leave nothing, and showing that takes few system calls.
-func (t *tree) outlivesProgram(pipesHeld bool) bool {
+func (t *tree) outlivesProgram(pipesOpen bool) bool {
 	delete(t.members, t.root)
-	if len(t.members) == 0 && !pipesHeld && !t.suspects() {
+	if len(t.members) == 0 && !pipesOpen && !t.suspects() {
 		return false
 	}
 	t.update(t.census.all())
@@ -114,7 +114,7 @@ func (t *tree) update(candidates iter.Seq[int]) {
 		}
 		if p, ok := inspect(pid); ok {
 			others = append(others, p)
-			if t.mayDescend(p) && (t.census.marked(pid) || t.census.holdsOutput(p)) {
+			if t.mayDescend(p) && (t.census.marked(pid) || t.census.hasOutput(p)) {
 				t.members[pid] = p
 			}
 		}

@@ -54,7 +54,8 @@ func Output(ctx context.Context, program, dir string, env []string, args ...stri
 	}
 	var stdout, stderr bytes.Buffer
 	status, err := proc.Run(ctx, proc.Spec{
-		Path: program, Args: args, Dir: dir, Env: append(slices.Clip(env), "PWD="+pwd), Stdout: &stdout, Stderr: &stderr,
+		Path: program, Args: args, Dir: dir, Env: append(slices.Clip(env), "PWD="+pwd),
+		Stdout: &stdout, Stderr: &stderr,
 	})
 	if err != nil {
 		return "", err
