@@ -1,0 +1,96 @@
+package ending
+
+import (
+	"fmt"
+
+	"github.com/trigate/trigate/casefile"
+)
+
+// A Ruling is what becomes of a case in which a program has ended in some way.
+type Ruling uint8
+
+// The rulings.
+const (
+	Allowed      Ruling = iota // the status is compared and recorded like any other
+	Unrecordable               // it is compared, but no update records the case
+	Forbidden                  // the case fails, whatever is stored
+)
+
+// A Check says how much of a program's ending the stored expectation checks.
+type Check uint8
+
+// The checks.
+const (
+	// Unchecked is for a program whose status may never be compared, as in a pipeline.
+	Unchecked Check = iota
+	// StatusChecked is for one whose very status is stored, though its stderr may not be.
+	StatusChecked
+	// AllChecked is for the one program of a step, whose status and stderr are both stored.
+	AllChecked
+)
+
+// Under rules on the ending of one program, in a case, step or block of that kind.
+// Whether the kind has got what it asks for is another question, which Fulfils answers.
+func (e Ending) Under(kind casefile.Kind, check Check) Ruling {
+	// Rule 1: an exit is a result, whatever its status.
+	if e.Class == Exited {
+		return Allowed
+	}
+	// Rule 2: a race is never one, since the next run may not have it.
+	if e.proof == byRace {
+		return Forbidden
+	}
+	// Rule 3: "crash" allows every crash.
+	if kind == casefile.Crash && e.Class == Crashed {
+		return Allowed
+	}
+	// Rule 4: nothing else allows a death without a status.
+	if e.proof == byWitness {
+		return Forbidden
+	}
+	// Rule 5: "fault" makes every status an ordinary one.
+	if kind == casefile.Fault {
+		return Allowed
+	}
+	// Rule 6: what someone has stored keeps passing, if it shows the sign or the sign is
+	// only a hint. But no update makes it the expected result.
+	signIsStored := check == AllChecked || check == StatusChecked && e.proof == byStatus
+	if signIsStored || e.proof == byHint {
+		return Unrecordable
+	}
+	// Rule 7: otherwise the crash could go unseen.
+	return Forbidden
+}
+
+// Fulfils reports whether the ending is what a kind announces. Of several commands
+// under one kind, one has to fulfil it.
+func (e Ending) Fulfils(kind casefile.Kind) bool {
+	switch kind {
+	case casefile.Run:
+		return e.Status == 0
+	case casefile.Refuse:
+		return e.Status != 0
+	case casefile.Fault:
+		return e.Status != 0 || e.Class == Crashed
+	case casefile.Crash:
+		return e.Class == Crashed
+	}
+	return true
+}
+
+// Err returns the error of a case in which the ending is Forbidden. It names the kind
+// that would allow it, if one would.
+func (e Ending) Err() error {
+	const remedy = "if that is the point, declare kind = %q"
+	switch {
+	case e.proof == byRace:
+		return e.cause
+	case e.Signal != 0:
+		return fmt.Errorf("%w; "+remedy, e.cause, casefile.Crash)
+	case e.cause != nil: // a panic, which ends in its stack
+		return e.cause
+	case e.Class == NotStarted:
+		return fmt.Errorf("%s; "+remedy, e.How, casefile.Fault)
+	}
+	return fmt.Errorf("%s; "+remedy, e.How, casefile.Crash)
+}
