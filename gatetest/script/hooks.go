@@ -14,7 +14,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/trigate/trigate/internal/runtime/command"
+	classify "github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -162,7 +162,7 @@ func (r *run) noteStart(ts *testscript.TestScript, c *call, running []*exec.Cmd)
 
 // keep enters the result of a command whose status is as the script expects.
 func (r *run) keep(ts *testscript.TestScript, c *call, result transcript.Run) {
-	if command.Classify(result.Stderr).Panicked(result.Exit) {
+	if classify.Classify(result.Exit, result.Stderr).Under("", classify.StatusChecked) == classify.Forbidden {
 		r.fault(ts, c, "panicked")
 	}
 	// testscript starts a program by its full path, which many print in their messages.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/change"
+	classify "github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -30,7 +31,7 @@ type findings struct {
 func (tr *trial) blocks(r *run) (blocks map[string]*transcript.Case, scrubbedAll bool, err error) {
 	runs := make([]transcript.Run, len(r.records))
 	for i, rec := range r.records {
-		if command.Classify(rec.run.Stderr).Raced() {
+		if classify.Classify(0, rec.run.Stderr).Raced() {
 			return nil, false, fmt.Errorf("%s:%d: the race detector reported a data race:\n%s", tr.path, rec.line.number, rec.run.Stderr)
 		}
 		runs[i].Exit = rec.run.Exit

@@ -13,6 +13,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -48,9 +49,9 @@ func (r *fakeRuntime) Run(_ context.Context, call runner.Call) (result runner.Re
 		case "exit":
 			result.Exit, err = strconv.Atoi(text)
 		case "crash":
-			result.Breakage.Crash = "it crashed"
+			result.Ending = ending.Classify(139, "")
 		case "failed":
-			result.Breakage.FailedTest = true
+			result.FailedTest = true
 		case "reserved":
 			result.Statuses = runner.Statuses{Refused: 65, Faulted: 70}
 		case "hold":

@@ -15,7 +15,7 @@ import (
 // judgeResult compares a case that ran to its end with its expectation.
 func (e *engine) judgeResult(ctx context.Context, j job, attempt *runner.Attempt) outcome.Outcome {
 	out := outcome.Outcome{
-		Status:     j.wrongStatus(attempt.Results),
+		Status:     againstKind(j.c, attempt.Results),
 		Mismatches: j.file.doc.Match(j.c, attempt.Runs, format.Whole),
 		Unmet:      j.unmet(attempt.Runs),
 	}
@@ -79,7 +79,7 @@ func failureBeforeHold(j job, attempt *runner.Attempt) (out outcome.Outcome, fai
 		out = judgeSourceTest(attempt, ended)
 		return out, out.Verdict == verdict.Fail
 	}
-	out.Status = j.wrongStatus(attempt.Results[:ended])
+	out.Status = againstKind(j.c, attempt.Results[:ended])
 	if out.Status == nil {
 		out.Mismatches = j.file.doc.Match(j.c, attempt.Runs[:ended], format.Start)
 	}

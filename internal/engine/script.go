@@ -29,28 +29,6 @@ func (e *engine) noteScript(f *file) {
 	})
 }
 
-// wrongStatus returns the first status that the case's kind rules out, or nil.
-func (j job) wrongStatus(results []runner.Result) *outcome.WrongStatus {
-	if j.file.script {
-		return nil
-	}
-	return againstKind(j.c, results)
-}
-
-// refusals returns why a result is recorded only once it is declared: for
-// breakage, and for a status that flips. Either may be nil.
-func (j job) refusals(results []runner.Result, mismatches []outcome.Mismatch) (breakage, flip *outcome.Refusal) {
-	if !j.file.script {
-		return broken(j, results), flipped(j, results, mismatches)
-	}
-	for _, m := range mismatches {
-		if len(m.Flips) > 0 {
-			return nil, &outcome.Refusal{Reason: outcome.Flipped, Was: m.Flips[0].Was, Now: m.Flips[0].Now, Command: m.Title}
-		}
-	}
-	return nil, nil
-}
-
 // earlierMismatches returns how the commands differ that had ended before a script failed.
 func (j job) earlierMismatches(attempt *runner.Attempt) []outcome.Mismatch {
 	if !j.file.script || len(attempt.Runs) == 0 {

@@ -23,7 +23,7 @@ import (
 // proposeEdit adds to the outcome of a case that differs what would record it. An
 // update then records it, and any other run leaves it for review.
 func (e *engine) proposeEdit(ctx context.Context, j job, attempt *runner.Attempt, out outcome.Outcome) outcome.Outcome {
-	breakage, flip := j.refusals(attempt.Results, out.Mismatches)
+	breakage, flip := broken(j, attempt.Results), flipped(j, attempt.Results, out.Mismatches)
 	out.Refusal, out.ScrubbedAll = cmp.Or(breakage, flip), attempt.ScrubbedAll()
 	// A reviewer may accept a flip, which takes a look at it; breakage needs its kind.
 	if r := out.Refusal; r != nil && (flip == nil || r.Reason == outcome.Crashed || r.Reason == outcome.TestFailed) {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/trigate/trigate/casefile"
@@ -30,6 +31,10 @@ type Attempt struct {
 	session Session          // of its tape, or nil
 	stdins  []strings.Reader // by the index of the run
 	wrote   bool             // the output was not blank before it was scrubbed
+	merged  bool             // stderr is part of stdout
+
+	refereed     bool                   // the runtime runs several commands, and has a Referee for them
+	unrecordable atomic.Pointer[string] // what a Referee has found since the last run ended
 
 	secrets    secrets
 	mask       func(string) string // of the secrets, once the case is over; nil if it has none
@@ -80,6 +85,8 @@ func (r Result) Then(next Result) Result {
 	if r.Blocked {
 		next.Blocked, next.CompileErrors = true, r.CompileErrors
 	}
+	next.Log = r.Log + next.Log
+	next.Skip, next.Rewrite = cmp.Or(next.Skip, r.Skip), cmp.Or(next.Rewrite, r.Rewrite)
 	next.Notes = slices.Concat(r.Notes, next.Notes)
 	return next
 }
@@ -201,17 +208,17 @@ func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
 	if cause := context.Cause(ctx); cause != nil && !isExplained(cause, err) {
 		err = cause
 	}
-	if call.wantsCrash() {
-		err = crashAsResult(call, &result, err)
+	switch {
+	case !a.refereed:
+		err = a.endStep(call, result, err)
+	case len(a.Runs) == before || err != nil:
+		a.endCommand(result) // the one that was cut short
+	default: // what is about the whole call goes with its last command
+		last := &a.Results[len(a.Results)-1]
+		whole := last.Then(result)
+		last.Log, last.Skip, last.Rewrite, last.Notes = whole.Log, whole.Skip, whole.Rewrite, whole.Notes
 	}
 	a.misbehaved = err != nil && isMisbehaviour(err)
-	if endedItsRuns := len(a.Runs) > before; !endedItsRuns || err != nil {
-		a.endRun(result)
-	}
-	if call.wantsCrash() && result.Crashed() {
-		last := &a.Runs[len(a.Runs)-1]
-		last.Stderr, last.Stdout = WithoutTrace(last.Stderr), WithoutTrace(last.Stdout)
-	}
 	return err
 }
 
@@ -221,17 +228,27 @@ func isExplained(cause, err error) bool {
 	return errors.Is(err, cause) && !held
 }
 
-func (a *Attempt) endRun(result Result) {
+// endCommand ends the run of one command among several, which a Referee has judged.
+func (a *Attempt) endCommand(result Result) {
+	result.Refereed, result.Unrecordable = true, a.takeUnrecordable()
+	a.Runs, a.Results = append(a.Runs, a.takeRun(result)), append(a.Results, result)
+}
+
+// takeRun returns what was written since the last run, with the result's status.
+func (a *Attempt) takeRun(result Result) transcript.Run {
 	run := transcript.Run{Exit: result.Exit}
-	result.Breakage.Crash = cmp.Or(result.Breakage.Crash, CrashOfStatus(result.Exit))
 	run.Stdout, run.Stderr = a.output.take()
-	a.Runs, a.Results = append(a.Runs, run), append(a.Results, result)
+	return run
 }
 
 // finish ends all that the case started, and completes the attempt.
 func (a *Attempt) finish(c *casefile.Case, err error) {
 	// First, so that no process still writes to the files that are read next.
 	a.work.EndProcesses()
+	// A job may have outlasted the last command.
+	if how := a.takeUnrecordable(); how != "" && len(a.Results) > 0 {
+		a.Results[len(a.Results)-1].Unrecordable = how
+	}
 	if a.session != nil {
 		err = a.session.End(err)
 		a.misbehaved = a.misbehaved || errors.As(err, new(*DivergenceError))

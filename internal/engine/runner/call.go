@@ -5,6 +5,7 @@ import (
 	"io"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/result/outcome"
 )
@@ -56,13 +57,28 @@ type Call struct {
 	// Session is what Options.Tapes began for a case with a tape, and otherwise nil.
 	Session Session
 
+	// Rewritten is the Source of an earlier run's Rewrite, to be run in place of the file's.
+	Rewritten []byte
+
 	attempt *Attempt
 }
 
-// EndRun makes what was written so far a run of its own, with that result. It is
-// for a runtime in which one call is several commands. What Run then returns is a
-// further run only if there is an error.
-func (c Call) EndRun(result Result) { c.attempt.endRun(result) }
+// Keys returns the keys of the call's step, which in a case without steps are the case's own.
+func (c Call) Keys() *casefile.Step {
+	if len(c.Case.Steps) == 0 {
+		return &c.Case.Step
+	}
+	return &c.Case.Steps[c.Step]
+}
+
+// EndRun makes what was written so far a run of its own, with that result. It is for a
+// runtime in which one call is several commands, and which has a Referee for them. What
+// Run then returns is a further run only if there is an error.
+func (c Call) EndRun(result Result) { c.attempt.endCommand(result) }
+
+// NoteSecrets masks the values that the case's secrets have in env, for a runtime
+// that sets variables of its own.
+func (c Call) NoteSecrets(env []string) { c.attempt.secrets.note(env) }
 
 // OwnStderr returns the case's stderr, even if the key normalize has made Stderr
 // its stdout. It is for a runtime that merges the streams of each run itself.
@@ -73,20 +89,38 @@ func (c Call) OwnStderr() io.Writer { return &c.attempt.output.stderr }
 type Result struct {
 	Exit     int
 	Statuses Statuses
-	Breakage Breakage
+	// Ending is how the process ended, if the runtime has watched one. Otherwise the
+	// runner classifies the status and stderr.
+	Ending     ending.Ending
+	FailedTest bool // an assertion of the program's own failed
+
+	// The runner sets these two.
+	Unrecordable string // how a program crashed or did not start, if the kind does not declare that
+	Refereed     bool   // the run is one command of several, and a Referee has applied their kind
+
 	// Case has the keys scrub and normalize for this run, where they are not the call's.
 	Case *casefile.Case
 	// Command is the command line that ran, for a report. If the runtime leaves it
 	// empty, it is the call's arguments.
 	Command []string
 
-	Blocks []outcome.Block // the outermost test blocks that ran, in order
-	Notes  []string        // shown if the case does not pass, such as a structural diff
+	Blocks  []outcome.Block // the outermost test blocks that ran, in order
+	Notes   []string        // shown if the case does not pass, such as a structural diff
+	Log     string          // what the runtime itself has to say of the run, pass or fail
+	Skip    *outcome.Skip   // the case has skipped itself
+	Rewrite *Rewrite        // the case file has an expectation of its own that is not met
 
 	Blocked       bool   // the file did not compile, or its arguments do not fit
 	CompileErrors string // why it did not compile
 	Vacuous       bool   // a source test whose main can only pass
 	Deselected    bool   // the file has test blocks, and Select chose none that has no others inside
+}
+
+// A Rewrite is how a case file that contains expected text would have to change to pass.
+type Rewrite struct {
+	Mismatches []outcome.Mismatch
+	Source     []byte // the whole file, as it would pass
+	Err        error  // why there is no such Source
 }
 
 // Statuses are the exit statuses to which a runtime gives a meaning of its own. A

@@ -55,12 +55,13 @@ func New(opts Options) *Runner { return &Runner{opts: opts} }
 // Close removes the work directories, but for those that were kept.
 func (r *Runner) Close() error { return r.pool.Close() }
 
-// A Request says which case to run. Select and Recording go into its Call.
+// A Request says which case to run. Select, Recording and Rewritten go into its Call.
 type Request struct {
 	File      *File
 	Case      *casefile.Case
 	Select    func(block []string) bool
 	Recording Recording
+	Rewritten []byte
 }
 
 // Run runs a case once. The caller must release the Attempt, or keep it.
@@ -70,12 +71,14 @@ func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	a.work = r.pool.New(workspace.Spec{File: &req.File.File, Case: c, Inputs: r.opts.Inputs, InPlace: r.opts.InPlace, Keeping: r.opts.Keep})
 	call := Call{
 		File: req.File, Case: c, Work: a.work, Select: req.Select, Recording: req.Recording, attempt: a,
+		Rewritten:     req.Rewritten,
 		Env:           slices.Concat(a.secrets.inherit(c.Extra().Secrets), r.opts.Env, c.Env),
 		MemoryCeiling: max(cmp.Or(c.MemoryCeiling, r.opts.MemoryCeiling, DefaultMemoryCeiling), 0),
 	}
 	a.secrets.note(call.Env)
 	call.Stdout, call.Stderr = a.output.streams()
 	if c.Extra().Normalize.Has(normalize.Merge) {
+		a.merged = true
 		call.Stderr = call.Stdout // a process then gets one pipe, which keeps the order
 	}
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -57,7 +58,7 @@ func (s *secrets) masker() func(string) string {
 	}
 	var pairs []string
 	for _, found := range s.values {
-		// Not $NAME, which is also what a script prints when it fails to expand the variable.
+		// Not $NAME, which is also what a shell command prints when it fails to expand the variable.
 		pairs = append(pairs, found.Value, "<"+found.Name+">")
 	}
 	return secret.NewReplacer(pairs...).Replace
@@ -75,6 +76,27 @@ func (a *Attempt) maskReports() {
 		r := &a.Results[i]
 		r.Command = maskAll(r.Command, mask)
 		r.Notes, r.Blocks, r.CompileErrors = maskAll(r.Notes, mask), maskBlocks(r.Blocks, mask), mask(r.CompileErrors)
+		r.Log = mask(r.Log)
+		if r.Skip != nil {
+			r.Skip.Cause = mask(r.Skip.Cause)
+		}
+		if r.Rewrite != nil {
+			r.Rewrite.mask(mask)
+		}
+	}
+}
+
+func (r *Rewrite) mask(mask func(string) string) {
+	r.Err = maskError(r.Err, mask)
+	if r.Source != nil {
+		r.Source = []byte(mask(string(r.Source)))
+	}
+	for i := range r.Mismatches {
+		m := &r.Mismatches[i]
+		line := m.Diff.Line
+		m.Title, m.Want, m.Got = mask(m.Title), mask(m.Want), mask(m.Got)
+		m.Diff = diff.Compare(m.Want, m.Got)
+		m.Diff.MoveTo(line)
 	}
 }
 

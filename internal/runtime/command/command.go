@@ -13,11 +13,11 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/sys/proc"
-	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // A Runtime is one command line.
@@ -46,16 +46,22 @@ func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 			return result, err
 		}
 	}
-	var watch *Watcher
-	result.Exit, watch, err = runWatched(ctx, spec, call)
-	switch {
-	case errors.As(err, new(*proc.StartError)):
-		err = r.cannotStart(&spec, err)
-	case err != nil:
-	case watch.Raced():
-		err = usercode.ErrRace
-	default:
-		result.Breakage.Crash = watch.Crash(result.Exit)
+	var watcher ending.Watcher
+	if call.Case.Extra().Step(call.Step).Terminal != nil {
+		result.Exit, err = runOnTerminal(ctx, spec, call, &watcher)
+	} else {
+		result.Exit, err = runWatched(ctx, spec, &watcher)
+	}
+	if errors.As(err, new(*proc.StartError)) {
+		return result, r.cannotStart(&spec, err)
+	}
+	// A race fails the case, even if the program then dies as its kind says.
+	end := watcher.Ending(result.Exit)
+	if _, died := ending.OfError(err); end.Raced() && (err == nil || died) {
+		return result, end.Err()
+	}
+	if err == nil {
+		result.Ending = end
 	}
 	return result, err
 }

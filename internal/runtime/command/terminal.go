@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -22,34 +23,22 @@ func Dialogue(key []header.Exchange) *proc.Dialogue {
 	return proc.NewDialogue(exchanges)
 }
 
-// runWatched runs the process of a call, on a terminal if its step asks for one.
-func runWatched(ctx context.Context, spec proc.Spec, call runner.Call) (exit int, watch *Watcher, err error) {
+// runOnTerminal runs the process of a step that has the key terminal.
+func runOnTerminal(ctx context.Context, spec proc.Spec, call runner.Call, watcher *ending.Watcher) (int, error) {
 	dialogue := Dialogue(call.Case.Extra().Step(call.Step).Terminal)
-	if dialogue == nil {
-		watch = Watch(&spec)
-		exit, err = proc.Run(ctx, spec)
-		return exit, watch, err
-	}
 	// A panic or a race report now comes by way of the screen.
-	watch = &Watcher{to: spec.Stdout}
-	spec.Terminal = &proc.Terminal{Screen: watch, Dialogue: dialogue}
+	spec.Terminal = &proc.Terminal{Screen: watched(spec.Stdout, watcher), Dialogue: dialogue}
 	spec.Stdout, spec.Stderr = nil, nil
 	// Without a Stdin the program would read the terminal, and not the empty file.
-	if spec.Stdin == nil && namesInputFile(call) {
+	if spec.Stdin == nil && call.Keys().StdinFile != "" {
 		spec.Stdin = call.Stdin
 	}
-	exit, err = proc.Run(ctx, spec)
+	exit, err := proc.Run(ctx, spec)
 	if errors.Is(err, proc.ErrNoTerminal) {
-		err = &verdict.HoldError{Cause: "`terminal`: " + proc.ErrNoTerminal.Error()}
-	} else if err == nil {
-		err = dialogue.Unfinished()
+		return exit, &verdict.HoldError{Cause: "`terminal`: " + proc.ErrNoTerminal.Error()}
 	}
-	return exit, watch, err
-}
-
-func namesInputFile(call runner.Call) bool {
-	if steps := call.Case.Steps; len(steps) > 0 {
-		return steps[call.Step].StdinFile != ""
+	if err != nil {
+		return exit, err
 	}
-	return call.Case.StdinFile != ""
+	return exit, dialogue.Unfinished()
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/runtime/command"
@@ -98,16 +99,14 @@ func (r *Runtime) program(name string, call runner.Call) (shell.Program, error) 
 }
 
 // function returns what runs a runtime of Go code for one command.
-func function(rt runner.Runtime, call runner.Call) func(context.Context, *shell.FuncCall) (int, error) {
-	return func(ctx context.Context, f *shell.FuncCall) (int, error) {
+func function(rt runner.Runtime, call runner.Call) func(context.Context, *shell.FuncCall) (ending.Ending, error) {
+	return func(ctx context.Context, f *shell.FuncCall) (ending.Ending, error) {
 		call := call // commands in a pipeline run at once
 		call.Args, call.Env, call.Dir = f.Args, f.Env, f.Dir
 		call.Stdin, call.Stdout, call.Stderr = f.Stdin, f.Stdout, f.Stderr
 		result, err := rt.Run(ctx, call)
-		if err == nil && result.Breakage.Crash != "" {
-			err = wrappedCrashError(result.Breakage.Crash)
-		}
-		return result.Exit, err
+		result.Ending.Status = result.Exit // a wrapper's, where Ending is that of the process inside it
+		return result.Ending, err
 	}
 }
 

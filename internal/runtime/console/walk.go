@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/markdown"
 	"github.com/trigate/trigate/internal/result/normalize"
@@ -23,14 +24,14 @@ import (
 
 // A walk is one run of a case.
 type walk struct {
-	call    runner.Call
-	dir     string
-	shell   *shell.Shell
-	scripts []*shell.Script // of the commands that have yet to run
+	call         runner.Call
+	dir          string
+	shell        *shell.Shell
+	commandsLeft []*shell.Command // those that have yet to run
 
 	// These serve the blocks that have no `terminal` or `kind` of their own.
 	dialogue *proc.Dialogue
-	judge    *judge
+	referee  *runner.Referee
 }
 
 // Run implements runner.Runtime. It ends one run for each command.
@@ -39,7 +40,7 @@ func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 		return runner.Result{}, errors.New("Setup has set Args, but in a console case each command has its own") //nolint:staticcheck // it starts with a name
 	}
 	c := markdown.CaseOf(call.File, call.Case)
-	w := &walk{call: call, dialogue: command.Dialogue(call.Case.Extra().Terminal), judge: &judge{kind: call.Case.Kind}}
+	w := &walk{call: call, dialogue: command.Dialogue(call.Case.Extra().Terminal), referee: call.Referee(call.Case)}
 	if err := w.prepare(c); err != nil {
 		return runner.Result{}, err
 	}
@@ -53,10 +54,14 @@ func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 		return runner.Result{}, err
 	}
 	err = w.blocks(c)
-	if closeErr := w.shell.Close(); err == nil && closeErr != nil {
-		err = fmt.Errorf("%s:%d: at the end of the case: %w", call.File.Path, c.Line, closeErr)
+	closeErr := w.shell.Close()
+	if err != nil || closeErr == nil {
+		return runner.Result{}, err
 	}
-	return runner.Result{}, err
+	if errors.Is(closeErr, shell.ErrJobFailed) {
+		closeErr = runner.Misbehaviour(closeErr)
+	}
+	return runner.Result{}, fmt.Errorf("%s:%d: at the end of the case: %w", call.File.Path, c.Line, closeErr)
 }
 
 // prepare parses every command, so that none runs if one cannot.
@@ -65,12 +70,12 @@ func (w *walk) prepare(c *markdown.Case) (err error) {
 	for _, b := range c.Blocks {
 		needsTerminal = needsTerminal || slices.Contains(b.OwnKeys, "terminal")
 		for _, cmd := range b.Commands {
-			script, parseErr := shell.Parse(cmd.Text)
+			parsed, parseErr := shell.Parse(cmd.Text)
 			var invalid *shell.SyntaxError
 			if errors.As(parseErr, &invalid) {
 				err = errors.Join(err, fmt.Errorf("%s:%d: %w", w.call.File.Path, cmd.Line+invalid.Line-1, invalid))
 			}
-			w.scripts = append(w.scripts, script)
+			w.commandsLeft = append(w.commandsLeft, parsed)
 		}
 	}
 	if err == nil && needsTerminal {
@@ -92,7 +97,7 @@ func (w *walk) blocks(c *markdown.Case) error {
 			return err
 		}
 	}
-	return checkPromises(w.call.Case, w.dialogue, w.judge)
+	return checkPromises(w.call.Case, w.dialogue, w.referee)
 }
 
 func (w *walk) commands(b *markdown.Block) error {
@@ -101,36 +106,44 @@ func (w *walk) commands(b *markdown.Block) error {
 	if slices.Contains(b.OwnKeys, "terminal") {
 		ownDialogue = command.Dialogue(keys.Extra().Terminal)
 	}
-	var ownJudge *judge
+	var ownReferee *runner.Referee
 	if slices.Contains(b.OwnKeys, "kind") {
-		ownJudge = &judge{kind: keys.Kind}
+		ownReferee = w.call.Referee(keys)
 	}
+	referee := cmp.Or(ownReferee, w.referee)
 	mode := shell.Mode{
 		Merge:    keys.Extra().Normalize.Has(normalize.Merge),
 		Terminal: cmp.Or(ownDialogue, w.dialogue),
-		Judge:    cmp.Or(ownJudge, w.judge).status,
+		// What is stored is the status of a command, which need not be that of any program in it.
+		Judge: func(end ending.Ending) error { return referee.Judge(end, false) },
 	}
 	for _, cmd := range b.Commands {
-		run, err := w.shell.Run(w.scripts[0], mode)
-		w.scripts = w.scripts[1:]
+		run, err := w.shell.Run(w.commandsLeft[0], mode)
+		w.commandsLeft = w.commandsLeft[1:]
 		if keys.Kind == casefile.Crash {
-			run.Stdout, run.Stderr = runner.WithoutTrace(run.Stdout), runner.WithoutTrace(run.Stderr)
+			run.Stdout, run.Stderr = ending.WithoutTrace(run.Stdout), ending.WithoutTrace(run.Stderr)
 		}
 		// The runner fails the case if these cross its limit.
 		_, _ = io.WriteString(w.call.Stdout, run.Stdout)
 		_, _ = io.WriteString(w.call.OwnStderr(), run.Stderr)
+		if err == nil {
+			err = mode.Judge(ending.Ending{Status: run.Exit}) // a builtin can fail too
+		}
 		if err != nil {
 			return fmt.Errorf("%s:%d: %v\n%w", w.call.File.Path, cmd.Line, cmd, err)
 		}
 		w.call.EndRun(runner.Result{Exit: run.Exit, Case: b.Keys})
 	}
-	return checkPromises(keys, ownDialogue, ownJudge)
+	return checkPromises(keys, ownDialogue, ownReferee)
 }
 
-// checkPromises fails a block or a case whose header has announced a prompt or a crash that never came.
-func checkPromises(keys *casefile.Case, dialogue *proc.Dialogue, j *judge) error {
-	if j != nil && j.kind == casefile.Crash && !j.sawCrash.Load() {
-		return runner.Misbehaviour(keys.Errorf("kind", `nothing crashed, but kind = "crash" says that something does`))
+// checkPromises fails a block or a case whose header has announced a failure, a crash or
+// a prompt that never came. The dialogue and the referee may each be nil.
+func checkPromises(keys *casefile.Case, dialogue *proc.Dialogue, referee *runner.Referee) error {
+	if referee != nil {
+		if err := referee.Close(); err != nil {
+			return err
+		}
 	}
 	if dialogue == nil {
 		return nil

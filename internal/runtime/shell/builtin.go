@@ -181,15 +181,15 @@ func (c *call) source() error {
 
 // prepare checks and rewrites code that turns up while the case runs, like that of any command.
 func (c *call) prepare(text string) (string, error) {
-	script, err := parse(text, false)
+	cmd, err := parse(text, false)
 	if err != nil {
 		return "", c.failf("%w", err)
 	}
-	if script.hasFIFOs {
+	if cmd.hasFIFOs {
 		c.hasFIFOs.Store(true)
 	}
 	var code strings.Builder
-	if err := syntax.NewPrinter().Print(&code, &syntax.File{Stmts: script.stmts}); err != nil {
+	if err := syntax.NewPrinter().Print(&code, &syntax.File{Stmts: cmd.stmts}); err != nil {
 		return "", c.failf("%w", err)
 	}
 	return code.String(), nil

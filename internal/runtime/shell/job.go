@@ -26,6 +26,8 @@ type job struct {
 	// killed is the status of the signal that ended the job's own shell, or 0.
 	// Programs that run may still finish, but nothing more starts.
 	killed atomic.Int64
+	// stopped says that the case has told the job to end, so that it does not fail by itself.
+	stopped atomic.Bool
 
 	mu      sync.Mutex
 	members []*member
@@ -67,9 +69,9 @@ func (j *job) String() string { return fmt.Sprintf("job %%%d (%s)", j.number, j.
 func (j *job) killedWith() int { return int(j.killed.Load()) }
 
 // startJob starts stmt in the background, and returns what the foreground runs in its place.
-func (s *Shell) startJob(stmt *syntax.Stmt, script *Script, mode Mode) *syntax.Stmt {
+func (s *Shell) startJob(stmt *syntax.Stmt, cmd *Command, mode Mode) *syntax.Stmt {
 	j := &job{
-		number: 1, text: script.text[stmt.Pos().Offset():min(int(stmt.End().Offset()), len(script.text))],
+		number: 1, text: cmd.text[stmt.Pos().Offset():min(int(stmt.End().Offset()), len(cmd.text))],
 		output: newCapture(s), done: make(chan struct{}), cursors: map[string]*cursor{},
 	}
 	s.mu.Lock()
@@ -140,6 +142,9 @@ func (j *job) leave(m *member, exit int) {
 func (j *job) signal(sig os.Signal) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
+	if !isHarmless(sig) {
+		j.stopped.Store(true)
+	}
 	reached := false
 	for _, m := range j.members {
 		m.signalled.Store(int64(statusOf(sig)))
@@ -155,12 +160,34 @@ func (j *job) signal(sig os.Signal) error {
 	return nil
 }
 
+// ErrJobFailed is the error of a job that failed by itself, and that no command waited for.
+var ErrJobFailed = errors.New("a job failed, and no `wait` took its status")
+
+// failure returns an error if the job has ended by itself with a status other than 0.
+func (j *job) failure() error {
+	select {
+	case <-j.done:
+	default:
+		return nil
+	}
+	if j.exit == 0 || j.stopped.Load() {
+		return nil
+	}
+	return j.explain(fmt.Errorf("%w, which is %d", ErrJobFailed, j.exit))
+}
+
 // endJobs kills the jobs that were not waited for. A signal, unlike the end of the
 // context, lets one that crashed an instant before still say so.
 func (s *Shell) endJobs() {
 	s.mu.Lock()
 	jobs := slices.Clone(s.jobs)
 	s.mu.Unlock()
+	// All are looked at before any is killed, since one may fail for lack of another.
+	for _, j := range jobs {
+		if err := j.failure(); err != nil {
+			s.cancel(err)
+		}
+	}
 	for _, j := range jobs {
 		if err := j.signal(os.Kill); err != nil {
 			s.cancel(err)

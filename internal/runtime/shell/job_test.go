@@ -63,7 +63,7 @@ func TestJobs(t *testing.T) {
 func TestJobsThatFailTheCase(t *testing.T) {
 	t.Parallel()
 	for command, want := range map[string]string{
-		`serve & ask $(await 'on (\S+)') crash`:          "it panicked\njob %1 (serve &) has printed:\nlistening on",
+		`serve & ask $(await 'on (\S+)') crash`:          "\"crash\"\njob %1 (serve &) has printed:\nlistening on",
 		"no-such-program &":                              "is not found",
 		"sh -c 'kill -SEGV $$' & wait":                   "died by signal SIGSEGV",
 		"sh -c 'echo no port; exit 1' & await listening": "ended with status 1, and never printed a match for `listening`",

@@ -11,6 +11,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"github.com/trigate/trigate/internal/engine/ending"
 )
 
 // A capture gathers what a command or a job prints. The shell's mutex guards it.
@@ -169,10 +171,11 @@ func (s *Shell) absorb(pipe *os.File, n int) bool {
 	return dead.taken <= deadPipeRoom && time.Since(dead.since) < deadPipeTime
 }
 
-// A tail keeps the end of a program's stderr, which is where a crash shows.
+// A tail watches a program's stderr for a crash, and keeps its end to show in a report.
 type tail struct {
-	mu   sync.Mutex
-	text []byte
+	mu      sync.Mutex
+	text    []byte
+	watcher ending.Watcher
 }
 
 const tailSize = 1 << 20
@@ -184,6 +187,13 @@ func (t *tail) add(p []byte) {
 		t.text = append(t.text[:0], t.text[len(t.text)-tailSize:]...)
 	}
 	t.text = append(t.text, p...)
+	_, _ = t.watcher.Write(p) // it never fails
+}
+
+func (t *tail) ending(exit int) ending.Ending {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.watcher.Ending(exit)
 }
 
 func (t *tail) String() string {

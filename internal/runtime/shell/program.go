@@ -15,6 +15,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/interp"
 
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -26,8 +27,9 @@ type Program struct {
 	LastArgs []string // after them
 	Env      []string // under the shell's variables
 
-	// Func must return soon after ctx ends, and must not panic.
-	Func func(ctx context.Context, call *FuncCall) (exit int, err error)
+	// Func must return soon after ctx ends, and must not panic. If it has not watched
+	// a process, its Ending has only a Status.
+	Func func(ctx context.Context, call *FuncCall) (ending.Ending, error)
 }
 
 // A FuncCall is one command that a Func serves.
@@ -101,6 +103,7 @@ func (c *call) function(program Program) (int, error) {
 		return 0, fmt.Errorf("`terminal` cannot be honoured: %s is a Func, which runs in the test's own process; use Build", c.name)
 	}
 	stdout, stderr := c.outlet(c.Stdout), c.outlet(c.Stderr)
+	stderr.tail = new(tail)
 	ctx := c.ctx
 	var member *member
 	if c.job != nil {
@@ -112,7 +115,7 @@ func (c *call) function(program Program) (int, error) {
 			return c.job.killedWith(), nil
 		}
 	}
-	exit, err := program.Func(ctx, &FuncCall{
+	end, err := program.Func(ctx, &FuncCall{
 		Args: c.args, Env: exported(c.Env), Dir: c.Dir, Stdin: input(c.HandlerContext), Stdout: stdout, Stderr: stderr,
 	})
 	if member != nil {
@@ -120,16 +123,37 @@ func (c *call) function(program Program) (int, error) {
 			c.job.leave(member, signalled)
 			return signalled, nil
 		}
-		c.job.leave(member, exit)
+		c.job.leave(member, end.Status)
 	}
 	if stdout.broken.Load() && (err == nil || errors.Is(err, syscall.EPIPE)) {
 		return 0, nil // a process would have ended at that write, by SIGPIPE
 	}
-	exit, err = c.mode.Judge(Ending{Exit: exit, Err: err, Notice: stderr})
+	// A status is no sign of a crash if it stands for the signal that the case sent.
+	obeyed := member != nil && end.Status == member.lastSignal()
+	if end.Class == ending.Exited && !obeyed {
+		end = ending.OfFunction(end.Status, stderr.tail.String())
+	}
+	end, err = c.judge(end, err)
 	if err != nil {
 		return 0, fmt.Errorf("%s: %w", c.name, err)
 	}
-	return exit, nil
+	if end.LastWords != "" {
+		_, _ = io.WriteString(stderr, end.LastWords) // a crossed limit has ended the case
+	}
+	return end.Status, nil
+}
+
+// judge returns how a program ended, given what it left and the error of its run,
+// or else an error that ends the case.
+func (c *call) judge(end ending.Ending, err error) (ending.Ending, error) {
+	if err == nil || end.Raced() {
+		return end, c.mode.Judge(end)
+	}
+	death, isCrash := ending.OfError(err)
+	if !isCrash {
+		return end, err
+	}
+	return death, c.mode.Judge(death)
 }
 
 func (c *call) process(program Program) (int, error) {
@@ -142,31 +166,29 @@ func (c *call) process(program Program) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	exit, err := c.supervise(spec)
-	stderr, broken := wires.close()
+	exit, runErr := c.supervise(spec)
+	broken := wires.close()
 
 	var death *proc.SignalError
-	if broken && errors.As(err, &death) && death.Signal == syscall.SIGPIPE {
+	if broken && errors.As(runErr, &death) && death.Signal == syscall.SIGPIPE {
 		return 0, nil
 	}
-	end := Ending{Exit: exit, Err: err, Stderr: stderr}
-	if killed := err == nil && c.job != nil && exit == c.job.killedWith(); killed {
-		end.Exit = 0 // as a status of its own, 137 would look like a crash
-		_, err = c.mode.Judge(end)
-		return exit, err
+	// The case has killed it. As a status of its own, 137 would look like a crash.
+	if killed := runErr == nil && c.job != nil && exit != 0 && exit == c.job.killedWith(); killed {
+		return exit, c.mode.Judge(wires.tail.ending(0))
 	}
-	exit, err = c.mode.Judge(end)
-	if err != nil && end.Err == nil { // proc's own errors name the program
+	end, err := c.judge(wires.tail.ending(exit), runErr)
+	if err != nil && runErr == nil { // proc's own errors name the program
 		err = fmt.Errorf("%s: %w", c.name, err)
-		if _, shown := wires.stderr.to.(*stream); !shown && stderr != "" {
-			err = fmt.Errorf("%w\nits stderr, which the command redirects:\n%s", err, shorten(stderr))
+		if _, shown := wires.stderr.to.(*stream); !shown && wires.tail.String() != "" {
+			err = fmt.Errorf("%w\nits stderr, which the command redirects:\n%s", err, shorten(wires.tail.String()))
 		}
 		return 0, err
 	}
 	if broken && runtime.GOOS == "windows" { // there the write fails, and no signal comes
 		return 0, err
 	}
-	return exit, err
+	return end.Status, err
 }
 
 // supervise runs a process to its end. In a job, kill can reach it meanwhile.

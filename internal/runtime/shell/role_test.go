@@ -5,7 +5,6 @@ package shell
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/term"
 	"gotest.tools/v3/assert"
 
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -76,13 +76,12 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-var errCrashed = errors.New("it panicked")
-
-func judge(end Ending) (int, error) {
-	if end.Exit == 2 && strings.Contains(end.Stderr, "panic: ") {
-		return 0, errCrashed
+// judge allows what a block without a kind does.
+func judge(end ending.Ending) error {
+	if end.Under("", ending.Unchecked) == ending.Forbidden {
+		return end.Err()
 	}
-	return end.Exit, end.Err
+	return nil
 }
 
 type fixture struct {
@@ -98,7 +97,10 @@ func start(ctx context.Context, t *testing.T, funcs map[string]func(context.Cont
 		programs[name] = Program{Path: must(os.Executable()), Name: name, Env: []string{"GORACE=atexit_sleep_ms=0", "GOCOVERDIR=" + os.TempDir()}}
 	}
 	for name, f := range funcs {
-		programs[name] = Program{Func: f}
+		programs[name] = Program{Func: func(ctx context.Context, call *FuncCall) (ending.Ending, error) {
+			exit, err := f(ctx, call)
+			return ending.Ending{Status: exit}, err
+		}}
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	t.Cleanup(cancel)
@@ -111,11 +113,11 @@ func start(ctx context.Context, t *testing.T, funcs map[string]func(context.Cont
 }
 
 func (f *fixture) try(command string) (transcript.Run, error) {
-	script, err := Parse(command)
+	cmd, err := Parse(command)
 	if err != nil {
 		return transcript.Run{}, err
 	}
-	return f.Run(script, f.mode)
+	return f.Run(cmd, f.mode)
 }
 
 // want runs a command and compares its result, given as stdout, then "!" and stderr, then "[N]".

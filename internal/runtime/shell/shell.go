@@ -3,14 +3,13 @@
 // within the case's bounds and its status is exact.
 //
 // Where the interpreter would differ from bash in silence, the command is either
-// rewritten or refused: script.go does that for syntax, and builtin.go for builtins.
+// rewritten or refused: parse.go does that for syntax, and builtin.go for builtins.
 package shell
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"sync"
 	"sync/atomic"
@@ -20,6 +19,7 @@ import (
 	"mvdan.cc/sh/v3/interp"
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/sys/proc"
 	"github.com/trigate/trigate/transcript"
 )
@@ -37,17 +37,9 @@ type Config struct {
 type Mode struct {
 	Merge    bool           // stderr joins stdout, in the order written
 	Terminal *proc.Dialogue // if set, programs run on a terminal, whose text is stdout
-	// Judge gives each program's status, or an error that ends the case. Several
-	// programs may call it at once.
-	Judge func(Ending) (exit int, err error)
-}
-
-// An Ending is how one program ended, in a way that the case itself did not bring about.
-type Ending struct {
-	Exit   int
-	Err    error     // why it has no status
-	Stderr string    // the end of what a process wrote there, wherever that was redirected to
-	Notice io.Writer // adds to the stderr of a Func; nil for a process
+	// Judge sees how each program ended, and returns an error if that ends the case.
+	// Several programs may call it at once.
+	Judge func(ending.Ending) error
 }
 
 // A Shell runs commands one after another. The caller must close it.
@@ -112,14 +104,14 @@ const abandonAfter = 10 * time.Second
 
 // Run runs one command. An error ends the case: the result is then only what was
 // seen on the way, and no further command runs.
-func (s *Shell) Run(script *Script, mode Mode) (transcript.Run, error) {
+func (s *Shell) Run(cmd *Command, mode Mode) (transcript.Run, error) {
 	type result struct {
 		exit int
 		err  error
 	}
 	done := make(chan result, 1)
 	go func() {
-		exit, err := s.run(script, mode)
+		exit, err := s.run(cmd, mode)
 		done <- result{exit, err}
 	}()
 	var end result
@@ -140,17 +132,17 @@ func (s *Shell) Run(script *Script, mode Mode) (transcript.Run, error) {
 	return run, end.err
 }
 
-func (s *Shell) run(script *Script, mode Mode) (exit int, err error) {
+func (s *Shell) run(cmd *Command, mode Mode) (exit int, err error) {
 	if s.ctx.Err() != nil {
 		return 0, context.Cause(s.ctx)
 	}
 	sc := &scope{mode: mode, output: s.output}
-	if script.hasFIFOs {
+	if cmd.hasFIFOs {
 		s.hasFIFOs.Store(true)
 	}
-	for _, stmt := range script.stmts {
+	for _, stmt := range cmd.stmts {
 		if stmt.Background {
-			stmt = s.startJob(stmt, script, mode)
+			stmt = s.startJob(stmt, cmd, mode)
 		}
 		exit, err = s.interpret(s.runner, sc, stmt)
 		// exit and set -e end the command. The case goes on, or its other commands would go unchecked.
@@ -222,7 +214,7 @@ func (s *Shell) linger(end func()) {
 }
 
 // Close ends the jobs and whatever else is still running. It returns the reason
-// if the case has failed, as it has if one of those jobs crashed.
+// if the case has failed, as it has if one of those jobs crashed or failed by itself.
 func (s *Shell) Close() error {
 	s.endJobs()
 	err := context.Cause(s.ctx)

@@ -93,9 +93,8 @@ func (w *wiring) relay(o *outlet) (io.Writer, error) {
 	return writeEnd, nil
 }
 
-// close waits for the last output. It returns the end of the process's stderr,
-// and whether it wrote to a pipe that had no reader.
-func (w *wiring) close() (stderr string, broken bool) {
+// close waits for the last output. It reports whether the process wrote to a pipe that had no reader.
+func (w *wiring) close() (broken bool) {
 	for _, r := range w.relays {
 		_ = r.writeEnd.Close()
 		<-r.done
@@ -103,7 +102,7 @@ func (w *wiring) close() (stderr string, broken bool) {
 	if w.log != nil {
 		w.readLog()
 	}
-	return w.tail.String(), w.stdout.broken.Load() || w.stderr.broken.Load()
+	return w.stdout.broken.Load() || w.stderr.broken.Load()
 }
 
 func (w *wiring) readLog() {

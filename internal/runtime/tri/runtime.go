@@ -123,7 +123,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 	ran, err := execute(ctx, b.program, &in)
 	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: blocksOf(ran.Blocks), Deselected: ran.Deselected}
 	result.Notes = append(result.Notes, ran.Notes...)
-	result.Breakage.FailedTest, result.Vacuous = ran.Failed, ran.Vacuous
+	result.FailedTest, result.Vacuous = ran.Failed, ran.Vacuous
 	if errors.Is(err, interp.ErrMemoryCeiling) {
 		err = runner.Misbehaviour(err)
 	}

@@ -11,8 +11,8 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A Script is one parsed command, which may have several statements.
-type Script struct {
+// A Command is one command of a case, parsed. It may have several statements.
+type Command struct {
 	text     string
 	stmts    []*syntax.Stmt
 	hasFIFOs bool // it has a process substitution
@@ -37,10 +37,10 @@ func unsupported(what, instead string) string {
 var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
 
 // Parse reads a command. An error is a *SyntaxError.
-func Parse(text string) (*Script, error) { return parse(text, true) }
+func Parse(text string) (*Command, error) { return parse(text, true) }
 
 // parse reads a command, or the text of an eval or a source, which cannot start a job.
-func parse(text string, mayStartJobs bool) (*Script, error) {
+func parse(text string, mayStartJobs bool) (*Command, error) {
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
 	file, err := parser.Parse(strings.NewReader(text+"\n"), "")
@@ -55,18 +55,18 @@ func parse(text string, mayStartJobs bool) (*Script, error) {
 	if err != nil {
 		return nil, &SyntaxError{Line: 1, Msg: "the command does not parse: " + err.Error()}
 	}
-	c := checker{script: &Script{text: text, stmts: file.Stmts}, mayStartJobs: mayStartJobs}
+	c := checker{cmd: &Command{text: text, stmts: file.Stmts}, mayStartJobs: mayStartJobs}
 	syntax.Walk(file, c.check)
 	if c.err != nil {
 		return nil, c.err
 	}
 	rewrite(file, text)
-	return c.script, nil
+	return c.cmd, nil
 }
 
 // A checker finds the first piece of syntax that the interpreter would get wrong.
 type checker struct {
-	script       *Script
+	cmd          *Command
 	mayStartJobs bool
 	err          error
 }
@@ -86,7 +86,7 @@ func (c *checker) check(node syntax.Node) bool {
 	case *syntax.ParamExp:
 		c.parameter(node)
 	case *syntax.ProcSubst:
-		c.script.hasFIFOs = true
+		c.cmd.hasFIFOs = true
 	case *syntax.CmdSubst:
 		c.noOutputSubstitution(node)
 	case *syntax.BinaryCmd:
@@ -130,7 +130,7 @@ func (c *checker) stmt(stmt *syntax.Stmt) {
 	if !stmt.Background {
 		return
 	}
-	if !c.mayStartJobs || !slices.Contains(c.script.stmts, stmt) {
+	if !c.mayStartJobs || !slices.Contains(c.cmd.stmts, stmt) {
 		c.refuse(stmt, "`&` inside another command", "start the job as a command of its own")
 	}
 	if subst := find(stmt, func(*syntax.ProcSubst) bool { return true }); subst != nil {
@@ -189,7 +189,7 @@ func (c *checker) redirect(r *syntax.Redirect) {
 		ok = isOutput && (target == "1" || target == "2")
 	}
 	if !ok {
-		c.refuse(r, "the redirection `"+c.script.text[r.Pos().Offset():r.Word.End().Offset()]+"`", "")
+		c.refuse(r, "the redirection `"+c.cmd.text[r.Pos().Offset():r.Word.End().Offset()]+"`", "")
 	}
 }
 
