@@ -173,10 +173,10 @@ func TestNothingRunsAfterAFailure(t *testing.T) {
 	t.Parallel()
 	f := start(t.Context(), t, nil)
 	run, err := f.try("echo seen; boom 2>/dev/null; touch late")
-	assert.ErrorIs(t, err, errCrashed)
+	assert.ErrorContains(t, err, "the program panics")
 	assert.Equal(t, run.Stdout, "seen\n")
 	_, err = f.try("touch late")
-	assert.ErrorIs(t, err, errCrashed)
+	assert.ErrorContains(t, err, "the program panics")
 	assert.Equal(t, len(must(os.ReadDir(f.cfg.Dir))), 0)
 }
 
