@@ -46,7 +46,6 @@ import (
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/gotest/subtests"
 	"github.com/trigate/trigate/internal/sys/proc"
-	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A Suite says where the cases are and what runs them. The zero Suite is every
@@ -172,9 +171,6 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 			Env: inherit(s.Env), Inputs: s.Inputs, PipeFile: s.PipeFile, InPlace: s.InPlace,
 			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling,
 		},
-	}
-	if !s.NoUpdate {
-		session.tapes = tapecase.Mode{Record: session.settings.Record, Command: "go test -gate.record"}
 	}
 	cfg.Format, err = beside.New(s.Variant)
 	if err := errors.Join(err, cfg.Validate()); err != nil {

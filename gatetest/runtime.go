@@ -93,7 +93,7 @@ type Tri struct {
 func (r Tri) Run(ctx context.Context, inv *Invocation) (int, error) { return delegate(ctx, r, inv) }
 
 func (r Tri) engine(s *session) (runner.Runtime, error) {
-	embedded := &tri.Runtime{Bind: bind(r.Bind), Cover: s.cover, Tapes: s.tapes}
+	embedded := &tri.Runtime{Bind: bind(r.Bind), Cover: s.cover}
 	for _, dir := range r.ModulePath {
 		abs := s.abs(dir)
 		if _, err := os.ReadDir(abs); err != nil {

@@ -13,7 +13,6 @@ import (
 	"github.com/trigate/trigate/internal/gotest/gobuild"
 	"github.com/trigate/trigate/internal/gotest/plugin"
 	"github.com/trigate/trigate/internal/runtime/tri"
-	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // A session is what the cases of one Run share.
@@ -24,7 +23,6 @@ type session struct {
 	settings plugin.Settings
 	cover    *tri.Coverage     // nil unless LCOV is asked for
 	goCover  *gobuild.Coverage // of the Go programs that Command starts
-	tapes    tapecase.Mode
 
 	// The suite's runtime without its wrappers, as the user gave it and as the engine runs it.
 	inner       Runtime

@@ -49,7 +49,7 @@ var importRules = []importRule{
 	{
 		why:         "the language, tapes and processes know nothing of cases",
 		packages:    []string{"internal/lang", "internal/tape", "internal/sys"},
-		but:         []string{"internal/tape/tapecase"},
+		but:         []string{"internal/tape/tapecase", "internal/tape/reads"},
 		mustNotLink: []string{"casefile", "internal/engine", "internal/result/outcome"},
 	},
 	{

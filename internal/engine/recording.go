@@ -3,10 +3,8 @@ package engine
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
 
-	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -27,7 +25,6 @@ func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 		return outcome.Failure(err)
 	}
 
-	safefile.Sweep(filepath.Dir(recording.Name())) // a recording that was killed has left its draft
 	attempt := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c, Recording: recording})
 	attempt.Release()
 	found := attempt.Findings()

@@ -201,11 +201,13 @@ func (x *exchangeReader) bodyLine(line []byte) error {
 
 // endBody gives the body to its record, once it is whole.
 func (x *exchangeReader) endBody() {
-	switch e := &x.exchanges[len(x.exchanges)-1]; {
-	case x.linesLeft > 0:
-	case x.awaitsResponse:
+	if x.linesLeft > 0 {
+		return
+	}
+	e := &x.exchanges[len(x.exchanges)-1]
+	if x.awaitsResponse {
 		e.Request.Body = x.body.String()
-	default:
+	} else {
 		e.Response.Body, e.Incomplete = x.body.String(), false
 	}
 }

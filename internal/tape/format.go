@@ -115,12 +115,12 @@ func (t Text) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON implements json.Unmarshaler.
 func (t *Text) UnmarshalJSON(data []byte) error {
-	switch {
-	case data[0] != '"':
-	case !bytes.Contains(data, []byte(`\`)): // most strings, which are thus scanned only once
+	isString := data[0] == '"'
+	if isString && !bytes.Contains(data, []byte(`\`)) { // most strings, which are thus scanned only once
 		*t = Text(data[1 : len(data)-1])
 		return nil
-	default:
+	}
+	if isString {
 		return json.Unmarshal(data, (*string)(t))
 	}
 	var b binary
@@ -129,12 +129,4 @@ func (t *Text) UnmarshalJSON(data []byte) error {
 	}
 	*t = Text(b.Base64)
 	return nil
-}
-
-// Convert turns strings into Text, or Text into strings.
-func Convert[To, From ~string](from []From) (to []To) {
-	for _, s := range from {
-		to = append(to, To(s))
-	}
-	return to
 }

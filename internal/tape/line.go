@@ -38,24 +38,29 @@ func checkLimits(line []byte) error {
 	var inList [maxBrackets + 1]bool
 	depth, items, quoted := 0, 0, false
 	for i := 0; i < len(line); i++ {
-		switch c := line[i]; {
-		case c == '"':
-			quoted = !quoted
-		case quoted && c == '\\':
-			i++ // an escaped quote does not end the string
-		case quoted:
-		case c == '[' || c == '{':
+		c := line[i]
+		if quoted {
+			if c == '\\' {
+				i++ // an escaped quote does not end the string
+			}
+			quoted = c != '"'
+			continue
+		}
+		switch c {
+		case '"':
+			quoted = true
+		case '[', '{':
 			depth++
 			if depth > maxBrackets {
 				return errTooDeep
 			}
 			inList[depth] = c == '['
 			fallthrough // a list has one item more than it has commas
-		case c == ',':
+		case ',':
 			if inList[depth] {
 				items++
 			}
-		case c == ']' || c == '}':
+		case ']', '}':
 			depth = max(depth-1, 0)
 		}
 	}

@@ -129,11 +129,13 @@ func (l *lines) start() (start Start, err error) {
 		return start, err
 	}
 	var first struct{ Tape int } // a later version may have changed all the rest
-	switch err := json.Unmarshal(l.text, &first); {
-	case first.Tape > Version2:
-		return start, fmt.Errorf("the tape has format version %d, and this trigate reads only up to %d: upgrade it", first.Tape, Version2)
-	case err != nil && bytes.HasPrefix(l.text, []byte(`{"tape":`)): // decode names the cause
-	case first.Tape < 1:
+	err = json.Unmarshal(l.text, &first)
+	if first.Tape > Version2 {
+		const format = "the tape has format version %d, and this trigate reads only up to %d: upgrade it"
+		return start, fmt.Errorf(format, first.Tape, Version2)
+	}
+	isDamaged := err != nil && bytes.HasPrefix(l.text, []byte(`{"tape":`)) // decode names the cause
+	if first.Tape < 1 && !isDamaged {
 		return start, errors.New(`this is no tape: one is UTF-8 text that starts {"tape":1, or {"tape":2,`)
 	}
 	if err := decode(l.text, &start); err != nil {

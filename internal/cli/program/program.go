@@ -20,6 +20,7 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // Command returns tri itself, to which the other commands are added.
@@ -140,7 +141,7 @@ func runProgram(a *app.App, cmd *cobra.Command, run programRunner, path string, 
 	ctx, call, cancel := programCall(a, cmd.Context(), f, args)
 	defer cancel()
 	result, err := run(ctx, call)
-	if err == nil || errors.As(err, new(tri.TapeError)) {
+	if err == nil || errors.As(err, new(tapecase.WriteError)) {
 		return result.Exit, err
 	}
 	if cause, ok := verdict.Held(err); ok {

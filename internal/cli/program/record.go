@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/runtime/tri"
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // record runs a program as runProgram does, onto a new tape. An interrupt ends the
@@ -25,7 +26,7 @@ func record(a *app.App, cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runti
 	defer done()
 	cmd.SetContext(ctx)
 	var file *os.File
-	recording := &tri.Recording{Begin: func(program *runner.File) (_ io.Writer, _ tape.Start, err error) {
+	recording := tapecase.NewRecording(func(program *runner.File) (_ io.Writer, _ tape.Start, err error) {
 		var source []byte
 		if flags.part == "" {
 			source, err = runtime.KeepSource(program)
@@ -34,9 +35,10 @@ func record(a *app.App, cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runti
 			file, err = createTape(flags.record, programName(program.Abs), source)
 		}
 		return file, tape.Start{Program: tape.Text(filepath.ToSlash(program.Abs))}, err
-	}}
+	})
 	run := func(ctx context.Context, call runner.Call) (runner.Result, error) {
-		return recording.Run(ctx, runtime, call)
+		call.Session = recording
+		return runtime.Run(ctx, call)
 	}
 	exit, err := runProgram(a, cmd, run, path, args)
 	if file == nil {
@@ -45,12 +47,7 @@ func record(a *app.App, cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runti
 	if closeErr := errors.Join(file.Sync(), file.Close()); closeErr != nil {
 		return 0, errors.Join(err, closeErr)
 	}
-	summary, _ := recording.Summary()
-	contents := tape.Reads(summary.Reads)
-	if !summary.Finished {
-		contents += " and no end record"
-	}
-	fmt.Fprintf(a.Stderr, "tri: recorded %s: %s, SHA-256 %s\n", file.Name(), contents, summary.Digest)
+	fmt.Fprintln(a.Stderr, "tri:", recording.Describe(file.Name()))
 	return exit, err
 }
 

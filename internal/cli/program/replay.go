@@ -1,6 +1,7 @@
 package program
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -83,13 +84,25 @@ func replay(a *app.App, cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runti
 	}
 	ctx, call, cancel := programCall(a, cmd.Context(), program, nil)
 	defer cancel()
-	replay, err := runtime.Replay(ctx, call, from)
+	outcome, err := replayCall(ctx, runtime, call, from)
 	if err != nil {
 		return 0, app.Printable(fmt.Errorf("%s: %w", program.Path, err))
 	}
-	word, v := replay.Outcome.Verdict, tapecase.Verdict(replay.Outcome.Verdict)
-	fmt.Fprintf(a.Stderr, "tri: replay: %s: %s\n", terminal.Paint(a.Stderr, v, word.String()), render.Printable(replay.Outcome.Reason))
+	v := tapecase.Verdict(outcome.Verdict)
+	word := terminal.Paint(a.Stderr, v, outcome.Verdict.String())
+	fmt.Fprintf(a.Stderr, "tri: replay: %s: %s\n", word, render.Printable(outcome.Reason))
 	return v.Exit(), nil
+}
+
+// replayCall returns an error if there is no verdict.
+func replayCall(ctx context.Context, runtime *tri.Runtime, call runner.Call, from *tape.Tape) (*tape.Outcome, error) {
+	session, err := tapecase.NewReplay(from)
+	if err != nil {
+		return nil, err
+	}
+	call.Session = session
+	_, err = runtime.Run(ctx, call)
+	return session.Outcome(err)
 }
 
 // recordedProgram returns the source that is kept beside a tape, else the program

@@ -118,8 +118,8 @@ func (f testFlags) plan(paths, pick []string) (run *testRun, err error) {
 	if err != nil {
 		return nil, app.Usagef("%w", err)
 	}
-	run.runtime.Strict, run.runtime.Tapes = f.strict, tapecase.Mode{Record: f.record, Command: "tri test --record"}
-	base.Run.Tapes = &tapecase.Suite{Mode: run.runtime.Tapes}
+	run.runtime.Strict = f.strict
+	base.Run.Tapes = &tapecase.Suite{Mode: tapecase.Mode{Record: f.record, Command: "tri test --record"}}
 	base.Format, base.Run.Runtime = beside.Format{}, run.runtime
 	base.Pending, run.words, err = f.pendingStore()
 	if err != nil {

@@ -29,9 +29,6 @@ type Rules interface {
 	Refuses(key string, opts *Options) (why string)
 	// Check returns an error if c cannot be run as its header says.
 	Check(f *File, c *casefile.Case) error
-	// Record begins to record what c reads from outside, if that is asked for and
-	// c has a place for it. Otherwise it returns nil.
-	Record(ctx context.Context, f *File, c *casefile.Case) (Recording, error)
 }
 
 // A Call is one run of a runtime: a case, or one step of it. It is passed by
@@ -52,7 +49,7 @@ type Call struct {
 	// Select says whether to run the test block with these names, outermost
 	// first. If it is nil, all run.
 	Select func(block []string) bool
-	// Recording is what the runtime's Record returned, for the run that it is to record.
+	// Recording is what Runner.Record returned, for the run that it is to record.
 	Recording Recording
 	// Session is what Options.Tapes began for a case with a tape, and otherwise nil.
 	Session Session
@@ -133,30 +130,3 @@ type Statuses struct {
 // Reserved reports whether the runtime has such statuses. It then interprets the
 // program itself, so it also explains a failure and reports a hold by itself.
 func (s Statuses) Reserved() bool { return s != Statuses{} }
-
-// A Recording is what a case reads from outside, while it is being recorded.
-type Recording interface {
-	// Finish stores the recording if keep is set, and otherwise leaves the old one.
-	// It returns a line that says what it did.
-	Finish(keep bool) (string, error)
-	// Name returns the recording's file, as the user would open it.
-	Name() string
-}
-
-// A NotRecordedError is how Record says that a case keeps the recording
-// that it has, and why. The case is judged as usual.
-type NotRecordedError string
-
-func (e NotRecordedError) Error() string { return string(e) }
-
-// A DivergenceError says that a replay differs from its recording. The run
-// has no status, but its output may show what changed.
-type DivergenceError struct {
-	Err    error
-	Advice string
-}
-
-func (e *DivergenceError) Error() string { return e.Err.Error() }
-
-// Unwrap returns the cause.
-func (e *DivergenceError) Unwrap() error { return e.Err }

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"iter"
 	"path/filepath"
 	"slices"
@@ -109,11 +108,6 @@ func (Defaults) Refuses(key string, _ *Options) string {
 
 // Check implements Rules.
 func (Defaults) Check(*File, *casefile.Case) error { return nil }
-
-// Record implements Rules.
-func (Defaults) Record(context.Context, *File, *casefile.Case) (Recording, error) {
-	return nil, nil //nolint:nilnil // there is nothing to record, and that is no error
-}
 
 // AfterHeader returns the first token of a .tri file that follows its header.
 func (f *File) AfterHeader() literal.Token {

@@ -15,8 +15,8 @@ import (
 type Tapes interface {
 	// Check returns an error if c cannot have the tape that it names.
 	Check(f *File, c *casefile.Case) error
-	// Record is Rules.Record for a case with `http`.
-	Record(f *File, c *casefile.Case) (Recording, error)
+	// Record returns a draft for c's new tape, or nil if none is asked for.
+	Record(ctx context.Context, f *File, c *casefile.Case) (Recording, error)
 	// Begin is called before Setup. It returns the call with its Session, and with
 	// the variables that the tape adds.
 	Begin(ctx context.Context, call Call) (Call, error)
@@ -31,13 +31,40 @@ type Session interface {
 	End(err error) error
 }
 
+// A Recording is the draft of a new tape.
+type Recording interface {
+	// Finish replaces the tape if keep is set, and returns a line that says so. Otherwise
+	// it leaves the old one.
+	Finish(keep bool) (string, error)
+	// Name returns the tape's file, as the user would open it.
+	Name() string
+}
+
+// A NotRecordedError is how Record says that a case keeps the tape that it has, and why.
+// The case is judged as usual.
+type NotRecordedError string
+
+func (e NotRecordedError) Error() string { return string(e) }
+
+// A DivergenceError says that a replay differs from its recording. The run
+// has no status, but its output may show what changed.
+type DivergenceError struct {
+	Err    error
+	Advice string
+}
+
+func (e *DivergenceError) Error() string { return e.Err.Error() }
+
+// Unwrap returns the cause.
+func (e *DivergenceError) Unwrap() error { return e.Err }
+
 // Record begins to record what c reads from outside, if that is asked for and c has a
 // place for it. Otherwise it returns nil.
 func (r *Runner) Record(ctx context.Context, f *File, c *casefile.Case) (Recording, error) {
-	if r.hasHTTP(c) {
-		return r.opts.Tapes.Record(f, c)
+	if r.opts.Tapes == nil || c.Tape == "" {
+		return nil, nil //nolint:nilnil // there is nothing to record, and that is no error
 	}
-	return r.opts.Runtime.Record(ctx, f, c)
+	return r.opts.Tapes.Record(ctx, f, c)
 }
 
 func (r *Runner) hasHTTP(c *casefile.Case) bool {
@@ -56,8 +83,11 @@ func (r *Runner) tapesHonour(c *casefile.Case, key string) bool {
 }
 
 func (a *Attempt) beginTape(ctx context.Context, call Call) (Call, error) {
-	if a.opts.Tapes == nil || call.Case.Tape == "" {
+	if call.Case.Tape == "" {
 		return call, nil
+	}
+	if a.opts.Tapes == nil { // or the case would ask the real world
+		return call, call.Case.Errorf("tape", "this suite replays no tapes")
 	}
 	call, err := a.opts.Tapes.Begin(ctx, call)
 	a.session = call.Session

@@ -70,8 +70,11 @@ func (b *Bindings) cleanUp(ctx context.Context, err error) error {
 	b.over = true
 	b.mu.Unlock()
 	for _, cleanup := range slices.Backward(cleanups) {
-		switch failure := usercode.Call(ctx, func() error { cleanup(); return nil }); {
-		case failure == nil:
+		failure := usercode.Call(ctx, func() error { cleanup(); return nil })
+		if failure == nil {
+			continue
+		}
+		switch {
 		case ctx.Err() != nil:
 			err = context.Cause(ctx)
 		case err == nil:

@@ -1,5 +1,5 @@
 // Package tri is the embedded runtime: it compiles and runs .tri programs in this
-// process, and records and replays their tapes.
+// process.
 package tri
 
 import (
@@ -17,7 +17,6 @@ import (
 	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/sys/usercode"
-	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // The statuses of a program that is refused, and of one that faults.
@@ -35,8 +34,7 @@ type Runtime struct {
 	Overlay    map[string][]byte // source to use in place of the file at an absolute path
 	Bind       func(*Bindings)   // declares the Go functions, afresh for each run of a case
 	Cover      *Coverage         // collects the lines of modules that ran; nil is off
-	Tapes      tapecase.Mode
-	Strict     bool // as if every case had strict = true
+	Strict     bool              // as if every case had strict = true
 
 	mu       sync.Mutex
 	modules  map[string]module // by absolute path
@@ -49,17 +47,10 @@ func (t *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 }
 
 // RunBound is Run with another Bind, which must declare the same names and types.
-// A case that names a tape is replayed from it, unless that is being recorded.
 func (t *Runtime) RunBound(ctx context.Context, call runner.Call, bind func(*Bindings)) (runner.Result, error) {
 	r := run{t, bind}
-	if draft, ok := call.Recording.(*draftTape); ok {
-		return draft.recording.record(ctx, r, call)
-	}
-	if reads := httpReads(call); reads != nil {
-		return r.runTaped(ctx, call, answeredBy(reads))
-	}
-	if call.Case.Tape != "" {
-		return r.replayCase(ctx, call)
+	if call.Session != nil {
+		return r.playTaped(ctx, call)
 	}
 	result, err := r.play(ctx, call, live)
 	// Its refusal for having no main would pass for the one that the header declares.
@@ -76,7 +67,7 @@ type run struct {
 	bind func(*Bindings)
 }
 
-// An executor runs a compiled program: as it is, onto a tape, or from one.
+// An executor runs a compiled program: as it is, or with a tape.
 type executor func(ctx context.Context, program *interp.Program, in *interp.Input) (interp.Result, error)
 
 func live(ctx context.Context, program *interp.Program, in *interp.Input) (interp.Result, error) {

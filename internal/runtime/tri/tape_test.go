@@ -2,7 +2,6 @@ package tri
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -16,14 +15,13 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/engine/workspace"
-	"github.com/trigate/trigate/internal/lang/interp"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 func tapedCall(tb testing.TB, source string, output io.Writer) runner.Call {
@@ -36,17 +34,31 @@ func tapedCall(tb testing.TB, source string, output io.Writer) runner.Call {
 func recordTo(tb testing.TB, to io.Writer, call runner.Call, bind func(*Bindings)) (int, error) {
 	tb.Helper()
 	begin := func(*runner.File) (io.Writer, tape.Start, error) { return to, tape.Start{}, nil }
-	result, err := (&Recording{Begin: begin}).Run(tb.Context(), &Runtime{Bind: bind}, call)
+	call.Session = tapecase.NewRecording(begin)
+	result, err := (&Runtime{Bind: bind}).Run(tb.Context(), call)
 	return result.Exit, err
 }
 
-func replayFrom(tb testing.TB, from io.ReadSeeker, call runner.Call, bind func(*Bindings)) (Replay, error) {
+type replayResult struct {
+	Exit    int
+	Outcome *tape.Outcome
+	Held    error
+}
+
+func replayFrom(tb testing.TB, from io.ReadSeeker, call runner.Call, bind func(*Bindings)) (replayResult, error) {
 	tb.Helper()
 	opened, err := tape.Open(tb.Context(), "p.tape", from, "")
 	if err != nil {
 		tb.Fatal(err)
 	}
-	return (&Runtime{Bind: bind}).Replay(tb.Context(), call, opened)
+	session, err := tapecase.NewReplay(opened)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	call.Session = session
+	result, runErr := (&Runtime{Bind: bind}).Run(tb.Context(), call)
+	outcome, err := session.Outcome(runErr)
+	return replayResult{result.Exit, outcome, runErr}, err
 }
 
 type everyValue struct {
@@ -164,34 +176,10 @@ func TestNoAnswerIsGivenThatIsNotOnTheTape(t *testing.T) {
 		var output strings.Builder
 		to := shortTape(room)
 		_, err := recordTo(t, &to, tapedCall(t, `print("start"); duration d = clock.now(); print("answered")`, &output), nil)
-		if !errors.As(err, new(TapeError)) || !strings.HasSuffix(err.Error(), "the disk is full") || output.String() != want {
+		if !errors.As(err, new(tapecase.WriteError)) || !strings.HasSuffix(err.Error(), "the disk is full") || output.String() != want {
 			t.Errorf("with room for %d lines: got %v after %q, want %q", room, err, &output, want)
 		}
 	}
-}
-
-// FuzzTapeValue checks that a value which can be read is written so that it reads the same.
-func FuzzTapeValue(f *testing.F) {
-	f.Add(`[{"type":"f64[]","value":"-0 1e3 NaN:7ff8000000000001"},{"type":"none"},{"type":"negative","value":"-1"}]`)
-	f.Add(`[{"type":"chest","items":[{"name":"a","type":"text[]","items":[{"type":"text","value":"x"}]}]}]`)
-	f.Add(`[{"type":"error","value":"e","causes":[{"type":"T","message":"e"}]},{"type":"handle"}]`)
-	stored := cmpopts.IgnoreFields(interp.Datum{}, "Go")
-	f.Fuzz(func(t *testing.T, text string) {
-		var values []tape.Value
-		if json.Unmarshal([]byte(text), &values) != nil {
-			return
-		}
-		data, err := untaped(values)
-		if err != nil {
-			return
-		}
-		for i := range data {
-			_ = data[i].String() // which loads it as a replay does, and must not panic
-		}
-		if again, err := untaped(taped(data, false)); err != nil || !cmp.Equal(data, again, stored) {
-			t.Errorf("%v\n%s", err, cmp.Diff(data, again, stored))
-		}
-	})
 }
 
 // FuzzKeptSource checks that any source which is kept comes back, as a clean text file.

@@ -15,9 +15,9 @@ import (
 	"github.com/trigate/trigate/internal/tape"
 )
 
-// Name returns the slash path of c's tape from the suite's directory, which it
+// nameOf returns the slash path of c's tape from the suite's directory, which it
 // must not leave. The tape need not exist.
-func Name(f *runner.File, c *casefile.Case) (string, error) {
+func nameOf(f *runner.File, c *casefile.Case) (string, error) {
 	name := path.Join(path.Dir(f.ID), c.Tape)
 	switch {
 	case path.IsAbs(c.Tape) || filepath.IsAbs(c.Tape) || !filepath.IsLocal(name):
@@ -30,20 +30,21 @@ func Name(f *runner.File, c *casefile.Case) (string, error) {
 	// Even a link that stays inside would give one tape two names.
 	for part := name; part != "."; part = path.Dir(part) {
 		if info, err := os.Lstat(filepath.Join(f.Root, part)); err == nil && info.Mode()&fs.ModeSymlink != 0 {
-			return "", c.Errorf("tape", "%q is reached by the link %s: name the tape itself, inside the suite's directory", c.Tape, part)
+			const format = "%q is reached by the link %s: name the tape itself, inside the suite's directory"
+			return "", c.Errorf("tape", format, c.Tape, part)
 		}
 	}
 	return name, nil
 }
 
-// Shown returns c's tape as the user would open it.
-func Shown(f *runner.File, c *casefile.Case) string {
+// shownName returns c's tape as the user would open it.
+func shownName(f *runner.File, c *casefile.Case) string {
 	return filepath.Join(filepath.Dir(f.Path), c.Tape)
 }
 
-// Open opens the tape of c, which the caller must close by calling done.
-func (m Mode) Open(ctx context.Context, f *runner.File, c *casefile.Case) (_ *tape.Tape, done func(), err error) {
-	name, err := Name(f, c)
+// open opens the tape of c, which the caller must close by calling done.
+func (s *Suite) open(ctx context.Context, f *runner.File, c *casefile.Case) (_ *tape.Tape, done func(), err error) {
+	name, err := nameOf(f, c)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -52,14 +53,15 @@ func (m Mode) Open(ctx context.Context, f *runner.File, c *casefile.Case) (_ *ta
 		return nil, nil, err
 	}
 	defer root.Close() //nolint:errcheck // only read
-	shown := Shown(f, c)
+	shown := shownName(f, c)
 	if info, err := root.Stat(name); err == nil && !info.Mode().IsRegular() { // opening a pipe may never return
 		return nil, nil, c.Errorf("tape", "%s cannot be read: it is not a plain file", shown)
 	}
 	file, err := root.Open(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) && c.TapeDigest == "":
-		return nil, nil, c.Errorf("tape", "%s is missing: record it with %s", shown, cmp.Or(m.Command, "go test -gate.record"))
+		command := cmp.Or(s.Mode.Command, "go test -gate.record")
+		return nil, nil, c.Errorf("tape", "%s is missing: record it with %s", shown, command)
 	case err != nil:
 		return nil, nil, c.Errorf("tape", "%s cannot be read: %v", shown, cmp.Or(errors.Unwrap(err), err))
 	}

@@ -103,7 +103,7 @@ func (p *project) run(flags string, want verdict.Verdict, parts ...string) {
 		Runtime: function.New(fetchAll), Tapes: &tapecase.Suite{Mode: mode}, Env: p.env, Setup: p.setup,
 	}}
 	if p.bind != nil {
-		cfg.Run.Runtime = &tri.Runtime{Bind: p.bind, Tapes: mode}
+		cfg.Run.Runtime = &tri.Runtime{Bind: p.bind}
 	}
 	var report string
 	summary, err := engine.Run(p.Context(), cfg, func(_ outcome.ID, judge func() outcome.Outcome) {

@@ -3,102 +3,61 @@ package tapecase
 import (
 	"bufio"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"path/filepath"
-	"regexp"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/verdict"
-	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
 )
 
-// A Recording is the session of a case whose requests go to the real servers.
+// A Recording is the session of a run against the real world.
+//
+// Without `http`, each read is written before the program gets its answer, so a run that
+// is killed leaves a prefix. With it, all is kept in memory until the case has ended, since
+// a later request may show that an earlier text contained a credential.
 type Recording struct {
-	shown string
-	draft *safefile.Draft
-	http  *httptape.Recording // nil until the addresses are known
+	create   Creator
+	recorder *tape.Recorder // nil until the first line is written
+	hide     tape.Edit
+	causes   bool
 
-	start     tape.Start
-	reads     []*tape.Read
-	exchanges []tape.Exchange
+	hasHTTP bool
+	http    *httptape.Recording // nil until the real servers' addresses are known
+	reads   []*tape.Read        // those that wait for the end of the case
 }
 
-// Record implements runner.Tapes.
-func (s *Suite) Record(f *runner.File, c *casefile.Case) (runner.Recording, error) {
-	if !s.Mode.Record || !HasHTTP(c) {
-		return nil, nil //nolint:nilnil // there is nothing to record, and that is no error
-	}
-	target, err := Target(f, c)
-	if err != nil {
-		return nil, err
-	}
-	// Now, so that no request is sent for a tape that cannot be written.
-	draft, err := safefile.Create(target, tape.Mode)
-	if err != nil {
-		return nil, fmt.Errorf("the tape cannot be written: %w", err)
-	}
-	return &Recording{shown: Shown(f, c), draft: draft}, nil
-}
+// A Creator returns the place for a new tape, and what it knows of the first line. It is
+// called once the program has compiled, or with nil for a case with `http`.
+type Creator func(program *runner.File) (io.Writer, tape.Start, error)
 
-// Target returns the file that a new recording of c replaces.
-func Target(f *runner.File, c *casefile.Case) (string, error) {
-	name, err := Name(f, c)
-	if err == nil && c.TapeDigest != "" {
-		err = runner.NotRecordedError(Shown(f, c) + " is pinned by tapeDigest, so it is not recorded anew")
-	}
-	return filepath.Join(f.Root, name), err
-}
+// NewRecording returns the Session for a call that records one run outside any suite.
+func NewRecording(create Creator) *Recording { return &Recording{create: create} }
 
-var variable = regexp.MustCompile(`\{env\.([^{}]+)\}`)
+// A WriteError is a failure to write a tape, which is no fault of the program.
+type WriteError struct{ error }
 
-// addresses returns the real servers, or the first variable that they lack. Only the
-// recorder uses them, so a variable of this process will do as well as one of the case.
-func addresses(call runner.Call) (servers []httptape.Server, lacking string) {
-	for _, server := range call.Case.Extra().HTTP {
-		server.Address = variable.ReplaceAllStringFunc(server.Address, func(found string) string {
-			name := variable.FindStringSubmatch(found)[1]
-			value := cmp.Or(envvar.Get(call.Env, name), os.Getenv(name))
-			if value == "" {
-				lacking = cmp.Or(lacking, name)
-			}
-			return value
-		})
-		servers = append(servers, httptape.Server(server))
-	}
-	return servers, lacking
-}
+func (e WriteError) Error() string { return "the tape cannot be written: " + e.error.Error() }
 
 // begin starts the servers before Setup, which may then use their variables, unless it
 // is Setup that is to say where the real ones are.
 func (r *Recording) begin(call runner.Call) (runner.Call, error) {
 	call.Session = r
-	if _, lacking := addresses(call); lacking != "" {
+	if _, lacking := realServers(call); !r.hasHTTP || lacking != "" {
 		return call, nil
 	}
 	return r.startServers(call)
 }
 
-func (r *Recording) startServers(call runner.Call) (_ runner.Call, err error) {
-	servers, lacking := addresses(call)
-	if lacking != "" {
-		return call, &verdict.HoldError{Cause: "a recording needs the real server's address, but " + lacking + " is not set"}
-	}
-	r.http, err = httptape.StartRecording(configOf(call, servers))
-	if err != nil {
-		return call, call.Case.Errorf("http", "%v", err)
-	}
-	return withEndpoints(call, r.http.Endpoints()), nil
-}
-
 // Ready implements runner.Session.
 func (r *Recording) Ready(call runner.Call) (runner.Call, error) {
-	if err := needSecrets(call); err != nil {
+	if err := needSecrets(call); err != nil || !r.hasHTTP {
 		return call, err
 	}
 	if r.http == nil {
@@ -108,60 +67,206 @@ func (r *Recording) Ready(call runner.Call) (runner.Call, error) {
 	return call, nil
 }
 
-// Unrecorded runs a function whose result goes on the tape as a read. Its requests do
-// not, since no replay will call it.
-func (r *Recording) Unrecorded(call func()) {
-	r.http.Skip(true)
-	defer r.http.Skip(false)
-	call()
+func (r *Recording) startServers(call runner.Call) (_ runner.Call, err error) {
+	servers, lacking := realServers(call)
+	if lacking != "" {
+		cause := "a recording needs the real server's address, but " + lacking + " is not set"
+		return call, &verdict.HoldError{Cause: cause}
+	}
+	r.http, err = httptape.StartRecording(configOf(call, servers))
+	if err != nil {
+		return call, call.Case.Errorf("http", "%v", err)
+	}
+	return withEndpoints(call, r.http.Endpoints()), nil
 }
 
-// Add keeps an outside read of a .tri program.
-func (r *Recording) Add(read *tape.Read) { r.reads = append(r.reads, read) }
+// StartRun is called before a .tri program runs.
+func (r *Recording) StartRun(run *Run) error {
+	if r.hasHTTP {
+		return nil
+	}
+	if r.recorder != nil {
+		return errors.New("a tape has one run, and the suite's runtime made a second")
+	}
+	to, start, err := r.create(run.Program)
+	if err != nil {
+		return WriteError{err}
+	}
+	r.hide = masksOf(run.Call).hide
+	run.Mask = r.hide
+	start.Args = edited[tape.Text](run.Args, r.hide)
+	if start.Case != nil {
+		start.Case.Args = edited[tape.Text](run.Call.Case.Args, r.hide)
+	}
+	if run.HasBindings { // only a Go function can ask for the causes of an error
+		start.Version, r.causes = tape.Version2, true
+	}
+	r.recorder = tape.Record(to, start)
+	if err := r.recorder.Err(); err != nil {
+		return WriteError{err}
+	}
+	return nil
+}
+
+// KeepsCauses reports whether the tape's version has a place for what an error wraps.
+func (r *Recording) KeepsCauses() bool { return r.causes || r.hasHTTP }
+
+// SkipRequests keeps requests off the tape until resume is called.
+func (r *Recording) SkipRequests() (resume func()) {
+	if !r.hasHTTP {
+		return func() {}
+	}
+	r.http.Skip(true)
+	return func() { r.http.Skip(false) }
+}
+
+// Add keeps a read that the world has answered.
+func (r *Recording) Add(read *tape.Read) error {
+	if r.hasHTTP {
+		read.State = ""
+		r.reads = append(r.reads, read)
+		return nil
+	}
+	if err := r.recorder.Read(read.Edited(r.hide)); err != nil {
+		return WriteError{fmt.Errorf("at %s, %s: %w", read.At, read.Name, err)}
+	}
+	return nil
+}
+
+// EndRun is called if the program has ended by itself.
+func (r *Recording) EndRun(end *tape.End) error {
+	if r.hasHTTP {
+		return nil
+	}
+	if err := r.recorder.End(*end); err != nil {
+		return WriteError{err}
+	}
+	return nil
+}
 
 // End implements runner.Session.
-func (r *Recording) End(caseErr error) (err error) {
+func (r *Recording) End(caseErr error) error {
 	if r.http == nil {
 		return caseErr
 	}
 	ctx, cancel := graceful()
 	defer cancel()
-	r.start, r.exchanges, err = r.http.Finish(ctx)
+	start, exchanges, err := r.http.Finish(ctx)
 	var incomplete *tape.Outcome
 	switch {
-	case err == nil:
-		return caseErr
 	case errors.As(err, &incomplete):
-		return cmp.Or(caseErr, CaseError(incomplete))
-	case caseErr != nil: // as text: a hold must not hide the failure
-		return fmt.Errorf("%w\nand then: %s", err, caseErr.Error())
+		return cmp.Or(caseErr, caseError(incomplete))
+	case err != nil && caseErr != nil:
+		return andThen(err, caseErr)
+	case err != nil || caseErr != nil:
+		return cmp.Or(err, caseErr)
 	}
-	return err
+	if err := r.writeHTTP(start, exchanges); err != nil {
+		return WriteError{err}
+	}
+	return nil
+}
+
+func (r *Recording) writeHTTP(start tape.Start, exchanges []tape.Exchange) error {
+	to, _, err := r.create(nil)
+	if err != nil {
+		return err
+	}
+	buffer := bufio.NewWriter(to)
+	r.recorder = tape.Record(buffer, start)
+	for _, read := range r.reads {
+		_ = r.recorder.Read(read.Edited(r.http.Hide)) // EndHTTP reports the first error
+	}
+	for i := range exchanges {
+		_ = r.recorder.Exchange(&exchanges[i])
+	}
+	return cmp.Or(r.recorder.EndHTTP(), buffer.Flush())
+}
+
+// Describe says what has been recorded in the file of that name. A run must have started.
+func (r *Recording) Describe(name string) string {
+	summary := r.recorder.Summary()
+	content := tape.Reads(summary.Reads)
+	switch {
+	case r.hasHTTP && summary.Reads == 0:
+		content = tape.Requests(summary.Requests)
+	case r.hasHTTP:
+		content = tape.Requests(summary.Requests) + ", " + content
+	case !summary.Finished:
+		content += " and no end record"
+	}
+	return fmt.Sprintf("recorded %s: %s, SHA-256 %s", name, content, summary.Digest)
+}
+
+// A draft is a case's recording, in a file beside the tape that it is to replace.
+type draft struct {
+	*Recording
+	shown string
+	file  *safefile.Draft
+}
+
+// Record implements runner.Tapes.
+func (s *Suite) Record(ctx context.Context, f *runner.File, c *casefile.Case) (runner.Recording, error) {
+	if !s.Mode.Record {
+		return nil, nil //nolint:nilnil // there is nothing to record, and that is no error
+	}
+	name, err := nameOf(f, c)
+	if err != nil {
+		return nil, err
+	}
+	d, target := &draft{shown: shownName(f, c)}, filepath.Join(f.Root, name)
+	if c.TapeDigest != "" {
+		return nil, runner.NotRecordedError(d.shown + " is pinned by tapeDigest, so it is not recorded anew")
+	}
+	if args := s.argsThatWouldBeLost(ctx, f, c); len(args) > 0 {
+		return nil, fmt.Errorf("%s is not recorded: tri recorded it with the arguments %q; "+
+			"give the case those `args`, or pin it with `tapeDigest`", d.shown, args)
+	}
+
+	safefile.Sweep(filepath.Dir(target)) // a recording that was killed has left its draft
+	// Now, so that the world is asked nothing for a tape that cannot be written.
+	d.file, err = safefile.Create(target, tape.Mode)
+	if err != nil {
+		return nil, WriteError{err}
+	}
+	create := func(program *runner.File) (io.Writer, tape.Start, error) {
+		if program == nil {
+			return d.file, tape.Start{}, nil
+		}
+		path, err := filepath.Rel(filepath.Dir(target), program.Abs)
+		start := tape.Start{Program: tape.Text(filepath.ToSlash(path)), Case: &tape.Case{Name: tape.Text(c.Name)}}
+		return d.file, start, err
+	}
+	d.Recording = &Recording{create: create, hasHTTP: hasHTTP(c)}
+	return d, nil
+}
+
+// argsThatWouldBeLost returns the arguments of a run in the field that only c's tape has.
+func (s *Suite) argsThatWouldBeLost(ctx context.Context, f *runner.File, c *casefile.Case) []tape.Text {
+	if hasHTTP(c) || len(c.Args) > 0 {
+		return nil
+	}
+	old, done, err := s.open(ctx, f, c)
+	if err != nil {
+		return nil
+	}
+	defer done()
+	if old.Start.Case != nil {
+		return nil
+	}
+	return old.Start.Args
 }
 
 // Name implements runner.Recording.
-func (r *Recording) Name() string { return r.shown }
+func (d *draft) Name() string { return d.shown }
 
 // Finish implements runner.Recording.
-func (r *Recording) Finish(keep bool) (string, error) {
+func (d *draft) Finish(keep bool) (string, error) {
 	if !keep {
-		return "", r.draft.Discard()
+		return "", d.file.Discard()
 	}
-	file := bufio.NewWriter(r.draft)
-	recorder := tape.Record(file, r.start)
-	for _, read := range r.reads {
-		_ = recorder.Read(read.Edited(r.http.Hide)) // EndHTTP reports the first error
+	if d.recorder == nil || !d.recorder.Summary().Finished { // a wrapper has not let the program run, or hid its error
+		return "", errors.Join(errors.New("the program did not run to its end"), d.file.Discard())
 	}
-	for i := range r.exchanges {
-		_ = recorder.Exchange(&r.exchanges[i])
-	}
-	if err := cmp.Or(recorder.EndHTTP(), file.Flush()); err != nil {
-		return "", errors.Join(fmt.Errorf("the tape cannot be written: %w", err), r.draft.Discard())
-	}
-	summary := recorder.Summary()
-	content := tape.Requests(summary.Requests)
-	if summary.Reads > 0 {
-		content += ", " + tape.Reads(summary.Reads)
-	}
-	return fmt.Sprintf("recorded %s: %s, SHA-256 %s", r.shown, content, summary.Digest), r.draft.Commit()
+	return d.Describe(d.shown), d.file.Commit()
 }

@@ -40,11 +40,11 @@ func needSecrets(call runner.Call) error {
 	return nil
 }
 
-// Masks take a case's secrets out of a text for its tape, and put them back.
-type Masks struct{ Hide, Restore tape.Edit }
+// masks take a case's secrets out of a text for its tape, and put them back.
+type masks struct{ hide, restore tape.Edit }
 
-// MasksOf returns those of a call, which are nil if it has no secrets.
-func MasksOf(call runner.Call) Masks {
+// masksOf returns those of a call, which are nil if it has no secrets.
+func masksOf(call runner.Call) masks {
 	var out, back []string
 	for _, s := range secretsOf(call) {
 		standIn := secret.StandIn(s.Name)
@@ -56,7 +56,15 @@ func MasksOf(call runner.Call) Masks {
 		}
 	}
 	if out == nil {
-		return Masks{}
+		return masks{}
 	}
-	return Masks{secret.NewReplacer(out...).Replace, secret.NewReplacer(back...).ReplaceInStyle}
+	return masks{secret.NewReplacer(out...).Replace, secret.NewReplacer(back...).ReplaceInStyle}
+}
+
+// edited returns a program's arguments as a tape has them, or the other way round.
+func edited[To, From ~string](texts []From, edit tape.Edit) (to []To) {
+	for _, text := range texts {
+		to = append(to, To(edit.Apply(string(text))))
+	}
+	return to
 }

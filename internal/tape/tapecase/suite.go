@@ -1,15 +1,31 @@
-// Package tapecase serves the key `tape` for every runtime: it finds and checks a
-// case's tape, keeps its secrets off it, and records or replays its `http`. The
-// outside reads of a .tri program are left to the embedded runtime.
+// Package tapecase is the life cycle of a tape, for every runtime:
+//
+//  1. [Suite.Check] refuses a case that cannot have the tape that it names.
+//  2. [Suite.Record] makes a draft beside the tape, if the run is to record.
+//  3. [Suite.Begin] starts a session: a [Recording] onto that draft, or else a [Replay].
+//     For a case with `http`, the session runs the servers.
+//  4. The embedded runtime, and no other, also passes a program's outside reads to the
+//     session: StartRun, then Add or Answer for each, then EndRun.
+//  5. The session's End has the last word on the case's error.
+//  6. The draft's Finish replaces the tape, if the engine keeps the recording. The case
+//     is then judged by a replay of that.
+//
+// tri --record and --replay have no suite. They make their own session, for step 4.
+//
+// A tape without `http` belongs to one run of a program, whose arguments, states and result
+// it has. An HTTP tape belongs to a case, with all its steps, and has none of those: the
+// transcript judges the output, which depends on the day's ports and stand-ins.
 package tapecase
 
 import (
+	"context"
 	"path"
 	"strings"
 	"sync"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/tape"
 )
 
 // A Suite serves the tapes of one run of a suite. It implements runner.Tapes.
@@ -24,25 +40,52 @@ type Suite struct {
 // lower case, since some file systems confuse names that differ only in that.
 type claims map[string][]string
 
-// HasHTTP reports whether c's tape is an HTTP tape.
-func HasHTTP(c *casefile.Case) bool { return len(c.Extra().HTTP) > 0 }
+// A Mode says what a run does with its cases' tapes.
+type Mode struct {
+	Record bool // each is recorded anew, and then replayed
+	// Command is what records them, such as "go test -gate.record". It is empty for a
+	// suite that never does.
+	Command string
+}
+
+// A Run is one run of a .tri program, as its tape needs to know it.
+type Run struct {
+	Call        runner.Call
+	Program     *runner.File // the call's file, or its project's a/main.tri
+	HasBindings bool
+
+	// StartRun may set these.
+	Args []string
+	Mask tape.Edit // to apply to all that goes into the states and the result
+}
+
+// Begin implements runner.Tapes.
+func (s *Suite) Begin(ctx context.Context, call runner.Call) (runner.Call, error) {
+	call.Select = nil // the tape has the reads and requests of all test blocks
+	if d, ok := call.Recording.(*draft); ok {
+		return d.begin(call)
+	}
+	return s.beginReplay(ctx, call)
+}
 
 // Check refuses a case that cannot have the tape that it names.
 func (s *Suite) Check(f *runner.File, c *casefile.Case) error {
 	switch {
-	case c.Tape == "" && HasHTTP(c):
+	case c.Tape == "" && hasHTTP(c):
 		return c.Errorf("http", "`http` needs a `tape` to record on, such as tape = \"NAME.tape\"")
 	case c.Tape == "":
 		return nil
-	case len(c.Steps) > 0 && !HasHTTP(c):
-		return c.Errorf("tape", "`tape` cannot be honoured with `steps`: a tape without `http` has one run, so make each step a case with its own")
+	case len(c.Steps) > 0 && !hasHTTP(c):
+		return c.Errorf("tape", "`tape` cannot be honoured with `steps`: "+
+			"a tape without `http` has one run, so make each step a case with its own")
 	}
-	name, err := Name(f, c)
+	name, err := nameOf(f, c)
 	if err != nil {
 		return err
 	}
 	if cases := s.claimsOf(f)[strings.ToLower(name)]; len(cases) > 1 {
-		return c.Errorf("tape", "%s and %s would share the tape %s: give each case its own", cases[0], cases[1], Shown(f, c))
+		const format = "%s and %s would share the tape %s: give each case its own"
+		return c.Errorf("tape", format, cases[0], cases[1], shownName(f, c))
 	}
 	return nil
 }

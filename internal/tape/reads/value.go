@@ -1,4 +1,4 @@
-package tri
+package reads
 
 import (
 	"encoding/hex"
@@ -159,8 +159,9 @@ func parseWords(k check.Kind, text string) ([]uint64, error) {
 func parseWord(k check.Kind, text string) (bits uint64, err error) {
 	switch nan, isNaN := strings.CutPrefix(text, nanPrefix); {
 	case k == check.Bool && text == "true":
-		bits = 1
+		return 1, nil
 	case k == check.Bool && text == "false":
+		return 0, nil
 	case k == check.Bool:
 		err = strconv.ErrSyntax
 	case k.IsUnsigned(), k == check.UntypedInt:

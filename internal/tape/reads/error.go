@@ -1,4 +1,4 @@
-package tri
+package reads
 
 import (
 	"context"
