@@ -53,15 +53,14 @@ func TestLayers(t *testing.T) {
 			cases = [{ name = "a" }, { name = "b", requires = ["env:D"], secrets = ["D"], expect = [{ pattern = "(d)" }] }] }`)),
 	} {
 		var err error
-		if file, err = casefile.Declare(h, file); err != nil {
+		if file, err = h.Over(file); err != nil {
 			t.Fatal(err)
 		}
 	}
 	// A case's list replaces its file's, as it always has, but adds to the suite's.
 	for i, want := range []string{"2 3 [A=1 B=2] [env:A env:B env:C] [A] 1 3 s", "2 3 [A=1 B=2] [env:A env:B env:D] [A D] 2 3 s"} {
 		c := file.Case(i)
-		x := c.Extra()
-		got := fmt.Sprintln(c.Pool, x.Known, c.Steps[0].Env, c.Requires, x.Secrets, len(x.Expect), x.Scrub.Apply("a"), x.Steps[0].Title)
+		got := fmt.Sprintln(c.Pool, c.Known, c.Steps[0].Env, c.Requires, c.Secrets, len(c.Expect), c.Scrub.Apply("a"), c.Steps[0].Title)
 		if got != want+"\n" {
 			t.Errorf("case %d:\n got %swant %s", i, got, want)
 		}
@@ -89,14 +88,14 @@ func TestStoredSampleOfMoreKeysOpensWhole(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := file.Case(0)
-		x, rule := c.Extra(), c.Extra().Expect[0]
-		got := fmt.Sprintln(x.Scrub.Apply("a.c:3 #7 #8 #7 123e4567-e89b-12d3-a456-426614174000"), x.Normalize, x.Secrets) +
+		rule := c.Expect[0]
+		got := fmt.Sprintln(c.Scrub.Apply("a.c:3 #7 #8 #7 123e4567-e89b-12d3-a456-426614174000"), c.Normalize, c.Secrets) +
 			fmt.Sprintln(rule.Pattern, rule.Text, rule.In, rule.Exit, rule.Partial) +
-			fmt.Sprintln(x.Known, x.Only, c.Requires, x.Tree, c.Files, x.Files[0].Mode) +
-			fmt.Sprintln(x.Steps[0].Title, x.Steps[0].Dir, c.Steps[0].Kind, x.Steps[1].Dir)
+			fmt.Sprintln(c.Known, c.Only, c.Requires, c.Tree, c.Files) +
+			fmt.Sprintln(c.Steps[0].Title, c.Steps[0].Dir, c.Steps[0].Kind, c.Steps[1].Dir)
 		want := `a.c:LINE <N1> <N2> <N1> <UUID1> 15 [TOKEN]
 # error: (.*) {file}:{line}: ${1} stdout 65 true
-why [os:unix !arch:386] [!os:windows] [out $HOME/.config] [{sub/key k}] -rw-------
+why [os:unix !arch:386] [!os:windows] [out $HOME/.config] [{sub/key k -rw------- true}]
 first sub crash $TMPDIR
 `
 		if got != want {

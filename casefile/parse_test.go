@@ -14,6 +14,7 @@ import (
 	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/result/normalize"
 )
 
 // The sample is a header as the first release read it. It must never change.
@@ -34,13 +35,14 @@ func TestStoredSampleOpensWhole(t *testing.T) {
 		},
 		Files:  []casefile.WorkFile{{Name: "a/b.txt", Content: "b\n"}},
 		Inputs: []string{"../lib/**", "x.txtar"}, Outputs: []string{"out/*"},
-		Scrub:    []casefile.Scrub{{Pattern: regexp.MustCompile(`\d+ms`), With: "$TIME"}},
+		Scrub:    normalize.Rules{normalize.Literal(regexp.MustCompile(`\d+ms`), "$TIME")},
 		Requires: []string{"exec:git", "os:linux", "arch:arm64", "env:CI", "file:/dev/null", "symlink"},
 		Class:    casefile.Battery, Pool: "db", Timeout: time.Minute, MemoryCeiling: 1 << 30,
 		Tape: "run.tape", TapeDigest: "ab12",
 	}}
 	options := cmp.Options{
 		cmpopts.IgnoreUnexported(casefile.Case{}, casefile.Chest{}),
+		cmp.AllowUnexported(normalize.Rule{}),
 		cmp.Transformer("source", (*regexp.Regexp).String),
 	}
 	clean := string(data)
@@ -105,8 +107,8 @@ func TestHeadersInComments(t *testing.T) {
 func TestErrors(t *testing.T) {
 	for body, want := range map[string]string{
 		`zzzzzzzzzzzz = 1`:                             "1:4: unknown key `zzzzzzzzzzzz`: the keys here are schemaVersion, cases, arguments",
-		`cases = [{ name = "a", cases = [] }]`:         "1:27: unknown key `cases`",
-		`steps = [{ timeout = 1s }]`:                   "1:15: unknown key `timeout`: the keys here are args, stdin, stdinFile, env, kind",
+		`cases = [{ name = "a", cases = [] }]`:         "1:27: `cases` cannot stand in a case",
+		`steps = [{ timeout = 1s }]`:                   "1:15: `timeout` cannot stand in a step: the keys here are args, stdin, stdinFile, env, dir",
 		`cases = []`:                                   "1:4: `cases` is empty, so nothing would run",
 		`cases = [{ name = "a", steps = [] }]`:         "1:27: `steps` is empty",
 		`cases = ["a"]`:                                "1:13: `cases`: found text, want chest",

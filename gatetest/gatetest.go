@@ -40,11 +40,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/gotest/subtests"
+	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -165,11 +165,11 @@ func (s *Suite) run(ctx context.Context, t *testing.T, cases *subtests.Suite) (s
 // config turns a Suite into the engine's terms.
 func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 	cfg = &engine.Config{
-		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore,
+		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore, Timeout: s.Timeout,
 		NoUpdate: s.NoUpdate, Parallel: s.Parallel, Pools: s.Pools,
 		Run: runner.Options{
 			Env: inherit(s.Env), Inputs: s.Inputs, PipeFile: s.PipeFile, InPlace: s.InPlace,
-			Timeout: s.Timeout, MemoryCeiling: s.MemoryCeiling,
+			MemoryCeiling: s.MemoryCeiling,
 		},
 	}
 	cfg.Format, err = beside.New(s.Variant)
@@ -184,7 +184,7 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 		if err != nil {
 			return nil, fmt.Errorf("in Suite.Scrub: %w", err)
 		}
-		cfg.Run.Scrub = append(cfg.Run.Scrub, casefile.Scrub{Pattern: pattern, With: rule.With})
+		cfg.Scrub = append(cfg.Scrub, normalize.Literal(pattern, rule.With))
 	}
 	if s.Setup != nil {
 		cfg.Run.Setup = func(call runner.Call) (runner.Call, error) {

@@ -68,7 +68,7 @@ func (sc *script) load() (err error) {
 	if c.Kind != "" && c.Kind != casefile.Fault {
 		err = errors.Join(err, c.Errorf("kind", `the only kind of a script is "fault"; its lines say which commands must fail`))
 	}
-	if record, set := map[string]Record{"none": 0, "statuses": Statuses, "output": Output}[c.Extra().Record]; set {
+	if record, set := map[string]Record{"none": 0, "statuses": Statuses, "output": Output}[c.Record]; set {
 		sc.record = record
 	}
 	sc.header, sc.deep = c, c.Class != casefile.Bounded

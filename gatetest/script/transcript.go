@@ -43,7 +43,7 @@ func (tr *trial) blocks(r *run) (blocks map[string]*transcript.Case, scrubbedAll
 	if slices.ContainsFunc(runs, wrote) {
 		n := normalize.Normalizer{Literals: literals(r.work).Replace}
 		if tr.header != noHeader {
-			if n.Rules, err = tr.header.Extra().Scrub.InModule(filepath.Dir(tr.suite.abs(tr.path))); err != nil {
+			if n.Rules, err = tr.header.Scrub.InModule(filepath.Dir(tr.suite.abs(tr.path))); err != nil {
 				return nil, false, err
 			}
 		}
@@ -72,7 +72,7 @@ func literals(work string) *strings.Replacer {
 // compareTranscript compares what a run's commands gave with the transcript.
 func (tr *trial) compareTranscript(r *run) (f findings, err error) {
 	// Unless the suite or the header speaks of transcripts, a file of that name is not ours.
-	if tr.suite.record == 0 && (tr.header == noHeader || tr.header.Extra().Record == "") {
+	if tr.suite.record == 0 && (tr.header == noHeader || tr.header.Record == "") {
 		return f, nil
 	}
 	content, err := change.Read(tr.suite.abs(tr.transcript))

@@ -7,6 +7,7 @@ import (
 	"go/printer"
 	"go/token"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,24 +21,38 @@ import (
 func TestExportedAPI(t *testing.T) {
 	var lines []string
 	for _, pkg := range []string{"casefile", "gatetest", "gatetest/console", "gatetest/golden", "gatetest/script", "transcript"} {
-		names, err := filepath.Glob(filepath.Join(checkout(t), pkg, "*.go"))
-		assert.NilError(t, err)
-		for _, name := range names {
-			if strings.HasSuffix(name, "_test.go") {
-				continue
-			}
-			file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
-			assert.NilError(t, err)
-			ast.FileExports(file)
-			for _, decl := range file.Decls {
-				for _, line := range declared(t, decl) {
-					lines = append(lines, pkg+": "+line+"\n")
-				}
-			}
+		for _, line := range exported(t, pkg) {
+			lines = append(lines, pkg+": "+line+"\n")
+		}
+	}
+	// The types of casefile are aliases, so their fields and methods are declared elsewhere.
+	member := regexp.MustCompile(`^(?:type |func \(\w+ \*?)(\w+)`)
+	for _, line := range exported(t, "internal/keys") {
+		m := member.FindStringSubmatch(line)
+		if m != nil && slices.Contains(lines, "casefile: type "+m[1]+" = keys."+m[1]+"\n") {
+			lines = append(lines, "casefile: "+line+"\n")
 		}
 	}
 	slices.Sort(lines)
 	golden.Assert(t, strings.Join(lines, ""), "api.txt")
+}
+
+func exported(t *testing.T, pkg string) (lines []string) {
+	t.Helper()
+	names, err := filepath.Glob(filepath.Join(checkout(t), pkg, "*.go"))
+	assert.NilError(t, err)
+	for _, name := range names {
+		if strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.SkipObjectResolution)
+		assert.NilError(t, err)
+		ast.FileExports(file)
+		for _, decl := range file.Decls {
+			lines = append(lines, declared(t, decl)...)
+		}
+	}
+	return lines
 }
 
 // declared returns a line for each name that decl exports, struct fields included.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/keys/selection"
+	"github.com/trigate/trigate/internal/result/normalize"
 )
 
 // A Config describes a suite and one run of it. Dir, Format and Run.Runtime must be set.
@@ -23,6 +25,12 @@ type Config struct {
 	Headers       []Header
 	Format        format.Format
 	Run           runner.Options
+
+	// These two are the lowest layer of Headers. A negative Timeout is none.
+	Scrub   normalize.Rules
+	Timeout time.Duration
+	// HeadersName is what an error calls Headers; by default Suite.Headers.
+	HeadersName string
 
 	// What is selected.
 	File   string // if set, only the file with this slash path from Dir

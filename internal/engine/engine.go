@@ -31,7 +31,7 @@ type engine struct {
 	runner    *runner.Runner
 	reporter  Reporter
 
-	layers     layer // of Headers
+	layers     layers // of Headers
 	ruleSearch ruleSearch
 
 	mu        sync.Mutex

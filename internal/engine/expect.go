@@ -20,7 +20,7 @@ func (f *file) commentSource() *expect.Source {
 
 // want returns what the file's comments expect of c, or nil if c has no rules.
 func (f *file) want(c *casefile.Case) *expect.Want {
-	rules := c.Extra().Expect
+	rules := c.Expect
 	if len(rules) == 0 {
 		return nil
 	}
@@ -39,7 +39,7 @@ func (j job) unmet(runs []transcript.Run) (unmet []outcome.Unmet) {
 	if want == nil || len(runs) == 0 {
 		return nil
 	}
-	for _, miss := range want.Check(runs, j.c.Extra().Normalize.Has(normalize.Sort)) {
+	for _, miss := range want.Check(runs, j.c.Normalize.Has(normalize.Sort)) {
 		unmet = append(unmet, outcome.Unmet{Path: j.file.Path, Line: miss.Line, Msg: miss.Msg})
 	}
 	return unmet
@@ -71,7 +71,7 @@ type ruleSearch struct {
 // unusedRules returns an error for each rule of c that matches in no file of the
 // suite. The file, if it is not nil, is where they most likely do.
 func (e *engine) unusedRules(c *casefile.Case, f *file) (err error) {
-	rules := c.Extra().Expect
+	rules := c.Expect
 	if len(rules) == 0 {
 		return nil
 	}
@@ -102,7 +102,7 @@ func (e *engine) searchFile(name string) {
 		return // it is reported when the file is loaded
 	}
 	for i := range f.Header.Len() {
-		e.ruleSearch.enter(f.Header.Case(i).Extra().Expect, f)
+		e.ruleSearch.enter(f.Header.Case(i).Expect, f)
 	}
 }
 

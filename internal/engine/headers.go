@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/keys/header"
 )
 
@@ -20,49 +22,57 @@ type Header struct {
 }
 
 func (h *Header) fits(name string) bool {
-	return len(h.Match) == 0 || slices.ContainsFunc(h.Match, func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) })
+	matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) }
+	return len(h.Match) == 0 || slices.ContainsFunc(h.Match, matches)
 }
 
 // A layer is what a sequence of the suite's Headers sets together. The files that
 // match the same ones share it, so that each pattern is compiled once.
 type layer struct {
-	keys *casefile.File // nil for the empty sequence
-
-	mu   sync.Mutex
+	keys *casefile.File
 	next map[int]*layer // by the index of a further Header
 }
 
-func headerName(i int) string { return fmt.Sprintf("Suite.Headers[%d]", i) }
-
-// over returns the layer that has Header i on top of l.
-func (l *layer) over(i int, h *Header) (*layer, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if next := l.next[i]; next != nil {
-		return next, nil
-	}
-	keys, err := casefile.Declare(header.Keys(headerName(i), h.Text), l.keys)
-	if err != nil {
-		return nil, err
-	}
-	if l.next == nil {
-		l.next = map[int]*layer{}
-	}
-	l.next[i] = &layer{keys: keys}
-	return l.next[i], nil
+// layers are all that have been needed so far.
+type layers struct {
+	mu     sync.Mutex
+	lowest *layer
 }
 
-// under returns what the suite sets for a file, or nil.
-func (e *engine) under(name string) (_ *casefile.File, err error) {
-	l := &e.layers
-	for i := range e.Headers {
-		if h := &e.Headers[i]; h.fits(name) {
-			if l, err = l.over(i, h); err != nil {
+func (e *engine) headerName(i int) string {
+	return fmt.Sprintf("%s[%d]", cmp.Or(e.HeadersName, "Suite.Headers"), i)
+}
+
+// stack returns what the Headers with these indexes set together, over the suite's Scrub and Timeout.
+func (e *engine) stack(indexes ...int) (*casefile.File, error) {
+	e.layers.mu.Lock()
+	defer e.layers.mu.Unlock()
+	if e.layers.lowest == nil {
+		e.layers.lowest = &layer{keys.Lowest(e.Scrub, e.Timeout), map[int]*layer{}}
+	}
+	l := e.layers.lowest
+	for _, i := range indexes {
+		if l.next[i] == nil {
+			set, err := header.Keys(e.headerName(i), e.Headers[i].Text).Over(l.keys)
+			if err != nil {
 				return nil, err
 			}
+			l.next[i] = &layer{set, map[int]*layer{}}
 		}
+		l = l.next[i]
 	}
 	return l.keys, nil
+}
+
+// under returns what the suite sets for a file.
+func (e *engine) under(name string) (*casefile.File, error) {
+	var fitting []int
+	for i := range e.Headers {
+		if e.Headers[i].fits(name) {
+			fitting = append(fitting, i)
+		}
+	}
+	return e.stack(fitting...)
 }
 
 // checkHeaders returns all that is wrong with the suite's Headers. It comes before
@@ -71,16 +81,16 @@ func (e *engine) checkHeaders(selected []format.Entry) error {
 	var errs []error
 	for i := range e.Headers {
 		h := &e.Headers[i]
-		l, err := e.layers.over(i, h)
+		alone, err := e.stack(i)
 		errs = append(errs, err)
 		fitsFiles := true
 		for _, glob := range h.Match {
 			if err := e.checkGlob(glob, selected); err != nil {
-				errs, fitsFiles = append(errs, fmt.Errorf("%s: %w", headerName(i), err)), false
+				errs, fitsFiles = append(errs, fmt.Errorf("%s: %w", e.headerName(i), err)), false
 			}
 		}
-		for j := 0; err == nil && fitsFiles && j < l.keys.Len(); j++ {
-			errs = append(errs, e.unusedRules(l.keys.Case(j), nil))
+		for j := 0; err == nil && fitsFiles && j < alone.Len(); j++ {
+			errs = append(errs, e.unusedRules(alone.Case(j), nil))
 		}
 	}
 	return errors.Join(errs...)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"errors"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
@@ -18,13 +17,6 @@ func stepOf(c *casefile.Case, i int) (step *casefile.Step, number int) {
 	return &c.Steps[i], i + 1
 }
 
-// placeOf returns where c sets a key, or else where c itself is.
-func placeOf(c *casefile.Case, key string) outcome.Place {
-	var at *casefile.Error
-	errors.As(c.Errorf(key, ""), &at)
-	return outcome.Place{Path: at.Path, Line: at.Line, Col: at.Col}
-}
-
 // againstKind returns the first status that its declared kind rules out, or nil.
 func againstKind(c *casefile.Case, results []runner.Result) *outcome.WrongStatus {
 	for i := range results {
@@ -35,7 +27,7 @@ func againstKind(c *casefile.Case, results []runner.Result) *outcome.WrongStatus
 		}
 		return &outcome.WrongStatus{
 			Step: number, Exit: result.Exit,
-			Kind: string(step.Kind), At: placeOf(c, "kind"), Want: statusFor(step.Kind, result.Statuses),
+			Kind: string(step.Kind), At: outcome.Place(c.Pos("kind")), Want: statusFor(step.Kind, result.Statuses),
 		}
 	}
 	return nil

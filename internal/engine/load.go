@@ -7,7 +7,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/engine/workspace"
@@ -93,7 +92,7 @@ func (e *engine) readHeader(f *file) (err error) {
 	if found.Stray != nil {
 		f.LateHeader = fmt.Errorf("%s:%w", f.Path, found.Stray)
 	}
-	f.Header, err = casefile.Declare(found, under)
+	f.Header, err = found.Over(under)
 	return err
 }
 

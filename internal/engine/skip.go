@@ -11,7 +11,7 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-func (j job) isKnownBug() bool { return j.c.Extra().Known != "" }
+func (j job) isKnownBug() bool { return j.c.Known != "" }
 
 // ranWhole reports whether the selection cannot have left out any of the case's blocks.
 func (j job) ranWhole(found runner.Result) bool {
@@ -21,7 +21,7 @@ func (j job) ranWhole(found runner.Result) bool {
 // judgeKnownBug turns the outcome of a case that has the key known into a skip, if
 // it is evidence of the bug: the program ran, and did not do what is wanted.
 func judgeKnownBug(j job, attempt *runner.Attempt, out outcome.Outcome) outcome.Outcome {
-	skip := outcome.Skipped(outcome.KnownBug, j.c.Extra().Known)
+	skip := outcome.Skipped(outcome.KnownBug, j.c.Known)
 	switch {
 	case out.Verdict == verdict.Pass && !j.ranWhole(attempt.Findings()):
 		return skip // the bug may be in a block that was not selected

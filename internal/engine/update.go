@@ -75,8 +75,7 @@ func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (fa
 
 // propose returns what c's header lacks for two runs to be equal, or nil.
 func propose(c *casefile.Case, first, second []transcript.Run) *outcome.Proposal {
-	x := c.Extra()
-	more, ok := normalize.Propose(first, second, x.Scrub, x.Normalize)
+	more, ok := normalize.Propose(first, second, c.Scrub, c.Normalize)
 	if !ok {
 		return nil
 	}

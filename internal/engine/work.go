@@ -47,7 +47,7 @@ func (e *engine) offerJob(ctx context.Context, j job) verdict.Verdict {
 
 // judge runs a case, and reports whether the filter turned out to select any of it.
 func (e *engine) judge(ctx context.Context, j job) (out outcome.Outcome, selected bool) {
-	if cause := host.Excludes(j.c.Extra().Only); cause != "" {
+	if cause := host.Excludes(j.c.Only); cause != "" {
 		return outcome.Skipped(outcome.NotHere, cause), true
 	}
 	if cause := e.lacks(j); cause != "" {
@@ -134,7 +134,7 @@ func whatRan(j job, attempt *runner.Attempt, out *outcome.Outcome) (ran []outcom
 	}
 	for _, i := range wrong[:min(len(wrong), maxCommands)] {
 		_, step := stepOf(j.c, i)
-		command := outcome.Command{Case: placeOf(j.c, "name"), Step: step, Words: attempt.Results[i].Command, Stdin: attempt.Stdin(i)}
+		command := outcome.Command{Case: outcome.Place(j.c.Pos("name")), Step: step, Words: attempt.Results[i].Command, Stdin: attempt.Stdin(i)}
 		// A test that is its own program has already said where it failed.
 		explained := j.file.SourceTest && attempt.Results[i].Statuses.Reserved() && len(command.Words)+len(command.Stdin) == 0
 		if !explained {

@@ -253,7 +253,7 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 		err = a.session.End(err)
 		a.misbehaved = a.misbehaved || errors.As(err, new(*DivergenceError))
 	}
-	if err == nil && len(c.Outputs)+len(c.Extra().Tree) > 0 {
+	if err == nil && len(c.Outputs)+len(c.Tree) > 0 {
 		a.Runs[len(a.Runs)-1].Files, err = a.files(c)
 		a.misbehaved = err != nil
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/outcome"
 )
 
@@ -25,8 +26,8 @@ type Rules interface {
 	Role(f *File, opts *Options) (Role, error)
 	// HasBlocks reports whether a source test has tests inside it that a filter can select.
 	HasBlocks(f *File) bool
-	// Refuses says why a header key would have no effect here, or "" if it is honoured.
-	Refuses(key string, opts *Options) (why string)
+	// Offers says which needs of a header's keys it meets. A key with any other is refused.
+	Offers(opts *Options) keys.Offers
 	// Check returns an error if c cannot be run as its header says.
 	Check(f *File, c *casefile.Case) error
 }
@@ -61,12 +62,7 @@ type Call struct {
 }
 
 // Keys returns the keys of the call's step, which in a case without steps are the case's own.
-func (c Call) Keys() *casefile.Step {
-	if len(c.Case.Steps) == 0 {
-		return &c.Case.Step
-	}
-	return &c.Case.Steps[c.Step]
-}
+func (c Call) Keys() *casefile.Step { return c.Case.StepAt(c.Step) }
 
 // EndRun makes what was written so far a run of its own, with that result. It is for a
 // runtime in which one call is several commands, and which has a Referee for them. What

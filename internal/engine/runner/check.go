@@ -1,42 +1,31 @@
 package runner
 
 import (
-	"cmp"
-	"errors"
-	"slices"
-
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/engine/workspace"
-	"github.com/trigate/trigate/internal/keys/expect"
-	"github.com/trigate/trigate/internal/keys/header"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/normalize"
 )
 
-// What is no key, but is asked of Rules.Refuses as if it were one.
-const (
-	CrashKey      = "crash"       // kind = "crash"
-	LateHeaderKey = "late header" // a header after code; a runtime accepts it to report it itself
-)
+// CommonOffers are the needs that the runner meets for any runtime which takes its
+// arguments, input, environment and directory from the Call.
+var CommonOffers = keys.Offer(keys.Cases|keys.Steps|keys.Args|keys.NamedData|keys.Stdin|keys.Env|
+	keys.WorkDir|keys.FreshDir|keys.OtherDir|keys.OneStatus|keys.Failing|keys.Crashing|
+	keys.Output|keys.OutputFiles|keys.Transcript|keys.Comments|keys.Stderr).
+	Without(keys.Tape, "without `http`, only the embedded runtime replays tapes")
+
+// Offers implements Rules.
+func (Defaults) Offers(*Options) keys.Offers { return CommonOffers }
 
 // Check returns an error, at its place in f's header, for the first key of c that
 // would have no effect in this suite.
 func (r *Runner) Check(f *File, c *casefile.Case) error {
+	offers := r.offers()
 	// Under kind = "refuse" the program may be a .tri compiler, whose diagnostic is the point.
-	if f.LateHeader != nil && c.Kind != casefile.Refuse && r.opts.Runtime.Refuses(LateHeaderKey, &r.opts) != "" {
+	if f.LateHeader != nil && c.Kind != casefile.Refuse && !offers.Meet(keys.TriSyntax) {
 		return f.LateHeader
 	}
-	for _, key := range c.Keys() {
-		if isEmpty(c, key) || r.tapesHonour(c, key) {
-			continue
-		}
-		if why := cmp.Or(r.opts.Runtime.Refuses(key, &r.opts), r.refuses(f, c, key)); why != "" {
-			return c.Errorf(key, "`%s` cannot be honoured: %s", key, why)
-		}
-	}
-	if anyStep(c, func(s casefile.Step) bool { return s.Kind == casefile.Crash }) {
-		if why := r.opts.Runtime.Refuses(CrashKey, &r.opts); why != "" {
-			return c.Errorf("kind", "`kind` cannot be honoured: %s", why)
-		}
+	if err := offersToCase(offers, f, c).Check(c); err != nil {
+		return err
 	}
 	if r.opts.Tapes != nil {
 		if err := r.opts.Tapes.Check(f, c); err != nil {
@@ -46,64 +35,35 @@ func (r *Runner) Check(f *File, c *casefile.Case) error {
 	return r.opts.Runtime.Check(f, c)
 }
 
-// isEmpty reports whether a key is set to nothing, which every suite can honour.
-// That is how a case takes back a value of its file's.
-func isEmpty(c *casefile.Case, key string) bool {
-	switch key {
-	case "files":
-		return len(c.Files) == 0
-	case "inputs":
-		return len(c.Inputs) == 0
-	case "outputs":
-		return len(c.Outputs) == 0
-	case "scrub":
-		return len(c.Extra().Scrub) == 0
-	case "normalize":
-		return c.Extra().Normalize == 0
-	case "tree":
-		return len(c.Extra().Tree) == 0
-	case "expect":
-		return len(c.Extra().Expect) == 0
-	case "arguments":
-		return len(c.Arguments.Keys()) == 0
-	case "stdin":
-		return !anyStep(c, func(s casefile.Step) bool { return s.Stdin != "" })
-	case "stdinFile":
-		return !anyStep(c, func(s casefile.Step) bool { return s.StdinFile != "" })
+// suiteOffers returns what the runtime offers, as the suite's settings leave it.
+func (r *Runner) suiteOffers() keys.Offers {
+	offers := r.opts.Runtime.Offers(&r.opts)
+	if r.opts.Tapes != nil {
+		offers = offers.With(keys.HTTP)
 	}
-	return false
-}
-
-// setsItself reports whether a key of c stands in f's own header.
-func setsItself(f *File, c *casefile.Case, key string) bool {
-	var at *casefile.Error
-	return errors.As(c.Errorf(key, ""), &at) && at.Path == f.Path
-}
-
-func anyStep(c *casefile.Case, test func(casefile.Step) bool) bool {
-	return test(c.Step) || slices.ContainsFunc(c.Steps, test)
-}
-
-// refuses says why the suite's settings or the file's role leave a key without effect, or "".
-func (r *Runner) refuses(f *File, c *casefile.Case, key string) string {
-	writes := key == "files" || key == "outputs" || key == "inputs" && slices.ContainsFunc(c.Inputs, workspace.IsArchive)
-	mustFail := func(s casefile.Step) bool { return s.Kind != "" && s.Kind != casefile.Run }
-	x := c.Extra()
-	writes = writes || key == "tree" && slices.ContainsFunc(x.Tree, func(p header.Place) bool { return p.Root == "" })
-	// What Suite.Headers sets for all files passes a source test by, as Suite.Scrub does.
-	comparesNothing := f.SourceTest && len(x.Expect) == 0 && setsItself(f, c, key)
-	switch {
-	case key == "expect" && x.Normalize.Has(normalize.Merge) && slices.ContainsFunc(x.Expect, func(r *expect.Rule) bool { return r.In == expect.Stderr }):
-		return "`normalize` has \"merge\", so stderr is part of stdout"
-	case r.opts.InPlace && writes:
-		return "the suite runs InPlace, and nothing is written into the case's own directory"
-	case r.opts.PipeFile && (key == "stdin" || key == "stdinFile"):
-		return "the suite has PipeFile, so the case file is standard input"
-	case f.SourceTest && key == "tree", comparesNothing && key == "normalize",
-		comparesNothing && key == "scrub" && !r.hasHTTP(c): // a tape compares its requests after the scrubs
-		return "a source test has no transcript; a file named *_test.tri or under _test is one"
-	case f.SourceTest && key == "kind" && anyStep(c, mustFail):
-		return "a source test must pass; a refusal or a fault belongs in a transcript case"
+	if r.opts.InPlace {
+		const why = "the suite runs InPlace, and nothing is written into the case's own directory"
+		offers = offers.Without(keys.FreshDir, why)
 	}
-	return ""
+	if r.opts.PipeFile {
+		offers = offers.Without(keys.Stdin, "the suite has PipeFile, so the case file is standard input")
+	}
+	return offers
+}
+
+// offersToCase takes from the suite's offers what the file's role and the case's other keys rule out.
+func offersToCase(offers keys.Offers, f *File, c *casefile.Case) keys.Offers {
+	if c.Normalize.Has(normalize.Merge) {
+		offers = offers.Without(keys.Stderr, "`normalize` has \"merge\", so stderr is part of stdout")
+	}
+	if !f.SourceTest {
+		return offers
+	}
+	uncompared := keys.Transcript
+	if len(c.Expect) == 0 { // otherwise its comments are compared with its output
+		uncompared |= keys.Output
+	}
+	return offers.
+		Without(uncompared, "a source test has no transcript; a file named *_test.tri or under _test is one").
+		Without(keys.Failing, "a source test must pass; a refusal or a fault belongs in a transcript case")
 }

@@ -16,7 +16,7 @@ func (c Call) WorkingDir() (string, error) {
 
 // enterDir sets the directory that the header names for the call's step, if any.
 func (c *Call) enterDir() (err error) {
-	if c.Case.Extra().Step(c.Step).Dir != nil {
+	if c.Case.StepAt(c.Step).Dir != nil {
 		c.Dir, err = c.Work.StepDir(c.Step)
 	}
 	return err

@@ -3,7 +3,6 @@ package runner
 import (
 	"iter"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -86,25 +85,6 @@ func (Defaults) Role(f *File, _ *Options) (Role, error) {
 
 // HasBlocks implements Rules.
 func (Defaults) HasBlocks(*File) bool { return false }
-
-// commonKeys are the header keys that the engine and the runner honour, or that
-// reach a runtime in its Call.
-var commonKeys = []string{
-	"arguments", "args", "stdin", "stdinFile", "env", "kind", "steps", "files", "inputs", "outputs",
-	"scrub", "requires", "class", "pool", "timeout",
-	"normalize", "secrets", "tree", "dir", CrashKey, "expect", "known", "only",
-}
-
-// Refuses accepts only the common keys, so that a new key is never ignored.
-func (Defaults) Refuses(key string, _ *Options) string {
-	switch {
-	case slices.Contains(commonKeys, key):
-		return ""
-	case key == "tape" || key == "tapeDigest":
-		return "without `http`, only the embedded runtime replays tapes"
-	}
-	return "this suite's runtime has no use for it"
-}
 
 // Check implements Rules.
 func (Defaults) Check(*File, *casefile.Case) error { return nil }

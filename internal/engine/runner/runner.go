@@ -8,10 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/normalize"
 )
 
@@ -27,30 +29,33 @@ type Options struct {
 	Tapes    Tapes    // may be nil
 	Env      []string // NAME=value, under each case's own
 	Inputs   []string // globs from the suite's directory
-	Scrub    []casefile.Scrub
-	PipeFile bool // the case file is standard input
-	InPlace  bool // the case's own directory is its work directory
+	PipeFile bool     // the case file is standard input
+	InPlace  bool     // the case's own directory is its work directory
 
 	// Setup is called before each run of a case, all its steps together. It returns
 	// the call with whatever it has changed.
 	Setup func(Call) (Call, error)
 
 	// For these, 0 is the default and a negative value is no bound.
-	Timeout       time.Duration
 	MemoryCeiling int64
-	ForceTimeout  time.Duration // outranks Timeout and every header's
+	ForceTimeout  time.Duration // outranks every case's own
 
 	Keep bool // the work directories of failed cases are going to be kept
 }
 
 // A Runner runs the cases of one suite, many at once.
 type Runner struct {
-	opts Options
-	pool workspace.Pool
+	opts   Options
+	pool   workspace.Pool
+	offers func() keys.Offers
 }
 
 // New returns a Runner, which the caller must close.
-func New(opts Options) *Runner { return &Runner{opts: opts} }
+func New(opts Options) *Runner {
+	r := &Runner{opts: opts}
+	r.offers = sync.OnceValue(r.suiteOffers)
+	return r
+}
 
 // Close removes the work directories, but for those that were kept.
 func (r *Runner) Close() error { return r.pool.Close() }
@@ -72,17 +77,17 @@ func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	call := Call{
 		File: req.File, Case: c, Work: a.work, Select: req.Select, Recording: req.Recording, attempt: a,
 		Rewritten:     req.Rewritten,
-		Env:           slices.Concat(a.secrets.inherit(c.Extra().Secrets), r.opts.Env, c.Env),
+		Env:           slices.Concat(a.secrets.inherit(c.Secrets), r.opts.Env, c.Env),
 		MemoryCeiling: max(cmp.Or(c.MemoryCeiling, r.opts.MemoryCeiling, DefaultMemoryCeiling), 0),
 	}
 	a.secrets.note(call.Env)
 	call.Stdout, call.Stderr = a.output.streams()
-	if c.Extra().Normalize.Has(normalize.Merge) {
+	if c.Normalize.Has(normalize.Merge) {
 		a.merged = true
 		call.Stderr = call.Stdout // a process then gets one pipe, which keeps the order
 	}
 
-	if timeout := cmp.Or(r.opts.ForceTimeout, c.Timeout, r.opts.Timeout, defaultTimeout); timeout > 0 {
+	if timeout := cmp.Or(r.opts.ForceTimeout, c.Timeout, defaultTimeout); timeout > 0 {
 		ctx, a.output.cancel = context.WithTimeoutCause(ctx, timeout, timeoutError(timeout))
 	} else {
 		ctx, a.output.cancel = context.WithCancel(ctx)

@@ -19,22 +19,14 @@ func (a *Attempt) scrub(c *casefile.Case, literals []workspace.Literal) (err err
 		keys := cmp.Or(a.Results[run].Case, c)
 		rules, rulesErr := a.rules(keys)
 		err = cmp.Or(err, rulesErr)
-		return normalize.Normalizer{Modes: keys.Extra().Normalize, Secrets: a.mask, Literals: clean, Rules: rules}
+		return normalize.Normalizer{Modes: keys.Normalize, Secrets: a.mask, Literals: clean, Rules: rules}
 	})
 	return cmp.Or(err, scrubErr)
 }
 
-// rules returns the suite's scrubs, and then the header's.
+// rules returns c's scrubs, among which "module" now knows its directory.
 func (a *Attempt) rules(c *casefile.Case) (normalize.Rules, error) {
-	rules := c.Extra().Scrub
-	if len(a.opts.Scrub) > 0 {
-		suite := make(normalize.Rules, len(a.opts.Scrub))
-		for i, rule := range a.opts.Scrub {
-			suite[i] = normalize.Literal(rule.Pattern, rule.With)
-		}
-		rules = append(suite, rules...)
-	}
-	rules, err := rules.InModule(a.work.File.Root)
+	rules, err := c.Scrub.InModule(a.work.File.Root)
 	if err != nil {
 		err = c.Errorf("scrub", "`scrub`: %v", err)
 	}

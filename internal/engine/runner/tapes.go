@@ -68,18 +68,7 @@ func (r *Runner) Record(ctx context.Context, f *File, c *casefile.Case) (Recordi
 }
 
 func (r *Runner) hasHTTP(c *casefile.Case) bool {
-	return r.opts.Tapes != nil && len(c.Extra().HTTP) > 0
-}
-
-// tapesHonour reports whether a key takes effect without any help from the runtime.
-func (r *Runner) tapesHonour(c *casefile.Case, key string) bool {
-	switch key {
-	case "http":
-		return r.opts.Tapes != nil
-	case "tape", "tapeDigest":
-		return r.hasHTTP(c)
-	}
-	return false
+	return r.opts.Tapes != nil && len(c.HTTP) > 0
 }
 
 func (a *Attempt) beginTape(ctx context.Context, call Call) (Call, error) {

@@ -6,15 +6,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
 	"golang.org/x/tools/txtar" // go-internal's panics at the line "-- --"
 
 	"github.com/trigate/trigate/internal/lang/literal"
 )
-
-// IsArchive reports whether an input of that name is unpacked rather than copied.
-func IsArchive(name string) bool { return strings.HasSuffix(name, ".txtar") }
 
 // paddedMarker is a line that txtar takes for content, so its file would be lost.
 var paddedMarker = regexp.MustCompile(`(?m)^-- .+ --[ \t]+$`)

@@ -13,6 +13,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/sys/disk"
 )
 
@@ -121,7 +122,7 @@ func (w *Workspace) fill(d *dirs) error {
 			return err
 		}
 	}
-	for _, f := range c.Extra().Files {
+	for _, f := range c.Files {
 		if !f.HasMode {
 			continue
 		}
@@ -181,7 +182,7 @@ func (w *Workspace) copyInputs(d *dirs, root *os.Root, v view) error {
 
 	// The case file is unpacked only if it names itself, and not when a glob happens to match it.
 	namesItself := slices.ContainsFunc(c.Inputs, func(input string) bool { return path.Join(caseDir, input) == v.id })
-	unpacked := func(name string) bool { return IsArchive(name) && (name != v.id || namesItself) }
+	unpacked := func(name string) bool { return keys.IsArchive(name) && (name != v.id || namesItself) }
 	links := linker{root: root, copied: map[string]bool{v.id: true}}
 	for _, name := range names {
 		links.copied[strings.TrimSuffix(name, "/")] = name == v.id || !unpacked(name)

@@ -5,13 +5,13 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/filetree"
-	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/transcript"
 )
 
 // base returns the directory that a header's place starts at.
-func (d *dirs) base(place header.Place) string {
+func (d *dirs) base(place casefile.Place) string {
 	switch place.Root {
 	case "$HOME":
 		return d.home()
@@ -22,7 +22,7 @@ func (d *dirs) base(place header.Place) string {
 }
 
 // open returns a root that no link leads out of, and a place's slash path in it.
-func (w *Workspace) open(d *dirs, place header.Place) (*os.Root, string, error) {
+func (w *Workspace) open(d *dirs, place casefile.Place) (*os.Root, string, error) {
 	// From above, since the program may have put a link in a directory's place.
 	top := d.root
 	if w.InPlace && place.Root == "" {
@@ -42,7 +42,7 @@ func (w *Workspace) StepDir(i int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	place := w.Case.Extra().Step(i).Dir
+	place := w.Case.StepAt(i).Dir
 	if place == nil {
 		return d.dir, nil
 	}
@@ -61,7 +61,7 @@ func (w *Workspace) StepDir(i int) (string, error) {
 // Trees reads what the case's key tree names. It first calls reserve with the
 // size of each entry, which may refuse it.
 func (w *Workspace) Trees(reserve func(size int64) error) (files []transcript.File, err error) {
-	for _, place := range w.Case.Extra().Tree {
+	for _, place := range w.Case.Tree {
 		more, err := w.tree(place, reserve)
 		if err != nil {
 			return nil, w.Case.Errorf("tree", "`tree`: %v", err)
@@ -71,7 +71,7 @@ func (w *Workspace) Trees(reserve func(size int64) error) (files []transcript.Fi
 	return files, nil
 }
 
-func (w *Workspace) tree(place header.Place, reserve func(int64) error) ([]transcript.File, error) {
+func (w *Workspace) tree(place casefile.Place, reserve func(int64) error) ([]transcript.File, error) {
 	d, err := w.directories()
 	if err != nil {
 		return nil, err

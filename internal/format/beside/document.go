@@ -11,7 +11,6 @@ import (
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
-	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/transcript"
@@ -78,7 +77,7 @@ func (d *document) Locate(c *casefile.Case) (path, part string) {
 // block returns a result as the transcript would have it.
 func (d *document) block(c *casefile.Case, runs []transcript.Run) *transcript.Case {
 	_, name := d.Locate(c)
-	if steps := c.Extra().Steps; slices.ContainsFunc(steps, func(s header.StepExtra) bool { return s.Title != "" }) {
+	if steps := c.Steps; slices.ContainsFunc(steps, func(s casefile.Step) bool { return s.Title != "" }) {
 		runs = slices.Clone(runs)
 		for i := range runs {
 			runs[i] = runs[i].Titled(steps[i].Title)

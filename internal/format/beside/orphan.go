@@ -73,7 +73,7 @@ func headerOf(s *format.Suite, name string) *casefile.File {
 		return nil
 	}
 	under, _ := s.Under(name)
-	parsed, _ := casefile.Declare(header.Find(name, source), under)
+	parsed, _ := header.Find(name, source).Over(under)
 	return parsed
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/transcript"
@@ -45,31 +46,29 @@ func (Format) HeaderOf(f *runner.File) (header.Header, error) {
 
 func (h *Header) read(path string) header.Header {
 	if h == nil {
-		return header.Header{Path: path}
+		return header.Header{Source: keys.Source{Path: path}}
 	}
 	return header.InComment(path, []byte(h.Text), h.Line)
 }
 
-// over returns the keys of a case's or a block's header over those around it, and the names of the former.
-func (h *Header) over(path string, under *casefile.File) (keys *casefile.File, own []string, err error) {
+// inside returns the keys of a case's or a block's header over those around it, and the names of the former.
+func (h *Header) inside(path string, outer *casefile.Case, level keys.Level) (*casefile.Case, []string, error) {
 	if h == nil {
-		return under, nil, nil
+		return outer, nil, nil
 	}
 	found := h.read(path)
-	keys, err = casefile.Declare(found, under)
+	c, err := found.Inside(outer, level)
 	if err != nil {
 		return nil, nil, err
 	}
 	if found.Value == nil {
 		return nil, nil, &Error{Path: path, Line: h.Line, Msg: "this comment starts like a header, but is none: write <!-- #{ key = value } -->"}
 	}
+	var own []string
 	for _, field := range found.Value.Fields {
-		if field.Name == "split" || field.Name == "cases" {
-			return nil, nil, keys.Case(0).Errorf(field.Name, "`%s` cannot stand in the header of a case or a block", field.Name)
-		}
 		own = append(own, field.Name)
 	}
-	return keys, own, nil
+	return c, own, nil
 }
 
 // A file is a Document as the engine sees it.
@@ -103,7 +102,7 @@ func (Format) Open(_ *format.Suite, source *runner.File, _ *format.Entry) (forma
 	if source.Header.Named {
 		return nil, fileKeys.Errorf("cases", "`cases` cannot be honoured in Markdown: name the cases by headings, with `split = 2`")
 	}
-	f.split = fileKeys.Extra().Split
+	f.split = fileKeys.Split
 	cases, err := f.Cases(f.split)
 	if err != nil {
 		return nil, err
@@ -113,7 +112,7 @@ func (Format) Open(_ *format.Suite, source *runner.File, _ *format.Entry) (forma
 	}
 	f.byName = make(map[string]*Case, len(cases))
 	for _, c := range cases {
-		keys, caseErr := declare(source.Path, c, source.Header)
+		keys, caseErr := declare(source.Path, c, fileKeys)
 		if caseErr == nil {
 			f.keys, f.byName[keys.Name] = append(f.keys, keys), c
 		}
@@ -126,8 +125,8 @@ func (Format) Open(_ *format.Suite, source *runner.File, _ *format.Entry) (forma
 }
 
 // declare reads the headers of a case and its blocks, and returns the case's keys.
-func declare(path string, c *Case, fileKeys *casefile.File) (*casefile.Case, error) {
-	caseKeys, _, err := c.Header.over(path, fileKeys)
+func declare(path string, c *Case, fileKeys *casefile.Case) (*casefile.Case, error) {
+	caseKeys, _, err := c.Header.inside(path, fileKeys, keys.InSection)
 	if err != nil {
 		return nil, err
 	}
@@ -135,23 +134,22 @@ func declare(path string, c *Case, fileKeys *casefile.File) (*casefile.Case, err
 		if b.Header == nil {
 			continue
 		}
-		blockKeys, own, err := b.Header.over(path, caseKeys)
+		b.Keys, b.OwnKeys, err = b.Header.inside(path, caseKeys, keys.InBlock)
 		if err != nil {
 			return nil, err
 		}
-		b.Keys, b.OwnKeys = blockKeys.Case(0), own
 	}
-	keys := *caseKeys.Case(0)
 	// Such a case could never match, so it would stay a skip after its bug is fixed.
 	for _, command := range c.Commands() {
-		if command.exitUnknown && keys.Extra().Known != "" {
+		if command.exitUnknown && caseKeys.Known != "" {
 			return nil, &Error{Path: path, Line: command.end - 1, Msg: "a known bug needs the wanted status: write it by hand, since no update does"}
 		}
 	}
+	named := *caseKeys
 	if c.Name != "" {
-		keys.Name = c.Name
+		named.Name = c.Name
 	}
-	return &keys, nil
+	return &named, nil
 }
 
 func (f *file) Len() int                  { return len(f.keys) }

@@ -5,7 +5,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/keys/expect"
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/transcript"
@@ -38,11 +37,11 @@ func TestCheck(t *testing.T) {
 	} {
 		for _, src := range []string{rules + test.body, "\uFEFF" + strings.ReplaceAll(rules+test.body, "\n", "\r\n")} {
 			h := header.Find("x.c", []byte(src))
-			file, err := casefile.Declare(h, nil)
+			file, err := h.Over(nil)
 			if err != nil {
 				t.Fatal(err)
 			}
-			want := expect.Read(file.Case(0).Extra().Expect, &expect.Source{Name: "x$1.c", Text: []byte(src), First: h.First, Last: h.Last})
+			want := expect.Read(file.Case(0).Expect, &expect.Source{Name: "x$1.c", Text: []byte(src), First: h.First, Last: h.Last})
 			got := ""
 			for _, miss := range want.Check([]transcript.Run{test.run}, false) {
 				got += fmt.Sprintf("%d: %s", miss.Line, miss.Msg)

@@ -1,5 +1,4 @@
-// Package header finds the header in a case file, and has the table of its keys.
-// Package casefile builds cases from the two.
+// Package header finds the header in a case file. Package keys makes cases of it.
 package header
 
 import (
@@ -9,15 +8,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/lang/literal"
 )
 
 // A Header is a header's syntax. The zero Header is that of a file without one.
 type Header struct {
-	Path        string         // leads its errors
-	Value       *literal.Value // nil if there is none, or nothing of it can be read
-	Errs        []error        // each is a *literal.Error
-	First, Last int            // the lines that it takes up
+	keys.Source
+	First, Last int // the lines that it takes up
 
 	// Stray is the error for a header that follows code in a .tri file. It is kept
 	// apart since the language refuses that by a diagnostic, which a case may record.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/lang/literal"
 )
 
@@ -23,7 +24,7 @@ var looseKey = lazy(`^` + filler + `(?:\w+(?:\[\])*` + blank + `+)?["']?(\w+)["'
 // separator counts too.
 func startsWithKey(text, separators string) bool {
 	m := looseKey().FindStringSubmatch(text[:min(len(text), lookahead)])
-	if m == nil || !isFileKey(m[1]) {
+	if m == nil || !keys.IsFileKey(m[1]) {
 		return false
 	}
 	return strings.Contains(separators, ":") || strings.HasSuffix(m[2], "=")
@@ -117,7 +118,7 @@ func keyAfter(s *literal.Scanner, text string, inCode bool) (key literal.Token, 
 		key = t
 	}
 	name := strings.Trim(key.Text, `"`)
-	if !isFileKey(name) && name != "name" {
+	if !keys.IsFileKey(name) && name != "name" {
 		return key, false
 	}
 	if inCode && key != first {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"strings"
 
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/lang/literal"
 )
 
@@ -86,7 +87,7 @@ func (r *lineReader) oddSpaceBefore() error {
 func missingOpener(s literal.Scanner, text string) error {
 	t := firstToken(&s)
 	braced := t.Is("{") && startsWithKey(text[t.Offset+1:], "=:")
-	if quoted := t.Kind == literal.TextToken && isFileKey(t.Value) && s.Next().Text == ":"; braced || quoted {
+	if quoted := t.Kind == literal.TextToken && keys.IsFileKey(t.Value) && s.Next().Text == ":"; braced || quoted {
 		return t.Pos.Errorf("found %s, want `#{` to start a header, as in #{ args = [\"x\"] }", t.Describe())
 	}
 	return nil

@@ -64,16 +64,6 @@ var reference = lazy(`\$(?:\$|\{([\pL\pN_]+)\}|([\pL\pN_]+))`)
 // Rules are applied in their order, each to the result of the one before.
 type Rules []Rule
 
-// Literals yields the pattern and the text of each rule that Literal made.
-func (rs Rules) Literals(yield func(pattern *regexp.Regexp, with string) bool) {
-	for _, r := range rs {
-		isLiteral := r.name == "" && r.label == "" && !r.expand
-		if isLiteral && !yield(r.pattern, r.with) {
-			return
-		}
-	}
-}
-
 // Apply returns text as the rules leave it, numbered from 1.
 func (rs Rules) Apply(text string) string { return rs.apply(text, numbers{}) }
 

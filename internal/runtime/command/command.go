@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
@@ -47,7 +48,7 @@ func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 		}
 	}
 	var watcher ending.Watcher
-	if call.Case.Extra().Step(call.Step).Terminal != nil {
+	if call.Case.StepAt(call.Step).Terminal != nil {
 		result.Exit, err = runOnTerminal(ctx, spec, call, &watcher)
 	} else {
 		result.Exit, err = runWatched(ctx, spec, &watcher)
@@ -182,15 +183,14 @@ func (r *Runtime) program(name, work string) string {
 	return filepath.Join(r.Base, name)
 }
 
-// Refuses implements runner.Rules.
-func (r *Runtime) Refuses(key string, opts *runner.Options) string {
-	switch {
-	case key == "memoryCeiling" || key == "terminal":
-		return ""
-	case key == "arguments" && opts.Setup == nil && !r.uses("{arguments."):
-		return "the command has no {arguments.NAME} to pass them by; command-line arguments go in `args`"
+// Offers implements runner.Rules.
+func (r *Runtime) Offers(opts *runner.Options) keys.Offers {
+	offers := runner.CommonOffers.With(keys.Ceiling | keys.Terminal)
+	if opts.Setup == nil && !r.uses("{arguments.") {
+		const why = "the command has no {arguments.NAME} to pass them by; command-line arguments go in `args`"
+		return offers.Without(keys.NamedData, why)
 	}
-	return r.Defaults.Refuses(key, opts)
+	return offers
 }
 
 // Role also refuses a .tri file that goes on in a way that only a damaged header

@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 
+	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
-	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // Dialogue returns the dialogue that a `terminal` key describes, or nil without the key.
-func Dialogue(key []header.Exchange) *proc.Dialogue {
+func Dialogue(key []casefile.Exchange) *proc.Dialogue {
 	if key == nil {
 		return nil
 	}
@@ -25,7 +25,7 @@ func Dialogue(key []header.Exchange) *proc.Dialogue {
 
 // runOnTerminal runs the process of a step that has the key terminal.
 func runOnTerminal(ctx context.Context, spec proc.Spec, call runner.Call, watcher *ending.Watcher) (int, error) {
-	dialogue := Dialogue(call.Case.Extra().Step(call.Step).Terminal)
+	dialogue := Dialogue(call.Case.StepAt(call.Step).Terminal)
 	// A panic or a race report now comes by way of the screen.
 	spec.Terminal = &proc.Terminal{Screen: watched(spec.Stdout, watcher), Dialogue: dialogue}
 	spec.Stdout, spec.Stderr = nil, nil

@@ -10,6 +10,7 @@ import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/markdown"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/runtime/shell"
 )
 
@@ -53,55 +54,30 @@ func (*Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error) 
 	return runner.Compared, nil
 }
 
-// Refuses implements runner.Rules.
-func (r *Runtime) Refuses(key string, opts *runner.Options) string {
-	switch key {
-	case "split", "terminal", "memoryCeiling":
-		return ""
-	case "args", "steps":
-		return "in a console case, each command has its own arguments"
-	case "stdin", "stdinFile":
-		return "in a console case, give a command its input with < or a pipe"
-	case "outputs", "tree":
-		return "in a console case, show files with a command, such as cat or find"
-	case "expect":
-		return "in a console case, the expected output stands under each command"
-	case "dir":
-		return "in a console case, use cd"
-	case "arguments":
-		if opts.Setup == nil && len(r.programs) == 0 {
-			return "nothing in this suite would read them"
-		}
+var offers = runner.CommonOffers.With(keys.Headings|keys.Terminal|keys.Ceiling).
+	Without(keys.Args|keys.Steps, "in a console case, each command has its own arguments").
+	Without(keys.Stdin, "in a console case, give a command its input with < or a pipe").
+	Without(keys.OutputFiles, "in a console case, show files with a command, such as cat or find").
+	Without(keys.Comments, "in a console case, the expected output stands under each command").
+	Without(keys.OtherDir, "in a console case, use cd").
+	Without(keys.OneStatus, `in a console case, each command has its own [exit N]; only "fault" and "crash" are kinds`)
+
+// Offers implements runner.Rules.
+func (r *Runtime) Offers(opts *runner.Options) keys.Offers {
+	if opts.Setup == nil && len(r.programs) == 0 {
+		return offers.Without(keys.NamedData, "nothing in this suite would read them")
 	}
-	return r.Defaults.Refuses(key, opts)
+	return offers
 }
 
-var blockKeys = []string{"terminal", "normalize", "scrub", "kind"}
-
-// Check implements runner.Rules.
+// Check implements runner.Rules. The runner has checked the case's keys, but knows no blocks.
 func (*Runtime) Check(f *runner.File, c *casefile.Case) error {
-	if err := checkKind(c); err != nil {
-		return err
-	}
 	for _, b := range markdown.CaseOf(f, c).Blocks {
-		if b.Keys == nil {
-			continue
-		}
 		for _, key := range b.OwnKeys {
-			if !slices.Contains(blockKeys, key) {
-				return b.Keys.Errorf(key, "`%s` cannot be honoured for one block, which takes only %q: move it to the top of the file", key, blockKeys)
+			if err := offers.CheckKey(b.Keys, key); err != nil {
+				return err
 			}
 		}
-		if err := checkKind(b.Keys); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func checkKind(c *casefile.Case) error {
-	if c.Kind == casefile.Run || c.Kind == casefile.Refuse {
-		return c.Errorf("kind", "kind = %q cannot be honoured: in a console case, each command has its own [exit N]", c.Kind)
 	}
 	return nil
 }

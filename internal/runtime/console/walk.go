@@ -40,7 +40,7 @@ func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 		return runner.Result{}, errors.New("Setup has set Args, but in a console case each command has its own") //nolint:staticcheck // it starts with a name
 	}
 	c := markdown.CaseOf(call.File, call.Case)
-	w := &walk{call: call, dialogue: command.Dialogue(call.Case.Extra().Terminal), referee: call.Referee(call.Case)}
+	w := &walk{call: call, dialogue: command.Dialogue(call.Case.Terminal), referee: call.Referee(call.Case)}
 	if err := w.prepare(c); err != nil {
 		return runner.Result{}, err
 	}
@@ -104,7 +104,7 @@ func (w *walk) commands(b *markdown.Block) error {
 	keys := cmp.Or(b.Keys, w.call.Case)
 	var ownDialogue *proc.Dialogue
 	if slices.Contains(b.OwnKeys, "terminal") {
-		ownDialogue = command.Dialogue(keys.Extra().Terminal)
+		ownDialogue = command.Dialogue(keys.Terminal)
 	}
 	var ownReferee *runner.Referee
 	if slices.Contains(b.OwnKeys, "kind") {
@@ -112,7 +112,7 @@ func (w *walk) commands(b *markdown.Block) error {
 	}
 	referee := cmp.Or(ownReferee, w.referee)
 	mode := shell.Mode{
-		Merge:    keys.Extra().Normalize.Has(normalize.Merge),
+		Merge:    keys.Normalize.Has(normalize.Merge),
 		Terminal: cmp.Or(ownDialogue, w.dialogue),
 		// What is stored is the status of a command, which need not be that of any program in it.
 		Judge: func(end ending.Ending) error { return referee.Judge(end, false) },

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
@@ -53,9 +54,6 @@ func (w *wrapper) Run(ctx context.Context, call runner.Call) (runner.Result, err
 // alone has the keys and roles of a function that wraps nothing.
 type alone struct{ runner.Defaults }
 
-func (a alone) Refuses(key string, opts *runner.Options) string {
-	if key == "memoryCeiling" {
-		return "a Go function in the test's own process has no ceiling"
-	}
-	return a.Defaults.Refuses(key, opts)
+func (alone) Offers(*runner.Options) keys.Offers {
+	return runner.CommonOffers.Without(keys.Ceiling, "a Go function in the test's own process has no ceiling")
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/lang/syntax"
 )
 
@@ -34,15 +35,10 @@ func (t *Runtime) onModulePath(path string) bool {
 	return slices.ContainsFunc(t.ModulePath, func(dir string) bool { return inside(path, dir) })
 }
 
-// Refuses implements runner.Rules.
-func (t *Runtime) Refuses(key string, opts *runner.Options) string {
-	switch key {
-	case "files", "inputs", "outputs", "tree", "dir":
-		return "the embedded runtime has no work directory; the suite needs Command, Build or Func"
-	case runner.CrashKey:
-		return `a .tri program cannot crash; one that stops at a fault has kind = "fault"`
-	case runner.LateHeaderKey, "memoryCeiling", "tape", "tapeDigest", "strict":
-		return ""
-	}
-	return t.Defaults.Refuses(key, opts)
+// Offers implements runner.Rules.
+func (*Runtime) Offers(*runner.Options) keys.Offers {
+	return runner.CommonOffers.With(keys.Ceiling|keys.Tape|keys.Assertions|keys.TriSyntax).
+		Without(keys.WorkDir|keys.OtherDir|keys.OutputFiles,
+			"the embedded runtime has no work directory; the suite needs Command, Build or Func").
+		Without(keys.Crashing, `a .tri program cannot crash; one that stops at a fault has kind = "fault"`)
 }

@@ -106,7 +106,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 		Arguments: arguments(call, b.program), Args: call.Args, Env: call.Env,
 		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: b.open,
 		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.SourceTest, Select: call.Select,
-		Strict: t.Strict || call.Case.Extra().Strict,
+		Strict: t.Strict || call.Case.Strict,
 	}
 	if bindings != nil {
 		in.Host = guardedHost{&bindings.set}

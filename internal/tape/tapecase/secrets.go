@@ -13,7 +13,7 @@ import (
 )
 
 func secretsOf(call runner.Call) (secrets []httptape.Secret) {
-	for _, name := range call.Case.Extra().Secrets {
+	for _, name := range call.Case.Secrets {
 		secrets = append(secrets, httptape.Secret{Name: name, Value: envvar.Get(call.Env, name)})
 	}
 	return secrets

@@ -15,14 +15,14 @@ import (
 	"github.com/trigate/trigate/internal/tape/httptape"
 )
 
-func hasHTTP(c *casefile.Case) bool { return len(c.Extra().HTTP) > 0 }
+func hasHTTP(c *casefile.Case) bool { return len(c.HTTP) > 0 }
 
 var variable = regexp.MustCompile(`\{env\.([^{}]+)\}`)
 
 // realServers returns the servers to record from, or the first variable that they lack. Only
 // the recorder uses them, so a variable of this process will do as well as one of the case.
 func realServers(call runner.Call) (servers []httptape.Server, lacking string) {
-	for _, server := range call.Case.Extra().HTTP {
+	for _, server := range call.Case.HTTP {
 		server.Address = variable.ReplaceAllStringFunc(server.Address, func(found string) string {
 			name := variable.FindStringSubmatch(found)[1]
 			value := cmp.Or(envvar.Get(call.Env, name), os.Getenv(name))
@@ -38,7 +38,7 @@ func realServers(call runner.Call) (servers []httptape.Server, lacking string) {
 
 // replayedServers leaves out each address with a variable, which need not be set for a replay.
 func replayedServers(c *casefile.Case) (servers []httptape.Server) {
-	for _, server := range c.Extra().HTTP {
+	for _, server := range c.HTTP {
 		if variable.MatchString(server.Address) {
 			server.Address = ""
 		}
@@ -50,7 +50,7 @@ func replayedServers(c *casefile.Case) (servers []httptape.Server) {
 func configOf(call runner.Call, servers []httptape.Server) httptape.Config {
 	return httptape.Config{
 		Servers: servers, Secrets: secretsOf(call),
-		Literals: call.ReplaceLiterals, Patterns: call.ReplacePatterns, Identities: call.Case.Extra().Scrub.Identities,
+		Literals: call.ReplaceLiterals, Patterns: call.ReplacePatterns, Identities: call.Case.Scrub.Identities,
 	}
 }
 

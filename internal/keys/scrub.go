@@ -1,4 +1,4 @@
-package header
+package keys
 
 import (
 	"errors"
@@ -11,9 +11,9 @@ import (
 )
 
 // readScrub reads the one list whose entries may be texts or chests.
-func readScrub(x *Extra, f *literal.Field) error {
+func readScrub(f *literal.Field) (normalize.Rules, error) {
 	if f.Value.Kind != literal.Array {
-		return f.Check("chest[]")
+		return nil, f.Check("chest[]")
 	}
 	rules := make(normalize.Rules, len(f.Value.Fields))
 	var errs []error
@@ -22,23 +22,22 @@ func readScrub(x *Extra, f *literal.Field) error {
 		rules[i], err = scrubRule(&f.Value.Fields[i].Value)
 		errs = append(errs, err)
 	}
-	x.Scrub = slices.Concat(x.under().Scrub, rules)
-	return errors.Join(errs...)
+	return rules, errors.Join(errs...)
 }
 
 func scrubRule(entry *literal.Value) (rule normalize.Rule, err error) {
-	switch entry.Kind {
-	case literal.Text:
+	if entry.Kind == literal.Text {
 		rule, ok := normalize.Ready(entry.Text)
 		if !ok {
 			err = unknownWord("scrub", entry, normalize.ReadyNames())
 		}
 		return rule, err
-	case literal.Chest:
-	default:
+	}
+	if entry.Kind != literal.Chest {
 		return rule, entry.Pos.Errorf("`scrub`: found %s, want a chest or the name of a ready-made rule", entry.Describe())
 	}
-	if err := checkEntry(entry, []Typed{{"pattern", "text"}, {"with", "text"}, {"replace", "text"}, {"number", "text"}}); err != nil {
+	keys := []typed{{"pattern", "text"}, {"with", "text"}, {"replace", "text"}, {"number", "text"}}
+	if err := checkEntry(entry, keys); err != nil {
 		return rule, err
 	}
 	source := entry.Field("pattern")
@@ -79,27 +78,26 @@ func unknownWord(key string, word *literal.Value, known []string) error {
 	return word.Pos.Errorf("`%s`: found %q, want one of %q", key, word.Text, known)
 }
 
-func readNormalize(x *Extra, f *literal.Field) error {
+func readNormalize(f *literal.Field) (modes normalize.Modes, _ error) {
 	names, err := f.Texts()
-	x.Normalize = 0
 	for i, name := range names {
 		if bit := slices.Index(normalize.ModeNames, name); bit >= 0 {
-			x.Normalize |= 1 << bit
+			modes |= 1 << bit
 		} else {
 			err = errors.Join(err, unknownWord(f.Name, &f.Value.Fields[i].Value, normalize.ModeNames))
 		}
 	}
-	return err
+	return modes, err
 }
 
-func readSecrets(x *Extra, f *literal.Field) error {
+func readSecrets(f *literal.Field) ([]string, error) {
 	// The message must not repeat the entry, which may be NAME=value.
 	names, err := f.Texts()
 	for i, name := range names {
 		if name == "" || strings.ContainsAny(name, "=$\x00") {
-			err = errors.Join(err, f.Value.Fields[i].Pos.Errorf("`secrets` takes the names of variables, without `$` or a value"))
+			at := f.Value.Fields[i].Pos
+			err = errors.Join(err, at.Errorf("`secrets` takes the names of variables, without `$` or a value"))
 		}
 	}
-	x.Secrets = slices.Concat(x.under().Secrets, names)
-	return err
+	return names, err
 }

@@ -1,4 +1,4 @@
-package casefile
+package keys
 
 import (
 	"cmp"

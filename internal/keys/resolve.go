@@ -1,40 +1,44 @@
-package casefile
+package keys
 
 import (
 	"strings"
+	"time"
 
 	"github.com/trigate/trigate/internal/gotest/testname"
-	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/lang/literal"
+	"github.com/trigate/trigate/internal/result/normalize"
 )
 
 const maxCases = 100_000
 
-// Parse reads the header of the case file src. The path's extension says
-// whether the file is a .tri file, and the path leads each error, which is an
-// *Error. A file without a header has one case with nothing set.
-func Parse(path string, src []byte) (*File, error) { return Declare(header.Find(path, src), nil) }
-
 // unset is the case that no header has touched.
 var unset = Case{Name: "default", Class: Bounded}
 
-// Declare serves trigate's own packages; use Parse. It returns the cases of the
-// header h, whose keys lie over those of under, if that is not nil.
-func Declare(h header.Header, under *File) (*File, error) {
-	var errs errorList
-	for _, err := range h.Errs {
-		errs.add(h.Path, err)
-	}
-	file := &File{HasHeader: h.Value != nil, base: unset}
-	file.base.under = &unset
+// A Source is the syntax of a header.
+type Source struct {
+	Path  string         // leads its errors
+	Value *literal.Value // nil if there is none, or nothing of it can be read
+	Errs  []error        // each is a *literal.Error
+}
+
+// Lowest returns the layer under all of a suite's headers, which has what the suite's own fields set.
+func Lowest(scrub normalize.Rules, timeout time.Duration) *File {
+	file := &File{base: unset}
+	file.base.Scrub, file.base.Timeout = scrub, timeout
+	return file
+}
+
+// Over returns the cases of a file's header, or of one of a suite's. Its keys lie over
+// those of under, which is what the suite has set so far, or nil. An error is an *Error.
+func (s Source) Over(under *File) (*File, error) {
+	suite := &unset
 	if under != nil {
-		file.base = under.base
-		file.base.under = &under.base
+		suite = &under.base
 	}
-	file.base.file = scope{h.Path, h.Value}
-	if h.Value != nil {
-		file.base.setAll(file.base.file, header.InFile, &errs)
-	}
+	errs := s.errors()
+	file := &File{HasHeader: s.Value != nil, base: *suite}
+	file.base.suite = suite
+	file.base.set(layer{s.Path, s.Value, &suite.top}, InFile, &errs)
 	if cases, path := file.base.field("cases"); cases != nil {
 		file.setCases(path, cases, &errs)
 	} else {
@@ -44,6 +48,43 @@ func Declare(h header.Header, under *File) (*File, error) {
 		return nil, err
 	}
 	return file, nil
+}
+
+// Inside returns outer with the keys of a header further in, which stands InSection or InBlock.
+func (s Source) Inside(outer *Case, level Level) (*Case, error) {
+	c, errs := *outer, s.errors()
+	c.set(layer{s.Path, s.Value, &outer.top}, level, &errs)
+	c.finish(&errs)
+	if err := errs.err(); err != nil {
+		return nil, err
+	}
+	return &c, nil
+}
+
+func (s Source) errors() (errs errorList) {
+	for _, err := range s.Errs {
+		errs.add(s.Path, err)
+	}
+	return errs
+}
+
+// set makes l the innermost of c's headers, and merges its keys with the values that c has.
+func (c *Case) set(l layer, level Level, errs *errorList) {
+	c.top = l
+	if l.value == nil {
+		return
+	}
+	if f := l.value.Field("stdinFile"); f != nil && l.value.Field("stdin") != nil {
+		errs.add(l.path, f.Pos.Errorf("`stdin` and `stdinFile` are both set: keep one"))
+	}
+	for i := range l.value.Fields {
+		f := &l.value.Fields[i]
+		k, err := lookup(f, level)
+		if err == nil && k.value.fill != nil {
+			err = k.value.fill(c, k.merge.kept(c, level), f)
+		}
+		errs.add(l.path, err)
+	}
 }
 
 func (f *File) setCases(path string, list *literal.Field, errs *errorList) {
@@ -60,15 +101,14 @@ func (f *File) setCases(path string, list *literal.Field, errs *errorList) {
 	var c Case
 	for i := range named {
 		f.fill(&c, i, errs)
-		errs.add(path, claimName(c.own.value, spelled))
+		errs.add(path, claimName(c.top.value, spelled))
 	}
 }
 
 // fill makes c the i-th named case.
 func (f *File) fill(c *Case, i int, errs *errorList) {
 	*c = f.base
-	c.own = scope{f.namedIn, &f.named[i].Value}
-	c.setAll(c.own, header.InCase, errs)
+	c.set(layer{f.namedIn, &f.named[i].Value, &f.base.top}, InCase, errs)
 	c.finish(errs)
 }
 
@@ -93,13 +133,14 @@ func claimName(entry *literal.Value, taken map[string]*literal.Value) error {
 	case other.Text == name.Text:
 		return name.Pos.Errorf("case name %q is already used on line %d", name.Text, other.Pos.Line)
 	default:
-		return name.Pos.Errorf("%q and %q (line %d) both map to the subtest name %s: rename one", name.Text, other.Text, other.Pos.Line, spelling)
+		return name.Pos.Errorf("%q and %q (line %d) both map to the subtest name %s: rename one",
+			name.Text, other.Text, other.Pos.Line, spelling)
 	}
 }
 
 // finish reads what depends on all of a case's other keys.
 func (c *Case) finish(errs *errorList) {
-	if c.TapeDigest != "" && !c.sets("tape") {
+	if tape, _ := c.field("tape"); tape == nil && c.TapeDigest != "" {
 		f, path := c.field("tapeDigest")
 		errs.add(path, f.Pos.Errorf("`tapeDigest` pins a tape, but the case has no `tape`"))
 	}
@@ -110,13 +151,12 @@ func (c *Case) finish(errs *errorList) {
 	entries, err := chests(steps)
 	errs.add(path, err)
 	c.Steps = make([]Step, len(entries))
-	extras := make([]header.StepExtra, len(entries))
 	titles := map[string]int32{}
 	for i := range entries {
-		step := Case{Step: c.Step, extra: c.extra, under: c.under}
-		step.setAll(scope{path, &entries[i].Value}, header.InStep, errs)
-		c.Steps[i], extras[i] = step.Step, step.Extra().StepExtra
-		if title := extras[i].Title; title != "" {
+		step := Case{Step: c.Step, suite: c.suite}
+		step.set(layer{path: path, value: &entries[i].Value}, InStep, errs)
+		c.Steps[i] = step.Step
+		if title := step.Title; title != "" {
 			at := entries[i].Value.Field("name").Value.Pos
 			if line, used := titles[title]; used {
 				errs.add(path, at.Errorf("step name %q is already used on line %d", title, line))
@@ -124,7 +164,6 @@ func (c *Case) finish(errs *errorList) {
 			titles[title] = at.Line
 		}
 	}
-	c.ownExtra().Steps = extras
 }
 
 // chests returns the entries of a chest[] that must have some.

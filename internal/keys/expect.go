@@ -1,32 +1,24 @@
-package header
+package keys
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/trigate/trigate/internal/keys/expect"
 	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/result/normalize"
 )
 
-func readExpect(x *Extra, f *literal.Field) error {
-	keys := []Typed{{"pattern", "text"}, {"text", "text"}, {"in", "text"}, {"exit", "u32"}, {"partial", "bool"}}
-	rules, err := Entries(f, keys, expectRule)
-	for _, rule := range rules {
-		if rule != nil {
-			rule.Path = x.Path
-		}
-	}
-	x.Expect = slices.Concat(x.under().Expect, rules)
-	return err
+func readExpect(path string, f *literal.Field) ([]*expect.Rule, error) {
+	keys := []typed{{"pattern", "text"}, {"text", "text"}, {"in", "text"}, {"exit", "u32"}, {"partial", "bool"}}
+	return readEntries(f, keys, func(entry *literal.Value) (*expect.Rule, error) { return expectRule(path, entry) })
 }
 
-func expectRule(entry *literal.Value) (_ *expect.Rule, err error) {
+func expectRule(path string, entry *literal.Value) (_ *expect.Rule, err error) {
 	source := entry.Field("pattern")
 	if source == nil {
 		return nil, entry.Pos.Errorf("an entry of `expect` needs a `pattern`")
 	}
-	rule := &expect.Rule{Pos: entry.Pos}
+	rule := &expect.Rule{Path: path, Pos: entry.Pos}
 	if rule.Pattern, err = compile("expect", &source.Value); err != nil {
 		return nil, err
 	}
@@ -35,7 +27,7 @@ func expectRule(entry *literal.Value) (_ *expect.Rule, err error) {
 	}
 	in, partial := entry.Field("in"), entry.Field("partial")
 	if in != nil {
-		if rule.In, err = OneOf(in, expect.Stdout, expect.Stderr); err != nil {
+		if rule.In, err = oneOf(expect.Stdout, expect.Stderr)(in); err != nil {
 			return nil, err
 		}
 	}
@@ -52,7 +44,8 @@ func expectRule(entry *literal.Value) (_ *expect.Rule, err error) {
 	case rule.HasExit && in == nil && partial == nil:
 		return rule, nil // it expects the status alone
 	default:
-		return nil, source.Value.Pos.Errorf("`expect`: the pattern has no group, so nothing is expected: put the text in parentheses, or set `text`")
+		return nil, source.Value.Pos.Errorf("`expect`: the pattern has no group, so nothing is expected: " +
+			"put the text in parentheses, or set `text`")
 	}
 	rule.In = cmp.Or(rule.In, expect.Stdout)
 	return rule, nil
