@@ -68,10 +68,8 @@ func (e Ending) Fulfils(kind casefile.Kind) bool {
 	switch kind {
 	case casefile.Run:
 		return e.Status == 0
-	case casefile.Refuse:
+	case casefile.Refuse, casefile.Fault:
 		return e.Status != 0
-	case casefile.Fault:
-		return e.Status != 0 || e.Class == Crashed
 	case casefile.Crash:
 		return e.Class == Crashed
 	}

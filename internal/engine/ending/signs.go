@@ -39,7 +39,7 @@ const (
 	panics    = "the program panics"
 	sanitizer = "a sanitizer reports an error in the program"
 
-	goPanicMessage = `panic: .*\n(\t.*\n|\[signal .*\n)*`
+	goPanicMessage = `panic: .*\n(\t.*\n|\[signal .*\n)*\r?`
 	goTraceHead    = `\ngoroutine \d+ [^\n]*\[`
 	rustPanic      = `thread '.*'( \(\d+\))? panicked at `
 	sanitizerError = `==\d+==ERROR: \w+Sanitizer`
@@ -66,7 +66,7 @@ var signs = slices.Concat(
 	behindShell(byStatus, map[int]string{4: "SIGILL", 6: "SIGABRT", 8: "SIGFPE", 9: "SIGKILL", 11: "SIGSEGV"}),
 	behindShell(byHint, otherFatalSignals()),
 	[]sign{
-		report(byHint, panics, failure, "\ngoroutine ", `\n`+goTraceHead),
+		report(byHint, panics, failure, "\ngoroutine ", `\n\r?`+goTraceHead),
 		report(byHint, panics, failure, " panicked at ", rustPanic),
 
 		// Some sanitizers go on after a report, and leave the status as it is.

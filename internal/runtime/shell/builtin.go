@@ -100,10 +100,9 @@ func untrusted(name string, args []string) string {
 			return ""
 		case isFlag && strings.Trim(arg[1:], flags) != "":
 			return "`" + name + " " + arg + "`"
-		case isFlag:
-		case isOption && !slices.Contains(trustedOptions, arg):
+		case !isFlag && isOption && !slices.Contains(trustedOptions, arg):
 			return "the option `" + arg + "`"
-		case !isOption:
+		case !isFlag && !isOption:
 			return "" // the rest are operands
 		}
 	}
