@@ -6,29 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/keys/settings"
 	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
-// pendingVariable is the one GATE_ variable that a leaf inherits. It says where
-// a failed case leaves its result for review, and changes no verdict.
-const pendingVariable = "GATE_PENDING"
-
 // Inherited returns the part of this process's environment that a judged command gets.
-func Inherited() []string {
-	env := proc.Environ()
-	if pending, ok := os.LookupEnv(pendingVariable); ok {
-		env = append(env, pendingVariable+"="+pending)
-	}
-	return env
-}
+func Inherited() []string { return append(proc.Environ(), settings.HarmlessEnv()...) }
 
 // environ returns the environment of a leaf's command. The last entry of a name counts.
 func environ(t *tree.Tree, leaf *plan.Leaf) []string {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trigate/trigate/internal/keys/settings"
 )
 
 // shareUpdateFlag defines -update only if no one else does. That cannot be known
@@ -26,8 +28,8 @@ func shareUpdateFlag() {
 	args := os.Args
 	flag.BoolFunc(hook, "for gatetest's own use", func(string) error {
 		os.Args = args
-		if flag.Lookup("update") == nil {
-			flag.Bool("update", false, "record transcripts (GATE_UPDATE=1)")
+		if update := settings.Update; flag.Lookup(update.GoFlag) == nil {
+			flag.Bool(update.GoFlag, false, update.HelpWithVariable())
 		}
 		return nil
 	})

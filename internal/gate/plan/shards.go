@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/keys/selection"
+	"github.com/trigate/trigate/internal/keys/settings"
 )
 
 // shardSetting finds the variable or the flag that selects a shard of cases, among words that end in NUL.
-var shardSetting = regexp.MustCompile(`(?:GATE_SHARD|-gate\.shard|--shard)[=\x00 ](\d+/\d+)`)
+var shardSetting = regexp.MustCompile(fmt.Sprintf(`(?:%s|-%s|--%s)[=\x00 ](\d+/\d+)`,
+	settings.Shard.Variable, regexp.QuoteMeta(settings.Shard.GoFlag), settings.Shard.TriFlag))
 
 // shard returns the shard of cases that the leaf runs, or the zero Shard, and a
 // key that is the same for the leaves that run the other shards of those cases.

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/trigate/trigate/internal/keys/settings"
 	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
@@ -49,7 +50,8 @@ func (c *Copy) Path(original string) string {
 // Environ returns the environment for tests that run in dir, a directory of the
 // copy. A mutant's results are never saved for review.
 func (c *Copy) Environ(dir string) []string {
-	return append(environ(), "PWD="+dir, "TMPDIR="+c.Temp(), "TMP="+c.Temp(), "TEMP="+c.Temp(), "GOTMPDIR="+c.Temp(), "GATE_PENDING=off")
+	return append(environ(), "PWD="+dir, "TMPDIR="+c.Temp(), "TMP="+c.Temp(), "TEMP="+c.Temp(),
+		"GOTMPDIR="+c.Temp(), settings.Pending.Variable+"=off")
 }
 
 // Restore makes the copy equal to the snapshot, and empties its temporary directory.
