@@ -26,7 +26,8 @@ type reviewed struct {
 func newReviewed(tb testing.TB, cases int) *reviewed {
 	tb.Helper()
 	home := tb.TempDir()
-	r := &reviewed{tb, tb.TempDir(), []string{"HOME=" + home, "XDG_CACHE_HOME=" + home, "LOCALAPPDATA=" + home}}
+	env := []string{"HOME=" + home, "XDG_CACHE_HOME=" + home, "LOCALAPPDATA=" + home, "GATE_PENDING="}
+	r := &reviewed{tb, tb.TempDir(), env}
 	r.write("go.mod", "module m\n")
 	r.write("a/m.tri", `text word() { return "new" }`)
 	for i := range cases {

@@ -87,13 +87,8 @@ func (e *engine) close(ctx context.Context) (Summary, error) {
 // Run runs the suite on its own workers. An error means that it could not start or
 // finish, and makes the verdict a Fail. Finding nothing to run is left to Summary.Empty.
 func Run(ctx context.Context, cfg Config, reporter Reporter) (Summary, error) {
-	e, entries, err := open(cfg, reporter)
-	if err != nil {
-		return Summary{}, err
-	}
-	shuffle(e.Shuffle, "", entries)
-	e.schedule(ctx, entries)
-	return e.close(ctx)
+	summaries, errs := RunAll(ctx, []*Config{&cfg}, func(*Config) Reporter { return reporter })
+	return summaries[0], errs[0]
 }
 
 // List gives the reporter each selected case in order, without a judge, and each

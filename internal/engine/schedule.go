@@ -11,26 +11,61 @@ import (
 // A queue hands out jobs in order. Files are read only as workers run short, so
 // that a suite of any size keeps few of them in memory.
 type queue struct {
-	*engine
+	depths map[string]int // of the pools
 
 	mu      sync.Mutex
 	wake    sync.Cond
-	entries []format.Entry // not yet read
+	unread  []queued[*format.Entry]
 	loading int
-	ready   []*file          // with picks that have not started
-	busy    map[string]int   // running jobs, by pool
-	waiting map[string][]job // set aside until their pool has room, so that they block no worker
+	ready   []queued[*file]          // with picks that have not started
+	busy    map[string]int           // running jobs, by pool
+	waiting map[string][]queued[job] // set aside until their pool has room, so that they block no worker
 }
 
-// schedule runs the cases of the entries on e.Parallel workers, and returns when all have ended.
-func (e *engine) schedule(ctx context.Context, entries []format.Entry) {
-	q := &queue{engine: e, entries: entries, busy: map[string]int{}, waiting: map[string][]job{}}
+// A queued is something in a queue, and the suite that it belongs to.
+type queued[T any] struct {
+	suite *engine
+	item  T
+}
+
+// RunAll is Run for several suites side by side, and has a summary and an error for
+// each. They share their workers and their pools, so they must agree in Parallel, Pools
+// and Shuffle. No file may be in two of them.
+func RunAll(ctx context.Context, cfgs []*Config, reporterOf func(*Config) Reporter) ([]Summary, []error) {
+	summaries, errs := make([]Summary, len(cfgs)), make([]error, len(cfgs))
+	suites := make([]*engine, len(cfgs))
+	var unread []queued[*format.Entry]
+	for i, cfg := range cfgs {
+		var entries []format.Entry
+		suites[i], entries, errs[i] = open(*cfg, reporterOf(cfg))
+		if errs[i] != nil { // the others still run
+			continue
+		}
+		for n := range entries {
+			unread = append(unread, queued[*format.Entry]{suites[i], &entries[n]})
+		}
+	}
+	if len(unread) > 0 {
+		schedule(ctx, &unread[0].suite.Config, unread)
+	}
+	for i, e := range suites {
+		if errs[i] == nil {
+			summaries[i], errs[i] = e.close(ctx)
+		}
+	}
+	return summaries, errs
+}
+
+// schedule runs the cases of the files on cfg.Parallel workers, and returns when all have ended.
+func schedule(ctx context.Context, cfg *Config, unread []queued[*format.Entry]) {
+	shuffle(cfg.Shuffle, "", unread)
+	q := &queue{depths: cfg.Pools, unread: unread, busy: map[string]int{}, waiting: map[string][]queued[job]{}}
 	q.wake.L = &q.mu
 	var workers sync.WaitGroup
-	for range e.Parallel {
+	for range cfg.Parallel {
 		workers.Go(func() {
-			for j, ok := q.next(ctx, ""); ok; j, ok = q.next(ctx, j.c.Pool) {
-				e.work(ctx, j)
+			for j, ok := q.next(ctx, ""); ok; j, ok = q.next(ctx, j.item.c.Pool) {
+				j.suite.work(ctx, j.item)
 			}
 		})
 	}
@@ -38,7 +73,7 @@ func (e *engine) schedule(ctx context.Context, entries []format.Entry) {
 }
 
 // next gives back a place in the pool that the worker was in, and takes a job.
-func (q *queue) next(ctx context.Context, pool string) (job, bool) {
+func (q *queue) next(ctx context.Context, pool string) (queued[job], bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if pool != "" {
@@ -55,33 +90,33 @@ func (q *queue) next(ctx context.Context, pool string) (job, bool) {
 			if j := q.pop(); q.admit(j) {
 				return j, true
 			}
-		case len(q.entries) > 0 && ctx.Err() == nil:
+		case len(q.unread) > 0 && ctx.Err() == nil:
 			q.loadNext()
 		case q.loading > 0:
 			q.wake.Wait() // the file that another worker reads may have cases for this one
 		default:
-			return job{}, false
+			return queued[job]{}, false
 		}
 	}
 }
 
-func (q *queue) pop() job {
-	f := q.ready[0]
+func (q *queue) pop() queued[job] {
+	suite, f := q.ready[0].suite, q.ready[0].item
 	j := f.job(f.picks[f.started])
 	f.started++
 	if f.started == len(f.picks) {
 		q.ready = append(q.ready[:0], q.ready[1:]...)
 	}
-	return j
+	return queued[job]{suite, j}
 }
 
 // admit gives j a place in its pool, or else sets it aside and returns false.
-func (q *queue) admit(j job) bool {
-	pool := j.c.Pool
+func (q *queue) admit(j queued[job]) bool {
+	pool := j.item.c.Pool
 	if pool == "" {
 		return true
 	}
-	if q.busy[pool] >= cmp.Or(q.Pools[pool], 1) {
+	if q.busy[pool] >= cmp.Or(q.depths[pool], 1) {
 		q.waiting[pool] = append(q.waiting[pool], j)
 		return false
 	}
@@ -91,15 +126,15 @@ func (q *queue) admit(j job) bool {
 
 // loadNext reads one file. The lock is given up meanwhile.
 func (q *queue) loadNext() {
-	found := &q.entries[0]
-	q.entries = q.entries[1:]
+	found := q.unread[0]
+	q.unread = q.unread[1:]
 	q.loading++
 	q.mu.Unlock()
-	f := q.load(found)
+	f := found.suite.load(found.item)
 	q.mu.Lock()
 	q.loading--
 	if len(f.picks) > 0 {
-		q.ready = append(q.ready, f)
+		q.ready = append(q.ready, queued[*file]{found.suite, f})
 	}
 	q.wake.Broadcast()
 }

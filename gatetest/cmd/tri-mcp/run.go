@@ -36,8 +36,11 @@ type Outcome struct {
 // that the call was cancelled, and that tri has ended with all that it started.
 func runTri[D any](ctx context.Context, s *server, args ...string) (outcome Outcome, document D, err error) {
 	cmd := exec.CommandContext(ctx, s.tri, args...)
-	// Variables such as GATE_UPDATE must not make a call accept a change.
-	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(strings.ToUpper(entry), "GATE_") })
+	// Variables such as GATE_UPDATE must not make a call accept a change. Every setting has that prefix;
+	// this module imports nothing of trigate, and so not their table.
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(strings.ToUpper(entry), "GATE_")
+	})
 	askToEnd(cmd)
 	cmd.WaitDelay = 10 * time.Second // then it is killed
 	var stderr tail
@@ -67,13 +70,14 @@ func runTri[D any](ctx context.Context, s *server, args ...string) (outcome Outc
 
 // confirm adds what a document says. If that is not what the status said, neither is believed.
 func (o *Outcome) confirm(verdict, cause string) {
-	switch {
-	case o.Cause != "": // there was no document
-	case verdict != o.Verdict:
-		o.Verdict, o.Cause = fail, fmt.Sprintf("the result is %.20q, but the exit status means %s", verdict, o.Verdict)
-	default:
-		o.Cause = clip(cause, shortText)
+	if o.Cause != "" { // there was no document
+		return
 	}
+	if verdict != o.Verdict {
+		o.Verdict, o.Cause = fail, fmt.Sprintf("the result is %.20q, but the exit status means %s", verdict, o.Verdict)
+		return
+	}
+	o.Cause = clip(cause, shortText)
 }
 
 // A tail keeps the end of what is written to it.

@@ -48,9 +48,11 @@ func (a *App) WithCI(f CIFlags, isJSON bool, run func() (exit int, cases []repor
 	exit, cases, err := run()
 
 	// Whatever went wrong outside the cases must not leave them all green.
+	v := verdict.FromExit(exit)
+	explained := slices.ContainsFunc(cases, func(t report.Test) bool { return t.Verdict <= v })
 	if err != nil {
 		cases = append(cases, report.Test{Name: "tri", Output: err.Error()})
-	} else if v := verdict.FromExit(exit); v != verdict.Pass && !slices.ContainsFunc(cases, func(t report.Test) bool { return t.Verdict <= v }) {
+	} else if v != verdict.Pass && !explained {
 		cases = append(cases, report.Test{Name: "tri", Verdict: v, Output: fmt.Sprint("exit status ", exit)})
 	}
 	if f.github {

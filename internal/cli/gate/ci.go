@@ -11,7 +11,7 @@ import (
 )
 
 // cases returns a case for each leaf, and then those of the leaves' own reports.
-func (s gateSummary) cases() []report.Test {
+func (s summary) cases() []report.Test {
 	var leaves, tests []report.Test
 	for _, o := range s.outcomes {
 		leaves = append(leaves, s.leafCase(o))
@@ -23,7 +23,7 @@ func (s gateSummary) cases() []report.Test {
 	return slices.Concat(leaves, tests)
 }
 
-func (s gateSummary) leafCase(o gate.Outcome) report.Test {
+func (s summary) leafCase(o gate.Outcome) report.Test {
 	t := report.Test{Package: "gate", Name: s.title(o), Verdict: o.Verdict, Elapsed: o.Elapsed(), Output: s.note(o)}
 	if o.Verdict == verdict.Pass {
 		return t

@@ -24,7 +24,7 @@ import (
 const defaultPlan = "gate.plan"
 
 type gateFlags struct {
-	gateOutput
+	outputFlags
 	plan, host, shard                  string
 	jobs                               int
 	list, ninja, init, force, assigned bool
@@ -49,7 +49,9 @@ A target is a leaf, a group, test (every bounded leaf; the default) or deep
   tri gate --ninja && ninja -k 0 test`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: completeTargets(&f.plan),
-		RunE:              a.Action(func(cmd *cobra.Command, targets []string) (int, error) { return runGate(a, cmd, &f, targets) }),
+		RunE: a.Action(func(cmd *cobra.Command, targets []string) (int, error) {
+			return runGate(a, cmd, &f, targets)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.plan, "plan", defaultPlan, "read the plan from `FILE`")
@@ -86,10 +88,10 @@ func runGate(a *app.App, cmd *cobra.Command, f *gateFlags, targets []string) (in
 	}
 	ctx, done := app.Interruptible(cmd.Context())
 	defer done()
-	return a.WithCI(f.CIFlags, f.json, func() (int, []report.Test, error) { return runPlan(a, ctx, f, request) })
+	return a.WithCI(f.CIFlags, f.json, func() (int, []report.Test, error) { return runPlan(ctx, a, f, request) })
 }
 
-func runPlan(a *app.App, ctx context.Context, f *gateFlags, request plan.Request) (int, []report.Test, error) {
+func runPlan(ctx context.Context, a *app.App, f *gateFlags, request plan.Request) (int, []report.Test, error) {
 	p, err := loadPlan(f.plan)
 	if err != nil {
 		return 0, nil, err
@@ -100,18 +102,19 @@ func runPlan(a *app.App, ctx context.Context, f *gateFlags, request plan.Request
 		return 0, nil, err
 	}
 	g := gate.New(p, gate.Options{Host: f.host, Jobs: f.jobs, Force: f.force})
-	switch err := g.Check(leaves); {
-	case err != nil:
+	if err := g.Check(leaves); err != nil {
 		return 0, nil, err
+	}
+	switch {
 	case f.list:
 		return 0, nil, listLeaves(a, leaves, f.json)
 	case f.ninja:
 		return 0, nil, exportNinja(a, p, f.host, request.Targets)
 	}
-	progress := startGateProgress(a.Stderr, len(leaves), terminal.Columns(a.Stderr))
-	outcomes := g.Run(ctx, leaves, progress)
-	progress.Stop()
-	return closeGate(a, &f.gateOutput, gateSummary{plan: p, outcomes: outcomes})
+	live := startProgress(a.Stderr, len(leaves), terminal.Columns(a.Stderr))
+	outcomes := g.Run(ctx, leaves, live)
+	live.Stop()
+	return conclude(a, &f.outputFlags, summary{plan: p, outcomes: outcomes})
 }
 
 func (f *gateFlags) request(targets []string) (r plan.Request, err error) {

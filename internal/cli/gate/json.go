@@ -11,8 +11,8 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// gateJSON is what --json prints: a list has declared leaves and no verdict.
-type gateJSON[L outcomeJSON | *plan.Leaf] struct {
+// document is what --json prints: a list has declared leaves and no verdict.
+type document[L outcomeJSON | *plan.Leaf] struct {
 	Version int           `json:"version"`
 	Verdict string        `json:"verdict,omitempty"`
 	Commit  string        `json:"commit,omitempty"`
@@ -38,13 +38,13 @@ type outcomeJSON struct {
 	Receipt string          `json:"receipt,omitempty"`
 }
 
-func (d gateJSON[L]) print(a *app.App) error {
+func (d document[L]) print(a *app.App) error {
 	d.Version = 1
 	return app.PrintJSON(a.Stdout, d)
 }
 
-func printGateJSON(a *app.App, s gateSummary) error {
-	return gateJSON[outcomeJSON]{
+func printJSON(a *app.App, s summary) error {
+	return document[outcomeJSON]{
 		Verdict: gate.Worst(s.outcomes).String(), Commit: s.commit,
 		Leaves: outcomesJSON(s.outcomes), Unasked: s.unasked, Ignored: outcomesJSON(s.ignored),
 	}.print(a)
@@ -71,7 +71,7 @@ func outcomesJSON(outcomes []gate.Outcome) (leaves []outcomeJSON) {
 
 func listLeaves(a *app.App, leaves []*plan.Leaf, asJSON bool) error {
 	if asJSON {
-		return gateJSON[*plan.Leaf]{Leaves: leaves}.print(a)
+		return document[*plan.Leaf]{Leaves: leaves}.print(a)
 	}
 	for _, leaf := range leaves {
 		fmt.Fprintln(a.Stdout, leaf.Name)

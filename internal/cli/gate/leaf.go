@@ -40,7 +40,8 @@ always runs. The stamp is removed first, and written only on a pass.`,
 	flags.StringVar(&f.plan, "plan", "", "take the leaf from the plan in `FILE`")
 	flags.StringVar(&f.host, "host", gate.DefaultHost, "this host's `LABEL` in the receipt")
 	flags.StringVar(&f.stamp, "stamp", "", "write the receipt to `FILE`")
-	flags.StringVar(&f.ceiling, "memory-ceiling", "", "fail if a process uses more than `N` bytes, as in 4294967296 or 4GiB")
+	flags.StringVar(&f.ceiling, "memory-ceiling", "",
+		"fail if a process uses more than `N` bytes, as in 4294967296 or 4GiB")
 	flags.Uint32Var(&f.seconds, "timeout-seconds", 0, "fail after `N` seconds")
 	flags.StringVar(&f.report, "report", "", "also judge standard output, in the `FORMAT` "+report.Formats)
 	for _, other := range []string{"stamp", "memory-ceiling", "timeout-seconds", "report"} {
@@ -61,9 +62,9 @@ func runLeaf(a *app.App, cmd *cobra.Command, f *leafFlags, args []string) (int, 
 	)
 	switch {
 	case f.plan != "" && len(args) == 1:
-		outcome, err = runPlannedLeaf(a, ctx, f, args[0])
+		outcome, err = runPlannedLeaf(ctx, a, f, args[0])
 	case f.stamp != "" && len(args) > 0:
-		outcome, err = runStampedLeaf(a, ctx, f, args)
+		outcome, err = runStampedLeaf(ctx, f, args)
 	default:
 		err = app.Usagef("want --plan FILE and the name of one leaf, or --stamp FILE and a command after --")
 	}
@@ -74,7 +75,7 @@ func runLeaf(a *app.App, cmd *cobra.Command, f *leafFlags, args []string) (int, 
 	return outcome.Verdict.Exit(), nil
 }
 
-func runPlannedLeaf(a *app.App, ctx context.Context, f *leafFlags, name string) (gate.Outcome, error) {
+func runPlannedLeaf(ctx context.Context, a *app.App, f *leafFlags, name string) (gate.Outcome, error) {
 	p, err := loadPlan(f.plan)
 	if err != nil {
 		return gate.Outcome{}, err
@@ -83,16 +84,18 @@ func runPlannedLeaf(a *app.App, ctx context.Context, f *leafFlags, name string) 
 	if err != nil {
 		return gate.Outcome{}, err
 	}
-	return gate.New(p, gate.Options{Host: f.host, Touch: true}).RunLeaf(ctx, leaf, startGateProgress(a.Stderr, 1, 0)), nil
+	g := gate.New(p, gate.Options{Host: f.host, Touch: true})
+	return g.RunLeaf(ctx, leaf, startProgress(a.Stderr, 1, 0)), nil
 }
 
-func runStampedLeaf(a *app.App, ctx context.Context, f *leafFlags, command []string) (_ gate.Outcome, err error) {
+func runStampedLeaf(ctx context.Context, f *leafFlags, command []string) (_ gate.Outcome, err error) {
 	leaf := &plan.Leaf{Name: f.stamp, Command: command, Timeout: time.Duration(f.seconds) * time.Second}
 	// Where a Ninja variable is empty, the flag takes the -- behind it.
 	if f.ceiling != "" && f.ceiling != "--" {
 		ceiling, ok := app.Bytes(f.ceiling)
 		if !ok {
-			return gate.Outcome{}, app.Usagef("--memory-ceiling: found %q, want bytes, as in 4294967296 or 4GiB", f.ceiling)
+			const want = "bytes, as in 4294967296 or 4GiB"
+			return gate.Outcome{}, app.Usagef("--memory-ceiling: found %q, want %s", f.ceiling, want)
 		}
 		leaf.MemoryCeiling = ceiling
 	}
@@ -103,5 +106,5 @@ func runStampedLeaf(a *app.App, ctx context.Context, f *leafFlags, command []str
 		}
 	}
 	// The build tool has announced the edge, and decided why it runs.
-	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host}, startGateProgress(io.Discard, 1, 0))
+	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host}, startProgress(io.Discard, 1, 0))
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // appendMarkdown adds the table and the logs' tails to file, as a CI job's summary expects.
-func (s gateSummary) appendMarkdown(file string) error {
+func (s summary) appendMarkdown(file string) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### %s\n\n", s.lastLine())
 	rows, _ := s.table()

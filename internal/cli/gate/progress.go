@@ -14,9 +14,9 @@ import (
 	"github.com/trigate/trigate/internal/gate/plan"
 )
 
-// gateProgress prints a line when a leaf starts and when it ends. On a terminal
+// progress prints a line when a leaf starts and when it ends. On a terminal
 // it also keeps a last line up to date with what is running, until Stop is called.
-type gateProgress struct {
+type progress struct {
 	*terminal.Progress
 	w io.Writer
 
@@ -30,24 +30,24 @@ type runningLeaf struct {
 	since time.Time
 }
 
-func startGateProgress(w io.Writer, total, columns int) *gateProgress {
-	p := &gateProgress{w: w, total: total}
+func startProgress(w io.Writer, total, columns int) *progress {
+	p := &progress{w: w, total: total}
 	p.Progress = terminal.StartProgress(w, columns, p.liveLine)
 	return p
 }
 
-func (p *gateProgress) Waiting(leaf *plan.Leaf, what string) {
+func (p *progress) Waiting(leaf *plan.Leaf, what string) {
 	p.Print(fmt.Sprintf("wait  %s: %s\n", leaf.Name, what))
 }
 
-func (p *gateProgress) Started(leaf *plan.Leaf, reason string) {
+func (p *progress) Started(leaf *plan.Leaf, reason string) {
 	p.mu.Lock()
 	p.running = append(p.running, runningLeaf{leaf, time.Now()})
 	p.mu.Unlock()
 	p.Print(fmt.Sprintf("run   %s: %s\n", leaf.Name, app.PlainLine(reason)))
 }
 
-func (p *gateProgress) Ended(o gate.Outcome) {
+func (p *progress) Ended(o gate.Outcome) {
 	p.mu.Lock()
 	p.ended++
 	p.running = slices.DeleteFunc(p.running, func(r runningLeaf) bool { return r.leaf == o.Leaf })
@@ -57,7 +57,7 @@ func (p *gateProgress) Ended(o gate.Outcome) {
 	}
 }
 
-func (p *gateProgress) liveLine() string {
+func (p *progress) liveLine() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	names := make([]string, len(p.running))

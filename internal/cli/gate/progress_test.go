@@ -12,7 +12,7 @@ import (
 func TestGateProgress(t *testing.T) {
 	a, b, c := &plan.Leaf{Name: "unit"}, &plan.Leaf{Name: "vet"}, &plan.Leaf{Name: "lint"}
 	var out strings.Builder
-	p := startGateProgress(&out, 3, 0)
+	p := startProgress(&out, 3, 0)
 	defer p.Stop()
 	p.Waiting(a, "busy")
 	p.Started(a, "forced")
@@ -29,7 +29,7 @@ func TestGateProgress(t *testing.T) {
 
 func TestGateTableAlignsWideCharacters(t *testing.T) {
 	var out strings.Builder
-	gateSummary{outcomes: []gate.Outcome{{Leaf: &plan.Leaf{Name: "単体試験"}}, {Leaf: &plan.Leaf{Name: "vet"}}}}.print(&out)
+	summary{outcomes: []gate.Outcome{{Leaf: &plan.Leaf{Name: "単体試験"}}, {Leaf: &plan.Leaf{Name: "vet"}}}}.print(&out)
 	if want := "leaf      verdict  time\n単体試験  fail     -\nvet       fail     -\ngate: fail (2 fail)\n"; out.String() != want {
 		t.Errorf("got\n%swant\n%s", out.String(), want)
 	}

@@ -16,21 +16,21 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// gateOutput is the flags that choose the forms of a closing table.
-type gateOutput struct {
+// outputFlags is the flags that choose the forms of a closing table.
+type outputFlags struct {
 	app.CIFlags
 	json     bool
 	markdown string
 }
 
-func (o *gateOutput) declare(cmd *cobra.Command) {
+func (o *outputFlags) declare(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.json, "json", false, "print one JSON document")
 	cmd.Flags().StringVar(&o.markdown, "markdown", "", "also add the table, in Markdown, to the end of `FILE`")
 	o.DeclareCI(cmd)
 }
 
-// A gateSummary is the end of a run, or of a verification, which has a commit.
-type gateSummary struct {
+// A summary is the end of a run, or of a verification, which has a commit.
+type summary struct {
 	outcomes []gate.Outcome
 	plan     *plan.Plan
 	commit   string
@@ -38,10 +38,10 @@ type gateSummary struct {
 	ignored  []gate.Outcome
 }
 
-// closeGate reports s, and returns its exit status.
-func closeGate(a *app.App, output *gateOutput, s gateSummary) (exit int, cases []report.Test, err error) {
+// conclude reports s, and returns its exit status.
+func conclude(a *app.App, output *outputFlags, s summary) (exit int, cases []report.Test, err error) {
 	if output.json {
-		err = printGateJSON(a, s)
+		err = printJSON(a, s)
 	} else {
 		s.print(a.Stdout)
 	}
@@ -55,7 +55,7 @@ func closeGate(a *app.App, output *gateOutput, s gateSummary) (exit int, cases [
 }
 
 // note is outcomeNote, and for a verification also says where a pass was reused from.
-func (s gateSummary) note(o gate.Outcome) string {
+func (s summary) note(o gate.Outcome) string {
 	note := outcomeNote(o)
 	if s.commit != "" && o.Verdict == verdict.Pass && !o.Record.IsFresh() {
 		return strings.TrimSuffix(gate.Reuse(o.Record)+"; "+note, "; ")
@@ -64,7 +64,7 @@ func (s gateSummary) note(o gate.Outcome) string {
 }
 
 // remarks returns a line for each thing that a verification left out of its verdict.
-func (s gateSummary) remarks() (lines []string) {
+func (s summary) remarks() (lines []string) {
 	for _, o := range s.ignored {
 		lines = append(lines, "outside the target, "+s.title(o)+" failed: "+app.PlainLine(o.Cause))
 	}
@@ -75,7 +75,7 @@ func (s gateSummary) remarks() (lines []string) {
 }
 
 // table returns a heading and a row for each outcome, without the columns that are empty.
-func (s gateSummary) table() (rows [][]string, verdictColumn int) {
+func (s summary) table() (rows [][]string, verdictColumn int) {
 	rows = [][]string{{"leaf", "host", "claim", "verdict", "time", "cause"}}
 	for _, o := range s.outcomes {
 		row := []string{o.Leaf.Name, "", o.Leaf.Claim, o.Verdict.String(), outcomeTime(o), s.note(o)}
@@ -97,7 +97,7 @@ func (s gateSummary) table() (rows [][]string, verdictColumn int) {
 	return rows, slices.Index(rows[0], "verdict")
 }
 
-func (s gateSummary) print(w io.Writer) {
+func (s summary) print(w io.Writer) {
 	for _, o := range s.outcomes {
 		if tail := outcomeTail(o); tail != "" {
 			fmt.Fprintf(w, "--- %s: %s\n%s\n", terminal.Paint(w, o.Verdict, o.Verdict.String()), s.title(o), tail)
@@ -113,7 +113,7 @@ func (s gateSummary) print(w io.Writer) {
 	for i, row := range rows {
 		var line strings.Builder
 		for column, cell := range row {
-			padding := strings.Repeat(" ", widths[column]+2-terminal.Width(cell))
+			padding := strings.Repeat(" ", widths[column]+2-terminal.Width(cell)) // measured without the colour
 			if column == verdictColumn && i > 0 {
 				cell = terminal.Paint(w, s.outcomes[i-1].Verdict, cell)
 			}
@@ -127,7 +127,7 @@ func (s gateSummary) print(w io.Writer) {
 	fmt.Fprintln(w, terminal.Paint(w, gate.Worst(s.outcomes), s.lastLine()))
 }
 
-func (s gateSummary) title(o gate.Outcome) string {
+func (s summary) title(o gate.Outcome) string {
 	if s.commit != "" && o.Host != "" {
 		return app.PlainLine(o.Leaf.Name + " on " + o.Host)
 	}
@@ -135,7 +135,7 @@ func (s gateSummary) title(o gate.Outcome) string {
 }
 
 // lastLine reads like "gate: hold (2 pass, 1 hold)".
-func (s gateSummary) lastLine() string {
+func (s summary) lastLine() string {
 	counts, flaky := map[verdict.Verdict]int{}, 0
 	for _, o := range s.outcomes {
 		counts[o.Verdict]++

@@ -13,7 +13,7 @@ import (
 )
 
 type verifyFlags struct {
-	gateOutput
+	outputFlags
 	plan, commit string
 	fresh        bool
 	receipts     []string
@@ -69,7 +69,8 @@ func runVerify(a *app.App, f *verifyFlags, args []string) (int, []report.Test, e
 		} else if _, err := os.Stat(arg); err != nil {
 			targets = append(targets, arg)
 		} else {
-			return 0, nil, app.Usagef("%q is both a target and a directory: put a target before --receipts, and write a directory as ./%s", arg, arg)
+			return 0, nil, app.Usagef("%q is both a target and a directory: "+
+				"put a target before --receipts, and write a directory as ./%s", arg, arg)
 		}
 	}
 	leaves, err := p.Expand(plan.Request{Targets: targets})
@@ -80,5 +81,6 @@ func runVerify(a *app.App, f *verifyFlags, args []string) (int, []report.Test, e
 	if err != nil {
 		return 0, nil, err
 	}
-	return closeGate(a, &f.gateOutput, gateSummary{plan: p, outcomes: v.Outcomes, commit: v.Commit, unasked: v.Unasked, ignored: v.Ignored})
+	s := summary{plan: p, outcomes: v.Outcomes, commit: v.Commit, unasked: v.Unasked, ignored: v.Ignored}
+	return conclude(a, &f.outputFlags, s)
 }

@@ -64,7 +64,8 @@ for completed, 1 for diverged, and 2 for prefixReproduced or captureIncomplete.`
 			case tapes.replay != "":
 				return replay(a, cmd, &tapes, runtime, paths, programArgs)
 			case len(paths) != 1:
-				return 0, app.Usagef("want one file or project, found %d; a program's own arguments follow --", len(paths))
+				return 0, app.Usagef("want one file or project, found %d; a program's own arguments follow --",
+					len(paths))
 			case tapes.record != "":
 				return record(a, cmd, &tapes, runtime, paths[0], programArgs)
 			}
@@ -114,7 +115,9 @@ func loadProgram(cmd *cobra.Command, path string) (*runner.File, error) {
 
 // programCall gives a program tri's own streams and environment. Of its header,
 // the arguments, env and bounds apply.
-func programCall(a *app.App, ctx context.Context, f *runner.File, args []string) (_ context.Context, _ runner.Call, cancel func()) {
+func programCall(
+	ctx context.Context, a *app.App, f *runner.File, args []string,
+) (_ context.Context, _ runner.Call, cancel func()) {
 	c := *f.Header.Case(0)
 	c.Tape, cancel = "", func() {}
 	if c.Timeout > 0 {
@@ -138,7 +141,7 @@ func runProgram(a *app.App, cmd *cobra.Command, run programRunner, path string, 
 	} else if err != nil {
 		return 0, err
 	}
-	ctx, call, cancel := programCall(a, cmd.Context(), f, args)
+	ctx, call, cancel := programCall(cmd.Context(), a, f, args)
 	defer cancel()
 	result, err := run(ctx, call)
 	if err == nil || errors.As(err, new(tapecase.WriteError)) {

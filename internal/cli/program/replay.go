@@ -82,7 +82,7 @@ func replay(a *app.App, cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runti
 	if err != nil {
 		return 0, err
 	}
-	ctx, call, cancel := programCall(a, cmd.Context(), program, nil)
+	ctx, call, cancel := programCall(cmd.Context(), a, program, nil)
 	defer cancel()
 	outcome, err := replayCall(ctx, runtime, call, from)
 	if err != nil {

@@ -14,8 +14,8 @@ import (
 // listedCases is how many cases a listing names of each group, and of the unusable.
 const listedCases = 8
 
-// printReview lists what is pending. With diffs, each group has its first case's.
-func printReview(out io.Writer, r *review.Review, diffs bool) {
+// printList lists what is pending. With diffs, each group has its first case's.
+func printList(out io.Writer, r *review.Review, diffs bool) {
 	w := bufio.NewWriter(out)
 	defer w.Flush() //nolint:errcheck // there is nowhere to report it
 	if r.Left() == 0 {
@@ -26,14 +26,16 @@ func printReview(out io.Writer, r *review.Review, diffs bool) {
 		fmt.Fprintf(w, "%s  %s: %s\n", g.ID, render.Count(len(g.Changes), "case"), render.Likeness(&g.Likeness))
 		if diffs {
 			printCases(w, g.Changes, func(c *review.Change) string { return c.Case })
-			fmt.Fprintf(w, "%s\n%s\n", changePlace(g.Changes[0]), render.Printable(g.Changes[0].Mismatch.Diff.Unified()))
+			first := g.Changes[0]
+			fmt.Fprintf(w, "%s\n%s\n", changePlace(first), render.Printable(first.Mismatch.Diff.Unified()))
 		}
 	}
 	if len(r.Unusable) > 0 {
 		fmt.Fprintf(w, "stale or unusable, and never applied: %s\n", render.Count(len(r.Unusable), "change"))
 		printCases(w, r.Unusable, func(c *review.Change) string { return c.Case + ": " + c.Unusable.Error() })
 	}
-	fmt.Fprintf(w, "%s pending; use --accept or --reject with an id, a case's name or all\n", render.Count(r.Left(), "change"))
+	fmt.Fprintf(w, "%s pending; use --accept or --reject with an id, a case's name or all\n",
+		render.Count(r.Left(), "change"))
 }
 
 func printCases(w io.Writer, changes []*review.Change, line func(*review.Change) string) {
@@ -49,37 +51,38 @@ func changePlace(c *review.Change) string {
 	return render.OneLine(fmt.Sprintf("%s:%d", c.File, max(c.Mismatch.Diff.Line, 1)))
 }
 
-type reviewJSON struct {
-	Version  int                `json:"version"`
-	Groups   []reviewGroupJSON  `json:"groups"`
-	Unusable []reviewChangeJSON `json:"unusable,omitempty"`
+type document struct {
+	Version  int          `json:"version"`
+	Groups   []groupJSON  `json:"groups"`
+	Unusable []changeJSON `json:"unusable,omitempty"`
 }
 
-type reviewGroupJSON struct {
-	ID          string             `json:"id"`
-	Summary     string             `json:"summary"`
-	FlipsStatus bool               `json:"flipsStatus,omitempty"`
-	Changes     []reviewChangeJSON `json:"changes"`
+type groupJSON struct {
+	ID          string       `json:"id"`
+	Summary     string       `json:"summary"`
+	FlipsStatus bool         `json:"flipsStatus,omitempty"`
+	Changes     []changeJSON `json:"changes"`
 }
 
-type reviewChangeJSON struct {
+type changeJSON struct {
 	File   string `json:"file"`
 	Case   string `json:"case"`
 	Diff   string `json:"diff,omitempty"`
 	Reason string `json:"reason,omitempty"`
 }
 
-func printReviewJSON(w io.Writer, r *review.Review) error {
-	all := reviewJSON{Version: 1, Groups: []reviewGroupJSON{}}
+func printJSON(w io.Writer, r *review.Review) error {
+	all := document{Version: 1, Groups: []groupJSON{}}
 	for _, g := range r.Groups {
-		group := reviewGroupJSON{ID: g.ID, Summary: render.Likeness(&g.Likeness), FlipsStatus: g.Flips}
+		group := groupJSON{ID: g.ID, Summary: render.Likeness(&g.Likeness), FlipsStatus: g.Flips}
 		for _, c := range g.Changes {
-			group.Changes = append(group.Changes, reviewChangeJSON{File: c.File, Case: c.Case, Diff: diff.Sides + c.Mismatch.Diff.Unified()})
+			unified := diff.Sides + c.Mismatch.Diff.Unified()
+			group.Changes = append(group.Changes, changeJSON{File: c.File, Case: c.Case, Diff: unified})
 		}
 		all.Groups = append(all.Groups, group)
 	}
 	for _, c := range r.Unusable {
-		all.Unusable = append(all.Unusable, reviewChangeJSON{File: c.File, Case: c.Case, Reason: c.Unusable.Error()})
+		all.Unusable = append(all.Unusable, changeJSON{File: c.File, Case: c.Case, Reason: c.Unusable.Error()})
 	}
 	return app.PrintJSON(w, all)
 }

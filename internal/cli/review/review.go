@@ -20,8 +20,8 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// reviewFormats are the kinds of file that a pending change can edit.
-var reviewFormats = map[string]review.Format{
+// formats are the kinds of file that a pending change can edit.
+var formats = map[string]review.Format{
 	beside.Name:        {Editor: beside.Editor{}, Suffixes: []string{beside.Ext}},
 	change.WholeFormat: {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
 	markdown.Name:      {Editor: markdown.Editor{}, Suffixes: []string{".md"}},
@@ -57,7 +57,7 @@ It exits 0 if nothing is left pending, else 1.`,
 			if err != nil {
 				return 0, err
 			}
-			left, err := carryOut(a, cmd.Context(), &flags, opts)
+			left, err := carryOut(cmd.Context(), a, &flags, opts)
 			switch {
 			case errors.Is(err, errCtrlC):
 				return exitCtrlC, nil
@@ -72,9 +72,12 @@ It exits 0 if nothing is left pending, else 1.`,
 	set := cmd.Flags()
 	set.BoolVar(&flags.json, "json", false, "list the groups as JSON")
 	set.BoolVar(&flags.patch, "patch", false, "print what --accept all would do, as a patch for git apply")
-	set.StringArrayVar(&flags.accept, "accept", nil, "accept the group with this `id`, the case of this name, or all; may be repeated")
-	set.StringArrayVar(&flags.reject, "reject", nil, "reject the group with this `id`, the case of this name, or all; may be repeated")
-	set.StringVar(&flags.from, "from", "", "review the changes in this `directory`, such as a CI job's, which is not trusted")
+	set.StringArrayVar(&flags.accept, "accept", nil,
+		"accept the group with this `id`, the case of this name, or all; may be repeated")
+	set.StringArrayVar(&flags.reject, "reject", nil,
+		"reject the group with this `id`, the case of this name, or all; may be repeated")
+	set.StringVar(&flags.from, "from", "",
+		"review the changes in this `directory`, such as a CI job's, which is not trusted")
 	for _, other := range []string{"json", "accept", "reject"} {
 		cmd.MarkFlagsMutuallyExclusive("patch", other)
 	}
@@ -87,7 +90,7 @@ func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
 	if err != nil {
 		return opts, err
 	}
-	opts = review.Options{Root: change.CheckoutRoot(current), Formats: reviewFormats, Untrusted: f.from != ""}
+	opts = review.Options{Root: change.CheckoutRoot(current), Formats: formats, Untrusted: f.from != ""}
 	for _, path := range paths {
 		if _, err := os.Lstat(path); err != nil {
 			return opts, app.Usagef("%w", err)
@@ -104,14 +107,15 @@ func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
 	}
 	store := change.Open("", current)
 	if store == nil {
-		return opts, errors.New("this account has no cache directory, so no change was saved; use -gate.pending=DIR and --from DIR")
+		return opts, errors.New("this account has no cache directory, so no change was saved; " +
+			"use -gate.pending=DIR and --from DIR")
 	}
 	opts.Dir = store.Dir
 	return opts, nil
 }
 
 // carryOut does what the flags say, and returns how many changes are left pending.
-func carryOut(a *app.App, ctx context.Context, flags *reviewFlags, opts review.Options) (left int, err error) {
+func carryOut(ctx context.Context, a *app.App, flags *reviewFlags, opts review.Options) (left int, err error) {
 	r, err := review.Load(opts)
 	if err != nil {
 		return 0, err
@@ -127,7 +131,7 @@ func carryOut(a *app.App, ctx context.Context, flags *reviewFlags, opts review.O
 	case len(flags.accept)+len(flags.reject) > 0:
 		decided, err = true, decide(said, r, flags)
 	case !flags.json && len(r.Groups) > 0 && isInteractive(a):
-		decided, err = true, reviewOnTerminal(a, ctx, r)
+		decided, err = true, reviewOnTerminal(ctx, a, r)
 	}
 	if errors.Is(err, errCtrlC) {
 		return 0, err
@@ -140,9 +144,9 @@ func carryOut(a *app.App, ctx context.Context, flags *reviewFlags, opts review.O
 		}
 	}
 	if flags.json {
-		return r.Left(), errors.Join(err, printReviewJSON(a.Stdout, r))
+		return r.Left(), errors.Join(err, printJSON(a.Stdout, r))
 	}
-	printReview(a.Stdout, r, !decided)
+	printList(a.Stdout, r, !decided)
 	return r.Left(), err
 }
 
@@ -167,7 +171,8 @@ func printPatch(a *app.App, r *review.Review) error {
 		return err
 	}
 	if leftOut := r.Left() - len(changes); leftOut > 0 {
-		fmt.Fprintf(a.Stderr, "tri: review: the patch leaves out %s: stale, or with a status that flips\n", render.Count(leftOut, "change"))
+		fmt.Fprintf(a.Stderr, "tri: review: the patch leaves out %s: stale, or with a status that flips\n",
+			render.Count(leftOut, "change"))
 	}
 	_, err = a.Stdout.Write(patch)
 	return err

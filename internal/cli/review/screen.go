@@ -27,9 +27,9 @@ func isInteractive(a *app.App) bool {
 	return terminal.IsInput(a.Stdin) && terminal.Columns(a.Stdout) > 0
 }
 
-// A reviewScreen asks about each group. It writes line after line, so all that was
+// A screen asks about each group. It writes line after line, so all that was
 // decided stays in the terminal's history.
-type reviewScreen struct {
+type screen struct {
 	*terminal.Session
 	review  *review.Review
 	columns int
@@ -39,7 +39,7 @@ type reviewScreen struct {
 	failures           error
 }
 
-func reviewOnTerminal(a *app.App, ctx context.Context, r *review.Review) (err error) {
+func reviewOnTerminal(ctx context.Context, a *app.App, r *review.Review) (err error) {
 	// A signal from elsewhere must leave time to restore the terminal too.
 	ctx, stop := proc.OnInterrupt(ctx)
 	defer stop()
@@ -48,7 +48,8 @@ func reviewOnTerminal(a *app.App, ctx context.Context, r *review.Review) (err er
 		return err
 	}
 	defer func() { err = errors.Join(err, session.Close()) }()
-	s := &reviewScreen{Session: session, review: r, columns: terminal.Columns(a.Stdout), colour: terminal.HasColour(a.Stdout)}
+	s := &screen{Session: session, review: r}
+	s.columns, s.colour = terminal.Columns(a.Stdout), terminal.HasColour(a.Stdout)
 	s.overview()
 	for i := 0; err == nil && i < len(r.Groups); i++ {
 		err = s.askAboutGroup(ctx, i)
@@ -60,7 +61,7 @@ func reviewOnTerminal(a *app.App, ctx context.Context, r *review.Review) (err er
 	return errors.Join(err, s.failures)
 }
 
-func (s *reviewScreen) style(style terminal.Style, text string) string {
+func (s *screen) style(style terminal.Style, text string) string {
 	if !s.colour {
 		return text
 	}
@@ -68,9 +69,9 @@ func (s *reviewScreen) style(style terminal.Style, text string) string {
 }
 
 // fit cuts a line of ours to the terminal. A line of a diff is never cut to it.
-func (s *reviewScreen) fit(line string) string { return terminal.Truncate(line, s.columns, "...") }
+func (s *screen) fit(line string) string { return terminal.Truncate(line, s.columns, "...") }
 
-func (s *reviewScreen) rule(title string) {
+func (s *screen) rule(title string) {
 	line := s.fit("── " + title + " ")
 	s.Print("\n" + s.style(terminal.Bold, line+strings.Repeat("─", max(s.columns-terminal.Width(line), 0))) + "\n")
 }
@@ -78,9 +79,10 @@ func (s *reviewScreen) rule(title string) {
 // overviewGroups is how many groups are listed before the first is shown.
 const overviewGroups = 10
 
-func (s *reviewScreen) overview() {
+func (s *screen) overview() {
 	groups := s.review.Groups
-	s.Print(fmt.Sprintf("%s in %s\n", render.Count(s.review.Left()-len(s.review.Unusable), "pending change"), render.Count(len(groups), "group")))
+	usable := s.review.Left() - len(s.review.Unusable)
+	s.Print(fmt.Sprintf("%s in %s\n", render.Count(usable, "pending change"), render.Count(len(groups), "group")))
 	for _, g := range groups[:min(len(groups), overviewGroups)] {
 		s.Print(s.fit(fmt.Sprintf("%6d  %s", len(g.Changes), render.Likeness(&g.Likeness))) + "\n")
 	}
@@ -89,9 +91,10 @@ func (s *reviewScreen) overview() {
 	}
 }
 
-func (s *reviewScreen) askAboutGroup(ctx context.Context, i int) error {
+func (s *screen) askAboutGroup(ctx context.Context, i int) error {
 	g := s.review.Groups[i]
-	s.rule(fmt.Sprintf("group %d of %d: %s, id %s", i+1, len(s.review.Groups), render.Count(len(g.Changes), "case"), g.ID))
+	s.rule(fmt.Sprintf("group %d of %d: %s, id %s",
+		i+1, len(s.review.Groups), render.Count(len(g.Changes), "case"), g.ID))
 	style := terminal.Bold
 	if g.Flips {
 		style = terminal.Yellow
@@ -106,7 +109,8 @@ func (s *reviewScreen) askAboutGroup(ctx context.Context, i int) error {
 	if more := len(g.Changes) - 2; more > 0 {
 		s.Print(s.style(terminal.Faint, fmt.Sprintf("\nand %d more with the same edits", more)) + "\n")
 	}
-	key, err := s.ask(ctx, g.Changes, fmt.Sprint("accept all ", len(g.Changes)), "reject", "skip", "look at each", "quit")
+	acceptAll := fmt.Sprint("accept all ", len(g.Changes))
+	key, err := s.ask(ctx, g.Changes, acceptAll, "reject", "skip", "look at each", "quit")
 	for n := 0; key == 'l' && err == nil && n < len(g.Changes); n++ {
 		s.rule(fmt.Sprintf("group %d, case %d of %d", i+1, n+1, len(g.Changes)))
 		s.show(g.Changes[n], true)
@@ -116,7 +120,7 @@ func (s *reviewScreen) askAboutGroup(ctx context.Context, i int) error {
 }
 
 // ask waits for the first letter of one of the choices, and acts on it.
-func (s *reviewScreen) ask(ctx context.Context, changes []*review.Change, choices ...string) (byte, error) {
+func (s *screen) ask(ctx context.Context, changes []*review.Change, choices ...string) (byte, error) {
 	labels := make([]string, len(choices))
 	for i, choice := range choices {
 		labels[i] = s.style(terminal.Bold, "["+choice[:1]+"]") + choice[1:]
@@ -142,7 +146,7 @@ func (s *reviewScreen) ask(ctx context.Context, changes []*review.Change, choice
 }
 
 // act goes on after a change that could not be made, and keeps the error for the end.
-func (s *reviewScreen) act(key byte, changes []*review.Change) error {
+func (s *screen) act(key byte, changes []*review.Change) error {
 	var err error
 	switch key {
 	case 'q':
@@ -163,7 +167,7 @@ func (s *reviewScreen) act(key byte, changes []*review.Change) error {
 }
 
 // show prints a change's diff, with or without the lines around what changed.
-func (s *reviewScreen) show(c *review.Change, withContext bool) {
+func (s *screen) show(c *review.Change, withContext bool) {
 	s.Print("\n" + s.style(terminal.Faint, s.fit(render.OneLine(c.Case)+"  "+changePlace(c))) + "\n")
 	// The bounded text of the diff is what is coloured, so it is the same here as in a report.
 	lines := strings.Split(strings.TrimSuffix(render.Printable(c.Mismatch.Diff.Unified()), "\n"), "\n")
@@ -177,7 +181,8 @@ func (s *reviewScreen) show(c *review.Change, withContext bool) {
 		}
 		isHead := strings.HasPrefix(lines[0], "@@")
 		isContext, isFirstHead := isHead || strings.HasPrefix(lines[0], " "), isHead && first
-		if !isContext || withContext && !isFirstHead {
+		showsContext := withContext && !isFirstHead // the first head would repeat the place above
+		if !isContext || showsContext {
 			s.Print(lines[0] + "\n")
 		}
 		lines = lines[1:]
@@ -192,7 +197,7 @@ func cutLines(lines []string, op diff.Op) (texts, rest []string) {
 	return texts, lines
 }
 
-func (s *reviewScreen) showEdit(removed, added []string) {
+func (s *screen) showEdit(removed, added []string) {
 	spansRemoved, spansAdded := diff.Spans(strings.Join(removed, "\n"), strings.Join(added, "\n"))
 	if len(removed) > 0 {
 		s.showSide(diff.Removed, terminal.Red, spansRemoved)
@@ -202,7 +207,7 @@ func (s *reviewScreen) showEdit(removed, added []string) {
 	}
 }
 
-func (s *reviewScreen) showSide(op diff.Op, colour terminal.Style, spans []diff.Span) {
+func (s *screen) showSide(op diff.Op, colour terminal.Style, spans []diff.Span) {
 	var b strings.Builder
 	b.WriteString(s.style(colour, string(op)))
 	for _, span := range spans {

@@ -3,10 +3,10 @@ package test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
-	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -14,39 +14,43 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// runTestsForCI is runTests, and also returns the cases if --junit or --github
+// executeForCI is execute, and also returns the cases if --junit or --github
 // wants them. It reads them from the run's own events, so that they are what
 // tri test --json | tri verdict would give.
-func runTestsForCI(a *app.App, ctx context.Context, run *testRun) (exit int, cases []report.Test, err error) {
-	var reporter testReporter
-	if run.json {
-		reporter = newJSONReporter(a.Stdout, run)
-	} else {
-		reporter = newTextReporter(a, run)
+func (r *run) executeForCI(ctx context.Context) (exit int, cases []report.Test, err error) {
+	if seed := r.settings.Shuffle; seed != nil { // first, since a run that hangs is the one to repeat
+		fmt.Fprintf(r.Stderr, "tri: test: --shuffle %d repeats this order\n", *seed)
 	}
-	if !run.WantsCI() {
-		exit, _, err = runTests(a, ctx, run, reporter)
+	var shown reporter
+	if r.json {
+		shown = newJSONReporter(r.Stdout, r)
+	} else {
+		shown = newTextReporter(r)
+	}
+	if !r.WantsCI() {
+		exit, _, err = r.execute(ctx, shown)
 		return exit, nil, err
 	}
 	// A Reporter counts what it words, so the copy of the events needs its own.
-	copied := *run
+	copied := *r
 	copied.words = &render.Reporter{Verbose: true}
 	var problems []string
 	result, err := report.ReadFrom(report.GoTestJSON, func(w io.Writer) (err error) {
-		exit, problems, err = runTests(a, ctx, run, bothReporters{reporter, newJSONReporter(w, &copied)})
+		exit, problems, err = r.execute(ctx, bothReporters{shown, newJSONReporter(w, &copied)})
 		return err
 	})
 	// The events do not carry problems. A file that does not compile is a case already.
 	result.Blocked = false
 	if len(problems) > 0 {
-		result.Verdict, result.Faulty, result.Cause, result.Output = verdict.Fail, true, strings.Join(problems, "\n"), ""
+		result.Verdict, result.Faulty = verdict.Fail, true
+		result.Cause, result.Output = strings.Join(problems, "\n"), ""
 	}
 	cases = result.Cases("tri test")
 	report.Locate(cases, ".")
 	return exit, cases, err
 }
 
-type bothReporters [2]testReporter
+type bothReporters [2]reporter
 
 func (b bothReporters) add(cfg *engine.Config, id outcome.ID, out outcome.Outcome) {
 	b[0].add(cfg, id, out)

@@ -18,16 +18,16 @@ import (
 // A jsonReporter prints tri test's outcomes as the events of one package of go test -json.
 type jsonReporter struct {
 	events         *report.Writer
-	run            *testRun
+	run            *run
 	pkg            string
 	start          time.Time
 	cases, vacuous atomic.Int64
 }
 
-func newJSONReporter(w io.Writer, run *testRun) *jsonReporter {
+func newJSONReporter(w io.Writer, run *run) *jsonReporter {
 	r := &jsonReporter{events: report.NewWriter(w), run: run, pkg: ".", start: time.Now()}
-	if len(run.suites) == 1 {
-		r.pkg = filepath.ToSlash(filepath.Clean(run.suites[0].Dir))
+	if run.hasOneSuite() {
+		r.pkg = filepath.ToSlash(filepath.Clean(run.rounds[0][0].Dir))
 	}
 	r.events.Start(r.pkg)
 	return r

@@ -10,7 +10,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/gotest/testname"
@@ -22,30 +21,29 @@ import (
 // A textReporter prints tri test's outcomes for people. It keeps them until the
 // end, so that their order does not depend on the workers.
 type textReporter struct {
-	*app.App
-	run      *testRun
+	*run
 	progress *terminal.Progress
 
 	notRun outcome.NotRun
 
 	mu       sync.Mutex
-	results  []testResult
+	results  []caseResult
 	recorded map[string]bool            // files that were written after their cases, by path as shown
 	names    [verdict.Pass + 1][]string // of the tests, by verdict
 	skips    map[outcome.SkipKind]int
 	vacuous  []string // the tests that passed with no assertion
 }
 
-type testResult struct {
+type caseResult struct {
 	path string // as shown
 	cfg  *engine.Config
 	id   outcome.ID
 	outcome.Outcome
 }
 
-func newTextReporter(a *app.App, run *testRun) *textReporter {
-	r := &textReporter{App: a, run: run, recorded: map[string]bool{}, skips: map[outcome.SkipKind]int{}}
-	r.progress = terminal.StartProgress(a.Stderr, terminal.Columns(a.Stderr), func() string {
+func newTextReporter(run *run) *textReporter {
+	r := &textReporter{run: run, recorded: map[string]bool{}, skips: map[outcome.SkipKind]int{}}
+	r.progress = terminal.StartProgress(r.Stderr, terminal.Columns(r.Stderr), func() string {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		return fmt.Sprint("cases run: ", len(r.results))
@@ -56,20 +54,20 @@ func newTextReporter(a *app.App, run *testRun) *textReporter {
 func (r *textReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcome) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.results = append(r.results, testResult{render.Printable(r.run.shown(cfg, id)), cfg, id, out})
+	r.results = append(r.results, caseResult{render.Printable(r.shown(cfg, id)), cfg, id, out})
 }
 
 func (r *textReporter) suiteEnded(cfg *engine.Config, summary *engine.Summary) {
 	r.notRun.Files += summary.NotRun.Files
 	r.notRun.Blocks += summary.NotRun.Blocks
 	for _, file := range summary.Recorded {
-		r.recorded[render.Printable(r.run.shown(cfg, outcome.ID{Path: file.Path}))] = true
+		r.recorded[render.Printable(r.shown(cfg, outcome.ID{Path: file.Path}))] = true
 	}
 }
 
 func (r *textReporter) flush() {
 	r.progress.Stop()
-	slices.SortFunc(r.results, func(a, b testResult) int {
+	slices.SortFunc(r.results, func(a, b caseResult) int {
 		return cmp.Or(strings.Compare(a.path, b.path), strings.Compare(a.id.Case, b.id.Case))
 	})
 	for rest := r.results; len(rest) > 0; {
@@ -84,8 +82,12 @@ func (r *textReporter) flush() {
 
 var verdictWords = [...]string{verdict.Fail: "FAIL", verdict.Hold: "HOLD", verdict.Pass: "ok  "}
 
+func (r *textReporter) word(v verdict.Verdict) string {
+	return terminal.Paint(r.Stdout, v, verdictWords[v])
+}
+
 // file prints the failures of one file's cases, and then its line.
-func (r *textReporter) file(results []testResult) {
+func (r *textReporter) file(results []caseResult) {
 	v, tests, elapsed, note := verdict.Pass, 0, time.Duration(0), ""
 	var verbose strings.Builder
 	skips := map[outcome.SkipKind]int{}
@@ -98,11 +100,11 @@ func (r *textReporter) file(results []testResult) {
 			note = ", updated"
 		}
 		name := outcome.ID{Path: result.path, Case: result.id.Case}.String()
-		text, whole := r.run.words.Case(name, &result.Outcome)
+		text, whole := r.words.Case(name, &result.Outcome)
 		if result.Skip != nil {
 			skips[result.Skip.Kind]++
 			r.skips[result.Skip.Kind]++
-			if r.run.verbose {
+			if r.verbose {
 				fmt.Fprintf(&verbose, "      %s  %s: %s", skipWord, render.Printable(name), text)
 			}
 			continue
@@ -111,15 +113,16 @@ func (r *textReporter) file(results []testResult) {
 			r.failure(result, text, whole)
 		}
 		r.vacuous = append(r.vacuous, result.VacuousTests(name)...)
-		eachTest(name, outcome.Block{Verdict: result.Verdict, Blocks: result.Blocks}, func(name string, v verdict.Verdict) {
+		asBlock := outcome.Block{Verdict: result.Verdict, Blocks: result.Blocks}
+		eachTest(name, asBlock, func(name string, v verdict.Verdict) {
 			tests++
 			r.names[v] = append(r.names[v], name)
-			if r.run.verbose {
-				fmt.Fprintf(&verbose, "      %s  %s\n", terminal.Paint(r.Stdout, v, verdictWords[v]), render.Printable(name))
+			if r.verbose {
+				fmt.Fprintf(&verbose, "      %s  %s\n", r.word(v), render.Printable(name))
 			}
 		})
 	}
-	word := terminal.Paint(r.Stdout, v, verdictWords[v])
+	word := r.word(v)
 	if tests == 0 {
 		word = skipWord
 	}
@@ -153,7 +156,7 @@ func eachTest(name string, b outcome.Block, visit func(name string, v verdict.Ve
 	}
 }
 
-func (r *textReporter) failure(result testResult, text string, whole bool) {
+func (r *textReporter) failure(result caseResult, text string, whole bool) {
 	w := bufio.NewWriter(r.Stderr)
 	defer w.Flush() //nolint:errcheck // there is nowhere to report it
 	word, name := "failed", result.path
@@ -174,7 +177,7 @@ func (r *textReporter) failure(result testResult, text string, whole bool) {
 	}
 }
 
-func (r *textReporter) printBlocks(w io.Writer, result testResult, parent string, blocks []outcome.Block) {
+func (r *textReporter) printBlocks(w io.Writer, result caseResult, parent string, blocks []outcome.Block) {
 	for _, b := range blocks {
 		if b.Verdict == verdict.Pass {
 			continue
@@ -192,15 +195,18 @@ func (r *textReporter) printBlocks(w io.Writer, result testResult, parent string
 }
 
 // command returns the command that runs one case again.
-func (r *textReporter) command(result testResult, flags ...string) string {
+func (r *textReporter) command(result caseResult, flags ...string) string {
 	words := append([]string{"tri", "test"}, flags...)
 	if result.id.Deep {
 		words = append(words, "--profile", "deep")
 	}
-	if r.run.strict {
+	if timeout := r.settings.Timeout; timeout != 0 {
+		words = append(words, "--timeout", max(timeout, 0).String())
+	}
+	if r.strict {
 		words = append(words, "--strict")
 	}
-	for _, dir := range r.run.modulePath {
+	for _, dir := range r.modulePath {
 		words = append(words, "--module-path", dir)
 	}
 	words = append(words, result.cfg.Dir, "--", result.id.Path)

@@ -6,8 +6,8 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// verdictJSON is what tri verdict --json prints.
-type verdictJSON struct {
+// document is what tri verdict --json prints.
+type document struct {
 	Version int             `json:"version"`
 	Verdict verdict.Verdict `json:"verdict"`
 	Reports []reportJSON    `json:"reports"`
@@ -31,8 +31,8 @@ type problemJSON struct {
 	Output  string          `json:"output,omitempty"`
 }
 
-func printVerdictJSON(a *app.App, worst verdict.Verdict, reports []judgedReport) error {
-	document := verdictJSON{Version: 1, Verdict: worst}
+func printJSON(a *app.App, worst verdict.Verdict, reports []judgedReport) error {
+	all := document{Version: 1, Verdict: worst}
 	for _, r := range reports {
 		one := reportJSON{File: r.file, Verdict: r.Verdict, Cause: r.Cause, Totals: r.Totals}
 		for _, t := range r.cases {
@@ -40,7 +40,7 @@ func printVerdictJSON(a *app.App, worst verdict.Verdict, reports []judgedReport)
 				one.Problems = append(one.Problems, problemJSON{t.Package, t.Name, t.Verdict, t.File, t.Line, t.Output})
 			}
 		}
-		document.Reports = append(document.Reports, one)
+		all.Reports = append(all.Reports, one)
 	}
-	return app.PrintJSON(a.Stdout, document)
+	return app.PrintJSON(a.Stdout, all)
 }

@@ -48,7 +48,9 @@ do not add up is a fail. Each file is judged by itself, and the worst counts.`,
   bats --tap test | tri verdict --report tap
   tri verdict --report junit reports/*.xml`,
 		Args: cobra.ArbitraryArgs,
-		RunE: a.Action(func(cmd *cobra.Command, args []string) (int, error) { return runVerdict(a, cmd.Context(), &f, args) }),
+		RunE: a.Action(func(cmd *cobra.Command, args []string) (int, error) {
+			return runVerdict(cmd.Context(), a, &f, args)
+		}),
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.format, "report", string(report.GoTestJSON), "the `FORMAT` of the reports: "+report.Formats)
@@ -58,7 +60,7 @@ do not add up is a fail. Each file is judged by itself, and the worst counts.`,
 	return cmd
 }
 
-func runVerdict(a *app.App, ctx context.Context, f *verdictFlags, args []string) (int, error) {
+func runVerdict(ctx context.Context, a *app.App, f *verdictFlags, args []string) (int, error) {
 	format, err := report.ParseFormat(f.format)
 	switch {
 	case err != nil:
@@ -84,7 +86,7 @@ func runVerdict(a *app.App, ctx context.Context, f *verdictFlags, args []string)
 			reports, cases = append(reports, r), append(cases, r.cases...)
 		}
 		if f.exec {
-			judge("-", execReport(a, ctx, format, args))
+			judge("-", execReport(ctx, a, format, args))
 		} else {
 			for _, file := range args {
 				judge(file, readReport(a, format, file))
@@ -95,7 +97,7 @@ func runVerdict(a *app.App, ctx context.Context, f *verdictFlags, args []string)
 			worst = verdict.Worse(worst, r.Verdict)
 		}
 		if f.json {
-			err = printVerdictJSON(a, worst, reports)
+			err = printJSON(a, worst, reports)
 		} else if len(reports) > 1 {
 			fmt.Fprintln(a.Stdout, terminal.Paint(a.Stdout, worst, worst.String()))
 		}
@@ -129,7 +131,7 @@ func readReport(a *app.App, format report.Format, file string) *report.Result {
 }
 
 // execReport runs a command, and ends all that it started. Its status counts as a leaf's does.
-func execReport(a *app.App, ctx context.Context, format report.Format, command []string) *report.Result {
+func execReport(ctx context.Context, a *app.App, format report.Format, command []string) *report.Result {
 	ctx, done := app.Interruptible(ctx)
 	defer done()
 	spec := proc.Spec{Path: command[0], Args: command[1:], Env: gate.Inherited(), Stderr: a.Stderr}

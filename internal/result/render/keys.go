@@ -8,9 +8,6 @@ import (
 	"github.com/trigate/trigate/internal/result/outcome"
 )
 
-// OnlySkips says why a suite in which no case failed is no pass either.
-const OnlySkips = "no case passed: each is a known bug, or does not apply to this host"
-
 func skipLine(s *outcome.Skip) string {
 	switch {
 	case s == nil:
