@@ -36,9 +36,9 @@ func (s *Suite) useRuntime(session *session, cfg *engine.Config) (err error) {
 		return err
 	}
 	session.started = runtime
-	cfg.Run.Runtime, cfg.Format = runtime, kind.Format
+	cfg.Run.Runtime, cfg.Format = runtime, runtime.Format()
 	if len(cfg.Match) == 0 {
-		cfg.Match = []string{kind.Match}
+		cfg.Match = []string{cfg.Format.Glob()}
 	}
 	return nil
 }

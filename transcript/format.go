@@ -20,15 +20,14 @@ func Format(cases ...Case) []byte {
 		}
 		untitled := 0
 		for _, run := range c.Runs {
-			switch title := run.Title(); {
-			case !c.Stepped:
-			case title != "":
-				b = fmt.Appendf(b, "-- step %s --\n", encodeTitle(title))
-			default:
+			switch {
+			case c.Stepped && run.Title != "":
+				b = fmt.Appendf(b, "-- step %s --\n", encodeTitle(run.Title))
+			case c.Stepped:
 				untitled++
 				b = fmt.Appendf(b, "-- step %d --\n", untitled)
 			}
-			b = appendRun(b, run.Titled(""))
+			b = appendRun(b, run)
 		}
 	}
 	return b

@@ -124,7 +124,8 @@ func (p *parser) block(c *Case, start, line int) error {
 		if err != nil {
 			return err
 		}
-		c.Runs = append(c.Runs, run.Titled(title))
+		run.Title = title
+		c.Runs = append(c.Runs, run)
 	}
 	c.Line, c.Text = line, p.text[start:p.start]
 	return nil

@@ -20,7 +20,7 @@ func TestStoredSampleWithTitlesOpensWhole(t *testing.T) {
 		{Name: "out/empty/"}, {Name: "out/latest // link", Content: "../v1\n"},
 	}
 	want := []transcript.Case{{Stepped: true, Runs: []transcript.Run{
-		transcript.Run{}.Titled("set up"), {Exit: 134}, transcript.Run{Files: tree}.Titled("2"),
+		{Title: "set up"}, {Exit: 134}, {Title: "2", Files: tree},
 	}}}
 	for how, saved := range savings(data) {
 		got, err := transcript.Parse("v2.expected", saved)

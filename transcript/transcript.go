@@ -37,30 +37,10 @@ type Case struct {
 
 // A Run is what one run of a program left.
 type Run struct {
+	Title          string // of its step, if that has one
 	Exit           int
 	Stderr, Stdout string
-	Files          []File // sorted by name; see Title for one without a name
-}
-
-// Title returns the name of the step that made the run, or "". It is kept as a
-// first file without a name, which no output file can be, so that code which
-// copies or compares a Run's fields keeps it.
-func (r Run) Title() string {
-	if len(r.Files) == 0 || r.Files[0].Name != "" {
-		return ""
-	}
-	return r.Files[0].Content
-}
-
-// Titled returns the run with that title, or with none for "".
-func (r Run) Titled(title string) Run {
-	if r.Title() != "" {
-		r.Files = r.Files[1:]
-	}
-	if title != "" {
-		r.Files = slices.Insert(slices.Clip(r.Files), 0, File{Content: title})
-	}
-	return r
+	Files          []File // sorted by name
 }
 
 // A File is an output file.
@@ -69,7 +49,8 @@ type File struct{ Name, Content string }
 // Equal reports whether c and other record the same bytes under the same name.
 func (c *Case) Equal(other *Case) bool {
 	return c.Name == other.Name && c.Stepped == other.Stepped && slices.EqualFunc(c.Runs, other.Runs, func(a, b Run) bool {
-		return a.Exit == b.Exit && a.Stderr == b.Stderr && a.Stdout == b.Stdout && slices.Equal(a.Files, b.Files)
+		return a.Title == b.Title && a.Exit == b.Exit &&
+			a.Stderr == b.Stderr && a.Stdout == b.Stdout && slices.Equal(a.Files, b.Files)
 	})
 }
 

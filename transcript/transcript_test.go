@@ -76,7 +76,7 @@ func TestAnyBytesRoundTrip(t *testing.T) {
 					run.Files = append(run.Files, transcript.File{Name: strconv.Itoa(f) + randomBytes(r), Content: randomBytes(r)})
 				}
 				if c.Stepped && r.IntN(2) == 0 {
-					run = run.Titled(randomBytes(r) + strconv.Itoa(step))
+					run.Title = randomBytes(r) + strconv.Itoa(step)
 				}
 				c.Runs = append(c.Runs, run)
 			}

@@ -21,7 +21,6 @@ import (
 
 	"github.com/trigate/trigate/gatetest"
 	"github.com/trigate/trigate/internal/engine/runner"
-	"github.com/trigate/trigate/internal/format/markdown"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/gotest/suitekind"
 	"github.com/trigate/trigate/internal/runtime/console"
@@ -56,7 +55,7 @@ func kindOf(runtime any) *suitekind.Kind {
 	if !ok {
 		return nil
 	}
-	return &suitekind.Kind{Name: "console.Shell", Match: markdown.Glob, Format: markdown.Format{}, Start: s.start}
+	return &suitekind.Kind{Name: "console.Shell", Start: s.start}
 }
 
 func (s Shell) start(adapt suitekind.Adapter) (suitekind.Runtime, error) {

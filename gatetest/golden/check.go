@@ -170,7 +170,10 @@ func (a *assertion) edit(before, after []byte) change.Edit {
 func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 	got := append([]byte{}, a.got...) // empty content is still a file
 	edit := a.edit(want, got)
-	out := outcome.Outcome{Mismatches: []outcome.Mismatch{a.mismatch(want)}, Edits: []change.Edit{edit}}
+	out := outcome.Outcome{
+		Mismatches: []outcome.Mismatch{a.mismatch(want)},
+		Update:     outcome.Update{Edits: []change.Edit{edit}},
+	}
 	like := outcome.LikenessOf(out.Mismatches, false)
 	if r.update {
 		if err := change.Apply(change.WholeFile{}, out.Edits); err != nil {

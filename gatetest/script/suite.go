@@ -228,7 +228,7 @@ func (s *suite) judgeOrphan(path string) outcome.Outcome {
 	if err := os.Remove(s.abs(path)); err != nil {
 		return outcome.Failure(fmt.Errorf("%s: the orphan cannot be pruned: %w", path, err))
 	}
-	return outcome.Outcome{Verdict: verdict.Pass, Pruned: path}
+	return outcome.Outcome{Verdict: verdict.Pass, Update: outcome.Update{Pruned: path}}
 }
 
 func (s *suite) count(v verdict.Verdict, skips bool) {

@@ -55,7 +55,11 @@ func (tr *trial) settle(r *run) {
 		tr.out.Verdict = verdict.Pass
 		return
 	}
-	tr.out = outcome.Outcome{Mismatches: found.mismatches, Notes: found.orphans, ScrubbedAll: found.scrubbedAll}
+	tr.out = outcome.Outcome{
+		Mismatches:   found.mismatches,
+		Update:       outcome.Update{ScrubbedAll: found.scrubbedAll},
+		Presentation: outcome.Presentation{Notes: found.orphans},
+	}
 
 	// Each edit is made now or left for review.
 	var now, later []change.Edit
@@ -142,7 +146,10 @@ func (tr *trial) apply(now, later []change.Edit) {
 	}
 	out.Recorded = strings.Join(written, " and ")
 	if len(later) == 0 {
-		*out = outcome.Outcome{Verdict: verdict.Pass, Recorded: out.Recorded, Replaced: slices.Concat(tr.sections, out.Mismatches), ScrubbedAll: out.ScrubbedAll}
+		*out = outcome.Outcome{
+			Verdict: verdict.Pass,
+			Update:  outcome.Update{Recorded: out.Recorded, Replaced: slices.Concat(tr.sections, out.Mismatches), ScrubbedAll: out.ScrubbedAll},
+		}
 		return
 	}
 	tr.updatable = true

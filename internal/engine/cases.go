@@ -11,10 +11,11 @@ import (
 func (e *engine) allCases(yield func(outcome.ID, *casefile.Case) bool) {
 	for _, name := range e.caseFiles() {
 		f := e.newFile(name)
-		if e.readHeader(f) != nil {
+		open, err := e.readHeader(f)
+		if err != nil {
 			continue
 		}
-		doc, err := e.Format.Open(&e.suite, &f.File, &format.Entry{Path: name})
+		doc, err := open(&format.Entry{Path: name})
 		for i := 0; err == nil && i < doc.Len(); i++ {
 			c, id := doc.Case(i), outcome.ID{Path: name}
 			if doc.Named() {

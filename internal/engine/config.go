@@ -19,7 +19,7 @@ import (
 // A Config describes a suite and one run of it. Dir, Format and Run.Runtime must be set.
 type Config struct {
 	Dir           string   // as the user would open it
-	Match, Ignore []string // globs from Dir; Match defaults to **/*.tri
+	Match, Ignore []string // globs from Dir; Match defaults to the Format's Glob
 	Flat          bool     // the directories under Dir are no part of the suite
 	Files         []string // if not nil, the suite is these slash paths from Dir, and no directory is read
 	Headers       []Header

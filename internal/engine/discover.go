@@ -47,9 +47,10 @@ func (e *engine) listWhole() []format.Directory {
 
 // listCaseFiles returns each file that this suite or the default one would match.
 func (e *engine) listCaseFiles() (names []string) {
+	globs := append(slices.Clip(e.Match), e.Format.Glob())
 	for _, dir := range e.suite.Whole() {
 		for _, base := range dir.Files {
-			if name := dir.Join(base); e.matches(name) || path.Ext(name) == ".tri" && !e.ignores(name) {
+			if name := dir.Join(base); matchAny(globs, name) && !e.ignores(name) {
 				names = append(names, name)
 			}
 		}

@@ -41,7 +41,7 @@ type engine struct {
 
 func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 	if len(cfg.Match) == 0 {
-		cfg.Match = []string{"**/*.tri"}
+		cfg.Match = []string{cfg.Format.Glob()}
 	}
 	if cfg.NoUpdate {
 		cfg.Update, cfg.Prune, cfg.Pending = false, false, nil

@@ -10,7 +10,6 @@ import (
 	"github.com/trigate/trigate/internal/keys/expect"
 	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/result/outcome"
-	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -43,14 +42,6 @@ func (j job) unmet(runs []transcript.Run) (unmet []outcome.Unmet) {
 		unmet = append(unmet, outcome.Unmet{Path: j.file.Path, Line: miss.Line, Msg: miss.Msg})
 	}
 	return unmet
-}
-
-// againstComments judges a source test that has passed by its own verdict.
-func (j job) againstComments(runs []transcript.Run) outcome.Outcome {
-	if unmet := j.unmet(runs); unmet != nil {
-		return outcome.Outcome{Unmet: unmet, Output: &runs[len(runs)-1]}
-	}
-	return outcome.Outcome{Verdict: verdict.Pass}
 }
 
 // expectsStatus reports whether a comment asks for the status of run i, which
@@ -98,7 +89,7 @@ func (e *engine) unusedRules(c *casefile.Case, f *file) (err error) {
 
 func (e *engine) searchFile(name string) {
 	f := e.newFile(name)
-	if e.readHeader(f) != nil {
+	if _, err := e.readHeader(f); err != nil {
 		return // it is reported when the file is loaded
 	}
 	for i := range f.Header.Len() {

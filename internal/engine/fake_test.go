@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,8 @@ import (
 	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/format/sourcetest"
+	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
@@ -83,8 +86,18 @@ func (fakeFormat) Sift(s *format.Suite, dirs []format.Directory) (found []format
 	return found
 }
 
-func (fakeFormat) Open(_ *format.Suite, f *runner.File, _ *format.Entry) (format.Document, error) {
-	return &fakeDocument{File: f.Header, path: strings.TrimSuffix(f.Abs, ".tri") + ".want"}, nil
+func (fakeFormat) Glob() string { return "**/*.tri" }
+
+func (fakeFormat) Role(f *runner.File) runner.Role { return sourcetest.RoleOf(f.Place) }
+
+func (fakeFormat) Read(_ *format.Suite, f *runner.File) (_ header.Header, _ format.Opener, err error) {
+	f.Source, err = os.ReadFile(f.Abs)
+	return header.Find(f.Path, f.Source), func(*format.Entry) (format.Document, error) {
+		if f.Role == runner.SelfJudged {
+			return sourcetest.Open(f), nil
+		}
+		return &fakeDocument{File: f.Header, path: strings.TrimSuffix(f.Abs, ".tri") + ".want"}, nil
+	}, err
 }
 
 func (fakeFormat) Parts(_ string, content []byte) (map[string]change.Part, error) {
@@ -142,9 +155,11 @@ func (d *fakeDocument) compare(want string, runs []transcript.Run) []outcome.Mis
 	return []outcome.Mismatch{m}
 }
 
-func (d *fakeDocument) Match(c *casefile.Case, runs []transcript.Run, _ format.Extent) []outcome.Mismatch {
-	return d.compare(d.parts[c.Name].Text, runs)
+func (d *fakeDocument) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Result, _ format.Extent) outcome.Outcome {
+	return outcome.Compared(d.compare(d.parts[c.Name].Text, runs))
 }
+
+func (*fakeDocument) Explains(*outcome.Command, *runner.Result) bool { return false }
 
 func (d *fakeDocument) Recheck(_ *casefile.Case, first, second []transcript.Run) []outcome.Mismatch {
 	return d.compare(line(first), second)

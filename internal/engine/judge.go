@@ -1,62 +1,85 @@
 package engine
 
 import (
-	"context"
 	"errors"
-	"strings"
 
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
-	"github.com/trigate/trigate/transcript"
 )
 
-// judgeResult compares a case that ran to its end with its expectation.
-func (e *engine) judgeResult(ctx context.Context, j job, attempt *runner.Attempt) outcome.Outcome {
-	out := outcome.Outcome{
-		Status:     againstKind(j.c, attempt.Results),
-		Mismatches: j.file.doc.Match(j.c, attempt.Runs, format.Whole),
-		Unmet:      j.unmet(attempt.Runs),
+// judgeRun gives the verdict on one run of a case. It records nothing.
+func judgeRun(j job, attempt *runner.Attempt, found *runner.Result) outcome.Outcome {
+	// 1. A case that did not run to its end has no result, so it cannot pass.
+	if attempt.Err != nil {
+		return judgeUnfinished(j, attempt)
 	}
-	switch {
-	case out.Status != nil: // even if the expectation agrees with it
-	case len(out.Unmet) > 0: // likewise
-		out.Refusal = &outcome.Refusal{Reason: outcome.Commented}
-	case len(out.Mismatches) == 0:
-		out.Verdict = verdict.Pass
-	case j.isKnownBug(): // its expectation is what is wanted, so nothing may change it
-	case e.NoUpdate:
-		out.Refusal = &outcome.Refusal{Reason: outcome.NoUpdate}
-	default:
-		return e.proposeEdit(ctx, j, attempt, out)
+	// 2. A file that judges itself has the first word, and a failure or a hold of its own stands.
+	out := j.judgeFirst(attempt, len(attempt.Runs), format.Whole)
+	if j.file.judgesItself() && out.Verdict != verdict.Pass {
+		return out
+	}
+	// 3. Blocks that were left out print nothing, so the comments cannot be checked then.
+	if !j.ranWhole(found) {
+		return out
+	}
+	// 4. What the file's comments expect must be met, even if the stored result says otherwise.
+	out.Unmet = j.unmet(attempt.Runs)
+	if len(out.Unmet) == 0 {
+		return out
+	}
+	out.Verdict = verdict.Fail
+	if j.file.judgesItself() { // it has no transcript that would show the output
+		out.Output = &attempt.Runs[len(attempt.Runs)-1]
 	}
 	return out
 }
 
-// judgeError judges a case that did not run to its end.
-func judgeError(j job, attempt *runner.Attempt) outcome.Outcome {
+// judgeFirst judges the first n runs by what the file expects, and by their kinds.
+func (j job) judgeFirst(attempt *runner.Attempt, n int, extent format.Extent) outcome.Outcome {
+	out := j.file.doc.Judge(j.c, attempt.Runs[:n], attempt.Results[:n], extent)
+	if j.file.judgesItself() {
+		return out
+	}
+	// A kind outranks the stored result, even one that agrees with the run.
+	if status := againstKind(j.c, attempt.Results[:n]); status != nil {
+		out.Verdict, out.Status = verdict.Fail, status
+	}
+	return out
+}
+
+// judgeUnfinished judges a case that did not run to its end.
+func judgeUnfinished(j job, attempt *runner.Attempt) outcome.Outcome {
 	out := noResult(attempt)
+
+	// 1. A replay that diverged fails. Its recording has only a digest of the output, so it
+	// is the expectation that can show how that differs.
 	var divergence *runner.DivergenceError
-	switch {
-	case errors.As(attempt.Err, &divergence):
-		// A recording has only a digest of the output, so it is the expectation that can
-		// show how that differs.
-		out.Mismatches = j.file.doc.Match(j.c, attempt.Runs, format.OutputOnly)
+	if errors.As(attempt.Err, &divergence) {
+		out.Mismatches = j.file.doc.Judge(j.c, attempt.Runs, attempt.Results, format.OutputOnly).Mismatches
 		if out.Mismatches != nil {
 			out.Output = nil
 		}
 		out.Notes = []string{divergence.Advice}
-	case out.Verdict == verdict.Hold:
-		if failure, failed := failureBeforeHold(j, attempt); failed {
-			return failure
-		}
-	default:
-		out.Mismatches = j.earlierMismatches(attempt)
+		return out
 	}
+	// 2. If no run had ended before, the error or the hold is all that there is.
+	ended := len(attempt.Runs) - 1
+	if ended < 1 {
+		return out
+	}
+	// 3. A failure among those that had ended outranks a hold.
+	earlier := j.judgeFirst(attempt, ended, format.Start)
+	if out.Verdict == verdict.Hold && earlier.Verdict == verdict.Fail {
+		return earlier
+	}
+	// 4. Beside an error their differences are shown, since they may be its cause.
+	out.Mismatches = earlier.Mismatches
 	return out
 }
 
+// noResult returns the outcome of the attempt's error.
 func noResult(attempt *runner.Attempt) outcome.Outcome {
 	if cause, ok := verdict.Held(attempt.Err); ok {
 		return outcome.Held(cause)
@@ -67,56 +90,4 @@ func noResult(attempt *runner.Attempt) outcome.Outcome {
 		out.Output = &attempt.Runs[n-1]
 	}
 	return out
-}
-
-// failureBeforeHold judges the steps that ended before one held, since a fail outranks a hold.
-func failureBeforeHold(j job, attempt *runner.Attempt) (out outcome.Outcome, failed bool) {
-	ended := len(attempt.Runs) - 1
-	switch {
-	case ended < 1:
-		return out, false
-	case j.file.SourceTest:
-		out = judgeSourceTest(attempt, ended)
-		return out, out.Verdict == verdict.Fail
-	}
-	out.Status = againstKind(j.c, attempt.Results[:ended])
-	if out.Status == nil {
-		out.Mismatches = j.file.doc.Match(j.c, attempt.Runs[:ended], format.Start)
-	}
-	return out, out.Status != nil || len(out.Mismatches) > 0
-}
-
-// judgeSourceTest passes a source test whose first n steps exit 0.
-func judgeSourceTest(attempt *runner.Attempt, n int) outcome.Outcome {
-	for i := range n {
-		run, result := &attempt.Runs[i], &attempt.Results[i]
-		if run.Exit == 0 {
-			continue
-		}
-		interpreted := result.Statuses.Reserved()
-		if cause := holdCause(run); cause != "" && !interpreted {
-			return outcome.Held(cause)
-		}
-		saysWhy := run.Stderr != "" || outcome.Worst(result.Blocks) != verdict.Pass
-		status := &outcome.WrongStatus{Exit: run.Exit, Explained: interpreted && saysWhy}
-		if n > 1 {
-			status.Step = i + 1
-		}
-		return outcome.Outcome{Status: status, Output: run}
-	}
-	return outcome.Outcome{Verdict: verdict.Pass}
-}
-
-// holdCause returns why a program says that it cannot run here, or "". Exit 2 alone
-// is no hold, since a Go panic and a shell's syntax error exit 2 as well.
-func holdCause(run *transcript.Run) string {
-	if run.Exit != verdict.Hold.Exit() {
-		return ""
-	}
-	for line := range strings.Lines(run.Stderr + "\n" + run.Stdout) {
-		if cause, ok := verdict.CutHoldLine(line); ok {
-			return cause
-		}
-	}
-	return ""
 }

@@ -3,7 +3,6 @@ package engine
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -13,16 +12,14 @@ import (
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/keys/expect"
-	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/result/outcome"
-	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A file is a case file with its expectations and its selected cases.
 type file struct {
 	runner.File
 	doc     format.Document
-	script  bool // doc is a format.Script
+	stored  format.Recorder // doc, if an update can record its results; otherwise nil
 	picks   []pick
 	hasDeep bool // any of its cases, picked or not
 	started int  // of its picks; only the queue uses it
@@ -66,54 +63,50 @@ func (e *engine) load(entry *format.Entry) *file {
 	return f
 }
 
-// maxCaseFile bounds a case file, which is kept in memory while its cases run. Larger
-// data goes in `inputs`.
-const maxCaseFile = 1 << 30
-
 // readHeader reads a file, and its header over what the suite sets for it.
-func (e *engine) readHeader(f *file) (err error) {
-	limit := int64(maxCaseFile)
-	if strings.HasSuffix(f.ID, ".tri") {
-		limit = literal.MaxSource
-	}
-	f.Source, err = disk.Read(f.Abs, f.Path, limit)
+func (e *engine) readHeader(f *file) (format.Opener, error) {
+	found, open, err := e.Format.Read(&e.suite, &f.File)
 	if err != nil {
-		return err
-	}
-	found, err := e.findHeader(f)
-	if err != nil {
-		return err
+		return nil, err
 	}
 	under, err := e.under(f.ID)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	f.headerLines = [2]int{found.First, found.Last}
 	if found.Stray != nil {
 		f.LateHeader = fmt.Errorf("%s:%w", f.Path, found.Stray)
 	}
 	f.Header, err = found.Over(under)
-	return err
+	return open, err
 }
 
+// read opens a file, picks its cases, and loads the expectations if there is a use for them.
 func (e *engine) read(f *file, entry *format.Entry) error {
-	if err := e.readHeader(f); err != nil {
-		return err
-	}
-	role, err := e.Run.Runtime.Role(&f.File, &e.Run)
+	open, err := e.readHeader(f)
 	if err != nil {
 		return err
 	}
-	if role == runner.Module {
+	f.Role = e.Format.Role(&f.File)
+	f.Role, err = e.Run.Runtime.Role(&f.File, &e.Run)
+	if err != nil {
+		return err
+	}
+	if f.Role == runner.Module {
 		e.note(func(s *Summary) { s.Modules = append(s.Modules, f.Abs) })
 		return nil
 	}
-	f.SourceTest = role == runner.SourceTest
-	f.doc, err = e.Format.Open(&e.suite, &f.File, entry)
+	f.doc, err = open(entry)
 	if err != nil {
 		return err
 	}
-	e.noteScript(f)
+	f.stored, _ = f.doc.(format.Recorder)
+	if partial, ok := f.doc.(format.Partial); ok {
+		left := partial.NotRun()
+		e.note(func(s *Summary) {
+			s.NotRun.Files, s.NotRun.Blocks = s.NotRun.Files+left.Files, s.NotRun.Blocks+left.Blocks
+		})
+	}
 	if err := e.selectCases(f); err != nil {
 		return err
 	}
@@ -121,11 +114,16 @@ func (e *engine) read(f *file, entry *format.Entry) error {
 		return f.doc.Load()
 	}
 	// A selection that names no case of the file may name one of its orphans.
-	if picksInside := e.Case != "" || e.Filter.Match(f.ID) == testname.Inside; picksInside && f.doc.Load() == nil {
+	picksInside := e.Case != "" || e.Filter.Match(f.ID) == testname.Inside
+	if picksInside && f.doc.Load() == nil {
 		e.complete(f)
 	}
 	return nil
 }
+
+// judgesItself reports whether nothing is stored for the file's cases. Only such a case
+// can be run in part, block by block: a stored result is that of a whole run.
+func (f *file) judgesItself() bool { return f.stored == nil }
 
 // placeOfSuite returns the start of the path that decides what a file is. A directory
 // above the suite is in it only if dir names it: /home/a, or a CI host's D:\a, is

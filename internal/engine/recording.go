@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
@@ -28,13 +29,17 @@ func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 	attempt := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c, Recording: recording})
 	attempt.Release()
 	found := attempt.Findings()
+	own := j.file.doc.Judge(j.c, attempt.Runs, attempt.Results, format.Start)
 	switch {
 	case attempt.Err != nil:
 		out = noResult(attempt)
 	case found.Blocked:
-		out = outcome.Outcome{Output: &attempt.Runs[0], Blocked: j.file.SourceTest}
-	case j.file.SourceTest && judgeSourceTest(attempt, len(attempt.Runs)).Verdict == verdict.Hold: // a program that says so itself
-		out = judgeSourceTest(attempt, len(attempt.Runs))
+		out = outcome.Outcome{
+			Blocked:      j.file.judgesItself(),
+			Presentation: outcome.Presentation{Output: &attempt.Runs[0]},
+		}
+	case own.Verdict == verdict.Hold: // a program that says so itself
+		out = own
 	case anyHeld(found.Blocks): // behind a failure, which outranks it; it would only ever replay this host's lack
 		out = outcome.Outcome{Blocks: found.Blocks}
 	}

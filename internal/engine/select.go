@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A pick is a selected case that waits for its turn. A file may have 100,000, so
@@ -55,7 +57,7 @@ func (e *engine) selectCases(f *file) error {
 		j.match = e.Filter.Match(id.String())
 		// Asking may mean parsing the file, so it is done only if the filter looks inside a case.
 		if j.match == testname.Inside && !askedForBlocks {
-			askedForBlocks, hasBlocks = true, f.SourceTest && e.Run.Runtime.HasBlocks(&f.File)
+			askedForBlocks, hasBlocks = true, f.judgesItself() && e.Run.Runtime.HasBlocks(&f.File)
 		}
 		named := e.Case == "" || e.Case == j.c.Name
 		switch {
@@ -85,9 +87,28 @@ func shuffle[T any](seed *int64, name string, list []T) {
 	}
 }
 
+// mayRunInPart reports whether the filter may leave out some of the case's blocks.
+func (j job) mayRunInPart() bool { return j.match != testname.All && j.file.judgesItself() }
+
+// ranWhole reports whether the filter cannot have left out any of the case's blocks.
+func (j job) ranWhole(found *runner.Result) bool {
+	hasBlocks := len(found.Blocks) > 0 || found.Deselected
+	return !hasBlocks || !j.mayRunInPart()
+}
+
+// wasSelected reports whether a case that has run is part of the selection after all.
+func (e *engine) wasSelected(j job, attempt *runner.Attempt, found *runner.Result, v verdict.Verdict) bool {
+	if !found.Deselected {
+		return v != verdict.Pass || e.selectsResult(j, found.Blocks)
+	}
+	// No block was selected, but what went wrong in the search for one is reported.
+	faulted := func(r runner.Result) bool { return r.Statuses.Reserved() && r.Exit == r.Statuses.Faulted }
+	return attempt.Err != nil || outcome.Worst(found.Blocks) != verdict.Pass || slices.ContainsFunc(attempt.Results, faulted)
+}
+
 // blockSelector returns the Call.Select for a job, or nil if all its blocks run.
 func (e *engine) blockSelector(j job) func([]string) bool {
-	if j.match == testname.All || !j.file.SourceTest {
+	if !j.mayRunInPart() {
 		return nil
 	}
 	return func(block []string) bool {

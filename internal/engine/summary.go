@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"path"
 
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -68,7 +69,7 @@ func (s *Summary) Empty(cfg *Config) (why string, excused bool) {
 		return "no case ran: the list of files is empty", false
 	}
 	if len(cfg.Match) == 0 {
-		return "no case ran: " + cfg.Dir + " contains no .tri case", false
+		return "no case ran: " + cfg.Dir + " contains no " + path.Ext(cfg.Format.Glob()) + " case", false
 	}
 	return fmt.Sprintf("no case ran: %s contains no case that matches %q", cfg.Dir, cfg.Match), false
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/engine/runner"
-	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -25,76 +24,66 @@ func (e *engine) work(ctx context.Context, j job) {
 }
 
 func (e *engine) offerJob(ctx context.Context, j job) verdict.Verdict {
-	judge := func() outcome.Outcome {
-		out, _ := e.judge(ctx, j)
-		// An earlier result is out of date now, unless this one was cut short from outside.
-		if !out.Pending && !j.file.SourceTest && ctx.Err() == nil {
-			e.Pending.Clear(j.file.doc.Locate(j.c))
-		}
-		return out
-	}
 	// Only running it shows whether the filter selects any of its blocks.
-	if j.match != testname.All && j.file.SourceTest {
+	if j.mayRunInPart() {
 		out, selected := e.judge(ctx, j)
 		if !selected {
 			e.note(func(s *Summary) { s.Filtered = true })
 			return verdict.Fail
 		}
-		judge = func() outcome.Outcome { return out }
+		return e.offer(j.id(), func() outcome.Outcome { return out })
 	}
-	return e.offer(j.id(), judge)
+	return e.offer(j.id(), func() outcome.Outcome {
+		out, _ := e.judge(ctx, j)
+		// An earlier result is out of date now, unless this one was cut short from outside.
+		if !out.Pending && !j.file.judgesItself() && ctx.Err() == nil {
+			e.Pending.Clear(j.file.stored.Locate(j.c))
+		}
+		return out
+	})
 }
 
 // judge runs a case, and reports whether the filter turned out to select any of it.
 func (e *engine) judge(ctx context.Context, j job) (out outcome.Outcome, selected bool) {
+	// 1. A case that is not meant for this host is a skip.
 	if cause := host.Excludes(j.c.Only); cause != "" {
 		return outcome.Skipped(outcome.NotHere, cause), true
 	}
+	// 2. One that is meant for it, but needs what it lacks, holds.
 	if cause := e.lacks(j); cause != "" {
 		return outcome.Held(cause), true
 	}
-	// The verdict comes from a replay, so a result that the same run records agrees
-	// with the new recording.
+	// 3. A recording of the outside world comes first, and must succeed. The verdict then
+	// comes from a replay, so a result that the same run records agrees with the new recording.
 	recorded := e.recordOutside(ctx, j)
 	if recorded.Verdict != verdict.Pass {
 		return recorded, true
 	}
-	out, selected = e.judgeRun(ctx, j)
+	out, selected = e.runAndJudge(ctx, j)
 	out.Preface = recorded.Preface
 	return out, selected
 }
 
-func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, selected bool) {
+func (e *engine) lacks(j job) (cause string) {
+	if len(j.c.Requires) == 0 {
+		return ""
+	}
+	e.note(func(s *Summary) { s.Untracked = true })
+	return host.Lacks(j.c.Requires, filepath.Dir(j.file.Abs))
+}
+
+// runAndJudge takes one run of a case through the policies, each of which has a file:
+// the verdict (judge.go), the update (update.go) and the key known (known.go).
+func (e *engine) runAndJudge(ctx context.Context, j job) (out outcome.Outcome, selected bool) {
 	start := time.Now()
 	attempt := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c, Select: e.blockSelector(j)})
 	found := attempt.Findings()
-	switch {
-	case attempt.Err != nil:
-		out = judgeError(j, attempt)
-	case j.file.SourceTest:
-		out = judgeSourceTest(attempt, len(attempt.Runs))
-		if out.Verdict == verdict.Pass && j.ranWhole(found) { // blocks that were left out print nothing
-			out = j.againstComments(attempt.Runs)
-		}
-	default:
-		out = e.judgeResult(ctx, j, attempt)
-	}
-	if out.Verdict != verdict.Pass {
-		out.Notes = append(out.Notes, found.Notes...)
-	}
-	out.CompileErrors = found.CompileErrors
-	if j.file.SourceTest {
-		out.Blocks, out.Blocked, out.Vacuous = found.Blocks, found.Blocked, found.Vacuous
-		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))
-	}
-	selected = out.Verdict != verdict.Pass || e.selectsResult(j, found.Blocks)
-	// What went wrong on the way to a selected block is reported, even if none is found.
-	if found.Deselected {
-		selected = out.Verdict != verdict.Pass && wentWrong(attempt, found)
-	}
-	if j.isKnownBug() {
-		out = judgeKnownBug(j, attempt, out)
-	}
+
+	out = e.update(ctx, j, attempt, judgeRun(j, attempt, &found))
+	addFindings(j, &found, &out)
+	selected = e.wasSelected(j, attempt, &found, out.Verdict)
+	out = judgeKnownBug(j, attempt, &found, out)
+
 	if out.Verdict == verdict.Fail {
 		out.Ran = whatRan(j, attempt, &out)
 	}
@@ -107,9 +96,21 @@ func (e *engine) judgeRun(ctx context.Context, j job) (out outcome.Outcome, sele
 	return out, selected
 }
 
+// addFindings adds what the runtime has reported beside the output.
+func addFindings(j job, found *runner.Result, out *outcome.Outcome) {
+	if out.Verdict != verdict.Pass {
+		out.Notes = append(out.Notes, found.Notes...)
+	}
+	out.CompileErrors = found.CompileErrors
+	if j.file.judgesItself() { // in any other file, the blocks are only a part of the output
+		out.Blocks, out.Blocked, out.Vacuous = found.Blocks, found.Blocked, found.Vacuous
+		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))
+	}
+}
+
 func keep(attempt *runner.Attempt, out *outcome.Outcome) {
 	var err error
-	out.Kept, out.Script, err = attempt.Keep()
+	out.Kept, out.Rerun, err = attempt.Keep()
 	if err != nil {
 		out.Notes = append(out.Notes, err.Error())
 	}
@@ -118,42 +119,33 @@ func keep(attempt *runner.Attempt, out *outcome.Outcome) {
 // maxCommands is how many of a case's wrong runs a report names.
 const maxCommands = 3
 
-// whatRan returns the runs that a failure is about.
+// whatRan returns the commands that a failure is about, unless it names them itself.
 func whatRan(j job, attempt *runner.Attempt, out *outcome.Outcome) (ran []outcome.Command) {
-	var wrong []int
-	switch {
-	case len(attempt.Runs) == 0, j.file.script: // a script's report names each command at its line
-	case out.Status != nil:
-		wrong = []int{max(out.Status.Step-1, 0)}
-	case len(out.Mismatches) > 0:
-		for _, m := range out.Mismatches {
-			wrong = append(wrong, m.Runs...)
-		}
-	default:
-		wrong = []int{len(attempt.Runs) - 1}
-	}
+	wrong := wrongRuns(len(attempt.Runs), out)
 	for _, i := range wrong[:min(len(wrong), maxCommands)] {
+		result := &attempt.Results[i]
 		_, step := stepOf(j.c, i)
-		command := outcome.Command{Case: outcome.Place(j.c.Pos("name")), Step: step, Words: attempt.Results[i].Command, Stdin: attempt.Stdin(i)}
-		// A test that is its own program has already said where it failed.
-		explained := j.file.SourceTest && attempt.Results[i].Statuses.Reserved() && len(command.Words)+len(command.Stdin) == 0
-		if !explained {
+		command := outcome.Command{Case: outcome.Place(j.c.Pos("name")), Step: step, Words: result.Command, Stdin: attempt.Stdin(i)}
+		if !j.file.doc.Explains(&command, result) {
 			ran = append(ran, command)
 		}
 	}
 	return ran
 }
 
-// wentWrong reports whether a run that selected no block failed for more than that.
-func wentWrong(attempt *runner.Attempt, found runner.Result) bool {
-	faulted := func(r runner.Result) bool { return r.Statuses.Reserved() && r.Exit == r.Statuses.Faulted }
-	return attempt.Err != nil || outcome.Worst(found.Blocks) != verdict.Pass || slices.ContainsFunc(attempt.Results, faulted)
-}
-
-func (e *engine) lacks(j job) (cause string) {
-	if len(j.c.Requires) == 0 {
-		return ""
+// wrongRuns returns the indexes of those of n runs that a failure is about.
+func wrongRuns(n int, out *outcome.Outcome) (wrong []int) {
+	if n == 0 {
+		return nil
 	}
-	e.note(func(s *Summary) { s.Untracked = true })
-	return host.Lacks(j.c.Requires, filepath.Dir(j.file.Abs))
+	if out.Status != nil {
+		return []int{max(out.Status.Step-1, 0)}
+	}
+	for _, m := range out.Mismatches {
+		wrong = append(wrong, m.Runs...)
+	}
+	if lastGaveNoResult := out.Output != nil; lastGaveNoResult || len(wrong) == 0 {
+		wrong = append(wrong, n-1)
+	}
+	return slices.Compact(wrong)
 }

@@ -14,20 +14,26 @@ import (
 	"github.com/trigate/trigate/transcript"
 )
 
-// A Format says where expectations live and how to edit them.
+// A Format says which files are cases, and where their expectations live.
 type Format interface {
+	// Glob returns what a suite matches if it does not say.
+	Glob() string
 	// Sift picks the selected cases and orphans from a suite's files, in any order.
 	Sift(s *Suite, dirs []Directory) []Entry
-	// Open returns the cases of a file, whose header is parsed and whose role is
-	// known. It need not read their expectations yet.
-	Open(s *Suite, f *runner.File, entry *Entry) (Document, error)
+	// Read sets f.Source, and finds the file's header. A format whose files are programs
+	// sets f.Runtime too.
+	Read(s *Suite, f *runner.File) (header.Header, Opener, error)
+	// Role says what a file is, once it has its Header. The runtime has the last word.
+	Role(f *runner.File) runner.Role
 }
 
-// A HeaderFinder is a Format that knows better than casefile.Parse where its files
-// have their header.
-type HeaderFinder interface {
-	HeaderOf(f *runner.File) (header.Header, error)
-}
+// An Opener returns the cases of the file that Read has read, once that has its
+// Header. It need not read their expectations yet.
+type Opener func(*Entry) (Document, error)
+
+// MaxCaseFile bounds a case file, which is kept in memory while its cases run. Larger
+// data goes in `inputs`.
+const MaxCaseFile = 1 << 30
 
 // A Suite is what a Format may ask about the suite. Names are slash paths from Root.
 type Suite struct {
@@ -88,7 +94,7 @@ type Entry struct {
 	Prunable bool  // it is certain that nothing else needs the orphan
 }
 
-// A Document is one case file with its expectations. After Load, its methods are
+// A Document is one case file with what it expects. After Load, its methods are
 // called from many goroutines.
 type Document interface {
 	Len() int
@@ -97,8 +103,17 @@ type Document interface {
 
 	// Load reads the expectations. It is called only if the run needs them.
 	Load() error
-	// Match returns where a case's runs differ from its expectation.
-	Match(c *casefile.Case, runs []transcript.Run, extent Extent) []outcome.Mismatch
+	// Judge says whether the runs are what the file expects of c. There is a result
+	// for each run. What a header or a comment asks for is left to the engine.
+	Judge(c *casefile.Case, runs []transcript.Run, results []runner.Result, extent Extent) outcome.Outcome
+	// Explains reports whether a failure of that run says where it came from, so that
+	// a report need not add the command.
+	Explains(ran *outcome.Command, result *runner.Result) bool
+}
+
+// A Recorder is a Document whose expectations are stored results, which an update
+// can replace. Any other Document judges itself.
+type Recorder interface {
 	// Recheck returns where a second result would differ, once the first is recorded.
 	Recheck(c *casefile.Case, first, second []transcript.Run) []outcome.Mismatch
 	// Locate returns the file and the part that an Edit of c has.
@@ -111,13 +126,10 @@ type Document interface {
 	Orphans() []Orphan
 }
 
-// A Script is a Document whose cases are commands, each with its own expected status
-// and its own place in the file. No kind speaks for such a status, and the
-// runtime itself fails a command that crashes. A Script may have no case: it is prose.
-type Script interface {
-	Document
-	// ShownOnly returns how many of the file's blocks of commands are not to be run.
-	ShownOnly() int
+// A Partial is a Document that has examples which are only shown. A report counts
+// them, so that none goes unseen.
+type Partial interface {
+	NotRun() outcome.NotRun
 }
 
 // An Extent says how much of an expectation a result is to match.

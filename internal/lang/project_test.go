@@ -10,6 +10,7 @@ import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/format/sourcetest"
 	"github.com/trigate/trigate/internal/runtime/tri"
 )
 
@@ -44,7 +45,7 @@ func caseFile(tb testing.TB, path, source string) *runner.Call {
 	if err != nil {
 		tb.Fatal(err)
 	}
-	file := &runner.File{File: workspace.File{Abs: path, Source: []byte(source)}, Header: header, SourceTest: strings.HasSuffix(path, "_test.tri")}
+	file := &runner.File{File: workspace.File{Abs: path, Source: []byte(source)}, Header: header, Role: sourcetest.RoleOf(filepath.Base(path))}
 	return &runner.Call{File: file, Case: header.Case(0)}
 }
 

@@ -147,7 +147,8 @@ func (r *run) suite(cfg engine.Config, dir, file string) *engine.Config {
 		cfg.Format, cfg.Run.Runtime = beside.Format{}, r.tri
 		return &cfg
 	}
-	cfg.Format, cfg.Run.Runtime, cfg.Match = markdown.Format{}, new(console.Runtime), []string{markdown.Glob}
+	runtime := new(console.Runtime)
+	cfg.Format, cfg.Run.Runtime, cfg.Match = runtime.Format(), runtime, []string{runtime.Format().Glob()}
 	if file != "" {
 		cfg.Match = []string{"**"} // the one that was named, however it is spelled
 	}

@@ -22,9 +22,9 @@ type Runtime interface {
 
 // Rules are what a runtime tells the engine before a case runs. Most embed Defaults.
 type Rules interface {
-	// Role says what a file is. An error fails the file.
+	// Role says what a file is, given what its format has put in f.Role. An error fails the file.
 	Role(f *File, opts *Options) (Role, error)
-	// HasBlocks reports whether a source test has tests inside it that a filter can select.
+	// HasBlocks reports whether a self-judged file has tests inside it that a filter can select.
 	HasBlocks(f *File) bool
 	// Offers says which needs of a header's keys it meets. A key with any other is refused.
 	Offers(opts *Options) keys.Offers

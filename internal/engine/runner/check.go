@@ -56,7 +56,7 @@ func offersToCase(offers keys.Offers, f *File, c *casefile.Case) keys.Offers {
 	if c.Normalize.Has(normalize.Merge) {
 		offers = offers.Without(keys.Stderr, "`normalize` has \"merge\", so stderr is part of stdout")
 	}
-	if !f.SourceTest {
+	if f.Role != SelfJudged {
 		return offers
 	}
 	uncompared := keys.Transcript

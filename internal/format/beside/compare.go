@@ -40,13 +40,13 @@ func counterparts(want, got []transcript.Run) []int {
 	found := make([]int, len(got))
 	taken := make([]bool, len(want))
 	for i, run := range got {
-		found[i] = slices.IndexFunc(want, func(old transcript.Run) bool { return old.Title() != "" && old.Title() == run.Title() })
+		found[i] = slices.IndexFunc(want, func(old transcript.Run) bool { return old.Title != "" && old.Title == run.Title })
 		if found[i] >= 0 {
 			taken[found[i]] = true
 		}
 	}
 	// The others pair up in their order. With as many steps as before, some may just have a new title.
-	mayPair := func(run transcript.Run) bool { return run.Title() == "" || len(want) == len(got) }
+	mayPair := func(run transcript.Run) bool { return run.Title == "" || len(want) == len(got) }
 	next := 0
 	for i, run := range got {
 		for next < len(want) && (taken[next] || !mayPair(want[next])) {

@@ -32,6 +32,8 @@ type document struct {
 	digest     string
 }
 
+var _ format.Recorder = (*document)(nil)
+
 func (d *document) Len() int                  { return d.file.Header.Len() }
 func (d *document) Case(i int) *casefile.Case { return d.file.Header.Case(i) }
 func (d *document) Named() bool               { return d.file.Header.Named }
@@ -80,13 +82,19 @@ func (d *document) block(c *casefile.Case, runs []transcript.Run) *transcript.Ca
 	if steps := c.Steps; slices.ContainsFunc(steps, func(s casefile.Step) bool { return s.Title != "" }) {
 		runs = slices.Clone(runs)
 		for i := range runs {
-			runs[i] = runs[i].Titled(steps[i].Title)
+			runs[i].Title = steps[i].Title
 		}
 	}
 	return &transcript.Case{Name: name, Stepped: len(c.Steps) > 0, Runs: runs}
 }
 
-func (d *document) Match(c *casefile.Case, runs []transcript.Run, extent format.Extent) []outcome.Mismatch {
+func (d *document) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent) outcome.Outcome {
+	return outcome.Compared(d.match(c, runs, extent))
+}
+
+func (*document) Explains(*outcome.Command, *runner.Result) bool { return false }
+
+func (d *document) match(c *casefile.Case, runs []transcript.Run, extent format.Extent) []outcome.Mismatch {
 	got := d.block(c, runs)
 	want := d.storedBlock(got.Name)
 	switch extent {
@@ -101,7 +109,7 @@ func (d *document) Match(c *casefile.Case, runs []transcript.Run, extent format.
 		if want == nil || len(want.Runs) != len(runs) {
 			return nil
 		}
-		got.Runs = slices.Clone(runs)
+		got.Runs = slices.Clone(got.Runs)
 		for i := range runs {
 			got.Runs[i].Exit = want.Runs[i].Exit
 		}

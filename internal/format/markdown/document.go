@@ -46,7 +46,7 @@ type Block struct {
 	Commands []*Command
 
 	// Keys has its header's keys over those of its case, and OwnKeys names the former.
-	// Format.Open sets them for a block with a header.
+	// Page.Open sets them for a block with a header.
 	Keys    *casefile.Case
 	OwnKeys []string
 }

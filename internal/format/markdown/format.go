@@ -13,14 +13,19 @@ import (
 	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/transcript"
 )
 
-// Glob is what a suite of console cases matches by default.
-const Glob = "**/*.md"
-
 // Format is the format in which a Markdown file has both the commands and their output.
+// The runtime that runs the commands makes it a format.Format, with a Read that calls ours.
 type Format struct{}
+
+// Glob implements format.Format.
+func (Format) Glob() string { return "**/*.md" }
+
+// Role implements format.Format: wherever it lies, a Markdown file is compared.
+func (Format) Role(*runner.File) runner.Role { return runner.Compared }
 
 // Sift implements format.Format. There are no orphans, since a case and its expectation are one file.
 func (Format) Sift(s *format.Suite, dirs []format.Directory) (entries []format.Entry) {
@@ -34,14 +39,17 @@ func (Format) Sift(s *format.Suite, dirs []format.Directory) (entries []format.E
 	return entries
 }
 
-// HeaderOf implements format.HeaderFinder. A #{ in a code block is an example, not a header.
-func (Format) HeaderOf(f *runner.File) (header.Header, error) {
-	doc, err := Parse(f.Path, f.Source)
+// Read reads a file, and finds its header. A #{ in a code block is an example, not a header.
+func Read(source *runner.File) (_ *Page, _ header.Header, err error) {
+	source.Source, err = disk.Read(source.Abs, source.Path, format.MaxCaseFile)
 	if err != nil {
-		return header.Header{}, err
+		return nil, header.Header{}, err
 	}
-	f.Parsed = &file{Document: doc, abs: f.Abs}
-	return doc.Header.read(f.Path), nil
+	doc, err := Parse(source.Path, source.Source)
+	if err != nil {
+		return nil, header.Header{}, err
+	}
+	return &Page{Document: doc, file: source}, doc.Header.read(source.Path), nil
 }
 
 func (h *Header) read(path string) header.Header {
@@ -71,10 +79,10 @@ func (h *Header) inside(path string, outer *casefile.Case, level keys.Level) (*c
 	return c, own, nil
 }
 
-// A file is a Document as the engine sees it.
-type file struct {
+// A Page is a Document as the engine sees it.
+type Page struct {
 	*Document
-	abs    string
+	file   *runner.File
 	split  int
 	keys   []*casefile.Case
 	byName map[string]*Case
@@ -82,12 +90,14 @@ type file struct {
 	preambleOnce func() string
 }
 
-// CaseOf returns the blocks of one of the cases that Format has opened.
-func CaseOf(f *runner.File, c *casefile.Case) *Case { return f.Parsed.(*file).byName[c.Name] }
+var _ format.Recorder = (*Page)(nil)
+
+// CaseOf returns the blocks of one of the cases, once the page is open.
+func (f *Page) CaseOf(c *casefile.Case) *Case { return f.byName[c.Name] }
 
 // FirstFileBlock returns the line of the first block that would write a file, or 0.
-func FirstFileBlock(f *runner.File) int {
-	for _, p := range f.Parsed.(*file).parts {
+func (f *Page) FirstFileBlock() int {
+	for _, p := range f.parts {
 		if p.block != nil && p.block.Files != nil {
 			return p.block.Line
 		}
@@ -95,9 +105,9 @@ func FirstFileBlock(f *runner.File) int {
 	return 0
 }
 
-// Open implements format.Format.
-func (Format) Open(_ *format.Suite, source *runner.File, _ *format.Entry) (format.Document, error) {
-	f := source.Parsed.(*file)
+// Open is the page's format.Opener.
+func (f *Page) Open(*format.Entry) (format.Document, error) {
+	source := f.file
 	fileKeys := source.Header.Case(0)
 	if source.Header.Named {
 		return nil, fileKeys.Errorf("cases", "`cases` cannot be honoured in Markdown: name the cases by headings, with `split = 2`")
@@ -152,33 +162,56 @@ func declare(path string, c *Case, fileKeys *casefile.Case) (*casefile.Case, err
 	return &named, nil
 }
 
-func (f *file) Len() int                  { return len(f.keys) }
-func (f *file) Case(i int) *casefile.Case { return f.keys[i] }
-func (f *file) Named() bool               { return f.split != 0 }
-func (f *file) Load() error               { return nil }
-func (f *file) Editor() change.Editor     { return Editor{} }
-func (f *file) Orphans() []format.Orphan  { return nil }
+// Len implements format.Document.
+func (f *Page) Len() int { return len(f.keys) }
 
-// ShownOnly implements format.Script.
-func (f *file) ShownOnly() int { return f.Skipped }
+// Case implements format.Document.
+func (f *Page) Case(i int) *casefile.Case { return f.keys[i] }
 
-func (f *file) Locate(c *casefile.Case) (path, part string) {
-	return f.abs, partName(f.split, f.byName[c.Name])
+// Named implements format.Document.
+func (f *Page) Named() bool { return f.split != 0 }
+
+// Load has nothing left to read.
+func (*Page) Load() error { return nil }
+
+// Explains is true of every run, since a report names each command at its line.
+func (*Page) Explains(*outcome.Command, *runner.Result) bool { return true }
+
+// Editor implements format.Recorder.
+func (*Page) Editor() change.Editor { return Editor{} }
+
+// Orphans returns none, since a case and its expectation are one text.
+func (*Page) Orphans() []format.Orphan { return nil }
+
+// NotRun implements format.Partial.
+func (f *Page) NotRun() outcome.NotRun {
+	if f.Len() == 0 {
+		return outcome.NotRun{Files: 1, Blocks: f.Skipped}
+	}
+	return outcome.NotRun{Blocks: f.Skipped}
 }
 
-func (f *file) Match(c *casefile.Case, runs []transcript.Run, extent format.Extent) []outcome.Mismatch {
+// Locate implements format.Recorder.
+func (f *Page) Locate(c *casefile.Case) (path, part string) {
+	return f.file.Abs, partName(f.split, f.byName[c.Name])
+}
+
+// Judge implements format.Document.
+func (f *Page) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent) outcome.Outcome {
 	commands := f.byName[c.Name].Commands()
 	if extent != format.Whole {
 		commands = commands[:min(len(commands), len(runs))]
 	}
-	return compare(f.source.path, 0, commands, runs)
+	return outcome.Compared(compare(f.source.path, 0, commands, runs))
 }
 
 // compare returns a mismatch for each command that differs. shift is how far into the file their document starts.
 func compare(path string, shift int, commands []*Command, runs []transcript.Run) (mismatches []outcome.Mismatch) {
 	for i, command := range commands {
 		if i >= len(runs) {
-			return append(mismatches, outcome.Mismatch{File: path, Noun: noun, Title: command.String(), Missing: outcome.NoPart})
+			m := outcome.Differs(path, noun, shift+command.first, margin{}.before(command.stored), "[the command did not run]\n")
+			m.Title = command.String()
+			return append(mismatches, m)
 		}
 		if command.Matches(runs[i]) {
 			continue
@@ -199,16 +232,18 @@ func compare(path string, shift int, commands []*Command, runs []transcript.Run)
 // noun is what a report calls the expectation.
 const noun = "the expected output"
 
-func (f *file) Recheck(c *casefile.Case, first, second []transcript.Run) []outcome.Mismatch {
+// Recheck implements format.Recorder.
+func (f *Page) Recheck(c *casefile.Case, first, second []transcript.Run) []outcome.Mismatch {
 	own := f.byName[c.Name]
 	recorded, err := f.record(own, first)
 	if err != nil { // Edit has reported it
-		return f.Match(c, second, format.Whole)
+		return compare(f.source.path, 0, own.Commands(), second)
 	}
 	return compare(f.source.path, own.Line-1, recorded.commands(), second)
 }
 
-func (f *file) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error) {
+// Edit implements format.Recorder.
+func (f *Page) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error) {
 	own := f.byName[c.Name]
 	recorded, err := f.record(own, runs)
 	if err != nil {
@@ -216,7 +251,7 @@ func (f *file) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error
 	}
 	// The file is not among the sources: accepting one case's change must not make the others' stale.
 	return change.Edit{
-		Path: f.abs, Format: Name, Part: partName(f.split, own),
+		Path: f.file.Abs, Format: Name, Part: partName(f.split, own),
 		Old: f.part(own, f.preambleOnce()).Digest(), New: recorded.source.stored,
 	}, nil
 }

@@ -184,7 +184,7 @@ func (s *Suite) Conclude(summary engine.Summary, err error) {
 		gotest.ForbidCaching()
 	}
 	for _, file := range summary.Recorded {
-		plugin.Write(t, render.Outcome(&outcome.Outcome{Recorded: file.In}))
+		plugin.Write(t, render.Outcome(&outcome.Outcome{Update: outcome.Update{Recorded: file.In}}))
 	}
 	if n := len(summary.Modules); n > 0 && !s.LoadsModules {
 		const taken = " under a/ without a header or a transcript: taken for modules, and not run\n"

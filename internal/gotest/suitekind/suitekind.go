@@ -11,9 +11,7 @@ import (
 
 // A Kind is what such a runtime makes of its suite.
 type Kind struct {
-	Name   string // of the runtime's type, for messages
-	Match  string // the default glob
-	Format format.Format
+	Name string // of the runtime's type, for messages
 	// Start returns the engine's form of the runtime.
 	Start func(Adapter) (Runtime, error)
 }
@@ -22,6 +20,7 @@ type Kind struct {
 type Runtime interface {
 	runner.Runtime
 	io.Closer
+	Format() format.Format
 }
 
 // An Adapter returns the engine's form of a runtime that another one uses as a

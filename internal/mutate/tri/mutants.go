@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format/sourcetest"
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/lang/syntax"
@@ -17,7 +18,7 @@ import (
 
 // isSourceTest reports whether the file is a source test by its name or place.
 func isSourceTest(o *mutate.Source) bool {
-	return runner.NamesTest(o.Path) || filepath.Base(filepath.Dir(o.Abs)) == "_test"
+	return sourcetest.RoleOf(o.Path) == runner.SelfJudged || filepath.Base(filepath.Dir(o.Abs)) == "_test"
 }
 
 // InHeader reports whether the byte at offset is part of a .tri file's header.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
 )
@@ -34,7 +33,6 @@ func (id ID) CaseName() string { return cmp.Or(id.Case, "default") }
 // An Outcome is the verdict on one case, and its reasons. The zero Outcome is a fail.
 type Outcome struct {
 	Verdict verdict.Verdict
-	Elapsed time.Duration
 	Blocks  []Block // of a source test
 	Vacuous bool    // a source test whose main can only pass
 	// Skip is set for a case that neither passes nor fails. Its Verdict is a Pass,
@@ -42,38 +40,42 @@ type Outcome struct {
 	Skip *Skip
 
 	// Why it is no pass. Several may be set.
-	Hold       string          // the cause of a hold
-	Err        error           // there is no result, or the suite itself is at fault
-	Status     *WrongStatus    // a status that the case may not have
-	Output     *transcript.Run // what was written, where no mismatch shows it
+	Hold       string       // the cause of a hold
+	Err        error        // there is no result, or the suite itself is at fault
+	Status     *WrongStatus // a status that the case may not have
 	Mismatches []Mismatch
 	Unmet      []Unmet
 
-	SharedErr     bool   // Err is the suite's, so other cases have it too
 	TimedOut      bool   // Err is the case's own time-out
 	Blocked       bool   // a source test that does not compile
 	CompileErrors string // set for any case that does not compile
 
-	Ran []Command // what gave the result, if that is wrong
+	Update
+	Presentation
+}
 
-	Edits   []change.Edit // what would record the result
-	Refusal *Refusal      // why an update does not make them
-	Pending bool          // they are saved for review
-	Unsaved error         // why they could not be
-
-	ScrubbedAll bool // the case wrote something, and its scrubs left none of it
-
-	Replaced []Mismatch // what an update has put right
-	Recorded string     // the file that has the result now, as the user would open it
-	Pruned   string     // the orphan that was deleted
-	Preface  []string   // what happened before the case ran, such as a recording
-	Notes    []string   // the runtime's advice on a failure
-	Kept     string     // the work directory, if it is kept
-	Script   string     // what reruns the case in it
+// A Presentation is what a report says beside the verdict, which rests on none of it.
+type Presentation struct {
+	Elapsed   time.Duration
+	Preface   []string        // what happened before the case ran, such as a recording
+	Output    *transcript.Run // what was written, where no mismatch shows it
+	Notes     []string        // advice on a failure
+	Ran       []Command       // what gave the result, if that is wrong
+	SharedErr bool            // the error is the suite's, so other cases have it too
+	Kept      string          // the work directory, if it is kept
+	Rerun     string          // the shell file that reruns the case in it
 }
 
 // Failure returns the outcome of a case that has no result because of err.
 func Failure(err error) Outcome { return Outcome{Verdict: verdict.Fail, Err: err} }
+
+// Compared returns the outcome of a comparison that found these mismatches.
+func Compared(mismatches []Mismatch) Outcome {
+	if len(mismatches) == 0 {
+		return Outcome{Verdict: verdict.Pass}
+	}
+	return Outcome{Verdict: verdict.Fail, Mismatches: mismatches}
+}
 
 // Held returns the outcome of a case that this host cannot run.
 func Held(cause string) Outcome { return Outcome{Verdict: verdict.Hold, Hold: cause} }
@@ -103,11 +105,6 @@ type Unmet struct {
 	Path string
 	Line int // 0 for output that no comment expects
 	Msg  string
-}
-
-// Updatable reports whether an update would make the case pass.
-func (o *Outcome) Updatable() bool {
-	return o.Verdict == verdict.Fail && len(o.Edits) > 0 && o.Refusal == nil
 }
 
 // A Block is the result of one test(...) block.
@@ -170,41 +167,3 @@ type NotRun struct {
 	Files  int // without a command
 	Blocks int // of commands that are only shown
 }
-
-// A Refusal says why an update does not record a result.
-type Refusal struct {
-	Reason Reason
-	Step   int // from 1; 0 in a case without steps
-
-	Was, Now int  // for Flipped: the recorded status and the new one
-	ByHand   bool // for Flipped: no kind can declare the new status
-
-	Crash string // for Crashed: how
-
-	Command string // for Flipped: the command whose status it is, if the case has several
-
-	Differences []Mismatch // for Unstable: of the second run from the first
-	Proposal    *Proposal  // for Unstable: what would make them equal; may be nil
-}
-
-// A Proposal has the ready-made rules and the modes that a header lacks.
-type Proposal struct {
-	Scrub, Normalize []string
-	Keys             []string // those that the case has
-}
-
-// A Reason is the kind of a Refusal.
-type Reason uint8
-
-// The reasons.
-const (
-	NoUpdate        Reason = iota // the suite only compares
-	Refused                       // the program does not compile, and no kind says so
-	Faulted                       // it faults, and no kind says so
-	TestFailed                    // an assertion of the program's own failed, and no kind says so
-	Crashed                       // the program crashed, and no kind says so
-	Flipped                       // a status went from zero to another, or back
-	Commented                     // the file's comments expect another result
-	Unstable                      // a second run gave another result
-	SecondRunFailed               // a second run gave none; the Outcome says why
-)

@@ -46,7 +46,7 @@ func Outcome(o *outcome.Outcome) string {
 		b.WriteString(command(&o.Ran[i]))
 	}
 	for _, done := range [...]struct{ words, path string }{
-		{"recorded in ", o.Recorded}, {"pruned ", o.Pruned}, {"the work directory is kept: ", o.Kept}, {"to rerun it there: sh ", quotedIfSet(o.Script)},
+		{"recorded in ", o.Recorded}, {"pruned ", o.Pruned}, {"the work directory is kept: ", o.Kept}, {"to rerun it there: sh ", quotedIfSet(o.Rerun)},
 	} {
 		if done.path != "" {
 			b.WriteString(done.words + done.path + "\n")

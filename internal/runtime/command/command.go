@@ -201,7 +201,7 @@ func (r *Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error
 	if err != nil || role == runner.Module || programReadsIt || !strings.HasSuffix(f.ID, ".tri") {
 		return role, err
 	}
-	switch next := f.AfterHeader(); next.Kind {
+	switch next := literal.AfterHeader(f.Source); next.Kind {
 	case literal.Illegal:
 		return role, fmt.Errorf("%s:%v: %s", f.Path, next.Pos, next.Value)
 	case literal.Punct, literal.HeaderOpen:

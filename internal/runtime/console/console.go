@@ -9,15 +9,17 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/format/markdown"
 	"github.com/trigate/trigate/internal/keys"
+	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/runtime/shell"
 )
 
-// A Runtime runs the cases of markdown.Format. The zero Runtime takes every
-// program from PATH. One with programs must be closed.
+// A Runtime runs the console cases that its Format has read. The zero Runtime takes
+// every program from PATH. One with programs must be closed.
 type Runtime struct {
-	runner.Defaults
+	runner.ByFile
 	programs map[string]runner.Runtime
 	names    []string // of programs, sorted
 	bins     bins
@@ -44,10 +46,30 @@ func New(programs map[string]runner.Runtime) (*Runtime, error) {
 // Close removes what put the programs on PATH.
 func (r *Runtime) Close() error { return r.bins.close() }
 
-// Role implements runner.Rules: wherever it lies, a Markdown file is compared.
-func (*Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error) {
+// Format returns the format whose files r runs.
+func (r *Runtime) Format() format.Format { return pages{runtime: r} }
+
+type pages struct {
+	markdown.Format
+	runtime *Runtime
+}
+
+func (p pages) Read(_ *format.Suite, f *runner.File) (header.Header, format.Opener, error) {
+	read, found, err := markdown.Read(f)
+	f.Runtime = &page{runtime: p.runtime, Page: read}
+	return found, read.Open, err
+}
+
+// A page is the runtime of one file.
+type page struct {
+	runner.Defaults
+	*markdown.Page
+	runtime *Runtime
+}
+
+func (p *page) Role(f *runner.File, opts *runner.Options) (runner.Role, error) {
 	if opts.InPlace {
-		if line := markdown.FirstFileBlock(f); line != 0 {
+		if line := p.FirstFileBlock(); line != 0 {
 			return 0, fmt.Errorf("%s:%d: this file cannot be written: the suite runs InPlace", f.Path, line)
 		}
 	}
@@ -71,8 +93,8 @@ func (r *Runtime) Offers(opts *runner.Options) keys.Offers {
 }
 
 // Check implements runner.Rules. The runner has checked the case's keys, but knows no blocks.
-func (*Runtime) Check(f *runner.File, c *casefile.Case) error {
-	for _, b := range markdown.CaseOf(f, c).Blocks {
+func (p *page) Check(_ *runner.File, c *casefile.Case) error {
+	for _, b := range p.CaseOf(c).Blocks {
 		for _, key := range b.OwnKeys {
 			if err := offers.CheckKey(b.Keys, key); err != nil {
 				return err

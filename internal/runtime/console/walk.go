@@ -35,16 +35,16 @@ type walk struct {
 }
 
 // Run implements runner.Runtime. It ends one run for each command.
-func (r *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
+func (p *page) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
 	if len(call.Args) > 0 {
 		return runner.Result{}, errors.New("Setup has set Args, but in a console case each command has its own") //nolint:staticcheck // it starts with a name
 	}
-	c := markdown.CaseOf(call.File, call.Case)
+	c := p.CaseOf(call.Case)
 	w := &walk{call: call, dialogue: command.Dialogue(call.Case.Terminal), referee: call.Referee(call.Case)}
 	if err := w.prepare(c); err != nil {
 		return runner.Result{}, err
 	}
-	cfg, err := r.config(call)
+	cfg, err := p.runtime.config(call)
 	if err != nil {
 		return runner.Result{}, err
 	}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format/sourcetest"
 	"github.com/trigate/trigate/internal/lang/check"
 	"github.com/trigate/trigate/internal/lang/diag"
 	"github.com/trigate/trigate/internal/lang/interp"
@@ -39,7 +40,7 @@ func (t *Runtime) compile(f *runner.File, bindings *Bindings) *build {
 	if bindings != nil {
 		b.signatures = bindings.set.Signatures()
 	}
-	checked, refusals := check.Check(l.entry, check.Config{Load: l.load, Bindings: b.signatures, SourceTest: f.SourceTest})
+	checked, refusals := check.Check(l.entry, check.Config{Load: l.load, Bindings: b.signatures, SourceTest: f.Role == runner.SelfJudged})
 	switch {
 	case checked == nil:
 		b.refusals, b.listed = diag.Report(refusals), diag.List(refusals)
@@ -96,11 +97,11 @@ func (l *loader) cover(file *syntax.File) map[int]*atomic.Bool {
 	if file == l.entry {
 		path = f.Abs
 		name := file.Source.Name
-		if f.Header.HasHeader || name != "a/main.tri" && (!f.SourceTest || !l.liesAmongModules()) {
+		if f.Header.HasHeader || name != "a/main.tri" && (f.Role != runner.SelfJudged || !l.liesAmongModules()) {
 			return nil
 		}
 	}
-	if runner.NamesTest(file.Source.Name) {
+	if sourcetest.RoleOf(file.Source.Name) == runner.SelfJudged {
 		return nil
 	}
 	return l.tri.Cover.count(path, file)

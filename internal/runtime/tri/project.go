@@ -10,6 +10,7 @@ import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/format/sourcetest"
 	"github.com/trigate/trigate/internal/lang/diag"
 )
 
@@ -84,7 +85,7 @@ func (t *Runtime) isLoaded(module *runner.File) (loaded bool) {
 			return nil
 		}
 		source, _ := readModule(path)
-		f := &runner.File{File: workspace.File{Abs: path, Source: source}, SourceTest: runner.NamesTest(path[len(top):])}
+		f := &runner.File{File: workspace.File{Abs: path, Source: source}, Role: sourcetest.RoleOf(path[len(top):])}
 		if probe.isCase(f) {
 			probe.compile(f, nil)
 		}
@@ -101,7 +102,7 @@ func (t *Runtime) isLoaded(module *runner.File) (loaded bool) {
 func (t *Runtime) isCase(f *runner.File) bool {
 	project := t.project(filepath.Dir(f.Abs))
 	amongModules := project != "" && inside(f.Abs, filepath.Join(project, "a")) || t.onModulePath(f.Abs)
-	if f.SourceTest || !amongModules {
+	if f.Role == runner.SelfJudged || !amongModules {
 		return true
 	}
 	header, err := casefile.Parse(f.Abs, f.Source)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/lang/syntax"
 )
@@ -17,18 +18,18 @@ func (*Runtime) HasBlocks(f *runner.File) bool { return HasBlocks(f.Source) }
 
 // Role adds to the usual roles that a file on the module path is a module, and
 // that one with test blocks is a source test wherever it lies, if the user names it.
-func (t *Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error) {
+func (t *Runtime) Role(f *runner.File, _ *runner.Options) (runner.Role, error) {
 	if f.Named && strings.HasSuffix(f.ID, ".tri") && HasBlocks(f.Source) {
-		return runner.SourceTest, nil
+		return runner.SelfJudged, nil
 	}
-	role, err := t.Defaults.Role(f, opts)
-	if role == runner.Compared && f.MayBeModule() && t.onModulePath(f.Abs) {
+	role := f.Role
+	if role == runner.Compared && beside.MayBeModule(f) && t.onModulePath(f.Abs) {
 		role = runner.Module
 	}
 	if role == runner.Module {
 		return role, t.checkModule(f)
 	}
-	return role, err
+	return role, nil
 }
 
 func (t *Runtime) onModulePath(path string) bool {

@@ -54,8 +54,8 @@ func (t *Runtime) RunBound(ctx context.Context, call runner.Call, bind func(*Bin
 	}
 	result, err := r.play(ctx, call, live)
 	// Its refusal for having no main would pass for the one that the header declares.
-	isCompared := call.Work != nil && !call.File.SourceTest
-	if err == nil && isCompared && result.Blocked && call.File.AfterHeader().Kind == literal.EOF {
+	isCompared := call.Work != nil && call.File.Role == runner.Compared
+	if err == nil && isCompared && result.Blocked && literal.AfterHeader(call.File.Source).Kind == literal.EOF {
 		err = fmt.Errorf("%s has no code: if it is a case for a program, run it by go test, in a suite with that Runtime", call.File.Path)
 	}
 	return result, err
@@ -105,7 +105,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 	in := interp.Input{
 		Arguments: arguments(call, b.program), Args: call.Args, Env: call.Env,
 		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: b.open,
-		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.SourceTest, Select: call.Select,
+		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.Role == runner.SelfJudged, Select: call.Select,
 		Strict: t.Strict || call.Case.Strict,
 	}
 	if bindings != nil {

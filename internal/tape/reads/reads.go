@@ -76,7 +76,7 @@ func replay(
 	}
 	// A test that failed within what the tape has is a fail, which outranks the hold of a
 	// tape that is too short.
-	if tapecase.Verdict(outcome.Verdict) == verdict.Hold && run.Call.File.SourceTest && result.Exit != 0 {
+	if tapecase.Verdict(outcome.Verdict) == verdict.Hold && run.Call.File.Role == runner.SelfJudged && result.Exit != 0 {
 		result.Notes = append(result.Notes, outcome.Error())
 		return result, nil
 	}

@@ -1,0 +1,73 @@
+// Package sourcetest is the document of a file that judges itself: nothing is stored
+// for it, and a case passes if its program exits 0.
+package sourcetest
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/transcript"
+)
+
+// RoleOf says whether a path makes its file a source test. Give it no more of the
+// path than the user named: any directory above a project could be called _test.
+func RoleOf(path string) runner.Role {
+	if strings.HasSuffix(path, "_test.tri") || strings.Contains("/"+filepath.ToSlash(path), "/_test/") {
+		return runner.SelfJudged
+	}
+	return runner.Compared
+}
+
+// Open returns the cases that f's header declares.
+func Open(f *runner.File) format.Document { return document{f.Header} }
+
+type document struct{ *casefile.File }
+
+func (d document) Named() bool { return d.File.Named }
+func (document) Load() error   { return nil }
+
+// Judge goes by the first run that does not exit 0.
+func (document) Judge(_ *casefile.Case, runs []transcript.Run, results []runner.Result, _ format.Extent) outcome.Outcome {
+	for i := range runs {
+		run, result := &runs[i], &results[i]
+		if run.Exit == 0 {
+			continue
+		}
+		interpreted := result.Statuses.Reserved()
+		if cause := holdCause(run); cause != "" && !interpreted {
+			return outcome.Held(cause)
+		}
+		saysWhy := run.Stderr != "" || outcome.Worst(result.Blocks) != verdict.Pass
+		status := &outcome.WrongStatus{Exit: run.Exit, Explained: interpreted && saysWhy}
+		if len(runs) > 1 {
+			status.Step = i + 1
+		}
+		return outcome.Outcome{Status: status, Presentation: outcome.Presentation{Output: run}}
+	}
+	return outcome.Outcome{Verdict: verdict.Pass}
+}
+
+// Explains is true of a test that is its own program and was given nothing: it has
+// said itself where it failed.
+func (document) Explains(ran *outcome.Command, result *runner.Result) bool {
+	return result.Statuses.Reserved() && len(ran.Words) == 0 && ran.Stdin == ""
+}
+
+// holdCause returns why a program says that it cannot run here, or "". Exit 2 alone
+// is no hold, since a Go panic and a shell's syntax error exit 2 as well.
+func holdCause(run *transcript.Run) string {
+	if run.Exit != verdict.Hold.Exit() {
+		return ""
+	}
+	for line := range strings.Lines(run.Stderr + "\n" + run.Stdout) {
+		if cause, ok := verdict.CutHoldLine(line); ok {
+			return cause
+		}
+	}
+	return ""
+}
