@@ -27,7 +27,8 @@ func readHTTP(f *literal.Field) (servers []Server, _ error) {
 		startsWith := func(prefix string) bool { return strings.HasPrefix(address, prefix) }
 		switch {
 		case !serverName.MatchString(server.Name):
-			return nil, server.Pos.Errorf("`http`: found the name %q, want that of a variable, such as API", server.Name)
+			return nil, server.Pos.Errorf(
+				"`http`: found the name %q, want that of a variable, such as API", server.Name)
 		case slices.ContainsFunc(servers, sameName):
 			return nil, server.Pos.Errorf("`http`: %s differs from another name only in letter case", server.Name)
 		case !slices.ContainsFunc([]string{"http://", "https://", "{env."}, startsWith):

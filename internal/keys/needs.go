@@ -158,7 +158,8 @@ func needsOfNormalize(c *Case) Need { return needsOfOutput(c, "normalize") }
 // needsOfOutput lets what a suite sets for all its files pass by those that compare no output.
 func needsOfOutput(c *Case, key string) Need {
 	own, _ := c.field(key)
-	if ofSuite, _ := c.suite.field(key); own == ofSuite {
+	ofSuite, _ := c.suite.field(key)
+	if own == ofSuite || len(own.Value.Fields) == 0 {
 		return Nothing
 	}
 	return Output

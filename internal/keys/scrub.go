@@ -34,7 +34,8 @@ func scrubRule(entry *literal.Value) (rule normalize.Rule, err error) {
 		return rule, err
 	}
 	if entry.Kind != literal.Chest {
-		return rule, entry.Pos.Errorf("`scrub`: found %s, want a chest or the name of a ready-made rule", entry.Describe())
+		const want = "a chest or the name of a ready-made rule"
+		return rule, entry.Pos.Errorf("`scrub`: found %s, want %s", entry.Describe(), want)
 	}
 	keys := []typed{{"pattern", "text"}, {"with", "text"}, {"replace", "text"}, {"number", "text"}}
 	if err := checkEntry(entry, keys); err != nil {

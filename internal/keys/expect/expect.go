@@ -160,7 +160,8 @@ type Miss struct {
 func (w *Want) Check(runs []transcript.Run, sorted bool) (misses []Miss) {
 	for _, e := range w.exits {
 		if got := runs[len(runs)-1].Exit; got != e.status {
-			misses = append(misses, Miss{e.number, fmt.Sprintf("exit=%d, but this line expects exit=%d", got, e.status)})
+			msg := fmt.Sprintf("exit=%d, but this line expects exit=%d", got, e.status)
+			misses = append(misses, Miss{e.number, msg})
 			break
 		}
 	}
@@ -177,7 +178,8 @@ func (w *Want) Check(runs []transcript.Run, sorted bool) (misses []Miss) {
 		}
 		if sorted {
 			slices.Sort(got)
-			s.lines = slices.SortedStableFunc(slices.Values(s.lines), func(a, b wantLine) int { return strings.Compare(a.text, b.text) })
+			byText := func(a, b wantLine) int { return strings.Compare(a.text, b.text) }
+			s.lines = slices.SortedStableFunc(slices.Values(s.lines), byText)
 		}
 		if miss, missed := s.check(got); missed {
 			misses = append(misses, miss)
@@ -189,19 +191,26 @@ func (w *Want) Check(runs []transcript.Run, sorted bool) (misses []Miss) {
 func (s *wantStream) check(got []string) (Miss, bool) {
 	next := 0
 	for _, want := range s.lines {
-		switch at := slices.Index(got[next:], want.text); {
-		case at == 0, at > 0 && s.partial:
-			next += at + 1
-		case s.partial && slices.Contains(got, want.text):
-			return Miss{want.number, fmt.Sprintf("this line expects %.500q, which %s does not have after its line %d", want.text, s.name, next)}, true
-		case s.partial || next == len(got):
-			return Miss{want.number, fmt.Sprintf("this line expects %.500q, which is missing from %s", want.text, s.name)}, true
-		default:
-			return Miss{want.number, fmt.Sprintf("this line expects %.500q, but line %d of %s is %.500q", want.text, next+1, s.name, got[next])}, true
+		at := slices.Index(got[next:], want.text)
+		if isInPlace := at == 0 || at > 0 && s.partial; !isInPlace {
+			return Miss{want.number, s.explain(want.text, got, next)}, true
 		}
+		next += at + 1
 	}
 	if s.partial || next == len(got) {
 		return Miss{}, false
 	}
 	return Miss{0, fmt.Sprintf("line %d of %s is %.500q, which no comment expects", next+1, s.name, got[next])}, true
+}
+
+// explain says why an expected line is not found among those from got[next] on.
+func (s *wantStream) explain(want string, got []string, next int) string {
+	start := fmt.Sprintf("this line expects %.500q", want)
+	switch {
+	case s.partial && slices.Contains(got, want):
+		return fmt.Sprintf("%s, which %s does not have after its line %d", start, s.name, next)
+	case s.partial || next == len(got):
+		return fmt.Sprintf("%s, which is missing from %s", start, s.name)
+	}
+	return fmt.Sprintf("%s, but line %d of %s is %.500q", start, next+1, s.name, got[next])
 }

@@ -180,10 +180,9 @@ func (c *comment) blockEnd(line []byte) int {
 			i++
 		case b == quote:
 			quote = 0
-		case quote != 0:
-		case b == '"' || b == '`':
+		case quote == 0 && (b == '"' || b == '`'):
 			quote = b
-		case bytes.HasPrefix(line[i:], []byte(c.block.close)):
+		case quote == 0 && bytes.HasPrefix(line[i:], []byte(c.block.close)):
 			return i
 		}
 	}

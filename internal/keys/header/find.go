@@ -89,11 +89,13 @@ func (r *lineReader) search() (h Header) {
 		if sinceCode > 0 || !r.line.comment {
 			sinceCode++
 		}
+		if r.line.number <= h.Last { // a further line of the header
+			continue
+		}
+		hasBrace := bytes.IndexByte(r.text(), '{') >= 0
 		switch {
-		case r.line.number <= h.Last:
 		case h.found() && !r.line.comment:
 			return h
-		case bytes.IndexByte(r.text(), '{') < 0:
 		case h.found():
 			h.add(r.secondHeader(h.First))
 		case r.startsHeader(sinceCode == 0):
@@ -101,7 +103,7 @@ func (r *lineReader) search() (h Header) {
 			if h.Value == nil { // where it ends is unknown
 				return h
 			}
-		case nearMiss == nil && sinceCode <= 1:
+		case hasBrace && nearMiss == nil && sinceCode <= 1:
 			nearMiss = r.nearMiss()
 		}
 		// Past the first line of code only a #{ counts, and most files have none.
@@ -172,7 +174,7 @@ func (c *comment) parse() (Header, *literal.Scanner) {
 	h := Header{First: c.first}
 	h.Value, h.Errs = s.HeaderErrors()
 	if h.Value == nil && c.cut {
-		h.Errs = []error{literal.Pos{Line: 1, Col: 1}.Errorf("the header is larger than the limit of %d MiB", literal.MaxSource>>20)}
+		h.Errs = []error{errTooLarge("header")}
 	}
 	for _, err := range h.Errs {
 		var e *literal.Error
@@ -189,10 +191,16 @@ func (c *comment) parse() (Header, *literal.Scanner) {
 	return h, s
 }
 
+func errTooLarge(what string) error {
+	return literal.Pos{Line: 1, Col: 1}.Errorf("the %s is larger than the limit of %d MiB", what, literal.MaxSource>>20)
+}
+
 // explain adds the likely cause to the error for a header that outlasts its comment.
 func (c *comment) explain(e *literal.Error) {
+	if !strings.Contains(e.Msg, "never closed") {
+		return
+	}
 	switch {
-	case !strings.Contains(e.Msg, "never closed"):
 	case c.block != nil:
 		e.Msg += " before the comment ends with `" + c.block.close + "`"
 	case c.leader != "":

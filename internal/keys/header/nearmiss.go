@@ -17,7 +17,8 @@ const (
 	filler = `(?:` + blank + `|(?:#|//|--|;)[^\n]*\n|/\*.*?\*/)*`
 )
 
-var looseKey = lazy(`^` + filler + `(?:\w+(?:\[\])*` + blank + `+)?["']?(\w+)["']?(` + blank + `*(?:=|:[^:]|:$)| +["\[])`)
+var looseKey = lazy(`^` + filler + `(?:\w+(?:\[\])*` + blank + `+)?["']?(\w+)["']?` +
+	`(` + blank + `*(?:=|:[^:]|:$)| +["\[])`)
 
 // startsWithKey reports whether text starts with a key of a file's header, and
 // then one of the separators. If these include the colon, a value with no
@@ -46,7 +47,8 @@ func (r *lineReader) nearMiss() error {
 	}
 	if !l.comment {
 		if hasOpener && otherLeader().Match(before) && startsWithKey(string(after), "=") {
-			return r.pos(l.text).Errorf("a header is not read after `%s`: put it in a comment that starts with one of %s, or in Suite.Headers",
+			return r.pos(l.text).Errorf("a header is not read after `%s`: "+
+				"put it in a comment that starts with one of %s, or in Suite.Headers",
 				bytes.TrimSpace(before), "// # -- ; % ! /* <!-- (*")
 		}
 		return nil
@@ -60,7 +62,8 @@ func (r *lineReader) nearMiss() error {
 		return r.pos(l.text).Errorf("found `{`, want `#{` to start a header")
 	}
 	if _, rest, _ := strings.Cut(c.text, "#{"); hasOpener && startsWithKey(rest, "=") {
-		return r.pos(l.text + len(before)).Errorf("other text stands before this header: start a comment line with its `#{`")
+		return r.pos(l.text + len(before)).Errorf("other text stands before this header: " +
+			"start a comment line with its `#{`")
 	}
 	return nil
 }
@@ -97,7 +100,8 @@ func (c *comment) afterHeader(s *literal.Scanner, firstLine int) error {
 }
 
 func errEarlyBrace(key literal.Token, end literal.Pos) error {
-	return key.Pos.Errorf("`%s` stands after the header, which ends with the `}` at %d:%d: move that behind the last key",
+	return key.Pos.Errorf("`%s` stands after the header, which ends with the `}` at %d:%d: "+
+		"move that behind the last key",
 		key.Text, end.Line, end.Col-1)
 }
 
@@ -151,7 +155,8 @@ func misencoded(searched, src []byte, find func([]byte) (Header, int)) error {
 	// A header starts in ASCII, which UTF-16 of either byte order only pads with NULs.
 	if wide := bytes.TrimLeft(src[:min(len(src), 4)], "\xff\xfe"); bytes.IndexByte(wide, 0) >= 0 {
 		if hasHeader(bytes.TrimLeft(bytes.ReplaceAll(src, []byte{0}, nil), "\xff\xfe")) {
-			return start.Errorf("the file is UTF-16, so its header cannot be read: save it as UTF-8, or move the keys to Suite.Headers")
+			return start.Errorf("the file is UTF-16, so its header cannot be read: " +
+				"save it as UTF-8, or move the keys to Suite.Headers")
 		}
 		return nil
 	}

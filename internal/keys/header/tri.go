@@ -11,7 +11,7 @@ import (
 // inTri reads the header of a .tri file, where it is part of the language.
 func inTri(src []byte) (h Header, searched int) {
 	if len(src) > literal.MaxSource {
-		h.add(literal.Pos{Line: 1, Col: 1}.Errorf("the file is larger than the limit of %d MiB", literal.MaxSource>>20))
+		h.add(errTooLarge("file"))
 		return h, 0
 	}
 	text := string(src)
@@ -54,13 +54,15 @@ func afterTriHeader(s literal.Scanner, text string, firstLine int) error {
 func (r *lineReader) checkTriComments(h *Header) {
 	for len(h.Errs) == 0 && r.next() {
 		l, text := &r.line, r.text()
+		if h.First <= l.number && l.number <= h.Last {
+			continue
+		}
 		switch {
-		case h.First <= l.number && l.number <= h.Last:
 		case !l.comment:
 			return
-		case bytes.IndexByte(text, '{') < 0:
 		case !bytes.HasPrefix(text, []byte("#{")):
-			if h.Value == nil { // beside a header, `# {` is the way to write a comment
+			// Beside a header, `# {` is the way to write a comment.
+			if h.Value == nil && bytes.IndexByte(text, '{') >= 0 {
 				h.add(r.nearMiss())
 			}
 		case l.leader == "" && l.block == nil: // the scanner stopped before it
@@ -68,7 +70,8 @@ func (r *lineReader) checkTriComments(h *Header) {
 				h.add(r.oddSpaceBefore())
 			}
 		case startsWithKey(r.comment(lookahead).text[len("#{"):], "=:"):
-			h.add(r.pos(l.text).Errorf("in a .tri file the header is in no comment: start the line with `#{`, or delete it"))
+			h.add(r.pos(l.text).Errorf("in a .tri file the header is in no comment: " +
+				"start the line with `#{`, or delete it"))
 		}
 	}
 }
@@ -77,7 +80,8 @@ func (r *lineReader) checkTriComments(h *Header) {
 func (r *lineReader) oddSpaceBefore() error {
 	for earlier := newLineReader(r.src); earlier.next() && earlier.line.number < r.line.number; {
 		if s := strings.Trim(string(r.src[earlier.line.start:earlier.line.end]), " \t\r\n"); s != "" && s[0] != '#' {
-			return earlier.pos(earlier.line.start).Errorf("only blank lines and `#` comments may stand before the header on line %d", r.line.number)
+			return earlier.pos(earlier.line.start).Errorf(
+				"only blank lines and `#` comments may stand before the header on line %d", r.line.number)
 		}
 	}
 	return r.oddSpace()

@@ -13,7 +13,8 @@ import (
 
 // unixSystems are those that Go's build constraint "unix" stands for.
 var unixSystems = []string{
-	"aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos", "ios", "linux", "netbsd", "openbsd", "solaris",
+	"aix", "android", "darwin", "dragonfly", "freebsd", "hurd", "illumos",
+	"ios", "linux", "netbsd", "openbsd", "solaris",
 }
 
 // names has the values of GOOS and GOARCH.

@@ -1,4 +1,4 @@
-package casefile_test
+package header_test
 
 import (
 	"errors"
@@ -8,7 +8,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/keys"
+	"github.com/trigate/trigate/internal/keys/header"
 )
 
 // savedAs returns a text in the ways in which editors save it.
@@ -17,40 +18,42 @@ func savedAs(text string) []string {
 	return []string{text, crlf, "\uFEFF" + crlf, strings.TrimRight(text, "\n")}
 }
 
+func parse(path string, src []byte) (*keys.File, error) { return header.Find(path, src).Over(nil) }
+
 func TestHeaderIsReadInEveryComment(t *testing.T) {
-	const header = `#{ args = ["x"] }`
-	lines := func(line string) string { return strings.Repeat(line+"\n", 300) }
+	const line = `#{ args = ["x"] }`
+	lines := func(text string) string { return strings.Repeat(text+"\n", 300) }
 	for _, src := range []string{
-		"/* " + header + " */ code\n",
-		"/** " + header + " */\n",
+		"/* " + line + " */ code\n",
+		"/** " + line + " */\n",
 		"/*! #{\n args = [\"x\"] } */\n",
 		"/* #{\n   args = [\"x\"]\n} */\n",
-		"/*\n" + header + "\n*/\n",
+		"/*\n" + line + "\n*/\n",
 		"/*\n * Why.\n * #{\n *   args = [\"x\"]\n * }\n */\n",
 		"/* #{ inputs = [\"**/*.c\"]\n * args = [\"x\"] } */\n",
 		"/*\n// #{\n// args = [\"x\"] }\n*/\n",
-		"<!-- " + header + " -->\n# Title\n",
+		"<!-- " + line + " -->\n# Title\n",
 		"<!--\n#{\n  args = [\"x\"]\n}\n-->\n",
-		"<?xml version=\"1.0\"?>\n" + lines("<!-- licence -->") + "<!-- " + header + " -->\n",
+		"<?xml version=\"1.0\"?>\n" + lines("<!-- licence -->") + "<!-- " + line + " -->\n",
 		"(* #{ scrub = [{ pattern = `(.*)`, with = \"\" }]\n   args = [\"x\"] } *)\n",
-		"{- " + header + " -}\n",
+		"{- " + line + " -}\n",
 		"--[[ #{\nargs = [\"x\"] } ]]\n",
 		"//! #{\n//! args = [\"x\"] }\n",
-		"! " + header + "\n",
+		"! " + line + "\n",
 		"#{ # why\n# args = [\"x\"] }\n",
-		"package p\n\n/* " + header + " */\n",
-		lines("// licence") + "// " + header + "\n",
-		lines("# licence") + header + "\n",
-		"/*\n" + lines("Licence { in prose }") + "*/\n\n// " + header + "\n",
-		lines("// licence") + "package p\n// " + header + "\n",
-		"// " + header + "\n// timeout = 5s would be too short\n// stdin is empty\n",
-		"// " + header + "\n// # timeout = 5s\n",
-		"# " + header + "\ncat <<EOF\n# #{ args = [] }\nEOF\n",
-		"// Write #{ args = [...] } to pass arguments.\n// " + header + "\n",
-		"// " + header + "\rcode\r",
+		"package p\n\n/* " + line + " */\n",
+		lines("// licence") + "// " + line + "\n",
+		lines("# licence") + line + "\n",
+		"/*\n" + lines("Licence { in prose }") + "*/\n\n// " + line + "\n",
+		lines("// licence") + "package p\n// " + line + "\n",
+		"// " + line + "\n// timeout = 5s would be too short\n// stdin is empty\n",
+		"// " + line + "\n// # timeout = 5s\n",
+		"# " + line + "\ncat <<EOF\n# #{ args = [] }\nEOF\n",
+		"// Write #{ args = [...] } to pass arguments.\n// " + line + "\n",
+		"// " + line + "\rcode\r",
 	} {
 		for _, saved := range savedAs(src) {
-			file, err := casefile.Parse("x.txt", []byte(saved))
+			file, err := parse("x.txt", []byte(saved))
 			if err != nil || !slices.Equal(file.Case(0).Args, []string{"x"}) {
 				t.Errorf("%.200q: the header is not read: %v", saved, err)
 			}
@@ -71,7 +74,7 @@ func TestOtherTextIsNoHeader(t *testing.T) {
 		},
 	} {
 		for _, src := range sources {
-			file, err := casefile.Parse(path, []byte(src))
+			file, err := parse(path, []byte(src))
 			if err != nil || len(file.Case(0).Keys()) > 0 {
 				t.Errorf("%s, %q: %v", path, src, err)
 			}
@@ -130,8 +133,8 @@ func TestNearMissIsRefused(t *testing.T) {
 		{"x.tri", utf16Of("#{ args = [] }", true), "1:1: the file is UTF-16"},
 		{"x.tri", "# why\r#{ args = [] }\r", "1:1: a line ends in CR alone"},
 	} {
-		_, err := casefile.Parse(test.path, []byte(test.src))
-		if !errors.As(err, new(*casefile.Error)) || !strings.HasPrefix(err.Error(), test.path+":"+test.want) {
+		_, err := parse(test.path, []byte(test.src))
+		if !errors.As(err, new(*keys.Error)) || !strings.HasPrefix(err.Error(), test.path+":"+test.want) {
 			t.Errorf("%q:\n got %v\nwant %s:%s", test.src, err, test.path, test.want)
 		}
 	}
@@ -157,22 +160,65 @@ func TestAllErrorsAreReportedAtOnce(t *testing.T) {
 		"#{ args = [\"x\"\nstdin = \"\"\npool = \"\" }": {"2:1: found `stdin`, want a value"},
 		"#{ args = []\nprint(1)\nprint(2)":              {"2:6: found `(`"},
 	} {
-		_, err := casefile.Parse("x.tri", []byte(src))
+		_, err := parse("x.tri", []byte(src))
 		got := strings.Split(fmt.Sprint(err), "\n")
 		if !slices.EqualFunc(got, want, func(line, want string) bool { return strings.HasPrefix(line, "x.tri:"+want) }) {
 			t.Errorf("got\n%v\nwant\n%s", err, strings.Join(want, "\n"))
 		}
 	}
-	_, err := casefile.Parse("x.tri", []byte("#{ cases = ["+strings.Repeat("{},", 25)+"] }"))
+	_, err := parse("x.tri", []byte("#{ cases = ["+strings.Repeat("{},", 25)+"] }"))
 	if !strings.HasSuffix(fmt.Sprint(err), "\n... and 5 more errors") {
 		t.Errorf("25 errors: %v", err)
+	}
+}
+
+func TestTheLinesOfAHeader(t *testing.T) {
+	for _, test := range []struct {
+		found header.Header
+		want  string // its first and last line, and where its key stands
+	}{
+		{header.Find("x.c", []byte("code\n  // #{\n  //   args = []\n  // }\n// more\n")), "2 4 3:8"},
+		{header.Find("x.c", []byte("\uFEFF/* é */\r\n/* #{ args = [] } */")), "2 2 2:7"},
+		{header.Find("x.tri", []byte("# why\n\n#{ args = [\n] }\nprint(1)\n")), "3 4 3:4"},
+		{header.InComment("x.md", []byte("<!-- #{\n args = [] } -->"), 70), "70 71 71:2"},
+		// These are in no file, so they take up none of its lines.
+		{header.Keys("k", "args = []"), "0 0 1:1"},
+		{header.Keys("k", "\nargs = [] # why"), "0 0 2:1"},
+		{header.Keys("k", " #{ args = [] }"), "0 0 1:5"},
+	} {
+		h := test.found
+		if h.Value == nil || len(h.Errs) > 0 {
+			t.Errorf("%s: no header: %v", test.want, h.Errs)
+		} else if got := fmt.Sprint(h.First, h.Last, h.Value.Field("args").Pos); got != test.want {
+			t.Errorf("%s: got %s, want %s", h.Path, got, test.want)
+		}
+	}
+}
+
+func TestKeysThatABraceEndsEarly(t *testing.T) {
+	_, err := header.Keys("k", "args = []\n}, pool = \"p\"").Over(nil)
+	if got, want := fmt.Sprint(err), "k:2:1: a `}` ends the keys early: remove it"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestAHeaderAfterTriCodeIsKeptApart(t *testing.T) {
+	for src, want := range map[string]string{
+		"print(1)\n#{ args = [] }":          "2:1: a file has one header, before its code: move these keys to the top",
+		"#{ }\nprint(1)\n #{ args = [] }":   "3:2: a file has one header, before its code: move these keys to the top",
+		"print(\"#{ args = [] }\")\n":       "<nil>",
+		"print(1)\n#{ unheardOf = true }\n": "<nil>",
+	} {
+		if h := header.Find("x.tri", []byte(src)); len(h.Errs) > 0 || fmt.Sprint(h.Stray) != want {
+			t.Errorf("%q: got %v and %v, want %s", src, h.Errs, h.Stray, want)
+		}
 	}
 }
 
 func BenchmarkParseWithoutHeader(b *testing.B) {
 	src := []byte("// A comment.\n" + strings.Repeat("fun f(a) { print a + 1; } // expect: 2\n", 10_000))
 	for b.Loop() {
-		if _, err := casefile.Parse("x.lox", src); err != nil {
+		if _, err := parse("x.lox", src); err != nil {
 			b.Fatal(err)
 		}
 	}

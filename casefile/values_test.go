@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/keys/header"
 )
 
 func TestBadValues(t *testing.T) {
@@ -44,38 +43,6 @@ func TestBadValues(t *testing.T) {
 	}
 }
 
-func TestLayers(t *testing.T) {
-	var file *casefile.File
-	for _, h := range []header.Header{
-		header.Keys("first", `pool = "1", known = "1", env = { A = 1 }, requires = ["env:A"], secrets = ["A"], scrub = [{ pattern = "a", with = "1" }]`),
-		header.Keys("second", `pool = "2", requires = ["env:B"], expect = [{ pattern = "(b)" }], steps = [{ name = "s", dir = "d" }]`),
-		header.Find("x.tri", []byte(`#{ known = "3", env = { B = 2 }, requires = ["env:C"], scrub = [{ pattern = "1", with = "3" }]
-			cases = [{ name = "a" }, { name = "b", requires = ["env:D"], secrets = ["D"], expect = [{ pattern = "(d)" }] }] }`)),
-	} {
-		var err error
-		if file, err = h.Over(file); err != nil {
-			t.Fatal(err)
-		}
-	}
-	// A case's list replaces its file's, as it always has, but adds to the suite's.
-	for i, want := range []string{"2 3 [A=1 B=2] [env:A env:B env:C] [A] 1 3 s", "2 3 [A=1 B=2] [env:A env:B env:D] [A D] 2 3 s"} {
-		c := file.Case(i)
-		got := fmt.Sprintln(c.Pool, c.Known, c.Steps[0].Env, c.Requires, c.Secrets, len(c.Expect), c.Scrub.Apply("a"), c.Steps[0].Title)
-		if got != want+"\n" {
-			t.Errorf("case %d:\n got %swant %s", i, got, want)
-		}
-	}
-	c := file.Case(0)
-	if got, want := fmt.Sprint(c.Keys()), "[known env requires scrub pool expect steps secrets dir]"; got != want {
-		t.Errorf("the keys are %s, want %s", got, want)
-	}
-	for key, want := range map[string]string{"pool": "second:1:1: no", "known": "x.tri:1:4: no", "dir": "second:1:90: no", "tape": "x.tri:2:13: no"} {
-		if got := c.Errorf(key, "no").Error(); got != want {
-			t.Errorf("%s: got %s, want %s", key, got, want)
-		}
-	}
-}
-
 // The sample is a header as the first release with these keys read it. It must never change.
 func TestStoredSampleOfMoreKeysOpensWhole(t *testing.T) {
 	data, err := os.ReadFile("testdata/v1-more.tri")
@@ -102,4 +69,10 @@ first sub crash $TMPDIR
 			t.Errorf("got\n%swant\n%s", got, want)
 		}
 	}
+}
+
+// savedAs returns a text in the ways in which editors save it.
+func savedAs(text string) []string {
+	crlf := strings.ReplaceAll(text, "\n", "\r\n")
+	return []string{text, crlf, "\uFEFF" + crlf, strings.TrimRight(text, "\n")}
 }
