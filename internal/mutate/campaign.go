@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -30,26 +31,33 @@ type Campaign struct {
 	Progress func(done Counts, total int)
 }
 
+// A task is all that sets Spec, Run and Plant apart.
+type task struct {
+	file     string // the one file, if there are no patterns
+	patterns []string
+	name     string // of the code to mutate, for a message
+
+	// choose puts the mutants to try into r.Untried, and returns them by their judges.
+	// The caller closes those, also after an error.
+	choose func(ctx context.Context, r *Report) ([]*group, error)
+	expect []string // if any, exactly these tests must fail
+	passes func(r *Report) bool
+}
+
+// A group is the chosen mutants of one language, with their judge.
+type group struct {
+	Judge
+	mutants []*Mutant
+	names   *roster // of the baseline's tests
+}
+
 // Spec judges the mutants of one Go or .tri file. Its verdict is a pass only if
 // one is killed, and none survives or is unreached.
 func Spec(ctx context.Context, c Campaign, file string) *Report {
 	c.prepare(BasicOperators)
-	return onFile(ctx, file, func(r *Report, s *Source) error {
-		groups, err := c.choose(ctx, r)
-		defer closeAll(groups)
-		if err != nil {
-			return err
-		}
-		if len(groups) == 0 {
-			return fmt.Errorf("%s has nothing to mutate, so no test can be shown to fail", strings.TrimSuffix(s.Path+": "+c.Function, ": "))
-		}
-		if err := c.judge(ctx, r, groups, s); err != nil {
-			return err
-		}
-		if r.Counts.Killed > 0 && r.Counts.Missed() == 0 {
-			r.Verdict = verdict.Pass
-		}
-		return nil
+	return c.report(ctx, &task{
+		file: file, name: strings.TrimSuffix(file+": "+c.Function, ": "), choose: c.choose,
+		passes: func(r *Report) bool { return r.Counts.Killed > 0 && r.Counts.Missed() == 0 },
 	})
 }
 
@@ -60,18 +68,22 @@ func Run(ctx context.Context, c Campaign, patterns []string) *Report {
 	if len(patterns) == 0 {
 		patterns = []string{"./..."}
 	}
-	r := newReport()
-	sources, err := c.find(ctx, patterns)
-	if err == nil {
-		r.Sources = sources
-		err = c.run(ctx, r, patterns)
+	return c.report(ctx, &task{
+		patterns: patterns, name: strings.Join(patterns, " "), choose: c.choose, passes: c.scoresEnough,
+	})
+}
+
+func (c *Campaign) scoresEnough(r *Report) bool {
+	score, scored := r.Counts.Score()
+	if c.MinScore != nil {
+		return scored && score >= *c.MinScore
 	}
-	r.finish(ctx, err)
-	return r
+	return scored && r.Counts.Missed() == 0
 }
 
 func (c *Campaign) prepare(defaultOperators []string) {
-	c.Options = c.withDefaults()
+	c.Jobs = cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
+	c.MemoryCeiling = cmp.Or(c.MemoryCeiling, defaultMemoryCeiling)
 	if len(c.Operators) == 0 {
 		c.Operators = defaultOperators
 	}
@@ -80,74 +92,64 @@ func (c *Campaign) prepare(defaultOperators []string) {
 	}
 }
 
-func (c *Campaign) run(ctx context.Context, r *Report, patterns []string) error {
-	groups, err := c.choose(ctx, r)
-	defer closeAll(groups)
-	switch {
-	case err != nil:
+// report does a task. Its verdict is a fail unless a rule of conduct says otherwise.
+func (c *Campaign) report(ctx context.Context, t *task) *Report {
+	r := &Report{SchemaVersion: 1, Mutants: []Result{}}
+	var err error
+	if t.patterns == nil {
+		err = r.openOriginal(t.file)
+	} else {
+		r.Sources, err = c.find(ctx, t.patterns)
+	}
+	if err == nil {
+		err = c.conduct(ctx, t, r)
+	}
+	r.finish(ctx, err)
+	return r
+}
+
+func (c *Campaign) conduct(ctx context.Context, t *task, r *Report) error {
+	groups, err := t.choose(ctx, r)
+	for _, g := range groups {
+		defer g.Close()
+	}
+	if err != nil {
 		return err
-	case len(groups) == 0 && r.otherShards > 0:
-		r.Notes = append(r.Notes, fmt.Sprintf("nothing to mutate in shard %d/%d: every mutant is in another", c.Shard.Index, c.Shard.Count))
-	case len(groups) == 0 && c.Since != "":
-		r.Notes = append(r.Notes, "nothing to mutate in the lines changed since "+c.Since)
-	case len(groups) == 0:
-		return fmt.Errorf("%s has nothing to mutate, so no test can be shown to fail", strings.Join(patterns, " "))
-	case c.List:
+	}
+
+	// Rule 1: to have no mutant is no pass, unless a shard or a change explains it.
+	if len(groups) == 0 {
+		note := c.whyEmpty(r)
+		if note == "" {
+			return fmt.Errorf("%s has nothing to mutate, so no test can be shown to fail", t.name)
+		}
+		r.Notes, r.Verdict = append(r.Notes, note), verdict.Pass
+		return nil
+	}
+
+	// Rule 2: a list runs no test.
+	if c.List {
 		for _, m := range r.Untried {
 			r.Mutants = append(r.Mutants, Result{File: m.Source.Name(), Mutant: m})
 		}
-	default:
-		if err := c.judge(ctx, r, groups, nil); err != nil {
+		r.Verdict = verdict.Pass
+		return nil
+	}
+
+	// Rule 3: a failure proves something only if the clean code passes. Every baseline
+	// comes first, so that a red one is not found after an hour.
+	c.Progress(r.Counts, len(r.Untried))
+	for _, g := range groups {
+		if err := r.baseline(ctx, t, g); err != nil {
 			return err
 		}
-		if !c.passes(r.Counts) {
-			return nil
-		}
 	}
-	r.Verdict = verdict.Pass
-	return nil
-}
 
-func (c *Campaign) passes(counts Counts) bool {
-	score, scored := counts.Score()
-	if c.MinScore != nil {
-		return scored && score >= *c.MinScore
-	}
-	return scored && counts.Missed() == 0
-}
-
-// A group is the chosen mutants of one language, with their judge.
-type group struct {
-	Judge
-	mutants []*Mutant
-	names   *roster
-}
-
-func closeAll(groups []*group) {
-	for _, g := range groups {
-		g.Close()
-	}
-}
-
-// judge gives each mutant of the groups its fate in r. If mustLoad is set, it is
-// refused unless a test loads it.
-func (c *Campaign) judge(ctx context.Context, r *Report, groups []*group, mustLoad *Source) error {
-	total := len(r.Untried)
-	c.Progress(r.Counts, total)
-	// Every baseline comes first, so that a red one is not found after an hour.
-	for _, g := range groups {
-		clean, err := r.baseline(ctx, g, g.mutants)
-		if err == nil && mustLoad != nil {
-			err = g.CheckLoaded(ctx, mustLoad)
-		}
-		if err != nil {
-			return err
-		}
-		g.names = newRoster(clean)
-	}
+	// Rule 4: and only if it still passes afterwards. Tests that pass only once, or that a
+	// mutant has left something for, would fail whatever the files contained.
 	for _, g := range groups {
 		detectedBefore := r.Counts.Detected()
-		err := c.tryAll(ctx, r, g, total)
+		err := c.tryAll(ctx, t, r, g)
 		if err == nil && r.Counts.Detected() > detectedBefore {
 			err = r.recheck(ctx, g)
 		}
@@ -155,11 +157,55 @@ func (c *Campaign) judge(ctx context.Context, r *Report, groups []*group, mustLo
 			return err
 		}
 	}
+
+	// Rule 5: the fates decide.
+	if t.passes(r) {
+		r.Verdict = verdict.Pass
+	}
 	return nil
 }
 
+func (c *Campaign) whyEmpty(r *Report) string {
+	switch {
+	case r.otherShards > 0:
+		return fmt.Sprintf("nothing to mutate in shard %d/%d: every mutant is in another", c.Shard.Index, c.Shard.Count)
+	case c.Since != "":
+		return "nothing to mutate in the lines changed since " + c.Since
+	}
+	return ""
+}
+
+// baseline runs g's tests on the clean code, and refuses a task that they cannot judge.
+func (r *Report) baseline(ctx context.Context, t *task, g *group) error {
+	clean, err := g.Baseline(ctx, g.mutants)
+	if err != nil {
+		return err
+	}
+	if clean.Verdict != verdict.Pass {
+		r.Verdict = clean.Verdict
+		mutant := "a mutant"
+		if r.Original != nil {
+			mutant += " of " + r.File
+		}
+		return fmt.Errorf("the baseline is not a pass, so %s would prove nothing: %s", mutant, clean.Explanation())
+	}
+	r.Tests += clean.Passed
+	r.Notes = append(r.Notes, clean.Notes...)
+	g.names = newRoster(clean)
+	for _, name := range t.expect {
+		if err := g.names.check(name); err != nil {
+			return err
+		}
+	}
+	if r.Original == nil { // among many files, one that no test loads only has unreached mutants
+		return nil
+	}
+	return g.CheckLoaded(ctx, r.Sources[0])
+}
+
 // tryAll adds the fate of each mutant to r; after an error, those that are known.
-func (c *Campaign) tryAll(ctx context.Context, r *Report, g *group, total int) error {
+func (c *Campaign) tryAll(ctx context.Context, t *task, r *Report, g *group) error {
+	total := len(r.Mutants) + len(r.Untried)
 	var recording sync.Mutex
 	tries, ctx := errgroup.WithContext(ctx)
 	tries.SetLimit(c.Jobs)
@@ -169,14 +215,18 @@ func (c *Campaign) tryAll(ctx context.Context, r *Report, g *group, total int) e
 			if ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
-			t, err := g.Try(ctx, m)
+			trial, err := g.Try(ctx, m)
 			if err != nil {
 				return err
+			}
+			result := trial.result(m, g.names)
+			if len(t.expect) > 0 && trial.Fate == "" {
+				result.Expectation = g.names.compare(t.expect, trial)
 			}
 			recording.Lock()
 			defer recording.Unlock()
 			tried[m] = true
-			r.add(t.result(m, g.names))
+			r.add(result)
 			c.Progress(r.Counts, total)
 			return nil
 		})
@@ -185,4 +235,17 @@ func (c *Campaign) tryAll(ctx context.Context, r *Report, g *group, total int) e
 	r.Untried = slices.DeleteFunc(r.Untried, func(m *Mutant) bool { return tried[m] })
 	slices.SortFunc(r.Mutants, func(a, b Result) int { return cmp.Compare(a.order, b.order) })
 	return err
+}
+
+func (r *Report) recheck(ctx context.Context, j Judge) error {
+	again, err := j.Recheck(ctx)
+	if err != nil || again.Verdict == verdict.Pass {
+		return err
+	}
+	code := "code"
+	if r.Original != nil {
+		code = r.File
+	}
+	return fmt.Errorf("the tests no longer pass on the clean %s, so a kill proves nothing; "+
+		"see what a run of them leaves behind: %s", code, again.Explanation())
 }

@@ -10,8 +10,7 @@ import (
 	"github.com/trigate/trigate/internal/lang/literal"
 )
 
-// choose puts the mutants to try into r.Untried, in the order of the source, and
-// returns them by language. The caller closes the groups, also after an error.
+// choose is task.choose for the operators' mutants, which it keeps in the order of the source.
 func (c *Campaign) choose(ctx context.Context, r *Report) (groups []*group, err error) {
 	byLanguage, err := c.candidates(ctx, r)
 	if err != nil {

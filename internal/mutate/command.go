@@ -76,15 +76,7 @@ func (j *commandJudge) Baseline(ctx context.Context, _ []*Mutant) (*Trial, error
 func (j *commandJudge) Recheck(ctx context.Context) (*Trial, error) { return j.run(ctx, j.source.Text) }
 
 func (j *commandJudge) Try(ctx context.Context, m *Mutant) (*Trial, error) {
-	first, err := j.tryOnce(ctx, m)
-	if err != nil || len(first.Killers()) == 0 {
-		return first, err
-	}
-	again, err := j.tryOnce(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	return first.Confirm(again), nil
+	return Confirmed(func() (*Trial, error) { return j.tryOnce(ctx, m) })
 }
 
 func (j *commandJudge) tryOnce(ctx context.Context, m *Mutant) (*Trial, error) {

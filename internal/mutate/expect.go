@@ -117,11 +117,12 @@ func (r *roster) compare(expected []string, t *Trial) *Expectation {
 		found := matching(known, name)
 		isIt := func(each Test) bool { return len(found) == 1 && each.Path() == found[0].Path() }
 		others = slices.DeleteFunc(others, isIt)
-		switch {
-		case slices.ContainsFunc(killers, isIt):
-		case slices.ContainsFunc(passed, isIt) || !r.complete:
+		if slices.ContainsFunc(killers, isIt) {
+			continue
+		}
+		if slices.ContainsFunc(passed, isIt) || !r.complete { // such a report need not name a pass
 			e.Passed = append(e.Passed, name)
-		default:
+		} else {
 			e.NotRun = append(e.NotRun, name)
 		}
 	}

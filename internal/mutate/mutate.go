@@ -4,15 +4,11 @@
 package mutate
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
-	"runtime"
 	"time"
 
 	"github.com/trigate/trigate/internal/report"
-	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 const defaultMemoryCeiling = 4 << 30
@@ -44,11 +40,10 @@ type Judge interface {
 	Viable(ctx context.Context, mutants []*Mutant) ([]*Mutant, error)
 	// Baseline runs the tests on the files as they are, and prepares for these mutants.
 	Baseline(ctx context.Context, mutants []*Mutant) (*Trial, error)
+	// CheckLoaded refuses a file that no test loads.
+	CheckLoaded(ctx context.Context, s *Source) error
 	// Try runs the tests on one mutant. The failures in its trial have happened twice.
 	Try(ctx context.Context, m *Mutant) (*Trial, error)
-	// CheckLoaded refuses a file that no test loads. It may be called at any time
-	// after Baseline.
-	CheckLoaded(ctx context.Context, s *Source) error
 	// Recheck runs the baseline's tests once more.
 	Recheck(ctx context.Context) (*Trial, error)
 	// Close removes the judge's temporary files.
@@ -85,12 +80,6 @@ type Options struct {
 	MemoryCeiling int64         // of one process or .tri case; 0 is the default
 }
 
-func (o Options) withDefaults() Options {
-	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
-	o.MemoryCeiling = cmp.Or(o.MemoryCeiling, defaultMemoryCeiling)
-	return o
-}
-
 // language returns the language of the file at path, or nil.
 func (o Options) language(path string) Language {
 	for _, l := range o.Languages {
@@ -99,40 +88,4 @@ func (o Options) language(path string) Language {
 		}
 	}
 	return nil
-}
-
-// baseline returns the judge's baseline if it is a pass.
-func (r *Report) baseline(ctx context.Context, j Judge, mutants []*Mutant) (*Trial, error) {
-	clean, err := j.Baseline(ctx, mutants)
-	if err != nil {
-		return nil, err
-	}
-	if clean.Verdict != verdict.Pass {
-		if clean.Verdict == verdict.Hold {
-			r.Verdict = verdict.Hold
-		}
-		mutant := "a mutant"
-		if r.Original != nil {
-			mutant += " of " + r.File
-		}
-		return nil, fmt.Errorf("the baseline is not a pass, so %s would prove nothing: %s", mutant, clean.Explanation())
-	}
-	r.Tests += clean.Passed
-	r.Notes = append(r.Notes, clean.Notes...)
-	return clean, nil
-}
-
-// recheck runs the baseline again after a kill. Tests that pass only once, or
-// that a mutant has left something for, would fail whatever the files contained.
-func (r *Report) recheck(ctx context.Context, j Judge) error {
-	again, err := j.Recheck(ctx)
-	if err == nil && again.Verdict != verdict.Pass {
-		code := "code"
-		if r.Original != nil {
-			code = r.File
-		}
-		return fmt.Errorf("the tests no longer pass on the clean %s, so a kill proves nothing; see what a run of them leaves behind: %s",
-			code, again.Explanation())
-	}
-	return err
 }

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-
-	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A Planting is one mutant that the user has written.
@@ -24,25 +22,34 @@ type Planting struct {
 // Plant judges one mutant. Its verdict is a pass only if the mutant is killed,
 // by the expected tests if there are any.
 func Plant(ctx context.Context, p Planting) *Report {
-	p.Options = p.withDefaults()
-	return onFile(ctx, p.File, func(r *Report, s *Source) error {
-		m, err := p.mutant(s)
-		if err != nil {
-			return err
-		}
-		if p.Made != nil {
-			p.Made(m)
-		}
-		result, err := p.judge(ctx, r, m)
-		if err != nil {
-			return err
-		}
-		r.add(result)
-		if result.Fate == Killed && (result.Expectation == nil || result.Expectation.Met) {
-			r.Verdict = verdict.Pass
-		}
-		return nil
-	})
+	c := Campaign{Options: p.Options}
+	c.prepare(nil)
+	p.Options = c.Options
+	r := c.report(ctx, &task{file: p.File, choose: p.choose, expect: p.Expect, passes: func(r *Report) bool {
+		only := r.Mutants[0]
+		return only.Fate == Killed && (only.Expectation == nil || only.Expectation.Met)
+	}})
+	if r.Error != "" { // the one fate would read as the answer
+		r.Mutants, r.Counts = []Result{}, Counts{}
+	}
+	return r
+}
+
+// choose is task.choose for the one mutant.
+func (p *Planting) choose(ctx context.Context, r *Report) ([]*group, error) {
+	m, err := p.mutant(r.Sources[0])
+	if err != nil {
+		return nil, err
+	}
+	if p.Made != nil {
+		p.Made(m)
+	}
+	j, err := p.newJudge(ctx, m.Source)
+	if err != nil {
+		return nil, err
+	}
+	r.Untried = []*Mutant{m}
+	return []*group{{Judge: j, mutants: []*Mutant{m}}}, nil
 }
 
 func (p *Planting) mutant(s *Source) (*Mutant, error) {
@@ -59,13 +66,14 @@ func (p *Planting) mutant(s *Source) (*Mutant, error) {
 	start, end := s.Line(p.Line)
 	line := s.Text[start:end]
 	language := p.language(s.Path)
+	place := fmt.Sprintf("%s:%d: --from %q", s.Path, p.Line, p.From)
 	switch at := strings.Index(line, p.From); {
 	case at < 0:
-		return nil, fmt.Errorf("%s:%d: --from %q does not occur in %q", s.Path, p.Line, p.From, line)
+		return nil, fmt.Errorf("%s does not occur in %q", place, line)
 	case at != strings.LastIndex(line, p.From):
-		return nil, fmt.Errorf("%s:%d: --from %q occurs more than once in %q: give more of the line", s.Path, p.Line, p.From, line)
+		return nil, fmt.Errorf("%s occurs more than once in %q: give more of the line", place, line)
 	case len(p.Command) == 0 && language != nil && language.InHeader(s, start+at):
-		return nil, fmt.Errorf("%s:%d: --from %q is in the header, which declares the tests: choose a line of code", s.Path, p.Line, p.From)
+		return nil, fmt.Errorf("%s is in the header, which declares the tests: choose a line of code", place)
 	default:
 		return s.mutant(start+at, start+at+len(p.From), p.To), nil
 	}
@@ -79,37 +87,4 @@ func (p *Planting) newJudge(ctx context.Context, s *Source) (Judge, error) {
 		return language.NewJudge(ctx, []*Source{s}, p.Options, EveryFailure)
 	}
 	return nil, fmt.Errorf("%s is neither Go nor .tri: name a command that tests it, as in --report t27 -- COMMAND %s", s.Path, filePlace)
-}
-
-func (p *Planting) judge(ctx context.Context, r *Report, m *Mutant) (Result, error) {
-	j, err := p.newJudge(ctx, m.Source)
-	if err != nil {
-		return Result{}, err
-	}
-	defer j.Close()
-	clean, err := r.baseline(ctx, j, []*Mutant{m})
-	if err != nil {
-		return Result{}, err
-	}
-	names := newRoster(clean)
-	for _, name := range p.Expect {
-		if err := names.check(name); err != nil {
-			return Result{}, err
-		}
-	}
-	t, err := j.Try(ctx, m)
-	if err != nil {
-		return Result{}, err
-	}
-	result := t.result(m, names)
-	if len(p.Expect) > 0 && t.Fate == "" {
-		result.Expectation = names.compare(p.Expect, t)
-	}
-	switch result.Fate {
-	case Killed:
-		err = r.recheck(ctx, j)
-	case Survived: // unlike a kill, that does not show that the tests load the file
-		err = j.CheckLoaded(ctx, m.Source)
-	}
-	return result, err
 }

@@ -136,19 +136,14 @@ func (c *Counts) Add(f Fate) {
 	}
 }
 
-func newReport() *Report { return &Report{SchemaVersion: 1, Mutants: []Result{}} }
-
-// onFile opens the file at path, and has work fill in a report on it.
-func onFile(ctx context.Context, path string, work func(*Report, *Source) error) *Report {
-	r := newReport()
+// openOriginal makes r the report on one file.
+func (r *Report) openOriginal(path string) error {
 	r.Original = &Original{File: filepath.ToSlash(path)}
 	s, err := Open(path)
 	if err == nil {
 		r.SHA256, r.Sources = s.digest, []*Source{s}
-		err = work(r, s)
 	}
-	r.finish(ctx, err)
-	return r
+	return err
 }
 
 func (r *Report) add(result Result) {

@@ -137,11 +137,10 @@ func addedLines(patch string) map[string]map[int]bool {
 		case hunkHeader.MatchString(line):
 			inHeader = false
 			next, _ = strconv.Atoi(hunkHeader.FindStringSubmatch(line)[1])
-		case inHeader:
-		case strings.HasPrefix(line, "+"):
+		case !inHeader && strings.HasPrefix(line, "+"):
 			added[next] = true
 			next++
-		case line == "", line[0] == ' ': // context, which configuration can bring back
+		case !inHeader && (line == "" || line[0] == ' '): // context, which configuration can bring back
 			next++
 		}
 	}

@@ -20,6 +20,7 @@ type Trial struct {
 	// Fate is set if no test's verdict decides it.
 	Fate     Fate
 	TimedOut bool
+	Flaky    bool     // tests failed, but none of them again
 	Tests    []Test   // those that ran and passed, or went wrong by themselves
 	Passed   int      // a report need not name them
 	Notes    []string // what the user should know about a baseline
@@ -107,6 +108,19 @@ func (t *Trial) Killers() []Test {
 // Decided reports whether the mutant did not survive t.
 func (t *Trial) Decided() bool { return t.Fate != "" || len(t.Killers()) > 0 }
 
+// Confirmed makes a trial, and if a test fails in it, a second one that must confirm that.
+func Confirmed(try func() (*Trial, error)) (*Trial, error) {
+	first, err := try()
+	if err != nil || len(first.Killers()) == 0 {
+		return first, err
+	}
+	again, err := try()
+	if err != nil {
+		return nil, err
+	}
+	return first.Confirm(again), nil
+}
+
 // Confirm returns t with only those failures that happened again in a second trial
 // of the same mutant. If that one gave no verdicts, it is the result.
 func (t *Trial) Confirm(again *Trial) *Trial {
@@ -137,6 +151,7 @@ func (t *Trial) Confirm(again *Trial) *Trial {
 		}
 	}
 	if !confirmed.Decided() {
+		confirmed.Flaky = true
 		slices.Sort(flaky)
 		confirmed.Cause = "a failure that does not repeat is no kill: " + few(flaky)
 	}

@@ -30,18 +30,18 @@ tells whether they noticed. The originals are never written to.`,
 		Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error { return app.Usagef("mutate needs a command: run, spec or plant") },
 	}
-	cmd.AddCommand(a.mutateRunCommand(), a.specCommand(), a.plantCommand())
+	cmd.AddCommand(a.runCommand(), a.specCommand(), a.plantCommand())
 	return cmd
 }
 
-// mutateFlags are those that run, spec and plant share.
-type mutateFlags struct {
+// commonFlags are those that run, spec and plant share.
+type commonFlags struct {
 	ceiling string
 	json    bool
 	options mutate.Options
 }
 
-func (f *mutateFlags) declare(cmd *cobra.Command) {
+func (f *commonFlags) declare(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringArrayVar(&f.options.Packages, "pkg", nil,
 		"test these Go `packages` (default ./...), or this directory of .tri tests; may be repeated")
@@ -51,12 +51,12 @@ func (f *mutateFlags) declare(cmd *cobra.Command) {
 	app.ModulePathFlag(cmd, &f.options.ModulePath)
 }
 
-func mutateFileFlag(cmd *cobra.Command, file *string) {
+func fileFlag(cmd *cobra.Command, file *string) {
 	cmd.Flags().StringVar(file, "file", "", "the `file` to make mutants of")
 	_ = cmd.MarkFlagRequired("file") // fails only for a flag that does not exist
 }
 
-func (f *mutateFlags) parse() (mutate.Options, error) {
+func (f *commonFlags) parse() (mutate.Options, error) {
 	opts := f.options
 	opts.Languages = []mutate.Language{golang.Language{}, mutatetri.Language{}}
 	ceiling, ok := app.Bytes(f.ceiling)
@@ -72,7 +72,7 @@ func (f *mutateFlags) parse() (mutate.Options, error) {
 }
 
 func (a command) plantCommand() *cobra.Command {
-	var flags mutateFlags
+	var flags commonFlags
 	var p mutate.Planting
 	var format string
 	cmd := &cobra.Command{
@@ -102,11 +102,11 @@ It exits 0 only on a kill, and with --expect only if exactly those tests fail.`,
 				p.Made = a.printMutant
 			}
 			work := func(ctx context.Context) *mutate.Report { return mutate.Plant(ctx, p) }
-			return a.runMutation(cmd, work, a.textOrJSON(&flags, a.printPlanted))
+			return a.perform(cmd, work, a.textOrJSON(&flags, a.printPlanted))
 		}),
 	}
 	flags.declare(cmd)
-	mutateFileFlag(cmd, &p.File)
+	fileFlag(cmd, &p.File)
 	set := cmd.Flags()
 	set.IntVar(&p.Line, "line", 0, "the `number` of the line to change, from 1")
 	set.StringVar(&p.From, "from", "", "the `text` to replace")
@@ -141,13 +141,13 @@ func mutantCommand(cmd *cobra.Command, args []string, formatName string) ([]stri
 
 // campaignFlags are those that run and spec share.
 type campaignFlags struct {
-	mutateFlags
+	commonFlags
 	campaign  mutate.Campaign
 	operators string
 }
 
 func (f *campaignFlags) declare(cmd *cobra.Command, operators string) {
-	f.mutateFlags.declare(cmd)
+	f.commonFlags.declare(cmd)
 	set := cmd.Flags()
 	set.StringVar(&f.operators, "operators", operators, "make these kinds of change: all, basic, or `names` separated by commas")
 	set.IntVar(&f.campaign.Max, "max", 0, "try at most `N` mutants, spread evenly over the code")
@@ -157,7 +157,7 @@ func (f *campaignFlags) declare(cmd *cobra.Command, operators string) {
 
 func (f *campaignFlags) parse(cmd *cobra.Command) (c mutate.Campaign, err error) {
 	c = f.campaign
-	c.Options, err = f.mutateFlags.parse()
+	c.Options, err = f.commonFlags.parse()
 	if err != nil {
 		return c, err
 	}
@@ -192,35 +192,30 @@ It exits 0 only if a mutant was killed, and none survived or was unreached.`,
 			if err != nil {
 				return 0, err
 			}
-			work := func(ctx context.Context) *mutate.Report {
-				progress := a.startMutateProgress()
-				defer progress.Stop()
-				c.Progress = progress.note
-				return mutate.Spec(ctx, c, file)
-			}
-			return a.runMutation(cmd, work, a.textOrJSON(&flags.mutateFlags, a.printSpec))
+			work := withProgress(a, c, mutate.Spec, file)
+			return a.perform(cmd, work, a.textOrJSON(&flags.commonFlags, a.printSpec))
 		}),
 	}
 	flags.declare(cmd, "basic")
-	mutateFileFlag(cmd, &file)
+	fileFlag(cmd, &file)
 	cmd.Flags().StringVar(&flags.campaign.Function, "fn", "", "change only the function of this `name`; a method is NAME or TYPE.NAME")
 	return cmd
 }
 
-func (a command) textOrJSON(flags *mutateFlags, text func(*mutate.Report)) func(*mutate.Report) error {
+func (a command) textOrJSON(flags *commonFlags, text func(*mutate.Report)) func(*mutate.Report) error {
 	if flags.json {
 		return func(r *mutate.Report) error { return app.PrintJSON(a.Stdout, r) }
 	}
 	return func(r *mutate.Report) error {
 		text(r)
-		a.printMutationTrouble(r)
+		a.printTrouble(r)
 		return nil
 	}
 }
 
-// runMutation does work, shows its report and returns its status. An interrupt
+// perform does work, shows its report and returns its status. An interrupt
 // takes effect once the work has cleaned up, and the results so far are shown.
-func (a command) runMutation(cmd *cobra.Command, work func(context.Context) *mutate.Report, show func(*mutate.Report) error) (int, error) {
+func (a command) perform(cmd *cobra.Command, work func(context.Context) *mutate.Report, show func(*mutate.Report) error) (int, error) {
 	ctx, done := app.Interruptible(cmd.Context())
 	defer done()
 	r := work(ctx)

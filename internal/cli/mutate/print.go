@@ -14,10 +14,10 @@ import (
 // printMutant prints a mutant's place and its diff.
 func (a command) printMutant(m *mutate.Mutant) {
 	fmt.Fprintf(a.Stdout, "%s:%d\n", render.OneLine(m.Source.Path), m.Line)
-	a.printMutantDiff(m)
+	a.printDiff(m)
 }
 
-func (a command) printMutantDiff(m *mutate.Mutant) {
+func (a command) printDiff(m *mutate.Mutant) {
 	a.printLed("- ", m.Before)
 	a.printLed("+ ", m.After)
 }
@@ -75,7 +75,7 @@ func (a command) printPlanted(r *mutate.Report) {
 // printResult prints a mutant's place, its fate, its diff and what more is known.
 func (a command) printResult(m mutate.Result) {
 	fmt.Fprintf(a.Stdout, "%s:%d:%d: %s (%s)\n", render.OneLine(m.Source.Name()), m.Line, m.Column, a.paintFate(m.Fate), m.What())
-	a.printMutantDiff(m.Mutant)
+	a.printDiff(m.Mutant)
 	if m.Detail != "" {
 		a.printLed("  ", m.Detail)
 	}
@@ -95,19 +95,19 @@ func (a command) printSpec(r *mutate.Report) {
 	}
 }
 
-func (a command) printMutantList(r *mutate.Report) {
+func (a command) printList(r *mutate.Report) {
 	for _, m := range r.Mutants {
 		fmt.Fprintf(a.Stdout, "%s:%d:%d: %s\n", render.OneLine(m.File), m.Line, m.Column, m.What())
-		a.printMutantDiff(m.Mutant)
+		a.printDiff(m.Mutant)
 	}
 	if len(r.Mutants) > 0 {
 		fmt.Fprintf(a.Stdout, "mutants: %d%s\n", len(r.Mutants), r.Counts.LeftOutText())
 	}
-	a.printMutationTrouble(r)
+	a.printTrouble(r)
 }
 
-// printMutateRun ends with the table, which a long list would push off the screen.
-func (a command) printMutateRun(r *mutate.Report, minScore float64) {
+// printRun ends with the table, which a long list would push off the screen.
+func (a command) printRun(r *mutate.Report, minScore float64) {
 	for _, m := range r.Mutants {
 		if m.Fate.Missed() {
 			a.printResult(m)
@@ -117,7 +117,7 @@ func (a command) printMutateRun(r *mutate.Report, minScore float64) {
 		fmt.Fprintln(a.Stdout)
 	}
 	if len(r.Mutants) > 0 {
-		a.printMutationTable(r.Subtotals(path.Dir))
+		a.printTable(r.Subtotals(path.Dir))
 		summary := r.Counts.String()
 		if len(r.Untried) > 0 {
 			summary += fmt.Sprintf(", not tried: %d", len(r.Untried))
@@ -128,13 +128,13 @@ func (a command) printMutateRun(r *mutate.Report, minScore float64) {
 		}
 		fmt.Fprintln(a.Stdout, terminal.Paint(a.Stdout, r.Verdict, summary+": "+r.Verdict.String()))
 	}
-	a.printMutationTrouble(r)
+	a.printTrouble(r)
 	if r.Error == "" && r.Score == nil && len(r.Mutants) > 0 {
 		fmt.Fprintln(a.Stderr, "tri: mutate: no mutant compiles, so nothing shows that the tests can fail")
 	}
 }
 
-func (a command) printMutationTable(packages []mutate.Subtotal) {
+func (a command) printTable(packages []mutate.Subtotal) {
 	const heading = "package"
 	width := len(heading)
 	for _, p := range packages {
@@ -147,8 +147,8 @@ func (a command) printMutationTable(packages []mutate.Subtotal) {
 	}
 }
 
-// printMutationTrouble prints what there is to say apart from any mutant.
-func (a command) printMutationTrouble(r *mutate.Report) {
+// printTrouble prints what there is to say apart from any mutant.
+func (a command) printTrouble(r *mutate.Report) {
 	for _, note := range r.Notes {
 		fmt.Fprintln(a.Stdout, render.Printable(note))
 	}

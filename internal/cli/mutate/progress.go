@@ -1,6 +1,7 @@
 package mutate
 
 import (
+	"context"
 	"fmt"
 	"sync"
 	"time"
@@ -9,9 +10,9 @@ import (
 	"github.com/trigate/trigate/internal/mutate"
 )
 
-// A mutateProgress tells how far a campaign has come: on a terminal in one live
+// A progress tells how far a campaign has come: on a terminal in one live
 // line, and in a log once a minute.
-type mutateProgress struct {
+type progress struct {
 	*terminal.Progress
 	live bool
 
@@ -22,14 +23,26 @@ type mutateProgress struct {
 	logged time.Time
 }
 
-func (a command) startMutateProgress() *mutateProgress {
+// withProgress returns the work of a campaign on some code, which shows its progress.
+func withProgress[Code any](
+	a command, c mutate.Campaign, conduct func(context.Context, mutate.Campaign, Code) *mutate.Report, code Code,
+) func(context.Context) *mutate.Report {
+	return func(ctx context.Context) *mutate.Report {
+		p := a.startProgress()
+		defer p.Stop()
+		c.Progress = p.note
+		return conduct(ctx, c, code)
+	}
+}
+
+func (a command) startProgress() *progress {
 	columns := terminal.Columns(a.Stderr)
-	p := &mutateProgress{live: columns > 0, logged: time.Now()}
+	p := &progress{live: columns > 0, logged: time.Now()}
 	p.Progress = terminal.StartProgress(a.Stderr, columns, p.line)
 	return p
 }
 
-func (p *mutateProgress) note(done mutate.Counts, total int) {
+func (p *progress) note(done mutate.Counts, total int) {
 	p.mu.Lock()
 	p.done, p.total = done, total
 	if done.Total() == 1 {
@@ -45,7 +58,7 @@ func (p *mutateProgress) note(done mutate.Counts, total int) {
 	}
 }
 
-func (p *mutateProgress) line() string {
+func (p *progress) line() string {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	done := p.done.Total()

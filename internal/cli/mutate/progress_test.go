@@ -13,7 +13,7 @@ import (
 func TestMutateProgressTellsTheTimeLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
-		p := command{&app.App{Stderr: &log}}.startMutateProgress()
+		p := command{&app.App{Stderr: &log}}.startProgress()
 		defer p.Stop()
 		for _, step := range []struct {
 			after time.Duration

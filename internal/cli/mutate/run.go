@@ -2,7 +2,6 @@ package mutate
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 
@@ -16,8 +15,8 @@ import (
 	"github.com/trigate/trigate/internal/report"
 )
 
-// mutateRunFlags are those of tri mutate run.
-type mutateRunFlags struct {
+// runFlags are those of tri mutate run.
+type runFlags struct {
 	campaignFlags
 	shard         string
 	minScore      float64
@@ -25,8 +24,8 @@ type mutateRunFlags struct {
 	github        bool
 }
 
-func (a command) mutateRunCommand() *cobra.Command {
-	var flags mutateRunFlags
+func (a command) runCommand() *cobra.Command {
+	var flags runFlags
 	cmd := &cobra.Command{
 		Use:   "run [PACKAGE|FILE...]",
 		Short: "Score the tests of a module, or of the lines that a change touches",
@@ -45,13 +44,8 @@ are killed or hung.`,
 			if err != nil {
 				return 0, err
 			}
-			work := func(ctx context.Context) *mutate.Report {
-				progress := a.startMutateProgress()
-				defer progress.Stop()
-				c.Progress = progress.note
-				return mutate.Run(ctx, c, patterns)
-			}
-			return a.runMutation(cmd, work, func(r *mutate.Report) error { return a.publishRun(&flags, r) })
+			work := withProgress(a, c, mutate.Run, patterns)
+			return a.perform(cmd, work, func(r *mutate.Report) error { return a.publishRun(&flags, r) })
 		}),
 	}
 	flags.declare(cmd, "all")
@@ -69,7 +63,7 @@ are killed or hung.`,
 	return cmd
 }
 
-func (f *mutateRunFlags) parse(cmd *cobra.Command) (mutate.Campaign, error) {
+func (f *runFlags) parse(cmd *cobra.Command) (mutate.Campaign, error) {
 	c, err := f.campaignFlags.parse(cmd)
 	if err != nil {
 		return c, err
@@ -91,7 +85,7 @@ func (f *mutateRunFlags) parse(cmd *cobra.Command) (mutate.Campaign, error) {
 }
 
 // publishRun gives r in every form that is asked for. One that fails costs no other.
-func (a command) publishRun(flags *mutateRunFlags, r *mutate.Report) (err error) {
+func (a command) publishRun(flags *runFlags, r *mutate.Report) (err error) {
 	annotations, quiet := a.Stdout, a
 	if flags.github {
 		// Source text and the tests' output must not read as workflow commands.
@@ -101,19 +95,19 @@ func (a command) publishRun(flags *mutateRunFlags, r *mutate.Report) (err error)
 	case flags.json:
 		annotations, err = a.Stderr, app.PrintJSON(a.Stdout, r)
 	case flags.campaign.List:
-		a.printMutantList(r)
+		a.printList(r)
 	default:
-		quiet.printMutateRun(r, flags.minScore)
+		quiet.printRun(r, flags.minScore)
 	}
 	if flags.github {
 		for _, each := range publish.Annotations(r) {
 			fmt.Fprintln(annotations, each)
 		}
 	}
-	return errors.Join(err, writeMutationFile(flags.stryker, r, publish.Stryker), writeMutationFile(flags.html, r, publish.HTML))
+	return errors.Join(err, writeFile(flags.stryker, r, publish.Stryker), writeFile(flags.html, r, publish.HTML))
 }
 
-func writeMutationFile(path string, r *mutate.Report, format func(*mutate.Report) ([]byte, error)) error {
+func writeFile(path string, r *mutate.Report, format func(*mutate.Report) ([]byte, error)) error {
 	if path == "" {
 		return nil
 	}

@@ -105,11 +105,12 @@ func binaryName(importPath string) string {
 
 // binary returns the path of p's test binary, which it makes if need be.
 func (b *build) binary(ctx context.Context, p *testPackage) (path string, err error) {
-	switch {
-	case b.binaries[p] != "":
-	case b.model != nil && runtime.GOOS != "darwin": // there a changed binary's signature is void
+	if made := b.binaries[p]; made != "" {
+		return made, nil
+	}
+	if b.model != nil && runtime.GOOS != "darwin" { // there a changed binary's signature is void
 		err = b.relocate(p)
-	default:
+	} else {
 		err = b.compile(ctx, []*testPackage{p})
 	}
 	return b.binaries[p], err

@@ -68,16 +68,19 @@ func loadModule(ctx context.Context, sources []*mutate.Source, patterns []string
 	if err != nil {
 		return nil, err
 	}
+	if len(patterns) > 0 {
+		return m, m.listPackages(ctx, homes, false)
+	}
 	switch {
-	case len(patterns) > 0:
 	case len(roots) == 1:
 		m.patterns = []string{"./..."}
 	case m.inWorkspace():
 		m.patterns = []string{workspacePattern}
 	default:
-		return nil, fmt.Errorf("the files are in several Go modules (%s) and in no go.work: run each module on its own", strings.Join(roots, ", "))
+		const format = "the files are in several Go modules (%s) and in no go.work: run each module on its own"
+		return nil, fmt.Errorf(format, strings.Join(roots, ", "))
 	}
-	return m, m.listPackages(ctx, homes, len(patterns) == 0)
+	return m, m.listPackages(ctx, homes, true)
 }
 
 func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

@@ -38,11 +38,9 @@ func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error
 	a := &attempt{judge: j, worker: w, mutant: m}
 	var t *mutate.Trial
 	err = a.prepare(ctx)
-	switch {
-	case err != nil:
-	case j.depth == mutate.EveryFailure:
+	if err == nil && j.depth == mutate.EveryFailure {
 		t, err = a.everyFailure(ctx)
-	default:
+	} else if err == nil {
 		t, err = a.firstFailure(ctx, tests)
 	}
 	var refusal *tool.Failure
@@ -89,7 +87,9 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	if _, typeChecked := a.sites[a.mutant]; !typeChecked || len(f.owners) > 0 && len(f.owners[0].CgoFiles) > 0 {
+	_, typeChecked := a.sites[a.mutant]
+	usesCgo := len(f.owners) > 0 && len(f.owners[0].CgoFiles) > 0
+	if !typeChecked || usesCgo {
 		for _, owner := range f.owners {
 			packages = append(slices.Clip(packages), owner.ImportPath)
 		}
@@ -101,7 +101,8 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 }
 
 func (j *judge) dependentsOnce(ctx context.Context, f *file) ([]string, error) {
-	list, _ := j.dependentsOf.LoadOrStore(filepath.Dir(f.resolved), sync.OnceValues(func() ([]string, error) { return j.dependents(ctx, f) }))
+	once := sync.OnceValues(func() ([]string, error) { return j.dependents(ctx, f) })
+	list, _ := j.dependentsOf.LoadOrStore(filepath.Dir(f.resolved), once)
 	return list.(func() ([]string, error))()
 }
 
@@ -223,9 +224,14 @@ func (a *attempt) run(ctx context.Context, b batch, failFast bool) (*result, err
 		r.stack = deepStack
 	}
 	res, err := a.worker.run(ctx, r)
-	a.deep = a.deep || err == nil && res.overflowed()
-	if err != nil || res.hung == nil || !res.hung.TimedOut || a.Timeout > 0 || a.depth == mutate.EveryFailure {
-		return res, err
+	if err != nil {
+		return nil, err
+	}
+	a.deep = a.deep || res.overflowed()
+	timedOut := res.hung != nil && res.hung.TimedOut
+	boundIsOurs := a.Timeout == 0 && a.depth == mutate.FirstFailure // and tight, unlike that of a planted mutant
+	if !timedOut || !boundIsOurs {
+		return res, nil
 	}
 	clean, err := a.worker.cleanBuild()
 	if err != nil {

@@ -1,6 +1,7 @@
 package treecopy
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -59,24 +60,37 @@ func (t *Tree) snapshotEntry(ctx context.Context, cfg Config, root, path string,
 		return err
 	}
 	to := t.under(t.snapshotDir(), path)
+	if path == filepath.Join(root, gitDir) {
+		return cmp.Or(t.cloneRepository(ctx, root, to), passOver(entry))
+	}
+	// Such a file names the real repository of a submodule or a work tree, which git would change.
+	isGitLink := entry.Name() == gitDir && !entry.IsDir()
+	if isGitLink || path == t.Dir || slices.Contains(cfg.Skip, path) {
+		return passOver(entry)
+	}
+	if entry.IsDir() && entry.Name() == linkedDir && !isNeeded(cfg, path) {
+		err := os.Symlink(path, to)
+		if err == nil { // otherwise this host has no links, and it is copied
+			return fs.SkipDir
+		}
+	}
 	switch {
-	case path == filepath.Join(root, gitDir):
-		err = t.cloneRepository(ctx, root, to)
-	case entry.Name() == gitDir && !entry.IsDir():
-		// It names the real repository of a submodule or a work tree, which git would change.
-	case path == t.Dir, slices.Contains(cfg.Skip, path):
-	case entry.IsDir() && entry.Name() == linkedDir && !isNeeded(cfg, path) && os.Symlink(path, to) == nil:
 	case entry.IsDir():
 		return os.Mkdir(to, info.Mode().Perm()|0o700)
 	case info.Mode().IsRegular():
-		err = disk.Copy(to, path, info)
+		return disk.Copy(to, path, info)
 	case info.Mode()&fs.ModeSymlink != 0:
-		err = t.copyLink(path, to)
+		return t.copyLink(path, to)
 	}
-	if err == nil && entry.IsDir() {
+	return nil // a socket or a pipe
+}
+
+// passOver is how a walk leaves out an entry, with all that is in it.
+func passOver(entry fs.DirEntry) error {
+	if entry.IsDir() {
 		return fs.SkipDir
 	}
-	return err
+	return nil
 }
 
 // isNeeded reports whether dir is more than a cache: it is a test's fixture, or

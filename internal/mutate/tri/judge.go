@@ -211,17 +211,9 @@ func (j *judge) order(m *mutate.Mutant, reaching []*caseFile) []*caseFile {
 
 // confirmed does a run, and again if it has failed: a test may read the clock.
 func (j *judge) confirmed(ctx context.Context, r run) (*mutate.Trial, error) {
-	first, err := j.bounded(ctx, r)
-	if err != nil || len(first.Killers()) == 0 {
-		return first, err
-	}
-	again, err := j.bounded(ctx, r)
-	if err != nil {
-		return nil, err
-	}
-	t := first.Confirm(again)
-	if t.Decided() || r.depth == mutate.EveryFailure {
-		return t, nil
+	t, err := mutate.Confirmed(func() (*mutate.Trial, error) { return j.bounded(ctx, r) })
+	if err != nil || !t.Flaky || r.depth == mutate.EveryFailure {
+		return t, err
 	}
 	// The flaky case has kept the later ones from running.
 	r.depth = mutate.EveryFailure
