@@ -55,12 +55,8 @@ func (o Options) find(ctx context.Context, patterns []string) ([]*Source, error)
 			return nil, err
 		}
 		// Patterns may overlap, and links may lead to one file by several paths.
-		resolved, err := filepath.EvalSymlinks(s.Abs)
-		if err != nil {
-			return nil, err
-		}
-		if !opened[resolved] {
-			opened[resolved] = true
+		if !opened[s.Resolved] {
+			opened[s.Resolved] = true
 			sources = append(sources, s)
 		}
 	}

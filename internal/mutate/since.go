@@ -43,6 +43,9 @@ var isTestName = regexp.MustCompile(`_test\.(go|tri)$|(^|/)(_test|testdata)/`).M
 // and revision.
 func changedSince(ctx context.Context, revision string, sources []*Source) (*changes, error) {
 	top, err := git(ctx, "", "rev-parse", "--show-toplevel")
+	if err == nil {
+		top, err = filepath.EvalSymlinks(top)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -73,10 +76,12 @@ func changedSince(ctx context.Context, revision string, sources []*Source) (*cha
 
 	c := &changes{of: map[*Source]*changedLines{}}
 	for _, s := range sources {
-		name, err := nameInRepository(top, s)
+		name, err := filepath.Rel(top, s.Resolved)
+		if err != nil || !filepath.IsLocal(name) {
+			return nil, fmt.Errorf("%s is outside the repository %s", s.Path, top)
+		}
+		name = filepath.ToSlash(name)
 		switch {
-		case err != nil:
-			return nil, err
 		case !compared[name]: // nothing shows that any line of it is old
 			c.of[s] = &changedLines{all: true}
 		case len(added[name]) > 0:
@@ -100,19 +105,6 @@ func mergeBase(ctx context.Context, revision string) (string, error) {
 		return "", errors.New("it has no merge base with HEAD; if this clone is shallow, fetch more history")
 	}
 	return base, err
-}
-
-func nameInRepository(top string, s *Source) (string, error) {
-	top, topErr := filepath.EvalSymlinks(top)
-	path, pathErr := filepath.EvalSymlinks(s.Abs)
-	if err := errors.Join(topErr, pathErr); err != nil {
-		return "", err
-	}
-	name, err := filepath.Rel(top, path)
-	if err != nil || !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%s is outside the repository %s", s.Path, top)
-	}
-	return filepath.ToSlash(name), nil
 }
 
 var hunkHeader = regexp.MustCompile(`^@@ -\S+ \+(\d+)`)

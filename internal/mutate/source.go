@@ -16,12 +16,13 @@ import (
 
 // A Source is a file that mutants are made of, as it was read.
 type Source struct {
-	Path   string // as the user gave it, or would
-	Abs    string
-	Info   fs.FileInfo
-	Text   string
-	digest string
-	lines  []int // the offset at which each starts
+	Path     string // as the user gave it, or would
+	Abs      string
+	Resolved string // Abs, with no link on the way
+	Info     fs.FileInfo
+	Text     string
+	digest   string
+	lines    []int // the offset at which each starts
 }
 
 // Open reads the file at path.
@@ -40,6 +41,9 @@ func Open(path string) (*Source, error) {
 	s := NewSource(path, string(data))
 	s.Info = info
 	s.Abs, err = filepath.Abs(path)
+	if err == nil {
+		s.Resolved, err = filepath.EvalSymlinks(s.Abs)
+	}
 	return s, err
 }
 

@@ -65,6 +65,38 @@ func TestKillsCountOnlyIfTheCleanFileStillPasses(t *testing.T) {
 	}
 }
 
+// wearing is a language whose tests kill every mutant, and then fail on the clean code too.
+type wearing struct {
+	mutate.Language
+	mutate.Judge
+}
+
+func (w wearing) NewJudge(ctx context.Context, s []*mutate.Source, o mutate.Options, d mutate.Depth) (_ mutate.Judge, err error) {
+	w.Judge, err = w.Language.NewJudge(ctx, s, o, d)
+	return w, err
+}
+
+func (wearing) Recheck(context.Context) (*mutate.Trial, error) {
+	return &mutate.Trial{Verdict: verdict.Fail, Cause: "worn out"}, nil
+}
+
+func TestEveryCommandChecksTheCleanCodeAgain(t *testing.T) {
+	file, opts := write(t, "twice.tri", twice), mutate.Options{Languages: []mutate.Language{wearing{Language: both.Languages[1]}}}
+	planted := mutate.Plant(t.Context(), mutate.Planting{Options: opts, File: file, Line: 1, From: "* 2", To: "* 3"})
+	for name, r := range map[string]*mutate.Report{
+		"plant": planted,
+		"spec":  mutate.Spec(t.Context(), mutate.Campaign{Options: opts}, file),
+		"run":   mutate.Run(t.Context(), mutate.Campaign{Options: opts}, []string{file}),
+	} {
+		if r.Verdict != verdict.Fail || !strings.HasSuffix(r.Error, "worn out") {
+			t.Errorf("%s: got %+v", name, r)
+		}
+	}
+	if len(planted.Mutants) > 0 || planted.Counts.Killed > 0 {
+		t.Errorf("plant reports a kill that proves nothing: %+v", planted)
+	}
+}
+
 func TestInterruptedSpecIsNoPass(t *testing.T) {
 	for killed := range 2 {
 		ctx, cancel := context.WithCancelCause(t.Context())

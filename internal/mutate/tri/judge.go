@@ -60,11 +60,7 @@ func (Language) NewJudge(_ context.Context, sources []*mutate.Source, opts mutat
 		if err != nil {
 			return nil, err
 		}
-		resolved, err := filepath.EvalSymlinks(s.Abs)
-		if err != nil {
-			return nil, err
-		}
-		j.files[s] = &file{Source: s, suites: suites, paths: []string{s.Abs, resolved}, reach: map[int][]*caseFile{}}
+		j.files[s] = &file{Source: s, suites: suites, paths: []string{s.Abs, s.Resolved}, reach: map[int][]*caseFile{}}
 		for _, suite := range suites {
 			if !hasSuite(j.suites, suite) {
 				j.suites = append(j.suites, suite)
@@ -185,7 +181,8 @@ func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error
 	}
 	// Coverage knows only lines, and only of modules. A hold in front of the
 	// survivor's statement shows whether any test comes by.
-	probe, err := j.run(ctx, &run{suites: tried, file: f, text: f.Text[:m.Anchor] + `hold("reached"); ` + f.Text[m.Anchor:], anyTrouble: true})
+	held := f.Text[:m.Anchor] + `hold("reached"); ` + f.Text[m.Anchor:]
+	probe, err := j.run(ctx, &run{suites: tried, file: f, text: held, anyTrouble: true})
 	if err == nil && (len(tried) == 0 || probe.Verdict == verdict.Pass) {
 		survived.Fate = mutate.Unreached
 	}

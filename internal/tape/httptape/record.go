@@ -63,14 +63,8 @@ func StartRecording(config Config) (*Recording, error) {
 	r.transport.Protocols.SetHTTP1(true)
 	r.ctx, r.stop = context.WithCancel(context.Background())
 	r.init(config)
-	var err error
-	for i := 0; i < len(config.Servers) && err == nil; i++ {
-		err = r.startServer(config.Servers[i])
-	}
-	r.started()
-	if err != nil {
+	if err := r.startAll(r.startServer); err != nil {
 		r.stop()
-		_ = r.close() // no program has run
 		return nil, err
 	}
 	return r, nil

@@ -34,10 +34,9 @@ type redactor struct {
 func (r *redactor) declare(secrets []Secret) {
 	r.declared = secrets
 	for _, s := range secrets {
-		standIn := secret.StandIn(s.Name)
-		r.add(s.Value, standIn)
-		r.add(strings.TrimSpace(s.Value), standIn) // one that was pasted with its newline is mostly used without
-		r.add(standIn, standIn)                    // so that Base64 around it is spelled as that around the value
+		for pair := range slices.Chunk(s.Pairs(), 2) {
+			r.add(pair[0], pair[1])
+		}
 	}
 }
 

@@ -34,7 +34,8 @@ func StartReplay(config Config, from *tape.Tape) (*Replay, error) {
 	if from.Start.HTTP == nil {
 		return nil, diverged("%s was recorded without `http`: record it again", from.Name())
 	}
-	r := &Replay{tape: from, bases: slices.Clone(from.Start.HTTP), used: make([]bool, len(from.Exchanges)), waiting: map[key][]int{}, issued: map[string]bool{}}
+	r := &Replay{tape: from, bases: slices.Clone(from.Start.HTTP), waiting: map[key][]int{}, issued: map[string]bool{}}
+	r.used = make([]bool, len(from.Exchanges))
 	r.init(config)
 	for i := range from.Exchanges {
 		e := &from.Exchanges[i]
@@ -43,13 +44,7 @@ func StartReplay(config Config, from *tape.Tape) (*Replay, error) {
 		r.noteIDs(ids, false)
 		r.noteIDs(r.config.Identities(fmt.Sprintln(e.Response.Headers, e.Response.Body)), true)
 	}
-	var err error
-	for i := 0; i < len(config.Servers) && err == nil; i++ {
-		err = r.startServer(config.Servers[i])
-	}
-	r.started()
-	if err != nil {
-		_ = r.close() // no program has run
+	if err := r.startAll(r.startServer); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -88,7 +83,8 @@ func (r *Replay) startServer(s Server) error {
 			return err
 		}
 		if address.EscapedPath() != path {
-			return diverged("the address of %s has another path (%s)\n  tape:   %q\n  replay: %q", s.Name, r.tape.Place(1), r.bases[i].Path, address.EscapedPath())
+			return diverged("the address of %s has another path (%s)\n  tape:   %q\n  replay: %q",
+				s.Name, r.tape.Place(1), r.bases[i].Path, address.EscapedPath())
 		}
 	}
 	return r.start(s.Name, path, r.serve)
@@ -155,7 +151,8 @@ func (r *Replay) explain(request *tape.Request, asked *key, readErr error) strin
 	if names == nil {
 		what = "a request is sent more often than it was recorded"
 	}
-	return fmt.Sprintf("%s (%s)\n  tape:   %s%s\n  replay: %s%s", what, r.tape.Place(kept.Line), describe(&kept.Request, r.bases), keptDetail, line, askedDetail)
+	return fmt.Sprintf("%s (%s)\n  tape:   %s%s\n  replay: %s%s",
+		what, r.tape.Place(kept.Line), describe(&kept.Request, r.bases), keptDetail, line, askedDetail)
 }
 
 // nearest returns the exchange that is most like a request, or -1. Of equally near
@@ -207,7 +204,8 @@ func (r *Replay) Finish(ctx context.Context, cutShort bool) *tape.Outcome {
 func (r *Replay) leftOver(unused []*tape.Exchange) *tape.Outcome {
 	var shown []string
 	for _, e := range unused[:min(len(unused), maxShown)] {
-		shown = append(shown, fmt.Sprintf("a recorded request was not sent (%s)\n  tape:   %s\n  replay: nothing", r.tape.Place(e.Line), describe(&e.Request, r.bases)))
+		shown = append(shown, fmt.Sprintf("a recorded request was not sent (%s)\n  tape:   %s\n  replay: nothing",
+			r.tape.Place(e.Line), describe(&e.Request, r.bases)))
 	}
 	return diverged("%s", list(shown, len(unused)))
 }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/tape"
 )
 
@@ -41,6 +42,14 @@ type Server struct {
 
 // A Secret is a variable whose value must not reach the tape.
 type Secret struct{ Name, Value string }
+
+// Pairs returns each text that gives the secret away, followed by its stand-in. A value that
+// was pasted with its newline is mostly used without. The stand-in itself is there so that
+// Base64 around it is spelled as that around the value.
+func (s Secret) Pairs() []string {
+	standIn := secret.StandIn(s.Name)
+	return []string{s.Value, standIn, strings.TrimSpace(s.Value), standIn, standIn, standIn}
+}
 
 // An Endpoint is the loopback server that stands for a real one.
 type Endpoint struct {

@@ -37,12 +37,19 @@ func (s *session) init(config Config) {
 	s.ready.Add(1)
 }
 
-// started notes the endpoints, and lets requests in.
-func (s *session) started() {
+// startAll starts each server, and then lets requests in. After an error, none is left.
+func (s *session) startAll(start func(Server) error) (err error) {
+	for i := 0; i < len(s.config.Servers) && err == nil; i++ {
+		err = start(s.config.Servers[i])
+	}
 	for _, e := range s.endpoints {
 		s.loopback, s.standIns = append(s.loopback, e.origin()), append(s.standIns, standInOrigin(e.Name))
 	}
 	s.ready.Done()
+	if err != nil {
+		_ = s.close() // no program has run
+	}
+	return err
 }
 
 // SetSecrets replaces those of the Config, for a set-up that has changed them since.

@@ -32,6 +32,7 @@ type project struct {
 
 	env   []string
 	setup func(runner.Call) (runner.Call, error)
+	wrap  func(runner.Runtime) runner.Runtime
 	bind  func(*tri.Bindings) // if set, the case runs in the embedded runtime, and else in fetchAll
 }
 
@@ -104,6 +105,9 @@ func (p *project) run(flags string, want verdict.Verdict, parts ...string) {
 	}}
 	if p.bind != nil {
 		cfg.Run.Runtime = &tri.Runtime{Bind: p.bind}
+	}
+	if p.wrap != nil {
+		cfg.Run.Runtime = p.wrap(cfg.Run.Runtime)
 	}
 	var report string
 	summary, err := engine.Run(p.Context(), cfg, func(_ outcome.ID, judge func() outcome.Outcome) {

@@ -23,18 +23,21 @@ import (
 // is killed leaves a prefix. With it, all is kept in memory until the case has ended, since
 // a later request may show that an earlier text contained a credential.
 type Recording struct {
-	create   Creator
 	recorder *tape.Recorder // nil until the first line is written
-	hide     tape.Edit
-	causes   bool
+
+	// These are for a tape without `http`.
+	create Creator
+	hide   tape.Edit
+	causes bool
 
 	hasHTTP bool
+	to      io.Writer
 	http    *httptape.Recording // nil until the real servers' addresses are known
 	reads   []*tape.Read        // those that wait for the end of the case
 }
 
 // A Creator returns the place for a new tape, and what it knows of the first line. It is
-// called once the program has compiled, or with nil for a case with `http`.
+// called once the program has compiled.
 type Creator func(program *runner.File) (io.Writer, tape.Start, error)
 
 // NewRecording returns the Session for a call that records one run outside any suite.
@@ -168,11 +171,7 @@ func (r *Recording) End(caseErr error) error {
 }
 
 func (r *Recording) writeHTTP(start tape.Start, exchanges []tape.Exchange) error {
-	to, _, err := r.create(nil)
-	if err != nil {
-		return err
-	}
-	buffer := bufio.NewWriter(to)
+	buffer := bufio.NewWriter(r.to)
 	r.recorder = tape.Record(buffer, start)
 	for _, read := range r.reads {
 		_ = r.recorder.Read(read.Edited(r.http.Hide)) // EndHTTP reports the first error
@@ -230,14 +229,11 @@ func (s *Suite) Record(ctx context.Context, f *runner.File, c *casefile.Case) (r
 		return nil, WriteError{err}
 	}
 	create := func(program *runner.File) (io.Writer, tape.Start, error) {
-		if program == nil {
-			return d.file, tape.Start{}, nil
-		}
 		path, err := filepath.Rel(filepath.Dir(target), program.Abs)
 		start := tape.Start{Program: tape.Text(filepath.ToSlash(path)), Case: &tape.Case{Name: tape.Text(c.Name)}}
 		return d.file, start, err
 	}
-	d.Recording = &Recording{create: create, hasHTTP: hasHTTP(c)}
+	d.Recording = &Recording{create: create, hasHTTP: hasHTTP(c), to: d.file}
 	return d, nil
 }
 

@@ -2,7 +2,6 @@ package tapecase
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/secret"
@@ -47,12 +46,9 @@ type masks struct{ hide, restore tape.Edit }
 func masksOf(call runner.Call) masks {
 	var out, back []string
 	for _, s := range secretsOf(call) {
-		standIn := secret.StandIn(s.Name)
-		// A value that was pasted with its newline is mostly used without. The stand-in is
-		// there so that Base64 around it is spelled as that around the value.
-		out = append(out, s.Value, standIn, strings.TrimSpace(s.Value), standIn, standIn, standIn)
+		out = append(out, s.Pairs()...)
 		if s.Value != "" {
-			back = append(back, standIn, s.Value)
+			back = append(back, secret.StandIn(s.Name), s.Value)
 		}
 	}
 	if out == nil {
