@@ -67,10 +67,6 @@ func (r *Runner) Record(ctx context.Context, f *File, c *casefile.Case) (Recordi
 	return r.opts.Tapes.Record(ctx, f, c)
 }
 
-func (r *Runner) hasHTTP(c *casefile.Case) bool {
-	return r.opts.Tapes != nil && len(c.HTTP) > 0
-}
-
 func (a *Attempt) beginTape(ctx context.Context, call Call) (Call, error) {
 	if call.Case.Tape == "" {
 		return call, nil
