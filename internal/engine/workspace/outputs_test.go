@@ -60,7 +60,8 @@ func TestNothingIsReadThroughALinkInTheWorkDirectorysPlace(t *testing.T) {
 func TestPlacesStartAtTheirDirectory(t *testing.T) {
 	for _, inPlace := range []bool{false, true} {
 		spec := caseIn(t, "a/x", `outputs = ["d/f"], tree = ["d", "$HOME/d", "$TMPDIR/d"], steps = [
-			{ args = [] }, { dir = "d" }, { dir = "$HOME/d" }, { dir = "$TMPDIR" }, { dir = "d/f" }, { dir = "none" }]`, nil)
+			{ args = [] }, { dir = "d" }, { dir = "$HOME/d" }, { dir = "$TMPDIR" },
+			{ dir = "d/f" }, { dir = "none" }]`, nil)
 		spec.InPlace = inPlace
 		w := open(t, spec)
 		env, err := w.Environ()
