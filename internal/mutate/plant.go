@@ -86,5 +86,6 @@ func (p *Planting) newJudge(ctx context.Context, s *Source) (Judge, error) {
 	if language := p.language(s.Path); language != nil {
 		return language.NewJudge(ctx, []*Source{s}, p.Options, EveryFailure)
 	}
-	return nil, fmt.Errorf("%s is neither Go nor .tri: name a command that tests it, as in --report t27 -- COMMAND %s", s.Path, filePlace)
+	return nil, fmt.Errorf("%s is neither Go nor .tri: name a command that tests it, as in --report t27 -- COMMAND %s",
+		s.Path, filePlace)
 }

@@ -63,7 +63,8 @@ func (r *Replayer) Spent() *Outcome {
 	if r.tape.Finished || r.done < r.tape.Reads {
 		return nil
 	}
-	return &Outcome{PrefixReproduced, fmt.Sprintf("%s has no whole end record, so it proves only its %s", r.tape.name, Reads(r.done))}
+	return &Outcome{PrefixReproduced, fmt.Sprintf("%s has no whole end record, so it proves only its %s",
+		r.tape.name, Reads(r.done))}
 }
 
 // Stopped returns the error with which Answer has stopped the run, or nil.

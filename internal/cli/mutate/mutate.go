@@ -45,7 +45,8 @@ func (f *commonFlags) declare(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringArrayVar(&f.options.Packages, "pkg", nil,
 		"test these Go `packages` (default ./...), or this directory of .tri tests; may be repeated")
-	set.DurationVar(&f.options.Timeout, "timeout", 0, "call a mutant hung after this `duration` (default: drawn from the baseline)")
+	set.DurationVar(&f.options.Timeout, "timeout", 0,
+		"call a mutant hung after this `duration` (default: drawn from the baseline)")
 	set.StringVar(&f.ceiling, "memory-ceiling", "4GiB", "end a process or a case that uses more than `N` bytes")
 	set.BoolVar(&f.json, "json", false, "print the result as JSON")
 	app.ModulePathFlag(cmd, &f.options.ModulePath)
@@ -149,10 +150,12 @@ type campaignFlags struct {
 func (f *campaignFlags) declare(cmd *cobra.Command, operators string) {
 	f.commonFlags.declare(cmd)
 	set := cmd.Flags()
-	set.StringVar(&f.operators, "operators", operators, "make these kinds of change: all, basic, or `names` separated by commas")
+	set.StringVar(&f.operators, "operators", operators,
+		"make these kinds of change: all, basic, or `names` separated by commas")
 	set.IntVar(&f.campaign.Max, "max", 0, "try at most `N` mutants, spread evenly over the code")
 	set.IntVar(&f.options.Jobs, "jobs", 0, "run `N` tests at once (default: one for each core)")
-	set.BoolVar(&f.options.BuildEach, "build-each", false, "compile each Go mutant by itself, and not behind a switch; far slower")
+	set.BoolVar(&f.options.BuildEach, "build-each", false,
+		"compile each Go mutant by itself, and not behind a switch; far slower")
 }
 
 func (f *campaignFlags) parse(cmd *cobra.Command) (c mutate.Campaign, err error) {
@@ -198,7 +201,8 @@ It exits 0 only if a mutant was killed, and none survived or was unreached.`,
 	}
 	flags.declare(cmd, "basic")
 	fileFlag(cmd, &file)
-	cmd.Flags().StringVar(&flags.campaign.Function, "fn", "", "change only the function of this `name`; a method is NAME or TYPE.NAME")
+	cmd.Flags().StringVar(&flags.campaign.Function, "fn", "",
+		"change only the function of this `name`; a method is NAME or TYPE.NAME")
 	return cmd
 }
 

@@ -74,7 +74,8 @@ func (a command) printPlanted(r *mutate.Report) {
 
 // printResult prints a mutant's place, its fate, its diff and what more is known.
 func (a command) printResult(m mutate.Result) {
-	fmt.Fprintf(a.Stdout, "%s:%d:%d: %s (%s)\n", render.OneLine(m.Source.Name()), m.Line, m.Column, a.paintFate(m.Fate), m.What())
+	fmt.Fprintf(a.Stdout, "%s:%d:%d: %s (%s)\n",
+		render.OneLine(m.Source.Name()), m.Line, m.Column, a.paintFate(m.Fate), m.What())
 	a.printDiff(m.Mutant)
 	if m.Detail != "" {
 		a.printLed("  ", m.Detail)

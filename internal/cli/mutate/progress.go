@@ -68,7 +68,8 @@ func (p *progress) line() string {
 	case done == 0:
 		return fmt.Sprintf("0/%d mutants, running the baseline", p.total)
 	}
-	line := fmt.Sprintf("%d/%d mutants, %d killed, %d survived, %d unreached", done, p.total, p.done.Killed, p.done.Survived, p.done.Unreached)
+	line := fmt.Sprintf("%d/%d mutants, %d killed, %d survived, %d unreached",
+		done, p.total, p.done.Killed, p.done.Survived, p.done.Unreached)
 	if done > 1 && done < p.total {
 		left := time.Since(p.first) / time.Duration(done-1) * time.Duration(p.total-done)
 		line += fmt.Sprintf(", %v left", left.Round(time.Second))

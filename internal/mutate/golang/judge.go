@@ -235,7 +235,8 @@ func (j *judge) CheckLoaded(_ context.Context, s *mutate.Source) error {
 	if j.switched == nil || len(j.reach[switchID{j.fileOf[s].number, 0}]) > 0 {
 		return nil
 	}
-	return fmt.Errorf("%s is not in the build of any test of %s, so a mutant of it would never run: see --pkg", s.Path, strings.Join(j.patterns, " "))
+	return fmt.Errorf("%s is not in the build of any test of %s, so a mutant of it would never run: see --pkg",
+		s.Path, strings.Join(j.patterns, " "))
 }
 
 func (j *judge) Recheck(ctx context.Context) (*mutate.Trial, error) {

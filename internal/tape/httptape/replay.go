@@ -198,7 +198,8 @@ func (r *Replay) Finish(ctx context.Context, cutShort bool) *tape.Outcome {
 	case !r.tape.Finished:
 		return &tape.Outcome{Verdict: tape.PrefixReproduced, Reason: name + " has no whole end record, so it proves only a part of the case"}
 	}
-	return &tape.Outcome{Verdict: tape.Completed, Reason: fmt.Sprintf("%s answered %s", name, tape.Requests(len(r.used)-len(unused)))}
+	return &tape.Outcome{Verdict: tape.Completed, Reason: fmt.Sprintf("%s answered %s",
+		name, tape.Requests(len(r.used)-len(unused)))}
 }
 
 func (r *Replay) leftOver(unused []*tape.Exchange) *tape.Outcome {
