@@ -87,7 +87,17 @@ func TestKilledJob(t *testing.T) {
 	}
 	s := newSandbox(t, "x.txt", "! tool hang &\nkill\nwait\ntool hang &")
 	s.run(0, "statuses -update")
-	s.has("x.expected", "-- case ! tool hang & --\nexit=-9\n")
+	s.has("x.expected", "-- case ! tool hang & --\nexit=137\n")
+
+	// A stored transcript may have the signal as a negative status.
+	const stored = "-- case ! tool hang & --\nexit=-9\n"
+	s.write("x.expected", stored)
+	s.run(0, "statuses")
+	s.write("x.txt", s.read("x.txt")+"\ntool")
+	s.run(0, "statuses -update")
+	s.has("x.expected", stored+"-- case tool --\nexit=0\n")
+	s.write("x.expected", strings.Replace(s.read("x.expected"), "-9", "-2", 1))
+	s.run(1, "statuses", "+exit=137")
 }
 
 func TestOrphans(t *testing.T) {
@@ -167,6 +177,7 @@ func TestRefusedSections(t *testing.T) {
 		"content":  {"tool out=old\ncmp stdout want\ntool out=b\ncmp stdout want\n", "content.txt:4: this cmp and the one on line 2"},
 		"newline":  {"tool part=a\ncmp stdout want\n", "FAIL: testdata/newline.txt:2: stdout and want differ"},
 		"marker":   {"tool 'out=-- x --'\ncmp stdout want\n", "FAIL: testdata/marker.txt:2: "},
+		"dashes":   {"tool 'out=-- --'\ncmp stdout want\n", "FAIL: testdata/dashes.txt:2: "},
 		"varies":   {"tool pid\ncmp stdout want\n", "FAIL: testdata/varies.txt:2: "},
 		"later":    {"tool out=a\ncmp stdout want\ntool exit=1\n", "FAIL: testdata/later.txt:3: "},
 		"outside":  {"tool out=a\ncp want copy\ncmp stdout copy\n", "FAIL: testdata/outside.txt:3: "},
@@ -184,4 +195,20 @@ func TestRefusedSections(t *testing.T) {
 		s.has(name+".txt", c[0]+section)
 		s.has(name+".expected", absent)
 	}
+}
+
+func TestOutputThatTxtarCannotReadIsQuoted(t *testing.T) {
+	const script = "unquote want\ntool 'out=-- --'\ncmp stdout want\n-- want --\n"
+	s := newSandbox(t, "x.txt", script+">old\n")
+	s.run(1, "", "+-- --", "!panic")
+	s.run(0, "-update")
+	s.has("x.txt", script+">-- --\n")
+}
+
+func TestUpdateScriptsLeavesTheTranscript(t *testing.T) {
+	const script = "tool out=new\ncmp stdout want\n-- want --\n"
+	s := newSandbox(t, "x.txt", script+"old\n")
+	s.run(1, "UpdateScripts output", "the transcript is missing")
+	s.has("x.txt", script+"new\n")
+	s.has("x.expected", absent)
 }

@@ -119,43 +119,12 @@ func TestList(t *testing.T) {
 	s.run(0, "-gate.list -test.run=/a", "TestSuite/a\n", "!TestSuite/b")
 }
 
-func TestWhatNoLongerPasses(t *testing.T) {
-	scripts := map[string][2]string{
-		"panic":       {"! exec tool panic", ":1: tool panicked"},
-		"bare":        {"tool\n! tool panic", ":2: tool panicked"},
-		"missing":     {"! exec no-such-program", ":1: no-such-program does not exist"},
-		"missingPath": {"! exec ./no/such", ":1: ./no/such does not exist"},
-		"jobPanic":    {"! exec tool panic &\nwait", ":2: tool (line 1) panicked"},
-		"namedPanic":  {"! exec tool panic &a&\nwait a", ":2: tool (line 1) panicked"},
-		"jobMissing":  {"! exec no-such-program &", ":1: no-such-program does not exist"},
-		"variable":    {"env RUN=exec\n! $RUN tool panic", ":2: tool panicked"},
-	}
-	if runtime.GOOS != "windows" {
-		scripts["signal"] = [2]string{"! exec tool die", ":1: tool was ended by signal: killed"}
-	}
-	s := newSandbox(t)
-	var causes []string
-	for name, c := range scripts {
-		s.write(name+".txt", c[0])
-		causes = append(causes, "FAIL: testdata/"+name+".txt"+c[1])
-	}
-	s.run(0, "testscript")
-	s.run(1, "-update statuses", causes...)
-	s.has("panic.expected", absent)
-
-	for name, c := range scripts {
-		s.write(name+".txt", "# #{ kind = \"fault\" }\n"+c[0])
-	}
-	s.run(0, "-update statuses")
-	s.has("missing.expected", "-- case ! exec no-such-program --\nexit=127\n")
-}
-
 func TestNothingRan(t *testing.T) {
 	s := newSandbox(t, "empty.txt", "# only a comment\n  \n-- in --\nexec tool\n", "x.txt", "tool")
 	s.run(0, "testscript")
 	s.run(1, "", "testdata/empty.txt: the script has no commands")
-	s.run(1, "files", "no script ran")
-	s.run(1, "-test.run=^TestSuite$/nope", "no script ran")
+	s.run(1, "files", "no case ran")
+	s.run(1, "-test.run=^TestSuite$/nope", "no case ran")
 	s.run(0, "-test.v -test.run=/nope", "--- SKIP: TestSuite ")
 	s.run(0, "-test.run=/^x$")
 }
@@ -201,8 +170,10 @@ func TestPool(t *testing.T) {
 
 func TestBadHeader(t *testing.T) {
 	s := newSandbox(t, "args.txt", "# #{ args = [\"x\"] }\nsay", "cases.txt", "# #{ cases = [{ name = \"a\" }] }\nsay",
+		"merge.txt", "# #{ normalize = [\"merge\"] }\nsay", "marker.txt", "say\n-- in --\n-- --\n",
 		"kind.txt", "# #{ kind = \"run\" }\nsay", "typo.txt", "# #{ timeuot = 1s }\nsay", "prose.txt", "# Ruby has \"#{x}\"\nsay\n-- in --\n# #{ args = 1 }\n")
-	s.run(1, "", "args.txt:1:6: ", "cases.txt:1:", "kind.txt:1:6: ", "typo.txt:1:6: ", "!prose")
+	s.run(1, "", "args.txt:1:6: ", "cases.txt:1:", "kind.txt:1:6: ", "typo.txt:1:6: ", "merge.txt:1:6: ", "marker.txt:3: ", "!prose")
+	s.run(1, "-test.run=/^typo$", "FAIL: TestSuite/typo ", "!args.txt")
 }
 
 func TestLeftoversAreEnded(t *testing.T) {
@@ -227,34 +198,4 @@ func TestLeftoversAreEnded(t *testing.T) {
 			t.Fatal("the daemon lives on")
 		}
 	}
-}
-
-func FuzzRewrite(f *testing.F) {
-	for i := 1; i < len(likeTestscript); i += 2 {
-		f.Add(likeTestscript[i])
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(text, "trigate:") {
-			t.Skip()
-		}
-		s := parseSource("x.txt", []byte(text))
-		r := s.rewrite()
-		copied := parseSource("copy", r.text)
-		var log, want strings.Builder
-		for _, l := range copied.lines {
-			log.WriteString("> " + l.text + "\n")
-		}
-		for _, l := range s.lines {
-			want.WriteString("> " + l.text + "\n")
-		}
-		if got := r.restore(log.String(), "\x00copy", "\x00copy"); got != want.String() || len(copied.lines) != len(r.numbers) {
-			t.Errorf("the log is %q, want %q", got, want.String())
-		}
-		if len(copied.archive.Files) != len(s.archive.Files) {
-			t.Errorf("the copy has other sections: %q", r.text)
-		}
-		if got := s.withSections(nil); string(got) != text {
-			t.Errorf("no change gives %q", got)
-		}
-	})
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net/http"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -17,6 +18,8 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	scriptruntime "github.com/trigate/trigate/internal/runtime/script"
 )
 
 // The tests start this binary again in a scratch directory, where it has one test,
@@ -37,7 +40,7 @@ func (inner) Run() int {
 }
 
 func innerSuite(t *testing.T) { //nolint:thelper // it is a test
-	jobGrace = 50 * time.Millisecond
+	scriptruntime.JobGrace = 50 * time.Millisecond
 	has := func(word string) bool { return slices.Contains(strings.Fields(os.Getenv("SUITE")), word) }
 	p := testscript.Params{
 		Dir: "testdata", UpdateScripts: has("UpdateScripts"), RequireExplicitExec: has("explicit"), ContinueOnError: has("continue"),
@@ -64,16 +67,21 @@ func innerSuite(t *testing.T) { //nolint:thelper // it is a test
 	if has("files") {
 		p.Dir, p.Files = "", append([]string{}, strings.Fields(os.Getenv("FILES"))...)
 	}
-	switch {
-	case has("testscript"):
+	if has("testscript") {
 		testscript.Run(t, p)
-	case has("statuses"):
-		Run(t, p, Statuses)
-	case has("output"):
-		Run(t, p, Output)
-	default:
-		Run(t, p)
+		return
 	}
+	options := []Option{Variant(os.Getenv("VARIANT"))}
+	if has("statuses") {
+		options = append(options, Statuses)
+	}
+	if has("output") {
+		options = append(options, Output)
+	}
+	if text, err := os.ReadFile("testdata/suite.keys"); err == nil {
+		options = append(options, Header{Match: strings.Fields(os.Getenv("MATCH")), Text: string(text)})
+	}
+	Run(t, p, options...)
 }
 
 // tool does what each of its arguments says, in turn.
@@ -90,6 +98,18 @@ func tool() {
 			_, _ = io.Copy(os.Stdout, os.Stdin)
 		case "pid":
 			fmt.Println("pid", os.Getpid())
+		case "port":
+			fmt.Printf("at 127.0.0.1:%d\n", 2000+os.Getpid()%60000)
+		case "env":
+			fmt.Println(os.Getenv(value))
+		case "get":
+			get(value)
+		case "touch":
+			_ = os.WriteFile(value, fmt.Append(nil, os.Getpid()), 0o666)
+		case "outlive": // the process that has touched that file
+			for !isGone(value) {
+				time.Sleep(time.Millisecond)
+			}
 		case "exit":
 			status, _ := strconv.Atoi(value)
 			os.Exit(status)
@@ -122,6 +142,28 @@ func tool() {
 			}
 		}
 	}
+}
+
+// get prints the answer to a request, which has the variable VALUE as its credentials.
+func get(url string) {
+	request, _ := http.NewRequest(http.MethodGet, url+"?key="+os.Getenv("VALUE"), nil)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		os.Exit(1)
+	}
+	_, _ = io.Copy(os.Stdout, response.Body)
+	_ = response.Body.Close()
+}
+
+// isGone reports whether the process whose number is in a file has been waited for.
+func isGone(file string) bool {
+	text, _ := os.ReadFile(file)
+	pid, err := strconv.Atoi(string(text))
+	if err != nil {
+		return false
+	}
+	process, err := os.FindProcess(pid)
+	return err != nil || process.Signal(syscall.Signal(0)) != nil
 }
 
 // A sandbox is a directory with scripts.

@@ -9,6 +9,15 @@ const WholeFormat = "file"
 // only part is named "".
 type WholeFile struct{}
 
+// WholeEdit returns the edit that gives a file new content. As for an Editor, nil is no file.
+func WholeEdit(path string, before, after []byte) Edit {
+	edit := Edit{Path: path, Format: WholeFormat, New: string(after), Delete: after == nil}
+	if before != nil {
+		edit.Old = Part{Text: string(before)}.Digest()
+	}
+	return edit
+}
+
 // Parts implements Editor.
 func (WholeFile) Parts(_ string, content []byte) (map[string]Part, error) {
 	parts := map[string]Part{}

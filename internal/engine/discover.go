@@ -32,7 +32,7 @@ func (e *engine) discover() ([]format.Entry, error) {
 			found = append(found, trouble.Entry)
 		}
 	}
-	slices.SortFunc(found, func(a, b format.Entry) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(found, func(a, b format.Entry) int { return strings.Compare(a.Path, b.Path) })
 	markAlike(found)
 	return found, nil
 }
@@ -205,7 +205,7 @@ func markAlike(sorted []format.Entry) {
 	for i := range sorted {
 		found := &sorted[i]
 		spelling := testname.Spell(found.Path)
-		if spelling == found.Path {
+		if spelling == found.Path || found.Name != "" {
 			continue
 		}
 		other := respelled[spelling]

@@ -149,6 +149,7 @@ func (e *engine) note(change func(*Summary)) {
 
 // fault reports something wrong with a file or a directory. Every shard does, since
 // any of them might have had its cases.
-func (e *engine) fault(path string, err error) {
-	e.offer(outcome.ID{Path: path, Fault: true}, func() outcome.Outcome { return outcome.Failure(err) })
+func (e *engine) fault(f *file, err error) {
+	id := outcome.ID{Path: f.ID, Name: f.name, Fault: true}
+	e.offer(id, func() outcome.Outcome { return outcome.Failure(err) })
 }

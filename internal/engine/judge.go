@@ -85,6 +85,7 @@ func noResult(attempt *runner.Attempt) outcome.Outcome {
 		return outcome.Held(cause)
 	}
 	out := outcome.Failure(attempt.Err)
+	out.Log = attempt.Findings().Log
 	out.TimedOut, out.SharedErr = runner.TimedOut(attempt.Err), errors.As(attempt.Err, new(runner.SharedError))
 	if n := len(attempt.Runs); n > 0 {
 		out.Output = &attempt.Runs[n-1]

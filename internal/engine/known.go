@@ -15,8 +15,8 @@ func (j job) isKnownBug() bool { return j.c.Known != "" }
 // judgeKnownBug turns the outcome of a case that has the key known into a skip, if
 // it is evidence of the bug: the program ran, and did not do what is wanted.
 func judgeKnownBug(j job, attempt *runner.Attempt, found *runner.Result, out outcome.Outcome) outcome.Outcome {
-	// 1. Without the key the verdict stands, and so does a hold, which shows nothing.
-	if !j.isKnownBug() || out.Verdict == verdict.Hold {
+	// 1. Without the key the verdict stands, and so does a hold or a skip, which shows nothing.
+	if !j.isKnownBug() || out.Verdict == verdict.Hold || out.Skip != nil {
 		return out
 	}
 	skip := outcome.Skipped(outcome.KnownBug, j.c.Known)

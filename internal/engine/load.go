@@ -18,6 +18,7 @@ import (
 // A file is a case file with its expectations and its selected cases.
 type file struct {
 	runner.File
+	name    string // as in its Entry
 	doc     format.Document
 	stored  format.Recorder // doc, if an update can record its results; otherwise nil
 	picks   []pick
@@ -48,16 +49,16 @@ func (e *engine) newFile(name string) *file {
 // itself, and the file then has no picks.
 func (e *engine) load(entry *format.Entry) *file {
 	f := e.newFile(entry.Path)
-	f.HasExpectation = entry.HasExpectation
+	f.name, f.HasExpectation = entry.Name, entry.HasExpectation
 	switch {
 	case entry.Prunable && e.Prune:
 		e.offer(outcome.ID{Path: f.ID, Fault: true}, func() outcome.Outcome { return pruneFile(f) })
 	case entry.Err != nil:
-		e.fault(f.ID, fmt.Errorf("%s: %w", f.Path, entry.Err))
+		e.fault(f, fmt.Errorf("%s: %w", f.Path, entry.Err))
 	default:
 		if err := e.read(f, entry); err != nil {
 			f.picks = nil
-			e.fault(f.ID, err)
+			e.fault(f, err)
 		}
 	}
 	return f

@@ -33,6 +33,9 @@ func (e *engine) record(j job, differing *outcome.Outcome) outcome.Outcome {
 	if err != nil {
 		return outcome.Failure(err)
 	}
+	if differing.Recorded != "" { // the case file itself
+		shown = differing.Recorded + " and " + shown
+	}
 	f.complete, out.Recorded = true, shown
 	return out
 }

@@ -33,6 +33,8 @@ func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 	switch {
 	case attempt.Err != nil:
 		out = noResult(attempt)
+	case found.Skip != nil: // the tape would lack all that comes after the skip
+		out = outcome.Held(found.Skip.Cause)
 	case found.Blocked:
 		out = outcome.Outcome{
 			Blocked:      j.file.judgesItself(),

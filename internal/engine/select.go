@@ -31,7 +31,7 @@ type job struct {
 func (f *file) job(p pick) job { return job{f, f.doc.Case(p.index), p.match} }
 
 func (j job) id() outcome.ID {
-	id := outcome.ID{Path: j.file.ID, Deep: j.c.Class != casefile.Bounded}
+	id := outcome.ID{Path: j.file.ID, Name: j.file.name, Deep: j.c.Class != casefile.Bounded}
 	if j.file.doc.Named() {
 		id.Case = j.c.Name
 	}

@@ -3,9 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -47,17 +47,20 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 		return out
 	}
 	// 7. The format must be able to store it.
-	edit, err := j.file.stored.Edit(j.c, attempt.Runs)
+	edits, err := j.edits(attempt, out.Mismatches)
 	if err != nil {
 		out.Err = err
 		return out
 	}
-	edit.Case, edit.FlipsStatus = j.id().String(), flip != nil
-	out.Edits = []change.Edit{edit}
+	for i := range edits {
+		edits[i].Case, edits[i].FlipsStatus = j.id().String(), flip != nil
+	}
+	out.Edits = edits
 
 	// 8. If it is going nowhere, it is not worth a second run.
 	recording := e.Update && out.Refusal == nil
-	if !recording && e.Pending == nil {
+	rewriting := attempt.Findings().Rewrite != nil && (recording || e.UpdateSources)
+	if !recording && !rewriting && e.Pending == nil {
 		return out
 	}
 	// 9. A second run must agree, or the next test would fail.
@@ -66,21 +69,32 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 		return failure
 	}
 	if !agrees { // it stays the failure that the first run was, even if the second held
-		out.Edits, out.Refusal, out.Err = nil, failure.Refusal, failure.Err
+		out.Edits, out.Refusal, out.Err, out.Log = nil, failure.Refusal, failure.Err, failure.Log
 		return out
 	}
 
-	if recording {
+	if rewriting {
+		out = applyRewrite(j.file, out)
+	}
+	if recording && len(out.Edits) > 0 {
 		return e.record(j, &out)
 	}
-	out.Unsaved = e.Pending.Save(&edit)
-	out.Pending = out.Unsaved == nil
+	for _, edit := range out.Edits {
+		if e.Pending != nil && !edit.Delete { // a removal is never pending
+			out.Unsaved = errors.Join(out.Unsaved, e.Pending.Save(&edit))
+			out.Pending = out.Unsaved == nil
+		}
+	}
 	return out
 }
 
 // runAgain reports whether a second run would pass once the first is recorded.
 func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (failure outcome.Outcome, agrees bool) {
-	second := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c})
+	request := runner.Request{File: &j.file.File, Case: j.c}
+	if rewrite := first.Findings().Rewrite; rewrite != nil {
+		request.Rewritten = rewrite.Source
+	}
+	second := e.runner.Run(ctx, request)
 	second.Release()
 	if second.Err != nil {
 		failure = noResult(second)

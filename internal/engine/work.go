@@ -1,11 +1,13 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -36,11 +38,25 @@ func (e *engine) offerJob(ctx context.Context, j job) verdict.Verdict {
 	return e.offer(j.id(), func() outcome.Outcome {
 		out, _ := e.judge(ctx, j)
 		// An earlier result is out of date now, unless this one was cut short from outside.
-		if !out.Pending && !j.file.judgesItself() && ctx.Err() == nil {
-			e.Pending.Clear(j.file.stored.Locate(j.c))
+		if !j.file.judgesItself() && ctx.Err() == nil {
+			e.clearPending(j, &out)
 		}
 		return out
 	})
+}
+
+// clearPending removes the pending changes of a case, but for those that it has just saved.
+func (e *engine) clearPending(j job, out *outcome.Outcome) {
+	remove := func(path, part string) {
+		isOfFile := func(edit change.Edit) bool { return edit.Path == path && !edit.Delete }
+		if saved := out.Pending && slices.ContainsFunc(out.Edits, isOfFile); !saved {
+			e.Pending.Clear(path, part)
+		}
+	}
+	remove(j.file.stored.Locate(j.c))
+	if !j.file.doc.Named() {
+		remove(j.file.Abs, "") // a rewrite
+	}
 }
 
 // judge runs a case, and reports whether the filter turned out to select any of it.
@@ -79,7 +95,7 @@ func (e *engine) runAndJudge(ctx context.Context, j job) (out outcome.Outcome, s
 	attempt := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c, Select: e.blockSelector(j)})
 	found := attempt.Findings()
 
-	out = e.update(ctx, j, attempt, judgeRun(j, attempt, &found))
+	out = e.update(ctx, j, attempt, withRewrite(judgeRun(j, attempt, &found), found.Rewrite))
 	addFindings(j, &found, &out)
 	selected = e.wasSelected(j, attempt, &found, out.Verdict)
 	out = judgeKnownBug(j, attempt, &found, out)
@@ -101,7 +117,14 @@ func addFindings(j job, found *runner.Result, out *outcome.Outcome) {
 	if out.Verdict != verdict.Pass {
 		out.Notes = append(out.Notes, found.Notes...)
 	}
-	out.CompileErrors = found.CompileErrors
+	out.CompileErrors, out.Log = found.CompileErrors, cmp.Or(out.Log, found.Log)
+	// What ran before a case skipped itself has been judged, and a failure there stands.
+	if skip := found.Skip; skip != nil && out.Verdict == verdict.Pass {
+		out.Skip = skip
+		if skip.Hold {
+			out.Verdict, out.Hold = verdict.Hold, skip.Cause
+		}
+	}
 	if j.file.judgesItself() { // in any other file, the blocks are only a part of the output
 		out.Blocks, out.Blocked, out.Vacuous = found.Blocks, found.Blocked, found.Vacuous
 		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))

@@ -86,6 +86,7 @@ func (d *Directory) Join(name string) string {
 // An Entry is something that discovery found, known only by its name so far.
 type Entry struct {
 	Path           string // from the suite's directory, with slashes
+	Name           string // what filters and reports call it, if that is not its Path
 	HasExpectation bool
 	Twin           string // another case file whose expectation would be in the same place
 

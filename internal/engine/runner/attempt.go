@@ -236,7 +236,7 @@ func (a *Attempt) endCommand(result Result) {
 
 // takeRun returns what was written since the last run, with the result's status.
 func (a *Attempt) takeRun(result Result) transcript.Run {
-	run := transcript.Run{Exit: result.Exit}
+	run := transcript.Run{Title: result.Title, Exit: result.Exit}
 	run.Stdout, run.Stderr = a.output.take()
 	return run
 }

@@ -80,6 +80,7 @@ func (c Call) OwnStderr() io.Writer { return &c.attempt.output.stderr }
 // A Result is what a runtime has to report beside the output. Only Exit enters a
 // transcript.
 type Result struct {
+	Title    string // of the run, in a case of several commands
 	Exit     int
 	Statuses Statuses
 	// Ending is how the process ended, if the runtime has watched one. Otherwise the

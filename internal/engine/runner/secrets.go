@@ -88,8 +88,9 @@ func (a *Attempt) maskReports() {
 
 func (r *Rewrite) mask(mask func(string) string) {
 	r.Err = maskError(r.Err, mask)
-	if r.Source != nil {
-		r.Source = []byte(mask(string(r.Source)))
+	// The runtime compares the real output, so a masked expectation could never be met.
+	if source := string(r.Source); mask(source) != source {
+		r.Source, r.Err = nil, errors.New("an update does not record this: the case file would contain a secret")
 	}
 	for i := range r.Mismatches {
 		m := &r.Mismatches[i]

@@ -76,6 +76,9 @@ func copyTree(to, from string) error {
 // directory, or "" if the case had none, and the rerun.sh that repeats its processes,
 // or "" if it started none. That file takes the secrets from its own environment.
 func (w *Workspace) Keep(secrets []Secret) (dir, rerun string, err error) {
+	if w.adopted != nil {
+		return w.adopted.dir, "", nil
+	}
 	d := w.dirs
 	if d == nil {
 		return "", "", nil

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -33,10 +34,11 @@ func quoteWord(secrets []Secret, word string) string {
 // Mask applies mask to the names, contents and link targets in the case's
 // directories, which are about to be kept. What it cannot mask it removes.
 func (w *Workspace) Mask(mask func(string) string) error {
-	if w.dirs == nil {
+	d := cmp.Or(w.adopted, w.dirs)
+	if d == nil {
 		return nil
 	}
-	root, err := os.OpenRoot(w.dirs.root)
+	root, err := os.OpenRoot(d.root)
 	if err != nil {
 		return err
 	}

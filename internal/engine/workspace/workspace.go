@@ -44,6 +44,7 @@ type Workspace struct {
 	mu        sync.Mutex
 	over      bool
 	dirs      *dirs    // nil until they are asked for
+	adopted   *dirs    // what a runtime has made in their place, or nil
 	trees     []func() // each ends what one step left running
 	cleanups  []func()
 	literals  []Literal
@@ -101,6 +102,10 @@ func (w *Workspace) Environ() ([]string, error) {
 	}
 	return env, nil
 }
+
+// Adopt takes on a directory that the runtime has made in place of asking for Dir, and the
+// work directory that goes with it. It is removed, or kept and masked, as our own are.
+func (w *Workspace) Adopt(root, work string) { w.adopted = &dirs{root: root, dir: work} }
 
 // Scrub has text replaced by with in all of the case's output.
 func (w *Workspace) Scrub(text, with string) {
@@ -161,6 +166,9 @@ func (w *Workspace) End(mentions func(text string) bool) (cleanups []func(), lit
 // Release gives up the directories, after End. Only those of a case that ended by
 // itself may be reused, since abandoned code may still write to the others.
 func (w *Workspace) Release(reuse bool) {
+	if w.adopted != nil {
+		w.pool.discard(w.adopted)
+	}
 	if w.dirs == nil {
 		return
 	}

@@ -44,6 +44,11 @@ func (f Format) stem(name string) (stem string, isTranscript bool) {
 	return strings.TrimSuffix(name, path.Ext(name)), false
 }
 
+// NameFor returns the name of a case file's transcript.
+func (f Format) NameFor(file string) string {
+	return strings.TrimSuffix(file, path.Ext(file)) + f.suffix()
+}
+
 // Glob implements format.Format.
 func (Format) Glob() string { return "**/*.tri" }
 

@@ -33,8 +33,12 @@ func (s *Settings) End(t testing.TB, v verdict.Verdict) { //nolint:thelper // it
 }
 
 // Skip marks the subtest of a case that is a counted skip.
-func Skip(t testing.TB, skip *outcome.Skip) { //nolint:thelper // it prints no position
-	t.Attr(report.SkipAttr, string(skip.Kind))
+func Skip(t testing.TB, out *outcome.Outcome) { //nolint:thelper // it prints no position
+	if out.Skip.Kind == outcome.BySelf { // no key declares it, so a gate takes it for any test's skip
+		t.Attr(report.VerdictAttr, out.Verdict.String())
+	} else {
+		t.Attr(report.SkipAttr, string(out.Skip.Kind))
+	}
 	gotest.MarkSkipped(t)
 }
 

@@ -126,7 +126,7 @@ func (s *Suite) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome
 	text, whole := s.reporter.Case(id.String(), &out)
 	plugin.Write(t, text)
 	if out.Skip != nil {
-		plugin.Skip(t, out.Skip)
+		plugin.Skip(t, &out)
 		return
 	}
 	if vacuous := out.VacuousTests(id.String()); vacuous != nil {

@@ -14,6 +14,7 @@ import (
 // An ID names a case, or the place of a fault in the suite itself.
 type ID struct {
 	Path  string // the slash path from the suite's directory
+	Name  string // stands for Path in String, if it is set
 	Case  string // "" in a file without named cases
 	Fault bool   // it is no case, but a bad header, an orphan or the like
 	Deep  bool   // only the deep profile selects it
@@ -21,10 +22,11 @@ type ID struct {
 
 // String returns PATH/CASE, or PATH alone: the name that filters see.
 func (id ID) String() string {
+	file := cmp.Or(id.Name, id.Path)
 	if id.Case == "" {
-		return id.Path
+		return file
 	}
-	return id.Path + "/" + id.Case
+	return file + "/" + id.Case
 }
 
 // CaseName returns the case's name, which is "default" if it has none.
@@ -36,7 +38,7 @@ type Outcome struct {
 	Blocks  []Block // of a source test
 	Vacuous bool    // a source test whose main can only pass
 	// Skip is set for a case that neither passes nor fails. Its Verdict is a Pass,
-	// which leaves that of its suite as it is.
+	// which leaves that of its suite as it is, unless the Skip says Hold.
 	Skip *Skip
 
 	// Why it is no pass. Several may be set.
@@ -58,6 +60,7 @@ type Outcome struct {
 type Presentation struct {
 	Elapsed   time.Duration
 	Preface   []string        // what happened before the case ran, such as a recording
+	Log       string          // the runtime's own account of the run
 	Output    *transcript.Run // what was written, where no mismatch shows it
 	Notes     []string        // advice on a failure
 	Ran       []Command       // what gave the result, if that is wrong
@@ -84,20 +87,22 @@ func Held(cause string) Outcome { return Outcome{Verdict: verdict.Hold, Hold: ca
 type Skip struct {
 	Kind  SkipKind
 	Cause string
+	Hold  bool // it is for want of a program, so it counts as a hold, though it fails no test
 }
 
-// A SkipKind is the header key that makes a case a skip, as reports name it.
+// A SkipKind is what makes a case a skip, as reports name it.
 type SkipKind string
 
 // The kinds of skip.
 const (
 	NotHere  SkipKind = "only"  // the case does not apply to this host
 	KnownBug SkipKind = "known" // it shows its bug
+	BySelf   SkipKind = "self"  // it has skipped itself, which no header key declares
 )
 
 // Skipped returns the outcome of a case that is a counted skip.
 func Skipped(kind SkipKind, cause string) Outcome {
-	return Outcome{Verdict: verdict.Pass, Skip: &Skip{kind, cause}}
+	return Outcome{Verdict: verdict.Pass, Skip: &Skip{Kind: kind, Cause: cause}}
 }
 
 // An Unmet is an expectation in a case file's comments that the result does not meet.

@@ -10,7 +10,7 @@ import (
 
 func skipLine(s *outcome.Skip) string {
 	switch {
-	case s == nil:
+	case s == nil, s.Kind == outcome.BySelf: // its log says why
 		return ""
 	case s.Kind == outcome.KnownBug:
 		return "KNOWN: " + OneLine(s.Cause) + "\n"

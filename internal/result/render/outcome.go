@@ -22,6 +22,7 @@ func Outcome(o *outcome.Outcome) string {
 	if o.Refusal != nil && o.Refusal.Reason == outcome.SecondRunFailed {
 		b.WriteString("not recorded: the second run gave no result\n")
 	}
+	b.WriteString(o.Log)
 	if o.Hold != "" {
 		b.WriteString(verdict.HoldLine(o.Hold) + "\n")
 	}

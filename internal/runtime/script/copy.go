@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/trigate/trigate/internal/format/script"
 )
 
 // testscript shows no exit status, and its built-in commands cannot be replaced.
@@ -29,39 +31,42 @@ const (
 	endCommand        = "trigate:end" // the copy's last line
 )
 
-// A rewritten script is the copy that testscript runs.
-type rewritten struct {
+// A scriptCopy is what testscript runs.
+type scriptCopy struct {
 	text    []byte
 	numbers []int // for each of its lines, the number of the script's own
 }
 
-func (s *source) rewrite() rewritten {
-	var r rewritten
+// hooked are the built-in commands that the hooks must see, beside those that start a program.
+var hooked = []string{"cmp", "env", "kill", "skip", "stop", "wait"}
+
+func copyOf(s *script.Source) scriptCopy {
+	var r scriptCopy
 	add := func(number int, parts ...string) {
 		for _, part := range parts {
 			r.text = append(r.text, part...)
 		}
 		r.text, r.numbers = append(r.text, '\n'), append(r.numbers, number)
 	}
-	for _, l := range s.lines {
-		if l.name == "" && !slices.Contains([]string{"cmp", "skip", "stop", "wait"}, l.command) {
-			add(l.number, l.text)
+	for _, l := range s.Lines {
+		if l.Name == "" && !slices.Contains(hooked, l.Command) {
+			add(l.Number, l.Text)
 			continue
 		}
-		add(l.number, l.text[:l.offset], beforeCommand, " ", strconv.Itoa(l.number), " ", l.text[l.offset:])
-		add(l.number, "[", originalCondition, "] ", l.text[l.offset:])
-		add(l.number, afterCommand)
+		add(l.Number, l.Text[:l.Offset], beforeCommand, " ", strconv.Itoa(l.Number), " ", l.Text[l.Offset:])
+		add(l.Number, "[", originalCondition, "] ", l.Text[l.Offset:])
+		add(l.Number, afterCommand)
 	}
-	add(len(s.lines), endCommand)
-	// The comment is one byte longer than the text if its last newline was missing.
-	r.text = append(r.text, s.body[min(len(s.archive.Comment), len(s.body)):]...)
+	add(len(s.Lines), endCommand)
+	r.text = append(r.text, s.Sections()...)
 	return r
 }
 
-var addedText = regexp.MustCompile(beforeCommand + ` \d+ |> \[` + originalCondition + `\] .*\n|> (` + afterCommand + `|` + endCommand + `)\n`)
+var addedText = regexp.MustCompile(beforeCommand + ` \d+ |> \[` + originalCondition + `\] .*\n` +
+	`|> (` + afterCommand + `|` + endCommand + `)\n`)
 
 // restore returns a log of the copy at copyPath as it would be for the script at path.
-func (r *rewritten) restore(log, copyPath, path string) string {
+func (r *scriptCopy) restore(log, copyPath, path string) string {
 	parts := strings.Split(addedText.ReplaceAllLiteralString(log, ""), copyPath+":")
 	for i, part := range parts[1:] {
 		digits, rest, _ := strings.Cut(part, ":")

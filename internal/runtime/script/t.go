@@ -8,13 +8,12 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// A scriptT is the T that testscript gets. It keeps a script's ending from the subtest,
+// A scriptT is the T that testscript gets. It keeps how a script ends from the subtest,
 // whose verdict is not known until the transcript has been compared. It embeds the
 // subtest because Env.T promises a testing.TB.
 type scriptT struct {
 	*testing.T
 	run     *run
-	restore func(log string) string
 	entered bool
 }
 
@@ -35,7 +34,7 @@ func (t *scriptT) Verbose() bool { return testing.Verbose() }
 func (t *scriptT) Log(args ...any) {
 	t.run.mu.Lock()
 	defer t.run.mu.Unlock()
-	if text := strings.TrimRight(t.restore(fmt.Sprintln(args...)), "\n"); text != "" {
+	if text := strings.TrimRight(t.run.restore(fmt.Sprintln(args...)), "\n"); text != "" {
 		t.run.log.WriteString(text + "\n")
 	}
 }

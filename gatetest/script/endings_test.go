@@ -1,0 +1,92 @@
+package script
+
+import (
+	"runtime"
+	"strconv"
+	"testing"
+)
+
+func TestNegationIsNotSatisfiedByBreakage(t *testing.T) {
+	type row struct{ script, failure, kind string }
+	scripts := map[string]row{
+		"panic":       {"! exec tool panic", ":1: tool: the program panics", "crash"},
+		"bare":        {"tool\n! tool panic", ":2: tool: the program panics", "fault"},
+		"missing":     {"! exec no-such-program", ":1: no-such-program: the program does not exist", "fault"},
+		"missingPath": {"! exec ./no/such", ":1: ./no/such: the program does not exist", "fault"},
+		"jobPanic":    {"! exec tool panic &\nwait", ":2: tool (line 1): the program panics", "crash"},
+		"namedPanic":  {"! exec tool panic &a&\nwait a", ":2: tool (line 1): the program panics", "fault"},
+		"jobMissing":  {"! exec no-such-program &", ":1: no-such-program: the program does not exist", "fault"},
+		"variable":    {"env RUN=exec\n! $RUN tool panic", ":2: tool: the program panics", "crash"},
+		"wrapped126":  {"! tool exit=126", ":1: tool: exit=126", "fault"},
+		"wrapped127":  {"! tool exit=127", ":1: tool: exit=127", "fault"},
+		"wrapped139":  {"! tool exit=139", ":1: tool: exit=139", "crash"},
+	}
+	if runtime.GOOS == "windows" {
+		violation := uint32(0xC0000005)
+		scripts["exception"] = row{"! tool exit=" + strconv.Itoa(int(violation)), ":1: tool: ", "crash"}
+	} else {
+		scripts["signal"] = row{"! exec tool die", ":1: tool: ", "crash"}
+		scripts["noProgram"] = row{"! exec ./text\n-- text --\n", ":1: ./text: the program cannot be started", "fault"}
+	}
+	s := newSandbox(t)
+	var causes []string
+	for name, c := range scripts {
+		s.write(name+".txt", c.script)
+		causes = append(causes, "FAIL: testdata/"+name+".txt"+c.failure)
+	}
+	s.run(0, "testscript")
+	s.run(1, "-update statuses", causes...)
+	for name, c := range scripts {
+		s.has(name+".expected", absent)
+		s.write(name+".txt", "# #{ kind = "+strconv.Quote(c.kind)+" }\n"+c.script)
+	}
+	s.run(0, "-update statuses")
+	s.has("missing.expected", "-- case ! exec no-such-program --\nexit=127\n")
+	s.run(0, "-update output -test.run=/^panic$")
+	s.has("panic.expected", "-- case ! exec tool panic --\nexit=2\npanic: boom\n")
+}
+
+func TestAKindIsAPromise(t *testing.T) {
+	s := newSandbox(t, "fault.txt", "# #{ kind = \"fault\" }\ntool", "crash.txt", "# #{ kind = \"crash\" }\n! tool exit=1")
+	s.run(1, "", "fault.txt:1:6: nothing failed", "crash.txt:1:6: nothing crashed")
+	if runtime.GOOS != "windows" {
+		s.write("fault.txt", "# #{ kind = \"fault\" }\n! tool die")
+		s.run(1, "-test.run=/fault", `declare kind = "crash"`)
+	}
+}
+
+func TestAStoredStatusKeepsPassing(t *testing.T) {
+	s := newSandbox(t, "x.txt", "! tool exit=127", "x.expected", "-- case ! tool exit=127 --\nexit=127\n")
+	s.run(0, "statuses")
+	s.write("x.txt", "! tool exit=127\ntool")
+	s.run(1, "statuses -update", "an update does not record this")
+}
+
+func TestJobsThatNoWaitTakes(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no signals")
+	}
+	const outlive = "\ntool outlive=pid\n"
+	s := newSandbox(t,
+		"crashes.txt", "! tool touch=pid panic &"+outlive,
+		"segv.txt", "! exec sh -c 'printf $$ >pid; kill -SEGV $$' &"+outlive,
+		"dies.txt", "! tool touch=pid die &"+outlive,
+		"fails.txt", "tool touch=pid err=why exit=3 &"+outlive,
+		"stops.txt", "tool touch=pid exit=3 &"+outlive+"stop",
+		"other.txt", "tool touch=pid exit=3 &a&\ntool hang &b&\nkill b"+outlive,
+
+		"succeeds.txt", "tool touch=pid &"+outlive,
+		"expected.txt", "! tool touch=pid exit=3 &"+outlive,
+		"server.txt", "tool hang &",
+		"grumbles.txt", "exec sh -c 'trap \"exit 1\" INT; : >up; while :; do sleep 0.01; done' &\ntool await=up",
+		"killed.txt", "tool touch=pid hang &a&\ntool await=pid\nkill a"+outlive)
+	s.run(0, "testscript")
+	results := []string{"fails.txt:1: the background command tool: exit=3", "why"}
+	for _, name := range []string{"crashes", "segv", "dies", "fails", "stops", "other"} {
+		results = append(results, "FAIL: TestSuite/"+name+" ")
+	}
+	for _, name := range []string{"succeeds", "expected", "server", "grumbles", "killed"} {
+		results = append(results, "PASS: TestSuite/"+name+" ")
+	}
+	s.run(1, "-test.v", results...)
+}

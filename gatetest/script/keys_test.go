@@ -1,0 +1,95 @@
+package script
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+func TestKnownAndOnly(t *testing.T) {
+	const known = "# #{ known = \"issue 7\" }\n"
+	s := newSandbox(t, "fine.txt", "tool",
+		"fails.txt", known+"tool exit=1", "differs.txt", known+"tool out=bug\ncmp stdout want\n-- want --\nright\n",
+		"elsewhere.txt", "# #{ only = [\"os:plan9\"] }\ntool exit=1")
+	s.run(0, "-test.v -update", "SKIP: TestSuite/fails", "SKIP: TestSuite/differs", "SKIP: TestSuite/elsewhere", "!recorded")
+
+	s.write("fixed.txt", known+"tool")
+	s.write("typo.txt", known+"exce tool")
+	s.write("absent.txt", known+"exec no-such-program")
+	s.run(1, "", "fixed.txt:1:6: the known bug is fixed", "FAIL: TestSuite/typo", "FAIL: TestSuite/absent")
+}
+
+func TestNormalize(t *testing.T) {
+	s := newSandbox(t, "x.txt", "# #{ normalize = [\"sort\"] }\ntool out=b out=a\nstdout 'b\\na'")
+	s.run(0, "output -update")
+	s.has("x.expected", "-- case tool out=b out=a --\nexit=0\n-- stdout --\na\nb\n")
+}
+
+func TestARefusalProposesAScrub(t *testing.T) {
+	s := newSandbox(t, "x.txt", "tool port")
+	s.run(1, "output -update", `scrub = ["port"]`)
+}
+
+func TestKeysForTheWholeSuite(t *testing.T) {
+	s := newSandbox(t, "suite.keys", `scrub = ["port"]`, "a.txt", "tool port", "b.txt", "tool port")
+	s.run(1, "output -update MATCH=a.*", "FAIL: TestSuite/b", "!FAIL: TestSuite/a")
+	s.run(0, "output -update")
+	s.run(0, "output files FILES=testdata/a.txt MATCH=a.txt")
+	s.run(1, "output MATCH=c.txt", `"c.txt" matches no case file`)
+}
+
+func TestVariant(t *testing.T) {
+	const block = "-- case tool env=VALUE --\nexit=0\n-- stdout --\n"
+	s := newSandbox(t, "x.txt", "tool env=VALUE")
+	s.run(0, "output -update VALUE=one")
+	s.run(0, "output -update VALUE=two VARIANT=other")
+	s.has("x.expected", block+"one\n")
+	s.has("x@other.expected", block+"two\n")
+	s.run(0, "output VALUE=one")
+	s.run(1, "output VALUE=one VARIANT=other", "x@other.expected:4: ")
+	s.run(1, "output VARIANT=a/b", "cannot be part of a file name")
+}
+
+const token = "tk-4f9a27c1e8b35d60"
+
+func TestSecrets(t *testing.T) {
+	const header = "# #{ secrets = [\"VALUE\", \"HANDED\", \"OWN\"] }\n"
+	const withSection = header + "tool env=VALUE\ncmp stdout want\n-- want --\nold\n"
+	s := newSandbox(t,
+		"printed.txt", header+"env OWN=own${VALUE@R}x\ntool env=VALUE env=HANDED env=OWN",
+		"fails.txt", header+"cp in copy\ntool env=VALUE touch=file\ncp stdout leak\ntool exit=1\n-- in --\n",
+		"section.txt", withSection)
+	s.run(1, "output -update -gate.keep VALUE="+token+" HANDED=other"+token[3:], "<VALUE>", "!"+token[3:])
+	s.has("printed.expected", "-- case tool env=VALUE env=HANDED env=OWN --\nexit=0\n-- stdout --\n<VALUE>\n<HANDED>\n<OWN>\n")
+	s.has("section.txt", withSection)
+
+	kept, _ := filepath.Glob(filepath.Join(s.temp, "*", "script-fails", "leak"))
+	if len(kept) != 1 {
+		t.Fatalf("kept %q", kept)
+	}
+	if text, _ := os.ReadFile(kept[0]); string(text) != "<VALUE>\n" {
+		t.Errorf("the kept file has %q", text)
+	}
+}
+
+func TestHTTPTape(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Fprintln(w, r.URL.Path, r.URL.Query().Get("key") == token)
+	}))
+	defer server.Close()
+	const header = "# #{ http = { API = \"{env.REAL}\" }, tape = \"x.tape\", secrets = [\"VALUE\"] }\n"
+	s := newSandbox(t, "x.txt", header+"tool get=$API/a\nstdout '^/a true$'")
+	s.run(1, "", "x.tape is missing")
+	s.run(0, "-gate.record VALUE="+token+" REAL="+server.URL)
+	server.Close()
+	if tape := s.read("x.tape"); tape == absent || strings.Contains(tape, token) {
+		t.Errorf("the tape is:\n%s", tape)
+	}
+	s.run(0, "")
+	s.write("x.txt", header+"tool get=$API/b")
+	s.run(1, "", "/b")
+}

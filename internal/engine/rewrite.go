@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+// A case file may contain expected text that only its runtime can check. The runtime
+// reports a difference as a runner.Rewrite, which is recorded under the same rules as a
+// stored result, and together with it.
+
+// withRewrite fails a case whose file would have to be rewritten.
+func withRewrite(out outcome.Outcome, rewrite *runner.Rewrite) outcome.Outcome {
+	if rewrite != nil {
+		out.Verdict, out.Mismatches = verdict.Fail, slices.Concat(rewrite.Mismatches, out.Mismatches)
+	}
+	return out
+}
+
+// edits returns what would record a result with these mismatches. A rewrite comes first.
+func (j job) edits(attempt *runner.Attempt, mismatches []outcome.Mismatch) ([]change.Edit, error) {
+	rewrite := attempt.Findings().Rewrite
+	if rewrite == nil {
+		edit, err := j.file.stored.Edit(j.c, attempt.Runs)
+		return []change.Edit{edit}, err
+	}
+	own := change.WholeEdit(j.file.Abs, j.file.Source, rewrite.Source)
+	if onlyRewrite := len(mismatches) == len(rewrite.Mismatches); onlyRewrite || rewrite.Err != nil {
+		return []change.Edit{own}, rewrite.Err
+	}
+	edit, err := j.file.stored.Edit(j.c, attempt.Runs)
+	edit.Sources = nil // or accepting the rewrite would make this edit stale
+	return []change.Edit{own, edit}, err
+}
+
+// applyRewrite makes the first of a case's edits, and passes it if no other is left.
+func applyRewrite(f *file, out outcome.Outcome) outcome.Outcome {
+	if err := change.Apply(change.WholeFile{}, out.Edits[:1]); err != nil {
+		return outcome.Failure(fmt.Errorf("%s is not recorded: %w", f.Path, err))
+	}
+	out.Edits, out.Recorded = out.Edits[1:], f.Path
+	if len(out.Edits) == 0 {
+		out.Verdict, out.Mismatches, out.Replaced = verdict.Pass, nil, out.Mismatches
+	}
+	return out
+}

@@ -1,0 +1,195 @@
+// Package script is the runtime of testscript's scripts. It runs each on the real
+// library, and watches what its commands do.
+package script
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format/script"
+	"github.com/trigate/trigate/internal/keys"
+	"github.com/trigate/trigate/internal/result/normalize"
+	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/runtime/command"
+	"github.com/trigate/trigate/internal/sys/proc"
+	"github.com/trigate/trigate/internal/sys/usercode"
+)
+
+// A Suite is the runtime of a suite of scripts. It must be closed.
+type Suite struct {
+	runner.ByFile
+	Params testscript.Params
+
+	mu    sync.Mutex
+	works []string // the work directory of every run so far
+}
+
+// Offers implements runner.Rules.
+func (*Suite) Offers(*runner.Options) keys.Offers {
+	return keys.Offer(keys.Env|keys.Output|keys.Record|keys.Failing|keys.Crashing).
+		Without(keys.OneStatus, "the lines of a script say which commands must fail").
+		Without(keys.Args|keys.Steps|keys.Stdin|keys.OtherDir, "the lines of a script say how each command is run").
+		Without(keys.WorkDir|keys.OutputFiles, "a script has its files in sections, and checks them with cmp").
+		Without(keys.Ceiling|keys.Terminal, "testscript starts the processes of a script")
+}
+
+// Close ends what the scripts have left running. That waits until now because, as under
+// testscript, one script may use a daemon that another has started.
+func (s *Suite) Close() { endLeftovers(s.works...) }
+
+// endLeftovers kills the processes of the runs with these work directories. testscript
+// starts no process group for them, so they are known by a variable that they inherit.
+func endLeftovers(works ...string) { proc.KillByVariable("WORK", works) }
+
+type subtestKey struct{}
+
+// Context returns the context in which to run the script whose subtest is t.
+func Context(t *testing.T) context.Context { //nolint:thelper // it prints no position
+	return context.WithValue(t.Context(), subtestKey{}, t)
+}
+
+// For returns the runtime of one script.
+func (s *Suite) For(doc *script.Document) runner.Runtime { return &runtime{suite: s, doc: doc} }
+
+// A runtime runs one script, and never twice at once.
+type runtime struct {
+	runner.Defaults
+	suite *Suite
+	doc   *script.Document
+	last  string // the work directory of its last run, or ""
+}
+
+// Check implements runner.Rules.
+func (*runtime) Check(_ *runner.File, c *casefile.Case) error {
+	if c.Normalize.Has(normalize.Merge) {
+		return c.Errorf("normalize", `"merge" cannot be honoured: testscript keeps a command's two streams apart`)
+	}
+	return nil
+}
+
+// Run implements runner.Runtime. It ends one run for each command that is recorded.
+func (rt *runtime) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
+	t, ok := ctx.Value(subtestKey{}).(*testing.T)
+	if !ok {
+		return runner.Result{}, errors.New("a script runs only as a subtest")
+	}
+	r, err := rt.newRun(call)
+	if err != nil {
+		return runner.Result{}, err
+	}
+	// On a goroutine of its own, which the user's code may end through Env.T. It is never
+	// abandoned, since that code may still use t.
+	err = usercode.Call(context.Background(), func() error { return r.execute(ctx, t) })
+	if t.Skipped() {
+		r.end, err = skipped, nil
+	}
+	if t.Failed() {
+		err = fmt.Errorf("%s: the suite's Go code has failed the script's subtest", r.source.Path)
+	}
+	return r.conclude(err)
+}
+
+// newRun prepares a run in a new directory, which has the shape that testscript gives it.
+func (rt *runtime) newRun(call runner.Call) (_ *run, err error) {
+	r := &run{call: call, doc: rt.doc, source: rt.doc.Source, params: rt.suite.Params, referee: call.Referee(call.Case)}
+	if call.Rewritten != nil {
+		r.source, err = script.Parse(r.source.Path, call.Rewritten)
+		if err != nil {
+			return nil, err
+		}
+	}
+	// What the user asks to keep is the first run. A further one only checks it.
+	if rt.last == "" {
+		testwork := flag.Lookup("testwork").Value.String() == "true"
+		r.keepsWork = r.params.TestWork || testwork || r.params.WorkdirRoot != ""
+	} else {
+		r.params.WorkdirRoot = ""
+		endLeftovers(rt.last) // a server would still have its port
+	}
+
+	// The copy never goes into the user's WorkdirRoot, which might be where the scripts are.
+	temp, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "go-test-script")
+	if err != nil {
+		return nil, err
+	}
+	root, err := filepath.EvalSymlinks(cmp.Or(r.params.WorkdirRoot, temp))
+	if err != nil {
+		return nil, errors.Join(err, os.Remove(temp))
+	}
+	// testscript names the work directory after the file.
+	r.copyPath, r.work = filepath.Join(temp, rt.doc.Name+".txtar"), filepath.Join(root, "script-"+rt.doc.Name)
+	if !r.keepsWork || r.params.WorkdirRoot != "" {
+		call.Work.Adopt(temp, r.work)
+	}
+	scrubPaths(call, r.work)
+
+	rt.last = r.work
+	rt.suite.mu.Lock()
+	defer rt.suite.mu.Unlock()
+	rt.suite.works = append(rt.suite.works, r.work)
+	return r, nil
+}
+
+// scrubPaths replaces what differs between runs and is no doing of the program's.
+func scrubPaths(call runner.Call, work string) {
+	call.Work.Scrub(work, "$WORK")
+	call.Work.Scrub(command.CoverWarning, "")
+	if filepath.Separator != '/' { // as in a URL, and in JSON
+		call.Work.Scrub(filepath.ToSlash(work), "$WORK")
+		call.Work.Scrub(strings.ReplaceAll(work, `\`, `\\`), "$WORK")
+	}
+	if dir := script.MainDir(); dir != "" {
+		call.Work.Scrub(dir+string(filepath.Separator), "")
+	}
+}
+
+// mistake matches how testscript fails a line that is wrong in itself.
+var mistake = regexp.MustCompile(
+	`(?m)^FAIL: .*:\d+: (unknown |usage: |unsupported: |bad condition|unterminated|missing command|use 'exec )`)
+
+// conclude turns a run that is over into its result. The error is that of its goroutine.
+func (r *run) conclude(err error) (runner.Result, error) {
+	// Whether it passes is not known yet, whatever testscript says.
+	result := runner.Result{Log: strings.TrimSuffix(r.log.String(), "PASS\n")}
+	result.Rewrite, result.Notes = r.source.Rewrite(r.comparisons)
+	if err != nil {
+		return result, err
+	}
+	// 1. The script's own checks must pass. Under ContinueOnError testscript lets a skip
+	// hide a failure, which must not pass for a transcript or an update.
+	hidesFailure := r.hadFailure && (r.doc.Records() || result.Rewrite != nil)
+	if r.end == failed || hidesFailure {
+		err := fmt.Errorf("%s: the script failed", r.source.Path)
+		if !r.isSetUp || r.notStarted || mistake.MatchString(result.Log) {
+			return result, err // which says nothing about the program, so is no evidence of a known bug
+		}
+		return result, runner.Misbehaviour(err)
+	}
+	// 2. So must the background commands that it did not wait for.
+	if err := r.judgeUnwaited(); err != nil {
+		return result, err
+	}
+	// 3. A skip for want of a program is a hold, so that a gate sees it.
+	if r.end == skipped {
+		result.Skip = &outcome.Skip{Kind: outcome.BySelf, Cause: "the script skips itself"}
+		if len(r.missing) > 0 {
+			result.Skip.Cause, result.Skip.Hold = "requires exec:"+strings.Join(r.missing, " or exec:"), true
+		}
+		return result, nil
+	}
+	// 4. What the kind announces must have happened.
+	return result, r.referee.Close()
+}
