@@ -11,8 +11,8 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// recordOutside runs a case against the outside world, if its runtime wants a new
-// recording of that. It passes if the case can go on to be judged.
+// recordOutside runs a case against the outside world, if its tape is to be recorded
+// anew. It passes if the case can go on to be judged.
 func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 	out := outcome.Outcome{Verdict: verdict.Pass}
 	recording, err := e.runner.Record(ctx, &j.file.File, j.c)
@@ -28,25 +28,8 @@ func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 
 	attempt := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c, Recording: recording})
 	attempt.Release()
-	found := attempt.Findings()
-	own := j.file.doc.Judge(j.c, attempt.Runs, attempt.Results, format.Start)
-	switch {
-	case attempt.Err != nil:
-		out = noResult(attempt)
-	case found.Skip != nil: // the tape would lack all that comes after the skip
-		out = outcome.Held(found.Skip.Cause)
-	case found.Blocked:
-		out = outcome.Outcome{
-			Blocked:      j.file.judgesItself(),
-			Presentation: outcome.Presentation{Output: &attempt.Runs[0]},
-		}
-	case own.Verdict == verdict.Hold: // a program that says so itself
-		out = own
-	case anyHeld(found.Blocks): // behind a failure, which outranks it; it would only ever replay this host's lack
-		out = outcome.Outcome{Blocks: found.Blocks}
-	}
-
-	said, err := recording.Finish(out.Verdict == verdict.Pass && e.selectsResult(j, found.Blocks))
+	out = j.mayKeepTape(attempt)
+	said, err := recording.Finish(out.Verdict == verdict.Pass && e.selectsResult(j, attempt.Findings().Blocks))
 	if err != nil {
 		out.Verdict, out.Err = verdict.Fail, errors.Join(out.Err, err)
 	}
@@ -57,6 +40,33 @@ func (e *engine) recordOutside(ctx context.Context, j job) outcome.Outcome {
 		out.Preface = []string{said}
 	}
 	return out
+}
+
+// mayKeepTape passes if the tape of a recorded run may replace the old one. That of a run
+// which fails may: its replay shows the failure.
+func (j job) mayKeepTape(attempt *runner.Attempt) outcome.Outcome {
+	found := attempt.Findings()
+	// 1. A run that has no result, or that skipped itself, has left a tape that lacks the rest.
+	if attempt.Err != nil {
+		return noResult(attempt)
+	}
+	if found.Skip != nil {
+		return outcome.Held(found.Skip.Cause)
+	}
+	// 2. A program that was refused has read nothing.
+	if found.Blocked {
+		refusal := outcome.Presentation{Output: &attempt.Runs[0]}
+		return outcome.Outcome{Blocked: j.file.judgesItself(), Presentation: refusal}
+	}
+	// 3. The tape of a hold would only ever replay what this host lacks. That goes for a
+	// program that says so itself, and for a test block behind a failure, which outranks it.
+	if own := j.file.doc.Judge(j.c, attempt.Runs, attempt.Results, format.Start); own.Verdict == verdict.Hold {
+		return own
+	}
+	if anyHeld(found.Blocks) {
+		return outcome.Outcome{Blocks: found.Blocks}
+	}
+	return outcome.Outcome{Verdict: verdict.Pass}
 }
 
 func anyHeld(blocks []outcome.Block) bool {
