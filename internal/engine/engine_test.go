@@ -1,67 +1,22 @@
 package engine
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"gotest.tools/v3/assert"
 
 	"github.com/trigate/trigate/internal/change"
-	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/keys/selection"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
-
-// A fixture is a suite of the fake format in the fake runtime.
-type fixture struct {
-	Config
-	t       *testing.T
-	runtime *fakeRuntime
-}
-
-// newFixture writes files, given as names and contents in turn.
-func newFixture(t *testing.T, files ...string) *fixture {
-	t.Helper()
-	f := &fixture{t: t, runtime: new(fakeRuntime)}
-	f.Config = Config{Dir: t.TempDir(), Format: fakeFormat{}, Run: runner.Options{Runtime: f.runtime}}
-	for i := 0; i < len(files); i += 2 {
-		assert.NilError(t, os.WriteFile(filepath.Join(f.Dir, files[i]), []byte(files[i+1]), 0o666))
-	}
-	return f
-}
-
-// run returns the summary, and the outcomes by name.
-func (f *fixture) run() (Summary, map[string]outcome.Outcome) {
-	f.t.Helper()
-	var mu sync.Mutex
-	outcomes := map[string]outcome.Outcome{}
-	summary, err := Run(f.t.Context(), f.Config, func(id outcome.ID, judge func() outcome.Outcome) {
-		out := judge()
-		mu.Lock()
-		defer mu.Unlock()
-		outcomes[id.String()] = out
-	})
-	assert.NilError(f.t, err)
-	return summary, outcomes
-}
-
-// stored returns the expectations of x.tri.
-func (f *fixture) stored() string {
-	content, _ := os.ReadFile(filepath.Join(f.Dir, "x.want"))
-	return string(content)
-}
 
 func TestAMismatchIsData(t *testing.T) {
 	f := newFixture(t, "x.tri", `#{ args = ["out:new"], stdin = "in" }`, "x.want", "default 0 old\n")
@@ -203,32 +158,4 @@ func TestAnEmptySelectionIsNoPass(t *testing.T) {
 	why, excused := summary.Empty(&f.Config)
 	assert.Equal(t, summary.Verdict, verdict.Fail)
 	assert.Assert(t, strings.Contains(why, "matches the selection") && !excused)
-}
-
-// In a bubble, time moves only once every worker is blocked, so the time that the
-// cases take shows exactly how many ran at once.
-func TestPoolsBoundHowManyCasesRunAtOnce(t *testing.T) {
-	for depth, want := range map[int]time.Duration{1: 12 * time.Second, 2: 6 * time.Second, 3: 4 * time.Second} {
-		synctest.Test(t, func(t *testing.T) {
-			const outside = `{ name = "y", pool = "" }, { name = "z", pool = "" }] }`
-			f := newFixture(t, "x_test.tri", strings.TrimSuffix(manyCases(12, `pool = "p", args = ["sleep"]`), "] }")+outside)
-			f.Parallel, f.Pools = 4, map[string]int{"p": depth}
-			start := time.Now()
-			summary, _ := f.run()
-			assert.Equal(t, summary.Ran, 14)
-			assert.Equal(t, time.Since(start), want, "the cases outside the pool run beside it")
-		})
-	}
-}
-
-func TestACancelledRunIsNoPass(t *testing.T) {
-	f := newFixture(t, "x_test.tri", manyCases(5, ""))
-	f.Parallel = 1
-	ctx, cancel := context.WithCancelCause(t.Context())
-	summary, err := Run(ctx, f.Config, func(_ outcome.ID, judge func() outcome.Outcome) {
-		judge()
-		cancel(errors.New("enough"))
-	})
-	assert.ErrorContains(t, err, "enough, so the suite was stopped after 1 case")
-	assert.Equal(t, summary.Verdict, verdict.Fail)
 }

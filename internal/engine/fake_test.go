@@ -21,6 +21,7 @@ import (
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -32,13 +33,16 @@ type fakeRuntime struct {
 }
 
 func (r *fakeRuntime) Role(f *runner.File, opts *runner.Options) (runner.Role, error) {
+	if f.ID == "refused.tri" {
+		return 0, errors.New("the runtime's reason")
+	}
 	if f.ID == "module.tri" {
 		return runner.Module, nil
 	}
 	return r.Defaults.Role(f, opts)
 }
 
-func (r *fakeRuntime) Run(_ context.Context, call runner.Call) (result runner.Result, err error) {
+func (r *fakeRuntime) Run(ctx context.Context, call runner.Call) (result runner.Result, err error) {
 	n := r.calls.Add(1)
 	if r.during != nil {
 		r.during()
@@ -61,15 +65,68 @@ func (r *fakeRuntime) Run(_ context.Context, call runner.Call) (result runner.Re
 			return result, &verdict.HoldError{Cause: text}
 		case "error":
 			return result, errors.New(text)
+		case "shared":
+			return result, runner.Shared(errors.New(text))
+		case "misbehave":
+			return result, runner.Misbehaviour(errors.New(text))
+		case "diverge":
+			return result, &runner.DivergenceError{Err: errors.New("it diverged"), Advice: "record it again"}
+		case "hang":
+			<-ctx.Done()
+		case "env":
+			fmt.Fprint(call.Stdout, envvar.Get(call.Env, text))
+		case "address":
+			fmt.Fprintf(call.Stdout, "at 0x%x\n", 0x7f00_0000_1000+n*16)
+		case "dir":
+			_, err = call.Work.Dir()
+		case "note":
+			result.Notes = append(result.Notes, text)
+		case "blocked":
+			result.Blocked, result.CompileErrors = true, "no such name"
+		case "vacuous":
+			result.Vacuous = true
+		case "block":
+			runBlock(call, text, &result)
 		case "sleep":
 			time.Sleep(time.Second)
 		case "once":
 			if n > 1 {
 				err = errors.New("it ran before")
 			}
+		case "holdLater":
+			if n > 1 {
+				err = &verdict.HoldError{Cause: "it ran before"}
+			}
 		}
 	}
 	return result, err
+}
+
+func (*fakeRuntime) HasBlocks(f *runner.File) bool {
+	return strings.Contains(string(f.Source), "block:")
+}
+
+// runBlock runs the block NAME or OUTER/INNER, which fails or holds if its name says so.
+func runBlock(call runner.Call, name string, result *runner.Result) {
+	names := strings.Split(name, "/")
+	if call.Select != nil && !call.Select(names[:1]) {
+		result.Deselected = len(result.Blocks) == 0
+		return
+	}
+	block := outcome.Block{Name: names[0], Verdict: verdict.Pass}
+	own := &block
+	if len(names) > 1 {
+		block.Blocks = []outcome.Block{{Name: names[1], Verdict: verdict.Pass}}
+		own = &block.Blocks[0]
+	}
+	switch own.Name {
+	case "fails":
+		own.Verdict = verdict.Fail
+	case "holds":
+		own.Verdict = verdict.Hold
+	}
+	fmt.Fprintln(call.Stdout, own.Name)
+	result.Blocks, result.Deselected = append(result.Blocks, block), false
 }
 
 // In the fakeFormat, X.tri has a line "CASE STATUS STDOUT" for each case in X.want.

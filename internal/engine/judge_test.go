@@ -10,14 +10,6 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// word is a case's verdict, with a skip told apart from a pass.
-func word(out outcome.Outcome) string {
-	if out.Skip != nil {
-		return "skip"
-	}
-	return out.Verdict.String()
-}
-
 // None of these verdicts is one that an update may change.
 func TestVerdictsOfComparedCases(t *testing.T) {
 	const comment = "expect = [{ pattern = `says (.*)` }] }\n# says yes"
