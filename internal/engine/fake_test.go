@@ -75,8 +75,8 @@ func (r *fakeRuntime) Run(ctx context.Context, call runner.Call) (result runner.
 			<-ctx.Done()
 		case "env":
 			fmt.Fprint(call.Stdout, envvar.Get(call.Env, text))
-		case "address":
-			fmt.Fprintf(call.Stdout, "at 0x%x\n", 0x7f00_0000_1000+n*16)
+		case "port":
+			fmt.Fprintf(call.Stdout, "localhost:%d\n", 8000+n)
 		case "dir":
 			_, err = call.Work.Dir()
 		case "note":

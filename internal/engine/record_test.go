@@ -158,10 +158,10 @@ func TestASecondRunThatHoldsRecordsNothing(t *testing.T) {
 }
 
 func TestAScrubIsProposedOnlyIfItWouldHelp(t *testing.T) {
-	f := newSuite(t, "x.tri", `#{ args = ["address"] }`, "y.tri", `#{ args = ["count"] }`)
+	f := newSuite(t, "x.tri", `#{ args = ["port"] }`, "y.tri", `#{ args = ["count"] }`)
 	f.Update = true
 	_, outcomes := f.run()
-	assert.DeepEqual(t, outcomes["x.tri"].Refusal.Proposal, &outcome.Proposal{Scrub: []string{"address"}, Keys: []string{"args"}})
+	assert.DeepEqual(t, outcomes["x.tri"].Refusal.Proposal, &outcome.Proposal{Scrub: []string{"port"}, Keys: []string{"args"}})
 	assert.Assert(t, outcomes["y.tri"].Refusal.Proposal == nil)
 	assert.Equal(t, len(outcomes["y.tri"].Refusal.Differences), 1)
 }
@@ -174,7 +174,7 @@ func TestAScrubThatLeavesNothingIsNoted(t *testing.T) {
 }
 
 func TestWhatDeclaresANewStatus(t *testing.T) {
-	const exits = "expect = [{ pattern = `exits`, text = \"\", partial = true, exit = 70 }] }\n# exits"
+	const exits = "expect = [{ pattern = `exits (x)`, partial = true, exit = 70 }] }\n# exits x"
 	const two = "-- step 1 --\nexit=0\n-- step 2 --\nexit=0\n"
 	const fault = `{ args = ["out:x", "exit:70", "reserved"] }`
 	for _, c := range []struct {

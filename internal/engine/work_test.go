@@ -130,10 +130,10 @@ func TestTheRuntimesFindingsReachTheOutcome(t *testing.T) {
 
 func TestAnErrorSaysWhoseItIs(t *testing.T) {
 	for keys, want := range map[string]string{
-		`args = ["sleep", "error:no"]`:    "1s false false",
-		`args = ["shared:no"]`:            "0s false true",
-		`args = ["hang"], timeout = "3s"`: "3s true false",
-		`args = ["hang"]`:                 "7s true false",
+		`args = ["sleep", "error:no"]`:  "1s false false",
+		`args = ["shared:no"]`:          "0s false true",
+		`args = ["hang"], timeout = 3s`: "3s true false",
+		`args = ["hang"]`:               "7s true false",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			f := newSuite(t, "x_test.tri", "#{ "+keys+" }")

@@ -45,13 +45,13 @@ type Attempt struct {
 func (a *Attempt) Release() { a.work.Release(a.Err == nil) }
 
 // Keep leaves the case's directories on the disk, and returns the work directory
-// and a script that reruns the case. Either may be "".
-func (a *Attempt) Keep() (dir, script string, err error) {
-	dir, script, err = a.work.Keep(a.secrets.values)
+// and a shell file that reruns the case. Either may be "".
+func (a *Attempt) Keep() (dir, rerun string, err error) {
+	dir, rerun, err = a.work.Keep(a.secrets.values)
 	if a.mask != nil {
 		err = errors.Join(maskError(err, a.mask), a.work.Mask(a.mask))
 	}
-	return dir, script, err
+	return dir, rerun, err
 }
 
 // Stdin returns what the case gave to its i-th run as input. That of a Setup is not known.

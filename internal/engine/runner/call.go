@@ -106,7 +106,7 @@ type Result struct {
 
 	Blocked       bool   // the file did not compile, or its arguments do not fit
 	CompileErrors string // why it did not compile
-	Vacuous       bool   // a source test whose main can only pass
+	Vacuous       bool   // it judges itself, and can only pass
 	Deselected    bool   // the file has test blocks, and Select chose none that has no others inside
 }
 

@@ -20,7 +20,7 @@ func (Defaults) Offers(*Options) keys.Offers { return CommonOffers }
 // would have no effect in this suite.
 func (r *Runner) Check(f *File, c *casefile.Case) error {
 	offers := r.offers()
-	// Under kind = "refuse" the program may be a .tri compiler, whose diagnostic is the point.
+	// Under kind = "refuse" the program may be a compiler of such files, whose diagnostic is the point.
 	if f.LateHeader != nil && c.Kind != casefile.Refuse && !offers.Meet(keys.TriSyntax) {
 		return f.LateHeader
 	}
@@ -51,19 +51,13 @@ func (r *Runner) suiteOffers() keys.Offers {
 	return offers
 }
 
-// offersToCase takes from the suite's offers what the file's role and the case's other keys rule out.
+// offersToCase takes from the suite's offers what the file's format and the case's other keys rule out.
 func offersToCase(offers keys.Offers, f *File, c *casefile.Case) keys.Offers {
 	if c.Normalize.Has(normalize.Merge) {
 		offers = offers.Without(keys.Stderr, "`normalize` has \"merge\", so stderr is part of stdout")
 	}
-	if f.Role != SelfJudged {
-		return offers
+	if f.Narrow != nil {
+		return f.Narrow(offers, c)
 	}
-	uncompared := keys.Transcript
-	if len(c.Expect) == 0 { // otherwise its comments are compared with its output
-		uncompared |= keys.Output
-	}
-	return offers.
-		Without(uncompared, "a source test has no transcript; a file named *_test.tri or under _test is one").
-		Without(keys.Failing, "a source test must pass; a refusal or a fault belongs in a transcript case")
+	return offers
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/outcome"
 )
 
@@ -30,9 +31,11 @@ type File struct {
 	// Runtime is the file itself, ready to run, if its format has read it as a program.
 	// The suite's runtime then embeds ByFile.
 	Runtime Runtime
+	// Narrow, if its format sets it, takes from the suite's offers what this file has no use for.
+	Narrow func(keys.Offers, *casefile.Case) keys.Offers
 
 	memoMu      sync.Mutex
-	owner, memo any // any: both are of the runtime's own types
+	owner, memo any // any: a runtime keeps values of its own types here, and nobody else reads them
 }
 
 // Memo returns what compute gave for f, and calls it only for the first of f's cases.

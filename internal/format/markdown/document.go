@@ -189,6 +189,7 @@ func (d *Document) sections(level int) ([]*Case, error) {
 	startsCase := func(p part) bool { return p.heading != nil && p.heading.level == level }
 	var above *Header
 	for i, p := range d.parts {
+		isInnerHeader := p.header != nil && p.header != d.Header
 		switch {
 		case startsCase(p):
 			current.end = p.heading.line
@@ -198,12 +199,11 @@ func (d *Document) sections(level int) ([]*Case, error) {
 			block := *p.block
 			block.Header, above = above, nil
 			current.Blocks = append(current.Blocks, &block)
-		case p.header == nil || p.header == d.Header:
-		case p.adjacent && startsCase(d.parts[i-1]):
+		case isInnerHeader && p.adjacent && startsCase(d.parts[i-1]):
 			current.Header = p.header
-		case d.aboveCommands(i):
+		case isInnerHeader && d.aboveCommands(i):
 			above = p.header
-		default:
+		case isInnerHeader:
 			return nil, d.source.errorf(p.header.Line, "this header belongs to nothing: put it at the top of the file, "+
 				"directly above a console block, or directly below a heading that starts a case")
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
@@ -24,7 +25,20 @@ func RoleOf(path string) runner.Role {
 }
 
 // Open returns the cases that f's header declares.
-func Open(f *runner.File) format.Document { return document{f.Header} }
+func Open(f *runner.File) format.Document {
+	f.Narrow = narrow
+	return document{f.Header}
+}
+
+func narrow(offers keys.Offers, c *casefile.Case) keys.Offers {
+	uncompared := keys.Transcript
+	if len(c.Expect) == 0 { // otherwise its comments are compared with its output
+		uncompared |= keys.Output
+	}
+	return offers.
+		Without(uncompared, "a source test has no transcript; a file named *_test.tri or under _test is one").
+		Without(keys.Failing, "a source test must pass; a refusal or a fault belongs in a transcript case")
+}
 
 type document struct{ *casefile.File }
 

@@ -41,19 +41,26 @@ func (r *Reporter) Case(name string, o *outcome.Outcome) (text string, whole boo
 		return Outcome(o), true
 	}
 	nth := r.enter(name, o)
-	switch {
-	case nth <= 1:
-	case o.SharedErr && r.Verbose:
+	// 1. The first of its kind gets its whole report.
+	if nth <= 1 {
+		return r.withSidesOnce(Outcome(o)), true
+	}
+	// 2. An error that the whole suite has is said only once.
+	if o.SharedErr && r.Verbose {
 		return "no result, for the cause that an earlier case gave\n", false
-	case o.SharedErr:
-		return "", false
-	case r.Verbose || o.Kept != "":
-	case nth == 2: // a second example shows what varies within the group
-		return changedLines(o.Mismatches), false
-	default:
+	}
+	if o.SharedErr {
 		return "", false
 	}
-	return r.withSidesOnce(Outcome(o)), true
+	// 3. Any other report is whole if the user asked for that, or needs it to find a kept directory.
+	if r.Verbose || o.Kept != "" {
+		return r.withSidesOnce(Outcome(o)), true
+	}
+	// 4. A second example shows what varies within the group, and the rest are only counted.
+	if nth == 2 {
+		return changedLines(o.Mismatches), false
+	}
+	return "", false
 }
 
 // withSidesOnce leaves the lines that name a diff's sides in the first diff alone.
