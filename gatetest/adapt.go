@@ -43,7 +43,7 @@ func unwrap(r Runtime) (inner Runtime, wrapped bool, err error) {
 }
 
 // adapt returns the engine's form of a suite's runtime.
-func (s *session) adapt(r Runtime) (_ runner.Runtime, err error) {
+func (s *session) adapt(r Runtime) (runner.Runtime, error) {
 	if r == nil {
 		r = Tri{}
 	}
@@ -52,15 +52,23 @@ func (s *session) adapt(r Runtime) (_ runner.Runtime, err error) {
 		return nil, err
 	}
 	s.inner = inner
+	outer, innerEngine, err := s.layers(r, inner, wrapped)
+	s.innerEngine = innerEngine
+	return outer, err
+}
+
+// layers returns the engine's form of r, and that of the runtime inside its wrappers if
+// that is one of ours.
+func (s *session) layers(r, inner Runtime, wrapped bool) (outer, innerEngine runner.Runtime, err error) {
 	ours, isBuiltin := asBuiltin(inner)
 	if !isBuiltin {
-		return function.New(s.body(r)), nil
+		return function.New(s.body(r)), nil, nil
 	}
-	s.innerEngine, err = ours.engine(s)
+	innerEngine, err = ours.engine(s)
 	if err != nil || !wrapped {
-		return s.innerEngine, err
+		return innerEngine, innerEngine, err
 	}
-	return function.Wrap(s.innerEngine, s.body(r)), nil
+	return function.Wrap(innerEngine, s.body(r)), innerEngine, nil
 }
 
 // body returns the function that runs a runtime of the user's.

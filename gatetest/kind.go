@@ -7,7 +7,6 @@ import (
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest/suitekind"
-	"github.com/trigate/trigate/internal/runtime/function"
 )
 
 // useRuntime sets the suite's runtime, and its format if the runtime brings one.
@@ -55,13 +54,6 @@ func (s *session) adaptProgram(r Runtime) (runner.Runtime, error) {
 	case Tri, *Tri:
 		return nil, errors.New("the embedded runtime runs a case file, not a command: use Build with the package of tri")
 	}
-	ours, isBuiltin := asBuiltin(inner)
-	if !isBuiltin {
-		return function.New(s.body(r)), nil
-	}
-	engine, err := ours.engine(s)
-	if err != nil || !wrapped {
-		return engine, err
-	}
-	return function.Wrap(engine, s.body(r)), nil
+	outer, _, err := s.layers(r, inner, wrapped)
+	return outer, err
 }

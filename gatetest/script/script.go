@@ -91,7 +91,8 @@ func Run(t *testing.T, p testscript.Params, opts ...Option) {
 	runtime := &scriptruntime.Suite{Params: p}
 	cfg, configErr := o.config(runtime)
 	scripts, err := subtests.New(t)
-	if err = errors.Join(configErr, err); err == nil {
+	err = errors.Join(configErr, err)
+	if err == nil {
 		err = scripts.Configure(cfg)
 	}
 	if err != nil {

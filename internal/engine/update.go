@@ -73,6 +73,7 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 		return out
 	}
 
+	// 10. The case file's own expectations come first. What is not recorded waits for review.
 	if rewriting {
 		out = applyRewrite(j.file, out)
 	}
@@ -102,6 +103,9 @@ func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (fa
 		return failure, false
 	}
 	differences := j.file.stored.Recheck(j.c, first.Runs, second.Runs)
+	if rewrite := second.Findings().Rewrite; rewrite != nil {
+		differences = append(differences, rewrite.Mismatches...)
+	}
 	failure.Refusal = &outcome.Refusal{Reason: outcome.Unstable, Differences: differences}
 	if len(differences) > 0 {
 		failure.Refusal.Proposal = propose(j.c, first.Runs, second.Runs)

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -64,10 +64,11 @@ func (d *Document) Load() (err error) {
 	for i := range d.blocks {
 		block := &d.blocks[i]
 		d.stored[block.Name] = block
-		// A transcript may give the signal that ended a program as a negative status.
+		// A transcript may give the signal that ended a program as a negative status. On
+		// Windows, which has no signals, such a status is the program's own.
 		const signalsFrom, lastSignal = 128, 64
 		for j, run := range block.Runs {
-			if run.Exit < 0 && run.Exit >= -lastSignal && filepath.Separator == '/' {
+			if isSignal := run.Exit < 0 && run.Exit >= -lastSignal; isSignal && runtime.GOOS != "windows" {
 				block.Runs[j].Exit = signalsFrom - run.Exit
 			}
 		}
@@ -98,7 +99,9 @@ func blocksOf(runs []transcript.Run) map[string]*transcript.Case {
 }
 
 // Judge implements format.Document.
-func (d *Document) Judge(_ *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent) outcome.Outcome {
+func (d *Document) Judge(
+	_ *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent,
+) outcome.Outcome {
 	got := blocksOf(runs)
 	lines := d.recordedLines(got)
 	var mismatches []outcome.Mismatch
@@ -114,14 +117,16 @@ func (d *Document) Judge(_ *casefile.Case, runs []transcript.Run, _ []runner.Res
 			m = beside.Compare(d.shown, want, got)[0]
 		}
 		// No status can flip unseen, since the line's own ! declares it.
-		m.Title, m.Runs, m.Flips = fmt.Sprintf("%s:%d: %s", d.file.Path, l.Number, strings.Join(l.words, " ")), nil, nil
+		m.Runs, m.Flips = nil, nil
+		m.Title = fmt.Sprintf("%s:%d: %s", d.file.Path, l.Number, strings.Join(l.words, " "))
 		mismatches = append(mismatches, m)
 	}
 	if extent != format.Whole {
 		return outcome.Compared(mismatches)
 	}
 	if d.content == nil && mismatches != nil { // say once that the file is missing
-		mismatches = []outcome.Mismatch{{File: d.shown, Noun: noun, Missing: outcome.NoFile, Got: string(d.text(got))}}
+		whole := string(d.text(got))
+		mismatches = []outcome.Mismatch{{File: d.shown, Noun: noun, Missing: outcome.NoFile, Got: whole}}
 	}
 	return outcome.Compared(append(mismatches, d.orphans(lines)...))
 }
