@@ -48,10 +48,11 @@ type File struct{ Name, Content string }
 
 // Equal reports whether c and other record the same bytes under the same name.
 func (c *Case) Equal(other *Case) bool {
-	return c.Name == other.Name && c.Stepped == other.Stepped && slices.EqualFunc(c.Runs, other.Runs, func(a, b Run) bool {
+	sameRun := func(a, b Run) bool {
 		return a.Title == b.Title && a.Exit == b.Exit &&
 			a.Stderr == b.Stderr && a.Stdout == b.Stdout && slices.Equal(a.Files, b.Files)
-	})
+	}
+	return c.Name == other.Name && c.Stepped == other.Stepped && slices.EqualFunc(c.Runs, other.Runs, sameRun)
 }
 
 // An Error is a fault in a stored transcript.

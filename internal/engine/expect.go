@@ -81,7 +81,8 @@ func (e *engine) unusedRules(c *casefile.Case, f *file) (err error) {
 			s.read++
 		}
 		if !s.matched[rule.Pattern.String()] {
-			err = errors.Join(err, fmt.Errorf("%s:%v: this rule of `expect` matches in no file of the suite: fix its pattern, or remove it", rule.Path, rule.Pos))
+			const unused = "this rule of `expect` matches in no file of the suite: fix its pattern, or remove it"
+			err = errors.Join(err, fmt.Errorf("%s:%v: %s", rule.Path, rule.Pos, unused))
 		}
 	}
 	return err

@@ -13,10 +13,10 @@ import (
 func judgeRun(j job, attempt *runner.Attempt, found *runner.Result) outcome.Outcome {
 	// 1. A case that did not run to its end has no result, so it cannot pass.
 	if attempt.Err != nil {
-		return judgeUnfinished(j, attempt)
+		return withRewrite(judgeUnfinished(j, attempt), found.Rewrite)
 	}
-	// 2. A file that judges itself has the first word, and a failure or a hold of its own stands.
-	out := j.judgeFirst(attempt, len(attempt.Runs), format.Whole)
+	// 2. The runs must be what the file expects. If it judges itself, a failure or a hold of its own stands.
+	out := withRewrite(j.judgeFirst(attempt, len(attempt.Runs), format.Whole), found.Rewrite)
 	if j.file.judgesItself() && out.Verdict != verdict.Pass {
 		return out
 	}
@@ -45,6 +45,28 @@ func (j job) judgeFirst(attempt *runner.Attempt, n int, extent format.Extent) ou
 	// A kind outranks the stored result, even one that agrees with the run.
 	if status := againstKind(j.c, attempt.Results[:n]); status != nil {
 		out.Verdict, out.Status = verdict.Fail, status
+	}
+	return out
+}
+
+// withBlocks gives a case the verdict of its worst test block. Where a result is stored, the
+// blocks are only a part of the output.
+func withBlocks(j job, out outcome.Outcome, found *runner.Result) outcome.Outcome {
+	if j.file.judgesItself() {
+		out.Blocks, out.Blocked, out.Vacuous = found.Blocks, found.Blocked, found.Vacuous
+		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))
+	}
+	return out
+}
+
+// withOwnSkip lets a case skip itself. What ran before has been judged, and a failure there stands.
+func withOwnSkip(out outcome.Outcome, skip *outcome.Skip) outcome.Outcome {
+	if skip == nil || out.Verdict != verdict.Pass {
+		return out
+	}
+	out.Skip = skip
+	if skip.Hold {
+		out.Verdict, out.Hold = verdict.Hold, skip.Cause
 	}
 	return out
 }

@@ -26,11 +26,13 @@ func judgeKnownBug(j job, attempt *runner.Attempt, found *runner.Result, out out
 	}
 	// 3. Any other pass means that the key is out of date.
 	if out.Verdict == verdict.Pass {
-		return outcome.Failure(j.c.Errorf("known", "the known bug is fixed, as the case gives the wanted result now: remove `known`"))
+		const fixed = "the known bug is fixed, as the case gives the wanted result now: remove `known`"
+		return outcome.Failure(j.c.Errorf("known", fixed))
 	}
 	// 4. A failure that is not the program's own stays one.
 	if out.Blocked || !attempt.ProgramRan() || anyHeld(out.Blocks) {
-		out.Notes = append(out.Notes, "this is no evidence of the known bug, since the case did not run as it is meant to")
+		out.Notes = append(out.Notes,
+			"this is no evidence of the known bug, since the case did not run as it is meant to")
 		return out
 	}
 	// 5. Without the wanted result, no fix could ever be noticed. A case that crashed has not

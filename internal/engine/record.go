@@ -28,7 +28,7 @@ func (e *engine) record(j job, differing *outcome.Outcome) outcome.Outcome {
 		f.edits = append(f.edits, differing.Edits...)
 		return out
 	}
-	removals, _ := splitOrphans(f.stored.Orphans(), func(format.Orphan) bool { return true })
+	removals, _ := splitOrphans(f.stored.Orphans(), true)
 	shown, err := e.apply(f, append(removals, differing.Edits...))
 	if err != nil {
 		return outcome.Failure(err)
@@ -52,10 +52,10 @@ func (e *engine) apply(f *file, edits []change.Edit) (shown string, err error) {
 	return shown, nil
 }
 
-// splitOrphans returns the edits that remove the orphans which are to go, and those that are left.
-func splitOrphans(orphans []format.Orphan, goes func(format.Orphan) bool) (removals []change.Edit, left []format.Orphan) {
+// splitOrphans returns the edits that remove the orphans, if that is wanted, and those that are left.
+func splitOrphans(orphans []format.Orphan, remove bool) (removals []change.Edit, left []format.Orphan) {
 	for _, orphan := range orphans {
-		if orphan.Remove != nil && goes(orphan) {
+		if remove && orphan.Remove != nil {
 			removals = append(removals, *orphan.Remove)
 		} else {
 			left = append(left, orphan)
@@ -71,7 +71,7 @@ func (e *engine) complete(f *file) {
 	}
 	// While a case fails, an orphan may be the only record of what it should give.
 	allPassed := f.passed.Load() == int64(f.doc.Len())
-	removals, orphans := splitOrphans(f.stored.Orphans(), func(format.Orphan) bool { return e.Update && allPassed })
+	removals, orphans := splitOrphans(f.stored.Orphans(), e.Update && allPassed)
 	if edits := slices.Concat(f.edits, removals); len(edits) > 0 {
 		shown, err := e.apply(f, edits)
 		e.note(func(s *Summary) {

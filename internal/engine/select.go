@@ -103,7 +103,8 @@ func (e *engine) wasSelected(j job, attempt *runner.Attempt, found *runner.Resul
 	}
 	// No block was selected, but what went wrong in the search for one is reported.
 	faulted := func(r runner.Result) bool { return r.Statuses.Reserved() && r.Exit == r.Statuses.Faulted }
-	return attempt.Err != nil || outcome.Worst(found.Blocks) != verdict.Pass || slices.ContainsFunc(attempt.Results, faulted)
+	blockWentWrong := outcome.Worst(found.Blocks) != verdict.Pass
+	return attempt.Err != nil || blockWentWrong || slices.ContainsFunc(attempt.Results, faulted)
 }
 
 // blockSelector returns the Call.Select for a job, or nil if all its blocks run.

@@ -95,8 +95,12 @@ func (e *engine) runAndJudge(ctx context.Context, j job) (out outcome.Outcome, s
 	attempt := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c, Select: e.blockSelector(j)})
 	found := attempt.Findings()
 
-	out = e.update(ctx, j, attempt, withRewrite(judgeRun(j, attempt, &found), found.Rewrite))
-	addFindings(j, &found, &out)
+	out = e.update(ctx, j, attempt, judgeRun(j, attempt, &found))
+	if out.Verdict != verdict.Pass {
+		out.Notes = append(out.Notes, found.Notes...)
+	}
+	out.CompileErrors, out.Log = found.CompileErrors, cmp.Or(out.Log, found.Log)
+	out = withOwnSkip(withBlocks(j, out, &found), found.Skip)
 	selected = e.wasSelected(j, attempt, &found, out.Verdict)
 	out = judgeKnownBug(j, attempt, &found, out)
 
@@ -110,25 +114,6 @@ func (e *engine) runAndJudge(ctx context.Context, j job) (out outcome.Outcome, s
 	}
 	out.Elapsed = time.Since(start)
 	return out, selected
-}
-
-// addFindings adds what the runtime has reported beside the output.
-func addFindings(j job, found *runner.Result, out *outcome.Outcome) {
-	if out.Verdict != verdict.Pass {
-		out.Notes = append(out.Notes, found.Notes...)
-	}
-	out.CompileErrors, out.Log = found.CompileErrors, cmp.Or(out.Log, found.Log)
-	// What ran before a case skipped itself has been judged, and a failure there stands.
-	if skip := found.Skip; skip != nil && out.Verdict == verdict.Pass {
-		out.Skip = skip
-		if skip.Hold {
-			out.Verdict, out.Hold = verdict.Hold, skip.Cause
-		}
-	}
-	if j.file.judgesItself() { // in any other file, the blocks are only a part of the output
-		out.Blocks, out.Blocked, out.Vacuous = found.Blocks, found.Blocked, found.Vacuous
-		out.Verdict = verdict.Worse(out.Verdict, outcome.Worst(found.Blocks))
-	}
 }
 
 func keep(attempt *runner.Attempt, out *outcome.Outcome) {
@@ -148,7 +133,8 @@ func whatRan(j job, attempt *runner.Attempt, out *outcome.Outcome) (ran []outcom
 	for _, i := range wrong[:min(len(wrong), maxCommands)] {
 		result := &attempt.Results[i]
 		_, step := stepOf(j.c, i)
-		command := outcome.Command{Case: outcome.Place(j.c.Pos("name")), Step: step, Words: result.Command, Stdin: attempt.Stdin(i)}
+		at := outcome.Place(j.c.Pos("name"))
+		command := outcome.Command{Case: at, Step: step, Words: result.Command, Stdin: attempt.Stdin(i)}
 		if !j.file.doc.Explains(&command, result) {
 			ran = append(ran, command)
 		}

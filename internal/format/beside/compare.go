@@ -40,7 +40,8 @@ func counterparts(want, got []transcript.Run) []int {
 	found := make([]int, len(got))
 	taken := make([]bool, len(want))
 	for i, run := range got {
-		found[i] = slices.IndexFunc(want, func(old transcript.Run) bool { return old.Title != "" && old.Title == run.Title })
+		hasItsTitle := func(old transcript.Run) bool { return old.Title != "" && old.Title == run.Title }
+		found[i] = slices.IndexFunc(want, hasItsTitle)
 		if found[i] >= 0 {
 			taken[found[i]] = true
 		}

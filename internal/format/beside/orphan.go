@@ -145,7 +145,9 @@ func (u *usage) strandedBy(s *format.Suite, dir *format.Directory, others []stri
 	for _, other := range others {
 		// A second suite has more cases of its kind than this one has inputs of it.
 		ext := path.Ext(other)
-		isInput := u.besideCase[ext] || u.named[dir.Join(other)] && u.unmatched[ext] == 1 || u.inputs[ext] >= u.unmatched[ext]
+		isOnlyOneAndNamed := u.unmatched[ext] == 1 && u.named[dir.Join(other)]
+		kindIsMostlyInputs := u.inputs[ext] >= u.unmatched[ext]
+		isInput := u.besideCase[ext] || isOnlyOneAndNamed || kindIsMostlyInputs
 		if !isInput || s.Ignores(dir.Join(other)) {
 			return nil
 		}

@@ -209,7 +209,8 @@ func (f *Page) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Result,
 func compare(path string, shift int, commands []*Command, runs []transcript.Run) (mismatches []outcome.Mismatch) {
 	for i, command := range commands {
 		if i >= len(runs) {
-			m := outcome.Differs(path, noun, shift+command.first, margin{}.before(command.stored), "[the command did not run]\n")
+			want := margin{}.before(command.stored)
+			m := outcome.Differs(path, noun, shift+command.first, want, "[the command did not run]\n")
 			m.Title = command.String()
 			return append(mismatches, m)
 		}

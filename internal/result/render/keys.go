@@ -38,11 +38,12 @@ func proposal(p *outcome.Proposal) string {
 		entries []string
 	}{{"scrub", p.Scrub}, {"normalize", p.Normalize}} {
 		list := `"` + strings.Join(key.entries, `", "`) + `"`
-		switch {
-		case len(key.entries) == 0:
-		case slices.Contains(p.Keys, key.name):
+		if len(key.entries) == 0 {
+			continue
+		}
+		if slices.Contains(p.Keys, key.name) {
 			additions = append(additions, fmt.Sprintf("add %s to `%s`", list, key.name))
-		default:
+		} else {
 			keys = append(keys, fmt.Sprintf("%s = [%s]", key.name, list))
 		}
 	}
