@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
@@ -76,8 +77,12 @@ func broken(j job, results []runner.Result) (first *outcome.Refusal) {
 func refusalOf(j job, i int, result *runner.Result) *outcome.Refusal {
 	step, number := stepOf(j.c, i)
 	// Rule 1: a crash, or a program that did not start, needs a kind that allows it.
-	if result.Unrecordable != "" {
-		return &outcome.Refusal{Reason: outcome.Crashed, Step: number, Crash: result.Unrecordable}
+	if end := result.Unrecordable; end != nil {
+		refusal := &outcome.Refusal{Reason: outcome.Crashed, Step: number, Crash: end.How, Now: end.Status}
+		if result.Refereed {
+			refusal.Command = strings.Join(result.Command, " ")
+		}
+		return refusal
 	}
 	// Rule 2: a success needs no declaration, and these kinds declare any failure.
 	if result.Exit == 0 || step.Kind == casefile.Fault || step.Kind == casefile.Crash {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -33,8 +34,8 @@ type Attempt struct {
 	wrote   bool             // the output was not blank before it was scrubbed
 	merged  bool             // stderr is part of stdout
 
-	refereed     bool                   // the runtime runs several commands, and has a Referee for them
-	unrecordable atomic.Pointer[string] // what a Referee has found since the last run ended
+	refereed     bool                          // the runtime runs several commands, and has a Referee for them
+	unrecordable atomic.Pointer[ending.Ending] // what a Referee has found since the last run ended
 
 	secrets    secrets
 	mask       func(string) string // of the secrets, once the case is over; nil if it has none
@@ -230,7 +231,7 @@ func isExplained(cause, err error) bool {
 
 // endCommand ends the run of one command among several, which a Referee has judged.
 func (a *Attempt) endCommand(result Result) {
-	result.Refereed, result.Unrecordable = true, a.takeUnrecordable()
+	result.Refereed, result.Unrecordable = true, a.unrecordable.Swap(nil)
 	a.Runs, a.Results = append(a.Runs, a.takeRun(result)), append(a.Results, result)
 }
 
@@ -246,8 +247,8 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 	// First, so that no process still writes to the files that are read next.
 	a.work.EndProcesses()
 	// A job may have outlasted the last command.
-	if how := a.takeUnrecordable(); how != "" && len(a.Results) > 0 {
-		a.Results[len(a.Results)-1].Unrecordable = how
+	if end := a.unrecordable.Load(); end != nil && len(a.Results) > 0 {
+		a.Results[len(a.Results)-1].Unrecordable = end
 	}
 	if a.session != nil {
 		err = a.session.End(err)

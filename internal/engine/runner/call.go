@@ -89,8 +89,8 @@ type Result struct {
 	FailedTest bool // an assertion of the program's own failed
 
 	// The runner sets these two.
-	Unrecordable string // how a program crashed or did not start, if the kind does not declare that
-	Refereed     bool   // the run is one command of several, and a Referee has applied their kind
+	Unrecordable *ending.Ending // of a program that crashed or did not start, if no kind declares that
+	Refereed     bool           // the run is one command of several, and a Referee has applied their kind
 
 	// Case has the keys scrub and normalize for this run, where they are not the call's.
 	Case *casefile.Case

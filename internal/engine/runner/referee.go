@@ -40,7 +40,7 @@ func (r *Referee) Judge(end ending.Ending, stored bool) error {
 		return Misbehaviour(end.Err())
 	}
 	if ruling == ending.Unrecordable {
-		r.attempt.unrecordable.CompareAndSwap(nil, &end.How)
+		r.attempt.unrecordable.CompareAndSwap(nil, &end)
 	}
 	if end.Fulfils(r.keys.Kind) {
 		r.fulfilled.Store(true)
@@ -59,14 +59,6 @@ func (r *Referee) Close() error {
 		what = "crashed"
 	}
 	return Misbehaviour(r.keys.Errorf("kind", "nothing %s, but kind = %q says that something does", what, kind))
-}
-
-// takeUnrecordable returns what a Referee has found since the last take, or "".
-func (a *Attempt) takeUnrecordable() string {
-	if how := a.unrecordable.Swap(nil); how != nil {
-		return *how
-	}
-	return ""
 }
 
 // endStep ends the run of a call that is one program, and rules on its ending. It
@@ -88,7 +80,8 @@ func (a *Attempt) endStep(call Call, result Result, err error) error {
 	}
 	result.Ending.Status = result.Exit
 	if result.Ending.Under(kind, ending.AllChecked) != ending.Allowed {
-		result.Unrecordable = result.Ending.How
+		end := result.Ending
+		result.Unrecordable = &end
 	}
 	if kind == casefile.Crash && result.Ending.Class == ending.Crashed {
 		run.Stdout, run.Stderr = ending.WithoutTrace(run.Stdout), ending.WithoutTrace(run.Stderr)

@@ -269,18 +269,18 @@ func TestFindingsKeepTheFirstFailure(t *testing.T) {
 func TestCheckRefusesAKeyWithoutEffect(t *testing.T) {
 	t.Parallel()
 	for _, row := range []struct {
-		opts       Options
-		sourceTest bool
-		keys, why  string
+		opts      Options
+		role      Role
+		keys, why string
 	}{
-		{Options{PipeFile: true}, false, `stdin = "x"`, "PipeFile"},
-		{Options{InPlace: true}, false, `files = { "f" = "" }`, "InPlace"},
-		{Options{}, true, `kind = "fault"`, "a source test must pass"},
-		{Options{}, true, `scrub = ["port"]`, "a source test has no transcript"},
+		{Options{PipeFile: true}, Compared, `stdin = "x"`, "PipeFile"},
+		{Options{InPlace: true}, Compared, `files = { "f" = "" }`, "InPlace"},
+		{Options{}, SourceTest, `kind = "fault"`, "a source test must pass"},
+		{Options{}, SourceTest, `scrub = ["port"]`, "a source test has no transcript"},
 	} {
 		f, c := caseOf(t, row.keys)
 		assert.Check(t, New(with(echo)).Check(f, c), row.keys)
-		row.opts.Runtime, f.SourceTest = fakeRuntime{}, row.sourceTest
+		row.opts.Runtime, f.Role = fakeRuntime{}, row.role
 		assert.ErrorContains(t, New(row.opts).Check(f, c), row.why)
 	}
 }

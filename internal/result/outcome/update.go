@@ -32,9 +32,9 @@ type Refusal struct {
 	Was, Now int  // for Flipped: the recorded status and the new one
 	ByHand   bool // for Flipped: no kind can declare the new status
 
-	Crash string // for Crashed: how
+	Crash string // for Crashed: how; Now is then the status of the program
 
-	Command string // for Flipped: the command whose status it is, if the case has several
+	Command string // for Flipped and Crashed: the command whose status it is, if the case has several
 
 	Differences []Mismatch // for Unstable: of the second run from the first
 	Proposal    *Proposal  // for Unstable: what would make them equal; may be nil

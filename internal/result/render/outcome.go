@@ -158,7 +158,7 @@ func refusal(r *outcome.Refusal) string {
 		why = "a test in the program fails; to have it judged as a test, name the file *_test.tri or move it under _test/; " +
 			`if the failure is the point of the case, add kind = "fault" to its header`
 	case outcome.Crashed:
-		why = r.Crash + `; if that is the point of the case, give it kind = "fault"`
+		why = crash(r)
 	case outcome.Refused:
 		why = `the program is refused; if that is the point of the case, add kind = "refuse" to its header`
 	case outcome.Faulted:
@@ -167,6 +167,18 @@ func refusal(r *outcome.Refusal) string {
 		why = flip(r)
 	}
 	return "an update does not record this: " + stepLabel(r.Step) + why + "\n"
+}
+
+func crash(r *outcome.Refusal) string {
+	kind := "fault"
+	if r.Now == 0 { // as after a sanitizer that lets the program go on; a fault must not exit 0
+		kind = "crash"
+	}
+	why := fmt.Sprintf("%s; if that is the point of the case, give it kind = %q", r.Crash, kind)
+	if r.Command == "" {
+		return why
+	}
+	return shorten(OneLine(r.Command), excerptWidth) + ": " + why
 }
 
 func flip(r *outcome.Refusal) string {

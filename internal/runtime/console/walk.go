@@ -132,7 +132,7 @@ func (w *walk) commands(b *markdown.Block) error {
 		if err != nil {
 			return fmt.Errorf("%s:%d: %v\n%w", w.call.File.Path, cmd.Line, cmd, err)
 		}
-		w.call.EndRun(runner.Result{Exit: run.Exit, Case: b.Keys})
+		w.call.EndRun(runner.Result{Exit: run.Exit, Case: b.Keys, Command: []string{cmd.String()}})
 	}
 	return checkPromises(keys, ownDialogue, ownReferee)
 }
