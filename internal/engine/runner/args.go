@@ -63,7 +63,8 @@ func (c Call) placeholder(name string) (string, error) {
 		if text, ok := c.Case.Arguments.Text(key); ok {
 			return text, nil
 		}
-		return "", c.Case.Errorf("arguments", "the command uses {%s}, but the case has no text, number or bool of that name", name)
+		return "", c.Case.Errorf("arguments",
+			"the command uses {%s}, but the case has no text, number or bool of that name", name)
 	default:
 		return c.getenv(key)
 	}
@@ -81,5 +82,6 @@ func (c Call) getenv(name string) (string, error) {
 	if name == "WORK" {
 		return c.Work.Dir()
 	}
-	return "", fmt.Errorf("an argument uses {env.%s}, but %[1]s is not set: set it in the header's env, Suite.Env or Setup", name)
+	return "", fmt.Errorf("an argument uses {env.%s}, but %[1]s is not set: "+
+		"set it in the header's env, Suite.Env or Setup", name)
 }

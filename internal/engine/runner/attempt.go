@@ -46,7 +46,7 @@ type Attempt struct {
 func (a *Attempt) Release() { a.work.Release(a.Err == nil) }
 
 // Keep leaves the case's directories on the disk, and returns the work directory
-// and a shell file that reruns the case. Either may be "".
+// and the path of rerun.sh. Either may be "".
 func (a *Attempt) Keep() (dir, rerun string, err error) {
 	dir, rerun, err = a.work.Keep(a.secrets.values)
 	if a.mask != nil {
@@ -278,7 +278,8 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 // files returns what the case's keys outputs and tree record.
 func (a *Attempt) files(c *casefile.Case) (files []transcript.File, err error) {
 	if len(c.Outputs) > 0 {
-		if files, err = a.work.Outputs(a.output.reserve); err != nil {
+		files, err = a.work.Outputs(a.output.reserve)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -295,7 +296,8 @@ func (a *Attempt) mentions(text string) bool {
 		return strings.Contains(f.Name, text) || strings.Contains(f.Content, text)
 	}
 	return slices.ContainsFunc(a.Runs, func(run transcript.Run) bool {
-		return strings.Contains(run.Stdout, text) || strings.Contains(run.Stderr, text) || slices.ContainsFunc(run.Files, inFile)
+		inStream := strings.Contains(run.Stdout, text) || strings.Contains(run.Stderr, text)
+		return inStream || slices.ContainsFunc(run.Files, inFile)
 	})
 }
 

@@ -32,5 +32,8 @@ func (a *Attempt) wroteNothing() bool {
 // ScrubbedAll reports whether the case wrote something, and its scrubs left none of it.
 func (a *Attempt) ScrubbedAll() bool {
 	rules, _ := a.rules(a.work.Case) // an error has already failed the case
-	return a.wrote && len(rules) > 0 && (a.wroteNothing() || slices.ContainsFunc(slices.Collect(rules.Patterns), matchesEverything))
+	if !a.wrote || len(rules) == 0 {
+		return false
+	}
+	return a.wroteNothing() || slices.ContainsFunc(slices.Collect(rules.Patterns), matchesEverything)
 }

@@ -73,7 +73,9 @@ type Request struct {
 func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	c := req.Case
 	a := &Attempt{opts: &r.opts}
-	a.work = r.pool.New(workspace.Spec{File: &req.File.File, Case: c, Inputs: r.opts.Inputs, InPlace: r.opts.InPlace, Keeping: r.opts.Keep})
+	a.work = r.pool.New(workspace.Spec{
+		File: &req.File.File, Case: c, Inputs: r.opts.Inputs, InPlace: r.opts.InPlace, Keeping: r.opts.Keep,
+	})
 	call := Call{
 		File: req.File, Case: c, Work: a.work, Select: req.Select, Recording: req.Recording, attempt: a,
 		Rewritten:     req.Rewritten,

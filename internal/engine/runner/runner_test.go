@@ -81,7 +81,7 @@ func TestWhatACallGets(t *testing.T) {
 	for keys, want := range map[string][]string{
 		``: {"[] V=suite <"},
 		`args = ["a", "{env.V}", "{file}"], env = { V = "{env.V}" }, stdin = "in"`: {"[a {env.V} {file}] V={env.V} <in"},
-		`files = { "f" = "text" }, stdinFile = "f"`:                                {"[] V=suite <text"},
+		`files = [{ path = "f", text = "text" }], stdinFile = "f"`:                 {"[] V=suite <text"},
 		`stdin = "all", env = { V = "case" }, steps = [{ args = ["a"], env = { V = "step" } }, {}, { stdin = "own" }]`: {
 			"[a] V=step <all", "[] V=case <all", "[] V=case <own",
 		},
@@ -104,7 +104,7 @@ func TestPipeFile(t *testing.T) {
 
 func TestPlaceholders(t *testing.T) {
 	t.Parallel()
-	const keys = `arguments = { n = 3 }, env = { V = "{case}" }, files = { "sub/f" = "" }, dir = "sub"`
+	const keys = `arguments = { n = 3 }, env = { V = "{case}" }, files = [{ path = "sub/f", text = "" }], dir = "sub"`
 	a := attempt(t, with(func(call Call) (Result, error) {
 		words, err := call.Expand([]string{"{file}", "n={arguments.n}", "{env.V}", "{other}"})
 		assert.Check(t, err)
@@ -161,7 +161,7 @@ func TestATimeOutOutranksWhatTheRuntimeReturns(t *testing.T) {
 			<-ctx.Done()
 			return Result{}, returned
 		}}}
-		a := attempt(t, opts, `timeout = "1h"`)
+		a := attempt(t, opts, `timeout = 60s`)
 		assert.Error(t, a.Err, "timed out after 1ms")
 		assert.Assert(t, TimedOut(a.Err) && a.ProgramRan())
 	}
@@ -274,9 +274,9 @@ func TestCheckRefusesAKeyWithoutEffect(t *testing.T) {
 		keys, why string
 	}{
 		{Options{PipeFile: true}, Compared, `stdin = "x"`, "PipeFile"},
-		{Options{InPlace: true}, Compared, `files = { "f" = "" }`, "InPlace"},
-		{Options{}, SourceTest, `kind = "fault"`, "a source test must pass"},
-		{Options{}, SourceTest, `scrub = ["port"]`, "a source test has no transcript"},
+		{Options{InPlace: true}, Compared, `files = [{ path = "f", text = "" }]`, "InPlace"},
+		{Options{}, SelfJudged, `kind = "fault"`, "a source test must pass"},
+		{Options{}, SelfJudged, `scrub = ["port"]`, "a source test has no transcript"},
 	} {
 		f, c := caseOf(t, row.keys)
 		assert.Check(t, New(with(echo)).Check(f, c), row.keys)

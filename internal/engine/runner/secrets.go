@@ -44,8 +44,10 @@ func (s *secrets) note(env []string) {
 
 func (s *secrets) add(name, value string) {
 	// A value that was pasted with its newline is mostly used without.
-	for _, spelling := range []string{value, strings.TrimSpace(value), strings.ReplaceAll(value, "\r\n", "\n"), strings.ReplaceAll(value, "\n", "\r\n")} {
-		if found := (workspace.Secret{Name: name, Value: spelling}); strings.TrimSpace(spelling) != "" && !slices.Contains(s.values, found) {
+	lf, crlf := strings.ReplaceAll(value, "\r\n", "\n"), strings.ReplaceAll(value, "\n", "\r\n")
+	for _, spelling := range []string{value, strings.TrimSpace(value), lf, crlf} {
+		found := workspace.Secret{Name: name, Value: spelling}
+		if !isBlank(spelling) && !slices.Contains(s.values, found) {
 			s.values = append(s.values, found)
 		}
 	}

@@ -85,7 +85,7 @@ func (r *Runtime) cannotStart(spec *proc.Spec, err error) error {
 	return err
 }
 
-// note tells the workspace of the process, for the script that reruns it.
+// note tells the workspace of the process, for rerun.sh.
 func (r *Runtime) note(work *workspace.Workspace, spec *proc.Spec) error {
 	given := new(inputCopy)
 	if text, ok := spec.Stdin.(*strings.Reader); ok {
@@ -94,7 +94,9 @@ func (r *Runtime) note(work *workspace.Workspace, spec *proc.Spec) error {
 	} else if spec.Stdin != nil {
 		spec.Stdin = io.TeeReader(spec.Stdin, given)
 	}
-	return work.Starting(workspace.Process{Path: spec.Path, Temporary: r.Built, Dir: spec.Dir, Args: spec.Args, Env: spec.Env, Stdin: given.String})
+	return work.Starting(workspace.Process{
+		Path: spec.Path, Temporary: r.Built, Dir: spec.Dir, Args: spec.Args, Env: spec.Env, Stdin: given.String,
+	})
 }
 
 // An inputCopy has a lock, since a read of the input may outlast the program.
@@ -205,7 +207,8 @@ func (r *Runtime) Role(f *runner.File, opts *runner.Options) (runner.Role, error
 	case literal.Illegal:
 		return role, fmt.Errorf("%s:%v: %s", f.Path, next.Pos, next.Value)
 	case literal.Punct, literal.HeaderOpen:
-		return role, fmt.Errorf("%s:%v: found %s outside the header: a file has one, from `#{` to its matching `}`", f.Path, next.Pos, next.Describe())
+		return role, fmt.Errorf("%s:%v: found %s outside the header: a file has one, from `#{` to its matching `}`",
+			f.Path, next.Pos, next.Describe())
 	}
 	return role, nil
 }

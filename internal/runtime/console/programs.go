@@ -87,7 +87,9 @@ func (r *Runtime) program(name string, call runner.Call) (shell.Program, error) 
 		return shell.Program{}, err
 	}
 	i := slices.Index(spec.Args, ownArgs)
-	program := shell.Program{Path: spec.Path, Name: spec.Path, Args: spec.Args[:i], LastArgs: spec.Args[i+1:], Env: process.Env}
+	program := shell.Program{
+		Path: spec.Path, Name: spec.Path, Args: spec.Args[:i], LastArgs: spec.Args[i+1:], Env: process.Env,
+	}
 	switch {
 	case filepath.Base(spec.Path) == spec.Path:
 		// If it is missing, the first command that needs it says so.
@@ -115,7 +117,7 @@ func function(rt runner.Runtime, call runner.Call) func(context.Context, *shell.
 type bins struct {
 	mu    sync.Mutex
 	root  string
-	dirs  map[string]string // by the text of their scripts
+	dirs  map[string]string // by the text of their launchers
 	found map[string]string // the paths of bare names
 }
 
@@ -138,11 +140,11 @@ func (b *bins) find(name string) string {
 }
 
 func (b *bins) dir(names []string, programs map[string]shell.Program) (_ string, err error) {
-	scripts := make([]string, len(names))
+	launchers := make([]string, len(names))
 	for i, name := range names {
-		scripts[i] = script(name, programs[name])
+		launchers[i] = launcher(name, programs[name])
 	}
-	key := strings.Join(scripts, "\x00")
+	key := strings.Join(launchers, "\x00")
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -167,7 +169,7 @@ func (b *bins) dir(names []string, programs map[string]shell.Program) (_ string,
 		if link(dir, name, programs[name]) {
 			continue
 		}
-		if err := os.WriteFile(filepath.Join(dir, name), []byte(scripts[i]), 0o755); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, name), []byte(launchers[i]), 0o755); err != nil {
 			return "", err
 		}
 	}
@@ -182,15 +184,15 @@ func link(dir, name string, p shell.Program) bool {
 	if !filepath.IsAbs(p.Path) || len(p.Args)+len(p.LastArgs) > 0 {
 		return false
 	}
-	if runtime.GOOS == "windows" { // where only Git's tools can start a script
+	if runtime.GOOS == "windows" { // where only Git's tools can start a launcher
 		return os.Link(p.Path, filepath.Join(dir, name+".exe")) == nil
 	}
 	return sameName && len(p.Env) == 0 && os.Symlink(p.Path, filepath.Join(dir, name)) == nil
 }
 
-// script returns what starts the program from another. Where nothing can, it makes
-// sure that no program of that name runs in its place.
-func script(name string, p shell.Program) string {
+// launcher returns the shell code that starts the program from another. Where nothing
+// can, it makes sure that no program of that name runs in its place.
+func launcher(name string, p shell.Program) string {
 	refusal := func(why string) string {
 		return "#!/bin/sh\n" + quote("echo", name+": "+why) + " >&2\nexit 127\n"
 	}
@@ -204,7 +206,8 @@ func script(name string, p shell.Program) string {
 	for _, entry := range p.Env {
 		exports.WriteString(quote("export", entry) + "\n")
 	}
-	text := "#!/bin/sh\n" + exports.String() + "exec " + quote(append([]string{filepath.ToSlash(p.Path)}, p.Args...)...) + ` "$@"`
+	start := quote(append([]string{filepath.ToSlash(p.Path)}, p.Args...)...)
+	text := "#!/bin/sh\n" + exports.String() + "exec " + start + ` "$@"`
 	if len(p.LastArgs) > 0 {
 		text += " " + quote(slices.Clone(p.LastArgs)...)
 	}

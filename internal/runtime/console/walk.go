@@ -37,7 +37,8 @@ type walk struct {
 // Run implements runner.Runtime. It ends one run for each command.
 func (p *page) Run(ctx context.Context, call runner.Call) (runner.Result, error) {
 	if len(call.Args) > 0 {
-		return runner.Result{}, errors.New("Setup has set Args, but in a console case each command has its own") //nolint:staticcheck // it starts with a name
+		//nolint:staticcheck // it starts with a name
+		return runner.Result{}, errors.New("Setup has set Args, but in a console case each command has its own")
 	}
 	c := p.CaseOf(call.Case)
 	w := &walk{call: call, dialogue: command.Dialogue(call.Case.Terminal), referee: call.Referee(call.Case)}

@@ -56,7 +56,8 @@ func (cancel cancelOnSignal) Signal(sig os.Signal) error {
 
 // isHarmless reports whether a signal leaves alive a process that does not handle it.
 func isHarmless(sig os.Signal) bool {
-	return slices.ContainsFunc([]string{"CONT", "WINCH", "CHLD", "URG", "STOP", "TSTP", "TTIN", "TTOU"}, func(name string) bool {
+	names := []string{"CONT", "WINCH", "CHLD", "URG", "STOP", "TSTP", "TTIN", "TTOU"}
+	return slices.ContainsFunc(names, func(name string) bool {
 		harmless, known := proc.ParseSignal(name)
 		return known && sig == harmless
 	})

@@ -197,7 +197,8 @@ func (c *call) await() error {
 			return nil
 		}
 		if ended {
-			return c.fail(j.explain(fmt.Errorf("await: the job ended with status %d, and never printed a match for `%s`", j.exit, pattern)))
+			const never = "await: the job ended with status %d, and never printed a match for `%s`"
+			return c.fail(j.explain(fmt.Errorf(never, j.exit, pattern)))
 		}
 		select {
 		case <-grown:

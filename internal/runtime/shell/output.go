@@ -61,8 +61,9 @@ func (c *capture) peek() (streams [2]string, grown <-chan struct{}) {
 }
 
 // The interpreter reports these faults only as text, and often goes on with status 0.
-var interpreterFault = regexp.MustCompile(`^(division by zero|negative array index|extended globbing|invalid character class)|` +
-	`unsupported|not supported|unhandled`)
+var interpreterFault = regexp.MustCompile(
+	`^(division by zero|negative array index|extended globbing|invalid character class)|` +
+		`unsupported|not supported|unhandled`)
 
 // Write takes what the interpreter itself prints. Programs and our builtins write through an outlet.
 func (s *stream) Write(p []byte) (int, error) {

@@ -165,7 +165,8 @@ func (c *checker) noEarlyJump(stmts []*syntax.Stmt) {
 				return false
 			case *syntax.CallExpr:
 				if len(node.Args) > 0 && (node.Args[0].Lit() == "break" || node.Args[0].Lit() == "continue") {
-					c.refuse(node, "`"+node.Args[0].Lit()+"` before the end of an inner list", "move what follows into an `else`")
+					c.refuse(node, "`"+node.Args[0].Lit()+"` before the end of an inner list",
+						"move what follows into an `else`")
 				}
 			}
 			return true
@@ -194,7 +195,8 @@ func (c *checker) redirect(r *syntax.Redirect) {
 }
 
 // In bash these say something about the shell. Here they would be empty, or be about the test's own process.
-var shellVariable = regexp.MustCompile(`^([$_-]|PPID|PIPESTATUS|BASHPID|BASHOPTS|BASH_(SOURCE|VERSION|VERSINFO|LINENO|COMMAND|SUBSHELL)|` +
+var shellVariable = regexp.MustCompile(`^([$_-]|PPID|PIPESTATUS|BASHPID|BASHOPTS|` +
+	`BASH_(SOURCE|VERSION|VERSINFO|LINENO|COMMAND|SUBSHELL)|` +
 	`FUNCNAME|LINENO|SECONDS|EPOCHSECONDS|EPOCHREALTIME|OSTYPE|HOSTTYPE|MACHTYPE|SHELLOPTS)$`)
 
 func (c *checker) parameter(p *syntax.ParamExp) {

@@ -14,9 +14,10 @@ var (
 	// The escapes and formats that the interpreter's printf gets right. For any
 	// other, the program printf runs.
 	plainEscapes = regexp.MustCompile(`^([^\\]|\\([abefnrtv\\]|x[[:xdigit:]]{2}))*$`)
-	plainFormat  = regexp.MustCompile(`^([^\\%]|\\([abefnrtv\\"]|x[[:xdigit:]]{2}|[0-3][0-7]{2}|0($|[^\d\\%]))|%(%|s|-?\d*d))*$`)
-	conversion   = regexp.MustCompile(`%-?\d*[%sd]`)
-	decimal      = regexp.MustCompile(`^(0|-?[1-9]\d{0,8})$`)
+	plainFormat  = regexp.MustCompile(`^([^\\%]|\\([abefnrtv\\"]|x[[:xdigit:]]{2}|` +
+		`[0-3][0-7]{2}|0($|[^\d\\%]))|%(%|s|-?\d*d))*$`)
+	conversion = regexp.MustCompile(`%-?\d*[%sd]`)
+	decimal    = regexp.MustCompile(`^(0|-?[1-9]\d{0,8})$`)
 )
 
 func (c *call) echo() error {

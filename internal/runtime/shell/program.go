@@ -81,7 +81,8 @@ func notFound(name string, err error) error {
 		}
 		return fmt.Errorf("cannot start %s: %w", name, err)
 	}
-	return fmt.Errorf("the program %q is not found on PATH; to hold where it is missing, add requires = [%q]", name, "exec:"+name)
+	return fmt.Errorf("the program %q is not found on PATH; to hold where it is missing, add requires = [%q]",
+		name, "exec:"+name)
 }
 
 // exported returns the variables that a program gets.
@@ -100,7 +101,8 @@ func exported(env expand.Environ) []string {
 
 func (c *call) function(program Program) (int, error) {
 	if c.mode.Terminal != nil {
-		return 0, fmt.Errorf("`terminal` cannot be honoured: %s is a Func, which runs in the test's own process; use Build", c.name)
+		return 0, fmt.Errorf("`terminal` cannot be honoured: %s is a Func, "+
+			"which runs in the test's own process; use Build", c.name)
 	}
 	stdout, stderr := c.outlet(c.Stdout), c.outlet(c.Stderr)
 	stderr.tail = new(tail)

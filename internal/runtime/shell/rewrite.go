@@ -108,7 +108,8 @@ func parameter(name string) *syntax.ParamExp {
 }
 
 func assignment(name string, value syntax.WordPart) *syntax.Stmt {
-	return &syntax.Stmt{Cmd: &syntax.CallExpr{Assigns: []*syntax.Assign{{Name: &syntax.Lit{Value: name}, Value: word(value)}}}}
+	assign := &syntax.Assign{Name: &syntax.Lit{Value: name}, Value: word(value)}
+	return &syntax.Stmt{Cmd: &syntax.CallExpr{Assigns: []*syntax.Assign{assign}}}
 }
 
 func subshell(stmt *syntax.Stmt) *syntax.Stmt {

@@ -29,12 +29,14 @@ func (c *call) wire(spec *proc.Spec) (w *wiring, err error) {
 		w.stdout = w.stderr // one pipe keeps the order
 	}
 	w.stderr.tail = &w.tail
-	if spec.Stderr, err = w.connect(w.stderr); err != nil {
+	spec.Stderr, err = w.connect(w.stderr)
+	if err != nil {
 		return nil, err
 	}
 	spec.Stdout = spec.Stderr
 	if w.stdout != w.stderr {
-		if spec.Stdout, err = w.connect(w.stdout); err != nil {
+		spec.Stdout, err = w.connect(w.stdout)
+		if err != nil {
 			w.close()
 			return nil, err
 		}
