@@ -150,10 +150,10 @@ func TestSignals(t *testing.T) {
 		assert.Assert(t, errors.As(cmd.Run(), new(*exec.ExitError)), command)
 		return OfProcess(cmd.ProcessState, "")
 	}
-	for _, name := range strings.Fields("ILL TRAP ABRT BUS FPE KILL SEGV SYS XCPU XFSZ TERM") {
+	for name := range strings.FieldsSeq("ILL TRAP ABRT BUS FPE KILL SEGV SYS XCPU XFSZ TERM") {
 		direct, wrapped := run("kill -"+name+" $$"), run("sh -c 'kill -"+name+" $$'; exit $?")
 		assert.Check(t, direct.Class == Crashed && direct.proof == byWitness, "%s gave %+v", name, direct)
-		assert.Check(t, direct.Status == wrapped.Status && direct.Status == 128+direct.Signal, "%s gave %+v", name, direct)
+		assert.Check(t, direct.Status == wrapped.Status && direct.Signal == wrapped.Status-128, "%s gave %+v", name, direct)
 		assert.Check(t, strings.HasSuffix(wrapped.How, "SIG"+name) == (name != "TERM"), "%s gave %+v", name, wrapped)
 		assert.Check(t, IsFaultSignal(direct.Signal) == (name != "TERM" && name != "KILL"), name)
 	}

@@ -81,7 +81,7 @@ func TestWhatACallGets(t *testing.T) {
 	for keys, want := range map[string][]string{
 		``: {"[] V=suite <"},
 		`args = ["a", "{env.V}", "{file}"], env = { V = "{env.V}" }, stdin = "in"`: {"[a {env.V} {file}] V={env.V} <in"},
-		`files = [{ path = "f", text = "text" }], stdinFile = "f"`:                 {"[] V=suite <text"},
+		`files = [{ name = "f", content = "text" }], stdinFile = "f"`:              {"[] V=suite <text"},
 		`stdin = "all", env = { V = "case" }, steps = [{ args = ["a"], env = { V = "step" } }, {}, { stdin = "own" }]`: {
 			"[a] V=step <all", "[] V=case <all", "[] V=case <own",
 		},
@@ -104,7 +104,7 @@ func TestPipeFile(t *testing.T) {
 
 func TestPlaceholders(t *testing.T) {
 	t.Parallel()
-	const keys = `arguments = { n = 3 }, env = { V = "{case}" }, files = [{ path = "sub/f", text = "" }], dir = "sub"`
+	const keys = `arguments = { n = 3 }, env = { V = "{case}" }, files = [{ name = "sub/f", content = "" }], dir = "sub"`
 	a := attempt(t, with(func(call Call) (Result, error) {
 		words, err := call.Expand([]string{"{file}", "n={arguments.n}", "{env.V}", "{other}"})
 		assert.Check(t, err)
@@ -274,7 +274,7 @@ func TestCheckRefusesAKeyWithoutEffect(t *testing.T) {
 		keys, why string
 	}{
 		{Options{PipeFile: true}, Compared, `stdin = "x"`, "PipeFile"},
-		{Options{InPlace: true}, Compared, `files = [{ path = "f", text = "" }]`, "InPlace"},
+		{Options{InPlace: true}, Compared, `files = [{ name = "f", content = "" }]`, "InPlace"},
 		{Options{}, SelfJudged, `kind = "fault"`, "a source test must pass"},
 		{Options{}, SelfJudged, `scrub = ["port"]`, "a source test has no transcript"},
 	} {
