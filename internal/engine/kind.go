@@ -80,7 +80,7 @@ func refusalOf(j job, i int, result *runner.Result) *outcome.Refusal {
 	if end := result.Unrecordable; end != nil {
 		refusal := &outcome.Refusal{Reason: outcome.Crashed, Step: number, Crash: end.How, Now: end.Status}
 		if result.Refereed {
-			refusal.Command = strings.Join(result.Command, " ")
+			refusal.Command = cmp.Or(result.Title, strings.Join(result.Command, " "))
 		}
 		return refusal
 	}
