@@ -26,6 +26,7 @@ type Ending struct {
 	LastWords string
 
 	proof proof
+	race  bool  // Go's race detector has made a report
 	cause error // the error that showed it, if one did
 }
 
@@ -53,8 +54,6 @@ const (
 	byReport
 	// The program has no status of its own: we saw the signal or the panic.
 	byWitness
-	// The race detector has made a report, which is never a result.
-	byRace
 )
 
 // Classify returns the ending of a process that exited with that status and that stderr.
@@ -69,7 +68,7 @@ func Classify(exit int, stderr string) Ending {
 // each sign is a hint.
 func OfFunction(exit int, stderr string) Ending {
 	end := Classify(exit, stderr)
-	end.proof, end.cause = byHint, nil
+	end.proof = byHint
 	return end
 }
 
@@ -81,7 +80,7 @@ func OfProcess(state *os.ProcessState, stderr string) Ending {
 		return end
 	}
 	death, _ := OfError(&proc.SignalError{Path: "the program", Signal: wait.Signal()})
-	if end.proof == byRace {
+	if end.race {
 		end.Status, end.Signal = death.Status, death.Signal
 		return end
 	}
@@ -109,8 +108,8 @@ func OfError(err error) (Ending, bool) {
 	return Ending{}, false
 }
 
-// Raced reports whether Go's race detector made a report.
-func (e Ending) Raced() bool { return e.proof == byRace }
+// Raced reports whether Go's race detector made a report, which then fails the case.
+func (e Ending) Raced() bool { return e.race && e.proof != byHint }
 
 var goTrace = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(\[signal .*\n)?\n(goroutine \d+ .*\[.*\]:|runtime stack:)$`)

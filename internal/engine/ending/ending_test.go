@@ -33,8 +33,8 @@ var reports = []struct {
 	proof  proof
 	how    string // "" if it is no crash
 }{
-	{"go-race", 66, byRace, "data race"},
-	{"go-race", 0, byRace, "data race"},
+	{"go-race", 66, byReport, "data race"},
+	{"go-race", 0, byReport, "data race"},
 	{"go-panic", 2, byReport, "panics"},
 	{"go-panic", 1, byReport, "panics"},
 	{"go-panic", 0, byHint, ""},
@@ -191,6 +191,7 @@ func TestWhatEachKindAllows(t *testing.T) {
 		{Classify(0, sample(t, "ubsan")), "UUU+ UUU+ UUU AAA AAA+"},
 		{signal, "FFF+ FFF FFF+ FFF+ AAA+"},
 		{Classify(66, sample(t, "go-race")), "FFF+ FFF FFF+ FFF+ FFF+"},
+		{OfFunction(66, sample(t, "go-race")), "UUU+ UUU UUU+ UUU+ UUU+"},
 	} {
 		var words []string
 		for _, kind := range []casefile.Kind{"", casefile.Run, casefile.Refuse, casefile.Fault, casefile.Crash} {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // A Ruling is what becomes of a case in which a program has ended in some way.
@@ -37,8 +38,11 @@ func (e Ending) Under(kind casefile.Kind, check Check) Ruling {
 		return Allowed
 	}
 	// Rule 2: a race is never one, since the next run may not have it.
-	if e.proof == byRace {
+	if e.Raced() {
 		return Forbidden
+	}
+	if e.race { // a function has only passed the report on
+		return Unrecordable
 	}
 	// Rule 3: "crash" allows every crash.
 	if kind == casefile.Crash && e.Class == Crashed {
@@ -81,8 +85,8 @@ func (e Ending) Fulfils(kind casefile.Kind) bool {
 func (e Ending) Err() error {
 	const remedy = "if that is the point, declare kind = %q"
 	switch {
-	case e.proof == byRace:
-		return e.cause
+	case e.race:
+		return usercode.ErrRace
 	case e.Signal != 0:
 		return fmt.Errorf("%w; "+remedy, e.cause, casefile.Crash)
 	case e.cause != nil: // a panic, which ends in its stack

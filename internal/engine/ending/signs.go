@@ -7,8 +7,6 @@ import (
 	"runtime"
 	"slices"
 	"sync"
-
-	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
 // The statuses by which others tell of a crash.
@@ -36,6 +34,7 @@ type sign struct {
 }
 
 const (
+	races     = "the race detector reported a data race"
 	panics    = "the program panics"
 	sanitizer = "a sanitizer reports an error in the program"
 
@@ -48,7 +47,7 @@ const (
 // signs is the table of all signs. The first that fits decides, so the hints come last.
 var signs = slices.Concat(
 	[]sign{
-		report(byRace, usercode.ErrRace.Error(), always, "WARNING: DATA RACE", `={18}\r?\nWARNING: DATA RACE\r?\n`),
+		report(byReport, races, always, "WARNING: DATA RACE", `={18}\r?\nWARNING: DATA RACE\r?\n`),
 		// go run and shell wrappers exit with a status of their own.
 		report(byReport, panics, failure, "panic: ", goPanicMessage+goTraceHead),
 		// A fatal error, such as a deadlock, has only the trace.
@@ -180,12 +179,9 @@ func (w *Watcher) Ending(exit int) Ending {
 		if !wroteIt || !s.status(exit) {
 			continue
 		}
-		end := Ending{Class: s.class, Status: exit, How: s.how, proof: s.proof}
+		end := Ending{Class: s.class, Status: exit, How: s.how, proof: s.proof, race: s.how == races}
 		if s.text == "" {
 			end.How = fmt.Sprintf(s.how, uint32(exit))
-		}
-		if s.proof == byRace {
-			end.cause = usercode.ErrRace
 		}
 		return end
 	}

@@ -65,9 +65,13 @@ func (r *Referee) Close() error {
 // returns the call's error, unless that is a crash which the step's kind allows.
 func (a *Attempt) endStep(call Call, result Result, err error) error {
 	kind := call.Keys().Kind
-	if death, isCrash := ending.OfError(err); isCrash && death.Under(kind, ending.AllChecked) == ending.Allowed {
+	death, isCrash := ending.OfError(err)
+	switch {
+	case isCrash && death.Under(kind, ending.AllChecked) == ending.Allowed:
 		result.Exit, result.Ending, err = death.Status, death, nil
 		_, _ = io.WriteString(call.Stderr, death.LastWords) // finish reports a crossed limit
+	case isCrash:
+		err = death.Err()
 	}
 	run := a.takeRun(result)
 	// Go code has no process to watch, and a wrapper may give a status of its own.

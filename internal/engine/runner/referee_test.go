@@ -81,6 +81,13 @@ func TestADeclaredPanicIsStoredWithoutItsTrace(t *testing.T) {
 	assert.Equal(t, attempt(t, with(process), `kind = "fault"`).Runs[0].Stderr, goPanic)
 }
 
+func TestASignalNamesTheKindThatWouldAllowIt(t *testing.T) {
+	t.Parallel()
+	a := attempt(t, with(func(Call) (Result, error) { return Result{}, errKilled }), `kind = "fault"`)
+	assert.ErrorIs(t, a.Err, errKilled)
+	assert.ErrorContains(t, a.Err, `declare kind = "crash"`)
+}
+
 func TestAProgramThatDidNotStartDidNotRun(t *testing.T) {
 	t.Parallel()
 	assert.Assert(t, !attempt(t, with(func(Call) (Result, error) { return Result{Exit: 127}, nil }), "").ProgramRan())

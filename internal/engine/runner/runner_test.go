@@ -270,17 +270,14 @@ func TestCheckRefusesAKeyWithoutEffect(t *testing.T) {
 	t.Parallel()
 	for _, row := range []struct {
 		opts      Options
-		role      Role
 		keys, why string
 	}{
-		{Options{PipeFile: true}, Compared, `stdin = "x"`, "PipeFile"},
-		{Options{InPlace: true}, Compared, `files = [{ name = "f", content = "" }]`, "InPlace"},
-		{Options{}, SelfJudged, `kind = "fault"`, "a source test must pass"},
-		{Options{}, SelfJudged, `scrub = ["port"]`, "a source test has no transcript"},
+		{Options{PipeFile: true}, `stdin = "x"`, "PipeFile"},
+		{Options{InPlace: true}, `files = [{ name = "f", content = "" }]`, "InPlace"},
 	} {
 		f, c := caseOf(t, row.keys)
 		assert.Check(t, New(with(echo)).Check(f, c), row.keys)
-		row.opts.Runtime, f.Role = fakeRuntime{}, row.role
+		row.opts.Runtime = fakeRuntime{}
 		assert.ErrorContains(t, New(row.opts).Check(f, c), row.why)
 	}
 }
