@@ -73,20 +73,34 @@ func TestJobsThatNoWaitTakes(t *testing.T) {
 		"dies.txt", "! tool touch=pid die &"+outlive,
 		"fails.txt", "tool touch=pid err=why exit=3 &"+outlive,
 		"stops.txt", "tool touch=pid exit=3 &"+outlive+"stop",
+		"own.txt", "tool touch=pid exit=3 &"+outlive+"say later",
+		"word.txt", "tool touch=pid exit=3 &"+outlive+"tool out=skill",
+		"waited.txt", "! tool touch=pid die &"+outlive+"say later\nwait",
 		"other.txt", "tool touch=pid exit=3 &a&\ntool hang &b&\nkill b"+outlive,
 
 		"succeeds.txt", "tool touch=pid &"+outlive,
 		"expected.txt", "! tool touch=pid exit=3 &"+outlive,
 		"server.txt", "tool hang &",
 		"grumbles.txt", "exec sh -c 'trap \"exit 1\" INT; : >up; while :; do sleep 0.01; done' &\ntool await=up",
+		"outside.txt", "tool touch=pid hang &\ntool await=pid\nexec sh -c 'kill -9 $(cat pid)'"+outlive,
 		"killed.txt", "tool touch=pid hang &a&\ntool await=pid\nkill a"+outlive)
 	s.run(0, "testscript")
 	results := []string{"fails.txt:1: the background command tool: exit=3", "why"}
-	for _, name := range []string{"crashes", "segv", "dies", "fails", "stops", "other"} {
+	for _, name := range []string{"crashes", "segv", "dies", "fails", "stops", "own", "word", "waited", "other"} {
 		results = append(results, "FAIL: TestSuite/"+name+" ")
 	}
-	for _, name := range []string{"succeeds", "expected", "server", "grumbles", "killed"} {
+	for _, name := range []string{"succeeds", "expected", "server", "grumbles", "outside", "killed"} {
 		results = append(results, "PASS: TestSuite/"+name+" ")
 	}
 	s.run(1, "-test.v", results...)
+}
+
+func TestAWaitJudgesAJobThatMayHaveBeenStopped(t *testing.T) {
+	const job = "\nsay later\ntool touch=go\nwait"
+	const traceback = `'err=Traceback (most recent call last):' 'err=  File "x"'`
+	s := newSandbox(t,
+		"fault.txt", "# #{ kind = \"fault\" }\n! tool await=go exit=3 &"+job,
+		"python.txt", "! tool await=go "+traceback+" exit=1 &"+job)
+	s.run(1, "output -update -test.v", "PASS: TestSuite/fault ", "uncaught Python exception")
+	s.has("python.expected", absent)
 }

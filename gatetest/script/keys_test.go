@@ -23,6 +23,14 @@ func TestKnownAndOnly(t *testing.T) {
 	s.run(1, "", "fixed.txt:1:6: the known bug is fixed", "FAIL: TestSuite/typo", "FAIL: TestSuite/absent")
 }
 
+func TestAMistakeIsNoKnownBug(t *testing.T) {
+	s := newSandbox(t, "suite.keys", `known = "why"`,
+		"job.txt", "exec no-such-program &\nwait", "wrapped.txt", "tool exit=127 &\nwait",
+		"pattern.txt", "tool\nstdout (", "count.txt", "tool\nstdout -count=x a")
+	s.run(1, "-test.v", "!SKIP")
+	s.run(1, "-test.v continue", "!SKIP")
+}
+
 func TestNormalize(t *testing.T) {
 	s := newSandbox(t, "x.txt", "# #{ normalize = [\"sort\"] }\ntool out=b out=a\nstdout 'b\\na'")
 	s.run(0, "output -update")
@@ -74,6 +82,14 @@ func TestSecrets(t *testing.T) {
 	if text, _ := os.ReadFile(kept[0]); string(text) != "<VALUE>\n" {
 		t.Errorf("the kept file has %q", text)
 	}
+}
+
+func TestASecretOfSeveralLines(t *testing.T) {
+	const header = "# #{ secrets = [\"KEY\"], env = { KEY = \"first-4f9a\\nsecond-27c1\" } }\n"
+	const quoted = header + "unquote want\ntool env=KEY\ncmp stdout want\n-- want --\n>old\n"
+	s := newSandbox(t, "quoted.txt", quoted, "diff.txt", header+"tool env=KEY\ncmpenv stdout want\n-- want --\nold\n")
+	s.run(1, "-update", "would contain a secret", "+<KEY>", "!+first-4f9a", "!+second-27c1")
+	s.has("quoted.txt", quoted)
 }
 
 func TestHTTPTape(t *testing.T) {

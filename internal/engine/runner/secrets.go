@@ -66,6 +66,21 @@ func (s *secrets) masker() func(string) string {
 	return secret.NewReplacer(pairs...).Replace
 }
 
+// maskLines masks each line of the values that have several. A runtime's log may contain a
+// diff, which has put a sign before each line, so that the whole value is no longer there.
+func (s *secrets) maskLines(log string) string {
+	const shortest = 4 // a line such as "}" gives nothing away, and is everywhere
+	var pairs []string
+	for _, found := range s.values {
+		for line := range strings.Lines(found.Value) {
+			if line = strings.TrimSpace(line); len(line) >= shortest && line != strings.TrimSpace(found.Value) {
+				pairs = append(pairs, line, "<"+found.Name+">")
+			}
+		}
+	}
+	return secret.NewReplacer(pairs...).Replace(log)
+}
+
 // maskReports masks what an attempt has to report beside its output. That is done
 // before anything is quoted or shortened, which would leave a part of a value.
 func (a *Attempt) maskReports() {
@@ -78,7 +93,7 @@ func (a *Attempt) maskReports() {
 		r := &a.Results[i]
 		r.Command = maskAll(r.Command, mask)
 		r.Notes, r.Blocks, r.CompileErrors = maskAll(r.Notes, mask), maskBlocks(r.Blocks, mask), mask(r.CompileErrors)
-		r.Log = mask(r.Log)
+		r.Log = a.secrets.maskLines(mask(r.Log))
 		if r.Skip != nil {
 			r.Skip.Cause = mask(r.Skip.Cause)
 		}
@@ -91,7 +106,10 @@ func (a *Attempt) maskReports() {
 func (r *Rewrite) mask(mask func(string) string) {
 	r.Err = maskError(r.Err, mask)
 	// The runtime compares the real output, so a masked expectation could never be met.
-	if source := string(r.Source); mask(source) != source {
+	// The new content is asked too, since the file may store it quoted, line by line.
+	hasSecret := func(text string) bool { return mask(text) != text }
+	gaveSecret := func(m outcome.Mismatch) bool { return hasSecret(m.Got) }
+	if hasSecret(string(r.Source)) || slices.ContainsFunc(r.Mismatches, gaveSecret) {
 		r.Source, r.Err = nil, errors.New("an update does not record this: the case file would contain a secret")
 	}
 	for i := range r.Mismatches {

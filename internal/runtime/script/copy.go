@@ -40,7 +40,8 @@ type scriptCopy struct {
 // hooked are the built-in commands that the hooks must see, beside those that start a program.
 var hooked = []string{"cmp", "env", "kill", "skip", "stop", "wait"}
 
-func copyOf(s *script.Source) scriptCopy {
+// copyOf returns the copy of a script. The hooks also see the user's own commands.
+func copyOf(s *script.Source, isUsers func(command string) bool) scriptCopy {
 	var r scriptCopy
 	add := func(number int, parts ...string) {
 		for _, part := range parts {
@@ -49,7 +50,7 @@ func copyOf(s *script.Source) scriptCopy {
 		r.text, r.numbers = append(r.text, '\n'), append(r.numbers, number)
 	}
 	for _, l := range s.Lines {
-		if l.Name == "" && !slices.Contains(hooked, l.Command) {
+		if l.Name == "" && !slices.Contains(hooked, l.Command) && !isUsers(l.Command) {
 			add(l.Number, l.Text)
 			continue
 		}

@@ -9,7 +9,7 @@ import (
 )
 
 func FuzzCopy(f *testing.F) {
-	f.Add("# phase\nexec tool 'a # b' # comment\n[!off] [unix] ! 'exec' tool &job&\n$RUN x\nwait job\ncmp a b\n-- in --\ntext")
+	f.Add("# phase\nexec tool 'a # b' # comment\n[!off] [unix] ! 'exec' tool &job&\n$RUN x\nwait job\ncmp a b\n! own x\n-- in --\ntext")
 	f.Add("\uFEFFexec tool\r\n! exec tool 'open\r\nskip")
 	f.Add("stop\n-- --\n")
 	f.Fuzz(func(t *testing.T, text string) {
@@ -17,7 +17,7 @@ func FuzzCopy(f *testing.F) {
 		if err != nil || strings.Contains(text, "trigate:") {
 			return
 		}
-		c := copyOf(s)
+		c := copyOf(s, func(command string) bool { return command == "own" })
 		copied, err := script.Parse("copy", c.text)
 		if err != nil {
 			t.Fatal(err)

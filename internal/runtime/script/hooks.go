@@ -38,6 +38,9 @@ func (r *run) before(ts *testscript.TestScript, _ bool, words []string) {
 		words = words[1:]
 	}
 	name, args := words[0], words[1:]
+	if r.maySignal(l, name) {
+		r.noteKill(nil)
+	}
 	if script.MainCommands()[name] {
 		if r.params.RequireExplicitExec {
 			r.runsOriginal = true // so that testscript asks for the exec
@@ -119,7 +122,7 @@ func (r *run) exec(ts *testscript.TestScript, p *program) {
 	stdout, stderr := ts.ReadFile("stdout"), ts.ReadFile("stderr")
 	end, started := endingOf(err, stderr)
 	fail := func(format string, args ...any) {
-		r.notStarted = end.Class == ending.NotStarted
+		r.notStarted = r.notStarted || end.Class == ending.NotStarted
 		ts.Fatalf(format, args...)
 	}
 	if err == nil && p.negated {

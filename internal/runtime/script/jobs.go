@@ -29,21 +29,27 @@ func (r *run) noteStart(ts *testscript.TestScript, p *program) {
 	running := ts.BackgroundCmds()
 	isLast := func(j *job) bool { return j.process == running[len(running)-1] }
 	if len(running) > 0 && !slices.ContainsFunc(r.jobs, isLast) {
-		stopped := slices.ContainsFunc(r.source.Lines[p.line.Number:], r.maySignal)
-		r.jobs = append(r.jobs, &job{p, running[len(running)-1], stopped})
+		r.jobs = append(r.jobs, &job{program: p, process: running[len(running)-1]})
+		return
+	}
+	if !p.negated { // the script has failed, and goes on under ContinueOnError
+		r.notStarted = true
 		return
 	}
 	// It did not start, which satisfies a !. testscript keeps the cause to itself, so ask again.
-	if p.negated && len(p.args) > 0 {
+	if len(p.args) > 0 {
 		p.args = p.args[:len(p.args)-1]
 		r.exec(ts, p)
 	}
 }
 
+// isUsers reports whether a command is one of Params.Cmds.
+func (r *run) isUsers(command string) bool { return r.params.Cmds[command] != nil }
+
 // maySignal reports whether a line may send a signal that no hook sees: it is one of the
 // user's commands, which can get at the jobs, or it starts something like kill.
-func (r *run) maySignal(l script.Line) bool {
-	return r.params.Cmds[l.Command] != nil || (l.Name != "" && strings.Contains(l.Text, "kill"))
+func (r *run) maySignal(l *script.Line, command string) bool {
+	return r.isUsers(command) || (l.Name != "" && strings.Contains(l.Text, "kill"))
 }
 
 // noteKill marks the jobs that the built-in kill [-SIGNAL] [NAME] is about to signal.
@@ -95,9 +101,9 @@ func (r *run) takeWaited(ts *testscript.TestScript) {
 			continue
 		}
 		end := j.ending()
-		if !j.wasEnded(end) {
+		if !j.wasKilled(end) {
 			if err := r.referee.Judge(end, r.doc.HasStatus(j.line, end.Status)); err != nil {
-				r.notStarted = end.Class == ending.NotStarted
+				r.notStarted = r.notStarted || end.Class == ending.NotStarted
 				ts.Fatalf("%s (line %d): %v", j.name, j.line.Number, err)
 			}
 		}
@@ -110,7 +116,7 @@ func (r *run) takeWaited(ts *testscript.TestScript) {
 func (r *run) judgeUnwaited() error {
 	for _, j := range r.jobs {
 		end := j.ending()
-		if j.wasEnded(end) {
+		if j.wasKilled(end) || j.exitedAsTold(end) {
 			continue
 		}
 		err := r.referee.Judge(end, false)
@@ -130,19 +136,35 @@ func (j *job) ending() ending.Ending {
 	return ending.OfProcess(j.process.ProcessState, fmt.Sprint(j.process.Stderr))
 }
 
-// wasEnded reports whether a job's ending is the doing of others, and so says nothing about it.
-func (j *job) wasEnded(end ending.Ending) bool {
-	const signalsFrom, sigkill = 128, 9
+// signalsFrom is what a status adds to the number of a signal.
+const signalsFrom = 128
+
+// wasKilled reports whether a job died by a signal from others, which says nothing about it.
+func (j *job) wasKilled(end ending.Ending) bool {
+	const sigkill = 9
 	signal := end.Status - signalsFrom // also where a shell has passed it on
 	// 1. A program brings a race, or a signal such as SIGSEGV, on itself.
 	if end.Raced() || ending.IsFaultSignal(signal) {
 		return false
 	}
-	// 2. Other signals are how servers are stopped, be it by another command. But
-	// SIGKILL is also what a program gets that takes too much memory.
-	if end.Signal != 0 || signal == sigkill {
-		return j.stopped || signal != sigkill
+	// 2. SIGKILL is also what a program gets that takes too much memory.
+	if signal == sigkill {
+		return j.stopped
 	}
-	// 3. A job that was told to stop may exit as it likes, short of a crash that is certain.
-	return j.stopped && end.Under("", ending.Unchecked) != ending.Forbidden
+	// 3. Other signals are how servers are stopped, be it by another command.
+	return end.Signal != 0
+}
+
+// exitedAsTold reports whether a job was told to stop, and did so short of a crash that is
+// certain. It may then exit as it likes, unless a wait makes its status a result.
+func (j *job) exitedAsTold(end ending.Ending) bool {
+	isFault := ending.IsFaultSignal(end.Status - signalsFrom)
+	return j.stopped && !isFault && end.Under("", ending.Unchecked) != ending.Forbidden
+}
+
+// lacksProgram reports whether a failed script had a program that was meant to start, and
+// did not. For a background command testscript fails the script before any hook can tell.
+func (r *run) lacksProgram() bool {
+	didNotStart := func(j *job) bool { return !j.negated && j.ending().Class == ending.NotStarted }
+	return r.notStarted || r.starting != nil || slices.ContainsFunc(r.jobs, didNotStart)
 }

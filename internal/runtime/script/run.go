@@ -61,7 +61,7 @@ const (
 
 // execute has testscript run a copy of the script.
 func (r *run) execute(ctx context.Context, t *testing.T) error { //nolint:thelper // it prints no position
-	r.copy = copyOf(r.source)
+	r.copy = copyOf(r.source, r.isUsers)
 	if err := os.WriteFile(r.copyPath, r.copy.text, 0o666); err != nil {
 		return err
 	}

@@ -158,7 +158,9 @@ func scrubPaths(call runner.Call, work string) {
 
 // mistake matches how testscript fails a line that is wrong in itself.
 var mistake = regexp.MustCompile(
-	`(?m)^FAIL: .*:\d+: (unknown |usage: |unsupported: |bad condition|unterminated|missing command|use 'exec )`)
+	`(?m)^FAIL: .*:\d+: (unknown |usage: |unsupported: |bad condition|unterminated|missing command|use 'exec |` +
+		`error parsing regexp|bad -count|cannot use -count|invalid mode|! on line|duplicate background|` +
+		`cmp: cannot compare|conflicting use of)`)
 
 // conclude turns a run that is over into its result. The error is that of its goroutine.
 func (r *run) conclude(err error) (runner.Result, error) {
@@ -173,7 +175,7 @@ func (r *run) conclude(err error) (runner.Result, error) {
 	hidesFailure := r.hadFailure && (r.doc.Records() || result.Rewrite != nil)
 	if r.end == failed || hidesFailure {
 		err := fmt.Errorf("%s: the script failed", r.source.Path)
-		if !r.isSetUp || r.notStarted || mistake.MatchString(result.Log) {
+		if !r.isSetUp || r.lacksProgram() || mistake.MatchString(result.Log) {
 			return result, err // which says nothing about the program, so is no evidence of a known bug
 		}
 		return result, runner.Misbehaviour(err)
