@@ -33,7 +33,8 @@ type Edit struct {
 	FlipsStatus bool     // a status goes from zero to another, or back
 }
 
-// A Source is a file as it was when a case ran.
+// A Source is a file as it was when a case ran. An Edit that lists a file several times
+// fits each of those states.
 type Source struct {
 	Path   string // absolute
 	Digest string // from SourceDigest

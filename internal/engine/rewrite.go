@@ -34,7 +34,8 @@ func (j job) edits(attempt *runner.Attempt, mismatches []outcome.Mismatch) ([]ch
 		return []change.Edit{own}, rewrite.Err
 	}
 	edit, err := j.file.stored.Edit(j.c, attempt.Runs)
-	edit.Sources = nil // or accepting the rewrite would make this edit stale
+	// The second run has the file as rewritten, so accepting that does not make this edit stale.
+	edit.Sources = append(edit.Sources, change.Source{Path: j.file.Abs, Digest: change.SourceDigest(rewrite.Source)})
 	return []change.Edit{own, edit}, err
 }
 

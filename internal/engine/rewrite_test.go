@@ -102,7 +102,10 @@ func TestWhatBecomesOfARewrite(t *testing.T) {
 func TestEachPendingChangeOfACaseLastsAsLongAsItsCause(t *testing.T) {
 	s := newRewriteSuite(t)
 	out, _ := s.run(&rewriter{wants: []string{"new"}, prints: "new"})
-	assert.Equal(t, len(out.Edits[1].Sources), 0, "accepting the rewrite would make it stale")
+	saying := func(text string) change.Source {
+		return change.Source{Path: out.Edits[0].Path, Digest: change.SourceDigest([]byte(text))}
+	}
+	assert.DeepEqual(t, out.Edits[1].Sources, []change.Source{saying("old"), saying("new")})
 	_, state := s.run(&rewriter{wants: []string{"old"}, prints: "new"})
 	assert.Equal(t, state, "fail old old 1")
 	_, state = s.run(&rewriter{wants: []string{"new"}, prints: "old"})

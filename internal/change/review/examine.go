@@ -23,7 +23,7 @@ func (s sourceCache) check(c *Change, root string) error {
 			}
 			s[source.Path] = digest
 		}
-		if digest == "" || digest != source.Digest {
+		if digest == "" || !slices.Contains(c.Sources, change.Source{Path: source.Path, Digest: digest}) {
 			return fmt.Errorf("%s: %w", relative(root, source.Path), change.ErrStale)
 		}
 	}

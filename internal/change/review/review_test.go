@@ -92,6 +92,24 @@ func TestAnEditDuringTheReviewMakesAChangeStale(t *testing.T) {
 	}
 }
 
+func TestAChangeFitsEachStateOfItsSourceThatItLists(t *testing.T) {
+	opts := review.Options{Root: t.TempDir(), Formats: formats}
+	store := change.Open(t.TempDir(), opts.Root)
+	opts.Dir = store.Dir
+	source := filepath.Join(opts.Root, "x.txt")
+	edit := change.Edit{Path: filepath.Join(opts.Root, "x.golden"), Format: change.WholeFormat, New: "new", Case: "x"}
+	for _, text := range []string{"as it ran", "as rewritten"} {
+		edit.Sources = append(edit.Sources, change.Source{Path: source, Digest: change.SourceDigest([]byte(text))})
+	}
+	assert.NilError(t, store.Save(&edit))
+	for text, stale := range map[string]int{"as it ran": 0, "as rewritten": 0, "edited": 1} {
+		assert.NilError(t, os.WriteFile(source, []byte(text), 0o666))
+		r, _ := load(t, opts)
+		assert.Equal(t, len(r.Unusable), stale, text)
+		assert.Equal(t, r.Left(), 1)
+	}
+}
+
 func TestJobsThatDisagreeHaveNeitherResultApplied(t *testing.T) {
 	opts := copySample(t, asItIs)
 	plain := read(t, opts.Dir, "plain.json")
