@@ -180,7 +180,8 @@ var keyRows = []row{
 	{name: "suite-keys", does: "out=varies", want: "pass", records: "scrubbed",
 		cannot: reasons{"TriTestTri": "tri test has no Suite", "TriTestConsole": "tri test has no Suite"}},
 	{name: "sort", keys: `normalize = ["sort"]`, does: "out=b out=a", want: "pass", records: "a\nb"},
-	{name: "merge", keys: `normalize = ["merge"]`, does: "out=first err=second", want: "pass", records: "first\nsecond"},
+	{name: "merge", keys: `normalize = ["merge"]`, does: "out=first err=second", want: "pass", records: "first\nsecond",
+		refused: reasons{"script": "two streams apart"}},
 
 	{name: "only", keys: `only = ["os:plan9"]`, does: "exit=127", want: "skip", says: "only os:plan9"},
 	{name: "requires", keys: `requires = ["env:NOT_SET_HERE"]`, does: "exit=127", want: "hold", says: "NOT_SET_HERE"},

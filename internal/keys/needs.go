@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/keys/expect"
+	"github.com/trigate/trigate/internal/result/normalize"
 )
 
 // A Need is a set of the things without which a key would have no effect.
@@ -33,6 +34,7 @@ const (
 	Failing                      // any kind but "run": a case may pass with a status other than 0
 	Crashing                     // kind = "crash"
 	Output                       // scrub, normalize: the output is compared
+	OneStream                    // normalize = ["merge"]: a program can write both streams to one pipe
 	OutputFiles                  // outputs, tree: files are read when the last call has ended
 	Transcript                   // tree: there is a transcript to contain it
 	Comments                     // expect: the file's comments can speak of the whole case's output
@@ -87,11 +89,15 @@ func (o Offers) CheckKey(c *Case, name string) error {
 	if unmet == Nothing || k.isEmpty(c) {
 		return nil
 	}
-	why := "this suite's runtime has no use for it"
-	if i := slices.IndexFunc(o.reasons, func(r reason) bool { return r.needs&unmet != 0 }); i >= 0 {
-		why = o.reasons[i].why
-	}
-	return c.Errorf(name, "`%s` cannot be honoured: %s", name, why)
+	reasons := slices.Concat(o.reasons, lastReasons)
+	first := slices.IndexFunc(reasons, func(r reason) bool { return r.needs&unmet != 0 })
+	return c.Errorf(name, "`%s` cannot be honoured: %s", name, reasons[first].why)
+}
+
+// lastReasons serve where a runtime gives none of its own.
+var lastReasons = []reason{
+	{Tape, "without `http`, only the embedded runtime replays tapes"},
+	{^Nothing, "this suite's runtime has no use for it"},
 }
 
 // isEmpty reports whether the key is set to nothing, for c and each of its steps.
@@ -153,7 +159,12 @@ func needsOfScrub(c *Case) Need {
 	return needsOfOutput(c, "scrub")
 }
 
-func needsOfNormalize(c *Case) Need { return needsOfOutput(c, "normalize") }
+func needsOfNormalize(c *Case) Need {
+	if c.Normalize.Has(normalize.Merge) {
+		return needsOfOutput(c, "normalize") | OneStream
+	}
+	return needsOfOutput(c, "normalize")
+}
 
 // needsOfOutput lets what a suite sets for all its files pass by those that compare no output.
 func needsOfOutput(c *Case, key string) Need {

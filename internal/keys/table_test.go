@@ -71,6 +71,7 @@ var samples = []struct {
 	{"record", `"none"`, "Record", keys.Record},
 	{"scrub", `["uuid"]`, "Scrub", keys.Output},
 	{"normalize", `["sort"]`, "Normalize", keys.Output},
+	{"normalize", `["merge"]`, "Normalize", keys.Output | keys.OneStream},
 	{"only", `["os:linux"]`, "Only", keys.Nothing},
 	{"requires", `["symlink"]`, "Requires", keys.Nothing},
 	{"class", `"battery"`, "Class", keys.Nothing},
@@ -114,9 +115,9 @@ func TestAKeyIsRefusedForEachOfItsNeeds(t *testing.T) {
 		for need := keys.Need(1); need != 0; need <<= 1 {
 			want := "<nil>"
 			if s.needs&need != 0 {
-				want = "h0:1:1: `" + s.key + "` cannot be honoured: this suite's runtime has no use for it"
+				want = "h0:1:1: `" + s.key + "` cannot be honoured: "
 			}
-			if got := fmt.Sprint(keys.Offer(^need).Check(c)); got != want {
+			if got := fmt.Sprint(keys.Offer(^need).Check(c)); !strings.HasPrefix(got, want) {
 				t.Errorf("%s = %s, without need %#x:\n got %s\nwant %s", s.key, s.value, need, got, want)
 			}
 		}

@@ -8,10 +8,9 @@ import (
 
 // CommonOffers are the needs that the runner meets for any runtime which takes its
 // arguments, input, environment and directory from the Call.
-var CommonOffers = keys.Offer(keys.Cases|keys.Steps|keys.Args|keys.NamedData|keys.Stdin|keys.Env|
-	keys.WorkDir|keys.FreshDir|keys.OtherDir|keys.OneStatus|keys.Failing|keys.Crashing|
-	keys.Output|keys.OutputFiles|keys.Transcript|keys.Comments|keys.Stderr).
-	Without(keys.Tape, "without `http`, only the embedded runtime replays tapes")
+var CommonOffers = keys.Offer(keys.Cases | keys.Steps | keys.Args | keys.NamedData | keys.Stdin | keys.Env |
+	keys.WorkDir | keys.FreshDir | keys.OtherDir | keys.OneStatus | keys.Failing | keys.Crashing |
+	keys.Output | keys.OneStream | keys.OutputFiles | keys.Transcript | keys.Comments | keys.Stderr)
 
 // Offers implements Rules.
 func (Defaults) Offers(*Options) keys.Offers { return CommonOffers }

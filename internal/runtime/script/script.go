@@ -17,11 +17,9 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format/script"
 	"github.com/trigate/trigate/internal/keys"
-	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/runtime/command"
 	"github.com/trigate/trigate/internal/sys/proc"
@@ -43,6 +41,7 @@ func (*Suite) Offers(*runner.Options) keys.Offers {
 		Without(keys.OneStatus, "the lines of a script say which commands must fail").
 		Without(keys.Args|keys.Steps|keys.Stdin|keys.OtherDir, "the lines of a script say how each command is run").
 		Without(keys.WorkDir|keys.OutputFiles, "a script has its files in sections, and checks them with cmp").
+		Without(keys.OneStream, `testscript keeps a command's two streams apart, so there is no "merge"`).
 		Without(keys.Ceiling|keys.Terminal, "testscript starts the processes of a script")
 }
 
@@ -70,14 +69,6 @@ type runtime struct {
 	suite *Suite
 	doc   *script.Document
 	last  string // the work directory of its last run, or ""
-}
-
-// Check implements runner.Rules.
-func (*runtime) Check(_ *runner.File, c *casefile.Case) error {
-	if c.Normalize.Has(normalize.Merge) {
-		return c.Errorf("normalize", `"merge" cannot be honoured: testscript keeps a command's two streams apart`)
-	}
-	return nil
 }
 
 // Run implements runner.Runtime. It ends one run for each command that is recorded.
