@@ -4,7 +4,6 @@ package main
 
 import (
 	"fmt"
-	"iter"
 	"strings"
 )
 
@@ -26,7 +25,7 @@ const mutantsInFunction = 6
 // every mutant, so a side passes only if it has run them all.
 type mutable struct{}
 
-func (mutable) files(cases int) iter.Seq2[string, string] {
+func (mutable) files(cases int) []file {
 	var code, tests strings.Builder
 	for i := range cases {
 		fmt.Fprintf(&code, `
@@ -45,7 +44,9 @@ func TestLabel%d(t *testing.T) {
 }
 `, i)
 	}
-	return listed("go.mod", "module m\n\ngo 1.25\n",
-		"code.go", "package m\n\nimport \"strings\"\n"+code.String(),
-		"code_test.go", "package m\n\nimport \"testing\"\n"+tests.String())
+	return []file{
+		{"go.mod", "module m\n\ngo 1.25\n"},
+		{"code.go", "package m\n\nimport \"strings\"\n" + code.String()},
+		{"code_test.go", "package m\n\nimport \"testing\"\n" + tests.String()},
+	}
 }

@@ -34,10 +34,12 @@ type side struct {
 	update  bool // it records every transcript anew
 }
 
+// test returns the side that runs one test of a harness.
+func test(suite generator, cases int, harness, name string) side {
+	return side{suite: suite, cases: cases, command: []string{harness + ".test", "-test.run=^" + name + "$"}}
+}
+
 func rows(n int) []row {
-	test := func(suite generator, cases int, harness, name string) side {
-		return side{suite: suite, cases: cases, command: []string{harness + ".test", "-test.run=^" + name + "$"}}
-	}
 	updating := func(s side) side {
 		s.command, s.update = append(s.command, "-update"), true
 		return s
@@ -58,12 +60,12 @@ func rows(n int) []row {
 	return append([]row{
 		{"`Func` against goldie with `t.Parallel`", inFiles(n), test(files{}, n, "goldie", "TestParallel"), wall(0.7)},
 		{"`Func` against goldie in a plain loop", inFiles(n), test(files{}, n, "goldie", "TestGoldie"), cpu(0.8)},
-		{"`Func` against testscript in process", inFiles(n), test(scripts{"upper"}, n, "script", "TestScript"), wall(0.1)},
-		{"`Command` against testscript", command, test(scripts{"exec upper"}, n, "script", "TestScript"), wall(0.85)},
+		{"`Func` against testscript in process", inFiles(n), test(scripts{"upper", 1}, n, "script", "TestScript"), wall(0.1)},
+		{"`Command` against testscript", command, test(scripts{"exec upper", 1}, n, "script", "TestScript"), wall(0.85)},
 		{"`golden` against goldie", test(files{}, n, "ourgolden", "TestGoldie"), test(files{}, n, "goldie", "TestGoldie"), wall(1)},
-		{"`script.Run` against testscript", test(scripts{"exec upper"}, n, "ourscript", "TestScript"), test(scripts{"exec upper"}, n, "script", "TestScript"), wall(1.1)},
-		{"`script.Run` against testscript, both in process", test(scripts{"upper"}, n, "ourscript", "TestScript"), test(scripts{"upper"}, n, "script", "TestScript"), wall(1.1)},
-		{"`script.Run` with `Output` against testscript", test(recordedScripts{}, n, "ourscript", "TestOutput"), test(scripts{"exec upper"}, n, "script", "TestScript"), wall(1.1)},
+		{"`script.Run` against testscript", test(scripts{"exec upper", 1}, n, "ourscript", "TestScript"), test(scripts{"exec upper", 1}, n, "script", "TestScript"), wall(1.1)},
+		{"`script.Run` against testscript, both in process", test(scripts{"upper", 1}, n, "ourscript", "TestScript"), test(scripts{"upper", 1}, n, "script", "TestScript"), wall(1.1)},
+		{"`script.Run` with `Output` against testscript", test(recordedScripts{}, n, "ourscript", "TestOutput"), test(scripts{"exec upper", 1}, n, "script", "TestScript"), wall(1.1)},
 		{"`Command` against bare `os/exec`", command, test(files{}, n, "bare", "TestExec"), wall(1.25)},
 		{"named cases of a source test against empty subtests", inSource(n), empty, wall(2)},
 		{"fib(30) against starlark-go", fibTri, fibStar, wall(0.2)},

@@ -58,10 +58,10 @@ func Inputs(leaf *plan.Leaf) []Input {
 func (g *Gate) Check(leaves []*plan.Leaf) error {
 	var refusals []error
 	for _, leaf := range leaves {
+		if len(leaf.Needs) > 0 {
+			continue
+		}
 		for _, input := range Inputs(leaf) {
-			if len(leaf.Needs) > 0 {
-				break
-			}
 			files, err := g.tree.View().Glob(input.Pattern)
 			if err != nil && input.Pattern == tree.Sources {
 				return checkInput(input.Pattern, 0, err) // the same for every leaf

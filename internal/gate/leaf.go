@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/gate/tree"
 	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // RunLeaf runs one leaf unless its receipt stands. Its needs are the caller's to run.
@@ -32,7 +33,7 @@ func (g *Gate) RunLeaf(ctx context.Context, leaf *plan.Leaf, progress Progress) 
 // that has the leaf's name is its stamp: it is removed first, and on a pass it
 // is the receipt. Whoever calls has decided that the leaf must run.
 func RunStamped(ctx context.Context, leaf *plan.Leaf, options Options, progress Progress) (Outcome, error) {
-	dir, err := plan.RealDir(".")
+	dir, err := disk.Real(".")
 	if err := cmp.Or(err, safefile.Remove(leaf.Name)); err != nil {
 		return Outcome{}, err
 	}

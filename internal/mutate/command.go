@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/mutate/treecopy"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -34,7 +35,7 @@ func newCommandJudge(ctx context.Context, s *Source, opts Options) (Judge, error
 	if !slices.ContainsFunc(opts.Command, func(word string) bool { return strings.Contains(word, filePlace) }) {
 		return nil, fmt.Errorf("the command has no %s, so it would never see the mutant", filePlace)
 	}
-	current, err := WorkingDir()
+	current, err := disk.Real(".")
 	if err != nil {
 		return nil, err
 	}
@@ -120,14 +121,14 @@ func (j *commandJudge) run(ctx context.Context, text string) (*Trial, error) {
 // readReport runs a command and reads its stdout as a report. Crossing a bound is
 // a trial's result, and no error.
 func readReport(ctx context.Context, spec proc.Spec, format report.Format) (*Trial, error) {
-	events, sink := io.Pipe()
-	read := make(chan *report.Result)
-	go func() { read <- report.Read(format, events) }()
 	var stderr report.Tail
-	spec.Stdout, spec.Stderr = sink, &stderr
-	status, err := proc.Run(ctx, spec)
-	_ = sink.Close()
-	t := NewTrial(<-read, status)
+	var status int
+	result, err := report.ReadFrom(format, func(w io.Writer) (err error) {
+		spec.Stdout, spec.Stderr = w, &stderr
+		status, err = proc.Run(ctx, spec)
+		return err
+	})
+	t := NewTrial(result, status)
 	switch {
 	case errors.As(err, new(TimeoutError)), errors.As(err, new(*proc.CeilingError)):
 		return HungTrial(err), nil

@@ -15,13 +15,12 @@ import (
 // verdicts, and those not mentioned pass.
 func reported(verdicts map[string]verdict.Verdict) *Trial {
 	var events strings.Builder
-	w := report.NewWriter(&events)
 	worst := verdict.Pass
 	for pkg, names := range map[string][]string{
 		"m/one": {"TestA/x/deep", "TestA/x", "TestA/y", "TestA", "TestSame"},
 		"m/two": {"TestB/y", "TestB/with_space", "TestB", "TestSame"},
 	} {
-		w.Start(pkg)
+		w := report.NewWriter(&events, pkg)
 		all := verdict.Pass
 		for _, name := range names {
 			v := verdict.Pass
@@ -30,10 +29,10 @@ func reported(verdicts map[string]verdict.Verdict) *Trial {
 					v = verdict.Worse(v, given)
 				}
 			}
-			w.Test(pkg, name, v, 0, "")
+			w.Test(name, v, 0, "")
 			all = verdict.Worse(all, v)
 		}
-		_ = w.End(pkg, all, 0)
+		_ = w.End(all, 0)
 		worst = verdict.Worse(worst, all)
 	}
 	return NewTrial(report.Read(report.GoTestJSON, strings.NewReader(events.String())), worst.Exit())

@@ -103,20 +103,20 @@ func (c *Collector) Binary(at Site, x Operand, op string, start int, y Operand) 
 	}
 }
 
-// replacements returns what op is changed to. An ordering is both negated and
-// moved by one, since tests that catch the first often miss the second.
+// An ordering is both negated and moved by one, since tests that catch the first often miss the second.
+var comparisons = map[string][]string{
+	"==": {"!="}, "!=": {"=="},
+	"<": {">=", "<="}, ">=": {"<", ">"},
+	">": {"<=", ">="}, "<=": {">", "<"},
+}
+
+// replacements returns what op is changed to.
 func replacements(op string) (operator string, others []string) {
-	switch op {
-	case "==":
-		return FlipComparison, []string{"!="}
-	case "!=":
-		return FlipComparison, []string{"=="}
-	case "<", ">=":
-		return FlipComparison, []string{Swap(op, "<", ">="), Swap(op, "<", "<=", ">=", ">")}
-	case ">", "<=":
-		return FlipComparison, []string{Swap(op, ">", "<="), Swap(op, "<", "<=", ">=", ">")}
-	case "&&", "||":
-		return SwapLogic, []string{Swap(op, "&&", "||")}
+	if others := comparisons[op]; others != nil {
+		return FlipComparison, others
+	}
+	if other := Swap(op, "&&", "||"); other != "" {
+		return SwapLogic, []string{other}
 	}
 	plain := strings.TrimSuffix(op, "=")
 	if other := Swap(plain, "+", "-", "*", "/", "<<", ">>", "&", "|", "%", "/"); other != "" {

@@ -91,12 +91,3 @@ func (o Options) match(ctx context.Context, text string) (paths []string, err er
 func unknownSyntax(path string) error {
 	return fmt.Errorf("%s is neither Go nor .tri, so its syntax is unknown: write its mutants with tri mutate plant", path)
 }
-
-// WorkingDir returns the current directory, by a path with no link on it.
-func WorkingDir() (string, error) {
-	current, err := os.Getwd()
-	if err != nil {
-		return "", err
-	}
-	return filepath.EvalSymlinks(current)
-}

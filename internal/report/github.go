@@ -17,7 +17,6 @@ type Level string
 const (
 	Error   Level = "error"
 	Warning Level = "warning"
-	Notice  Level = "notice"
 )
 
 // An Annotation is a message that GitHub Actions shows beside a line of a file.

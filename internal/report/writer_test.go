@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -23,26 +22,19 @@ func TestReaderAgreesWithWriter(t *testing.T) {
 	for seed := range uint64(150) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		var out bytes.Buffer
-		w := report.NewWriter(&out)
-		w.Start("p")
+		w := report.NewWriter(&out, "p")
 		want, worst, cases := map[string]verdict.Verdict{}, verdict.Pass, 1+rng.IntN(4)
 		var group sync.WaitGroup
 		for i := range cases {
 			name, v, text := fmt.Sprintf("TestGate/a/%d.tri/case", i), verdicts[rng.IntN(len(verdicts))], texts[rng.IntN(len(texts))]
 			want[name], want[name+"/block"], worst = v, v, verdict.Worse(worst, v)
-			group.Go(func() { w.Test("p", name, v, time.Millisecond, text) })
-			group.Go(func() { w.Test("p", name+"/block", v, 0, text) })
+			group.Go(func() { w.Test(name, v, time.Millisecond, text) })
+			group.Go(func() { w.Test(name+"/block", v, 0, text) })
 		}
 		group.Wait()
-		if seed%2 == 0 {
-			w.Attr("p", "TestGate", report.CasesAttr, strconv.Itoa(cases))
-			w.Test("p", "TestGate", worst, 0, "")
-			want["TestGate"] = worst
-		} else {
-			w.Attr("p", "", report.CasesAttr, strconv.Itoa(cases))
-		}
+		w.Count(report.CasesAttr, int64(cases))
 		worst = verdict.Worse(worst, verdicts[rng.IntN(len(verdicts))]) // the package may be worse than its tests
-		if err := w.End("p", worst, time.Second); err != nil {
+		if err := w.End(worst, time.Second); err != nil {
 			t.Fatal(err)
 		}
 
@@ -64,11 +56,10 @@ func TestReaderAgreesWithWriter(t *testing.T) {
 
 func TestWriterBlocked(t *testing.T) {
 	var out bytes.Buffer
-	w := report.NewWriter(&out)
-	w.Start("p")
+	w := report.NewWriter(&out, "p")
 	w.Blocked("a.tri", "a.tri:1:1: refused\n")
-	w.Test("p", "b.tri", verdict.Pass, 0, "")
-	if err := w.End("p", verdict.Fail, 0); err != nil {
+	w.Test("b.tri", verdict.Pass, 0, "")
+	if err := w.End(verdict.Fail, 0); err != nil {
 		t.Fatal(err)
 	}
 	got := report.Read(report.GoTestJSON, &out)
@@ -80,9 +71,8 @@ func TestWriterBlocked(t *testing.T) {
 func TestWriterSplitsLongLinesBetweenRunes(t *testing.T) {
 	var out bytes.Buffer
 	text := "x" + strings.Repeat("é", 9000)
-	w := report.NewWriter(&out)
-	w.Start("p")
-	w.Test("p", "T", verdict.Fail, 0, text)
+	w := report.NewWriter(&out, "p")
+	w.Test("T", verdict.Fail, 0, text)
 	if got := report.Read(report.GoTestJSON, &out).Tests[0].Output; got != "    "+text+"\n" {
 		t.Errorf("the output changed: %d bytes of %d", len(got), len(text))
 	}
@@ -91,9 +81,8 @@ func TestWriterSplitsLongLinesBetweenRunes(t *testing.T) {
 func TestWriterKeepsItsFirstError(t *testing.T) {
 	r, pipe := io.Pipe()
 	_ = r.Close()
-	w := report.NewWriter(pipe)
-	w.Start("p")
-	if err := w.End("p", verdict.Pass, 0); !errors.Is(err, io.ErrClosedPipe) {
+	w := report.NewWriter(pipe, "p")
+	if err := w.End(verdict.Pass, 0); !errors.Is(err, io.ErrClosedPipe) {
 		t.Errorf("End = %v", err)
 	}
 }

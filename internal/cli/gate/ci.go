@@ -13,7 +13,7 @@ import (
 // cases returns a case for each leaf, and then those of the leaves' own reports.
 func (s summary) cases() []report.Test {
 	var leaves, tests []report.Test
-	for _, o := range s.outcomes {
+	for _, o := range s.Outcomes {
 		leaves = append(leaves, s.leafCase(o))
 		for _, t := range o.Tests() {
 			t.Package = s.title(o) + ": " + t.Package

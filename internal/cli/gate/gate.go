@@ -114,7 +114,7 @@ func runPlan(ctx context.Context, a *app.App, f *gateFlags, request plan.Request
 	live := startProgress(a.Stderr, len(leaves), terminal.Columns(a.Stderr))
 	outcomes := g.Run(ctx, leaves, live)
 	live.Stop()
-	return conclude(a, &f.outputFlags, summary{plan: p, outcomes: outcomes})
+	return conclude(a, &f.outputFlags, summary{gate.Verification{Outcomes: outcomes}, p})
 }
 
 func (f *gateFlags) request(targets []string) (r plan.Request, err error) {

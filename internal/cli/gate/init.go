@@ -11,13 +11,18 @@ import (
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // initPlan writes a first plan to file, or if that is "" beside go.mod.
 func initPlan(a *app.App, file string) error {
-	module, err := plan.FindModule()
+	current, err := disk.Real(".")
 	if err != nil {
 		return err
+	}
+	module := disk.Above(current, "go.mod")
+	if module == "" {
+		return errors.New("no go.mod here or in a parent directory: run this inside a Go module")
 	}
 	if file == "" {
 		file = nearPath(filepath.Join(module, defaultPlan))
@@ -26,7 +31,7 @@ func initPlan(a *app.App, file string) error {
 		return fmt.Errorf("%s exists: edit it, or delete it first", file)
 	}
 	mkdirErr := os.MkdirAll(filepath.Dir(file), 0o777)
-	dir, dirErr := plan.RealDir(filepath.Dir(file))
+	dir, dirErr := disk.Real(filepath.Dir(file))
 	text, err := plan.Initial(module, dir)
 	if err := errors.Join(mkdirErr, dirErr, err); err != nil {
 		return err

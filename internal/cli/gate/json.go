@@ -11,6 +11,8 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
+const documentVersion = 1
+
 // document is what --json prints: a list has declared leaves and no verdict.
 type document[L outcomeJSON | *plan.Leaf] struct {
 	Version int           `json:"version"`
@@ -38,16 +40,11 @@ type outcomeJSON struct {
 	Receipt string          `json:"receipt,omitempty"`
 }
 
-func (d document[L]) print(a *app.App) error {
-	d.Version = 1
-	return app.PrintJSON(a.Stdout, d)
-}
-
 func printJSON(a *app.App, s summary) error {
-	return document[outcomeJSON]{
-		Verdict: gate.Worst(s.outcomes).String(), Commit: s.commit,
-		Leaves: outcomesJSON(s.outcomes), Unasked: s.unasked, Ignored: outcomesJSON(s.ignored),
-	}.print(a)
+	return app.PrintJSON(a.Stdout, document[outcomeJSON]{
+		Version: documentVersion, Verdict: gate.Worst(s.Outcomes).String(), Commit: s.Commit,
+		Leaves: outcomesJSON(s.Outcomes), Unasked: s.Unasked, Ignored: outcomesJSON(s.Ignored),
+	})
 }
 
 func outcomesJSON(outcomes []gate.Outcome) (leaves []outcomeJSON) {
@@ -71,7 +68,7 @@ func outcomesJSON(outcomes []gate.Outcome) (leaves []outcomeJSON) {
 
 func listLeaves(a *app.App, leaves []*plan.Leaf, asJSON bool) error {
 	if asJSON {
-		return document[*plan.Leaf]{Leaves: leaves}.print(a)
+		return app.PrintJSON(a.Stdout, document[*plan.Leaf]{Version: documentVersion, Leaves: leaves})
 	}
 	for _, leaf := range leaves {
 		fmt.Fprintln(a.Stdout, leaf.Name)

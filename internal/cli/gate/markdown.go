@@ -25,7 +25,7 @@ func (s summary) appendMarkdown(file string) error {
 	for _, remark := range s.remarks() {
 		b.WriteString("\n" + markdownText(remark) + "\n")
 	}
-	for _, o := range s.outcomes {
+	for _, o := range s.Outcomes {
 		if tail := outcomeTail(o); tail != "" {
 			fence := "```"
 			for strings.Contains(tail, fence) {

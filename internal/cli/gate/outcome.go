@@ -10,8 +10,8 @@ import (
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/cli/terminal"
 	"github.com/trigate/trigate/internal/gate"
-	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // tailLines is how much of a log is shown.
@@ -88,7 +88,7 @@ func outcomeTail(o gate.Outcome) string {
 
 // nearPath returns file from the working directory, if it lies below that.
 func nearPath(file string) string {
-	if dir, err := plan.RealDir("."); err == nil {
+	if dir, err := disk.Real("."); err == nil {
 		if near, err := filepath.Rel(dir, file); err == nil && filepath.IsLocal(near) {
 			return near
 		}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/trigate/trigate/internal/cli/app"
@@ -18,9 +17,7 @@ import (
 // it also keeps a last line up to date with what is running, until Stop is called.
 type progress struct {
 	*terminal.Progress
-	w io.Writer
-
-	mu           sync.Mutex
+	w            io.Writer
 	total, ended int
 	running      []runningLeaf
 }
@@ -41,25 +38,21 @@ func (p *progress) Waiting(leaf *plan.Leaf, what string) {
 }
 
 func (p *progress) Started(leaf *plan.Leaf, reason string) {
-	p.mu.Lock()
-	p.running = append(p.running, runningLeaf{leaf, time.Now()})
-	p.mu.Unlock()
+	p.Update(func() { p.running = append(p.running, runningLeaf{leaf, time.Now()}) })
 	p.Print(fmt.Sprintf("run   %s: %s\n", leaf.Name, app.PlainLine(reason)))
 }
 
 func (p *progress) Ended(o gate.Outcome) {
-	p.mu.Lock()
-	p.ended++
-	p.running = slices.DeleteFunc(p.running, func(r runningLeaf) bool { return r.leaf == o.Leaf })
-	p.mu.Unlock()
+	p.Update(func() {
+		p.ended++
+		p.running = slices.DeleteFunc(p.running, func(r runningLeaf) bool { return r.leaf == o.Leaf })
+	})
 	if !o.Stands { // of those there may be thousands, and the table has them
 		p.Print(outcomeLine(p.w, o))
 	}
 }
 
 func (p *progress) liveLine() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	names := make([]string, len(p.running))
 	for i, r := range p.running {
 		names[i] = fmt.Sprint(r.leaf.Name, " ", time.Since(r.since).Truncate(time.Second))

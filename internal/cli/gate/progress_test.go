@@ -29,7 +29,8 @@ func TestGateProgress(t *testing.T) {
 
 func TestGateTableAlignsWideCharacters(t *testing.T) {
 	var out strings.Builder
-	summary{outcomes: []gate.Outcome{{Leaf: &plan.Leaf{Name: "単体試験"}}, {Leaf: &plan.Leaf{Name: "vet"}}}}.print(&out)
+	outcomes := []gate.Outcome{{Leaf: &plan.Leaf{Name: "単体試験"}}, {Leaf: &plan.Leaf{Name: "vet"}}}
+	summary{Verification: gate.Verification{Outcomes: outcomes}}.print(&out)
 	if want := "leaf      verdict  time\n単体試験  fail     -\nvet       fail     -\ngate: fail (2 fail)\n"; out.String() != want {
 		t.Errorf("got\n%swant\n%s", out.String(), want)
 	}

@@ -29,13 +29,10 @@ func (o *outputFlags) declare(cmd *cobra.Command) {
 	o.DeclareCI(cmd)
 }
 
-// A summary is the end of a run, or of a verification, which has a commit.
+// A summary is the end of a verification, or of a run, which has only Outcomes.
 type summary struct {
-	outcomes []gate.Outcome
-	plan     *plan.Plan
-	commit   string
-	unasked  []string
-	ignored  []gate.Outcome
+	gate.Verification
+	plan *plan.Plan
 }
 
 // conclude reports s, and returns its exit status.
@@ -51,13 +48,13 @@ func conclude(a *app.App, output *outputFlags, s summary) (exit int, cases []rep
 	if output.WantsCI() {
 		cases = s.cases()
 	}
-	return gate.Worst(s.outcomes).Exit(), cases, err
+	return gate.Worst(s.Outcomes).Exit(), cases, err
 }
 
 // note is outcomeNote, and for a verification also says where a pass was reused from.
 func (s summary) note(o gate.Outcome) string {
 	note := outcomeNote(o)
-	if s.commit != "" && o.Verdict == verdict.Pass && !o.Record.IsFresh() {
+	if s.Commit != "" && o.Verdict == verdict.Pass && !o.Record.IsFresh() {
 		return strings.TrimSuffix(gate.Reuse(o.Record)+"; "+note, "; ")
 	}
 	return note
@@ -65,11 +62,11 @@ func (s summary) note(o gate.Outcome) string {
 
 // remarks returns a line for each thing that a verification left out of its verdict.
 func (s summary) remarks() (lines []string) {
-	for _, o := range s.ignored {
+	for _, o := range s.Ignored {
 		lines = append(lines, "outside the target, "+s.title(o)+" failed: "+app.PlainLine(o.Cause))
 	}
-	if len(s.unasked) > 0 {
-		lines = append(lines, "not asked for: "+strings.Join(s.unasked, ", "))
+	if len(s.Unasked) > 0 {
+		lines = append(lines, "not asked for: "+strings.Join(s.Unasked, ", "))
 	}
 	return lines
 }
@@ -77,9 +74,9 @@ func (s summary) remarks() (lines []string) {
 // table returns a heading and a row for each outcome, without the columns that are empty.
 func (s summary) table() (rows [][]string, verdictColumn int) {
 	rows = [][]string{{"leaf", "host", "claim", "verdict", "time", "cause"}}
-	for _, o := range s.outcomes {
+	for _, o := range s.Outcomes {
 		row := []string{o.Leaf.Name, "", o.Leaf.Claim, o.Verdict.String(), outcomeTime(o), s.note(o)}
-		if s.commit != "" {
+		if s.Commit != "" {
 			row[1] = o.Host
 		}
 		for i := range row {
@@ -98,7 +95,7 @@ func (s summary) table() (rows [][]string, verdictColumn int) {
 }
 
 func (s summary) print(w io.Writer) {
-	for _, o := range s.outcomes {
+	for _, o := range s.Outcomes {
 		if tail := outcomeTail(o); tail != "" {
 			fmt.Fprintf(w, "--- %s: %s\n%s\n", terminal.Paint(w, o.Verdict, o.Verdict.String()), s.title(o), tail)
 		}
@@ -115,7 +112,7 @@ func (s summary) print(w io.Writer) {
 		for column, cell := range row {
 			padding := strings.Repeat(" ", widths[column]+2-terminal.Width(cell)) // measured without the colour
 			if column == verdictColumn && i > 0 {
-				cell = terminal.Paint(w, s.outcomes[i-1].Verdict, cell)
+				cell = terminal.Paint(w, s.Outcomes[i-1].Verdict, cell)
 			}
 			line.WriteString(cell + padding)
 		}
@@ -124,11 +121,11 @@ func (s summary) print(w io.Writer) {
 	for _, remark := range s.remarks() {
 		fmt.Fprintln(w, remark)
 	}
-	fmt.Fprintln(w, terminal.Paint(w, gate.Worst(s.outcomes), s.lastLine()))
+	fmt.Fprintln(w, terminal.Paint(w, gate.Worst(s.Outcomes), s.lastLine()))
 }
 
 func (s summary) title(o gate.Outcome) string {
-	if s.commit != "" && o.Host != "" {
+	if s.Commit != "" && o.Host != "" {
 		return app.PlainLine(o.Leaf.Name + " on " + o.Host)
 	}
 	return app.PlainLine(o.Leaf.Name)
@@ -137,7 +134,7 @@ func (s summary) title(o gate.Outcome) string {
 // lastLine reads like "gate: hold (2 pass, 1 hold)".
 func (s summary) lastLine() string {
 	counts, flaky := map[verdict.Verdict]int{}, 0
-	for _, o := range s.outcomes {
+	for _, o := range s.Outcomes {
 		counts[o.Verdict]++
 		if o.Flaky != "" {
 			flaky++
@@ -154,8 +151,8 @@ func (s summary) lastLine() string {
 		tally += fmt.Sprintf("; %d flaky", flaky)
 	}
 	what := "gate"
-	if s.commit != "" {
-		what = fmt.Sprintf("verify %.12s", s.commit)
+	if s.Commit != "" {
+		what = fmt.Sprintf("verify %.12s", s.Commit)
 	}
-	return fmt.Sprintf("%s: %s (%s)", what, gate.Worst(s.outcomes), tally)
+	return fmt.Sprintf("%s: %s (%s)", what, gate.Worst(s.Outcomes), tally)
 }

@@ -81,6 +81,5 @@ func runVerify(a *app.App, f *verifyFlags, args []string) (int, []report.Test, e
 	if err != nil {
 		return 0, nil, err
 	}
-	s := summary{plan: p, outcomes: v.Outcomes, commit: v.Commit, unasked: v.Unasked, ignored: v.Ignored}
-	return conclude(a, &f.outputFlags, s)
+	return conclude(a, &f.outputFlags, summary{*v, p})
 }

@@ -2,8 +2,6 @@
 package mutate
 
 import (
-	"context"
-
 	"github.com/spf13/cobra"
 
 	"github.com/trigate/trigate/internal/cli/app"
@@ -102,8 +100,9 @@ It exits 0 only on a kill, and with --expect only if exactly those tests fail.`,
 			if !flags.json {
 				p.Made = a.printMutant
 			}
-			work := func(ctx context.Context) *mutate.Report { return mutate.Plant(ctx, p) }
-			return a.perform(cmd, work, a.textOrJSON(&flags, a.printPlanted))
+			ctx, done := app.Interruptible(cmd.Context())
+			defer done()
+			return a.show(mutate.Plant(ctx, p), flags.json, a.printPlanted)
 		}),
 	}
 	flags.declare(cmd)
@@ -195,8 +194,13 @@ It exits 0 only if a mutant was killed, and none survived or was unreached.`,
 			if err != nil {
 				return 0, err
 			}
-			work := withProgress(a, c, mutate.Spec, file)
-			return a.perform(cmd, work, a.textOrJSON(&flags.commonFlags, a.printSpec))
+			ctx, done := app.Interruptible(cmd.Context())
+			defer done()
+			live := a.startProgress()
+			c.Progress = live.note
+			r := mutate.Spec(ctx, c, file)
+			live.Stop()
+			return a.show(r, flags.json, a.printSpec)
 		}),
 	}
 	flags.declare(cmd, "basic")
@@ -206,22 +210,12 @@ It exits 0 only if a mutant was killed, and none survived or was unreached.`,
 	return cmd
 }
 
-func (a command) textOrJSON(flags *commonFlags, text func(*mutate.Report)) func(*mutate.Report) error {
-	if flags.json {
-		return func(r *mutate.Report) error { return app.PrintJSON(a.Stdout, r) }
+// show prints r, which after an interrupt has the results so far, and returns its status.
+func (a command) show(r *mutate.Report, asJSON bool, text func(*mutate.Report)) (int, error) {
+	if asJSON {
+		return r.Verdict.Exit(), app.PrintJSON(a.Stdout, r)
 	}
-	return func(r *mutate.Report) error {
-		text(r)
-		a.printTrouble(r)
-		return nil
-	}
-}
-
-// perform does work, shows its report and returns its status. An interrupt
-// takes effect once the work has cleaned up, and the results so far are shown.
-func (a command) perform(cmd *cobra.Command, work func(context.Context) *mutate.Report, show func(*mutate.Report) error) (int, error) {
-	ctx, done := app.Interruptible(cmd.Context())
-	defer done()
-	r := work(ctx)
-	return r.Verdict.Exit(), show(r)
+	text(r)
+	a.printTrouble(r)
+	return r.Verdict.Exit(), nil
 }

@@ -1,9 +1,7 @@
 package mutate
 
 import (
-	"context"
 	"fmt"
-	"sync"
 	"time"
 
 	"github.com/trigate/trigate/internal/cli/terminal"
@@ -16,23 +14,10 @@ type progress struct {
 	*terminal.Progress
 	live bool
 
-	mu     sync.Mutex
 	done   mutate.Counts
 	total  int
 	first  time.Time // when the first mutant was done, and so the baseline too
 	logged time.Time
-}
-
-// withProgress returns the work of a campaign on some code, which shows its progress.
-func withProgress[Code any](
-	a command, c mutate.Campaign, conduct func(context.Context, mutate.Campaign, Code) *mutate.Report, code Code,
-) func(context.Context) *mutate.Report {
-	return func(ctx context.Context) *mutate.Report {
-		p := a.startProgress()
-		defer p.Stop()
-		c.Progress = p.note
-		return conduct(ctx, c, code)
-	}
 }
 
 func (a command) startProgress() *progress {
@@ -42,25 +27,21 @@ func (a command) startProgress() *progress {
 	return p
 }
 
+// note is a Campaign's Progress, which one goroutine calls at a time.
 func (p *progress) note(done mutate.Counts, total int) {
-	p.mu.Lock()
-	p.done, p.total = done, total
-	if done.Total() == 1 {
-		p.first = time.Now()
-	}
-	due := !p.live && done.Total() > 0 && time.Since(p.logged) >= time.Minute
-	if due {
+	p.Update(func() {
+		p.done, p.total = done, total
+		if done.Total() == 1 {
+			p.first = time.Now()
+		}
+	})
+	if !p.live && done.Total() > 0 && time.Since(p.logged) >= time.Minute {
 		p.logged = time.Now()
-	}
-	p.mu.Unlock()
-	if due {
 		p.Print(p.line() + "\n")
 	}
 }
 
 func (p *progress) line() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	done := p.done.Total()
 	switch {
 	case p.total == 0:

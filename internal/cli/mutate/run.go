@@ -44,8 +44,13 @@ are killed or hung.`,
 			if err != nil {
 				return 0, err
 			}
-			work := withProgress(a, c, mutate.Run, patterns)
-			return a.perform(cmd, work, func(r *mutate.Report) error { return a.publishRun(&flags, r) })
+			ctx, done := app.Interruptible(cmd.Context())
+			defer done()
+			live := a.startProgress()
+			c.Progress = live.note
+			r := mutate.Run(ctx, c, patterns)
+			live.Stop()
+			return r.Verdict.Exit(), a.publishRun(&flags, r)
 		}),
 	}
 	flags.declare(cmd, "all")

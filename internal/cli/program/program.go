@@ -69,7 +69,7 @@ for completed, 1 for diverged, and 2 for prefixReproduced or captureIncomplete.`
 			case tapes.record != "":
 				return record(a, cmd, &tapes, runtime, paths[0], programArgs)
 			}
-			return runProgram(a, cmd, runtime.Run, paths[0], programArgs)
+			return runProgram(a, cmd, runtime, nil, paths[0], programArgs)
 		}),
 	}
 	app.ModulePathFlag(cmd, &modulePath)
@@ -130,10 +130,10 @@ func programCall(
 	}, cancel
 }
 
-// A programRunner makes the one call of a program.
-type programRunner func(context.Context, runner.Call) (runner.Result, error)
-
-func runProgram(a *app.App, cmd *cobra.Command, run programRunner, path string, args []string) (int, error) {
+// runProgram makes the one call of a program, within a session unless that is nil.
+func runProgram(
+	a *app.App, cmd *cobra.Command, runtime *tri.Runtime, session runner.Session, path string, args []string,
+) (int, error) {
 	f, err := loadProgram(cmd, path)
 	if errors.As(err, new(*casefile.Error)) {
 		fmt.Fprintln(a.Stderr, err)
@@ -143,7 +143,8 @@ func runProgram(a *app.App, cmd *cobra.Command, run programRunner, path string, 
 	}
 	ctx, call, cancel := programCall(cmd.Context(), a, f, args)
 	defer cancel()
-	result, err := run(ctx, call)
+	call.Session = session
+	result, err := runtime.Run(ctx, call)
 	if err == nil || errors.As(err, new(tapecase.WriteError)) {
 		return result.Exit, err
 	}

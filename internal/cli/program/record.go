@@ -1,7 +1,6 @@
 package program
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -36,11 +35,7 @@ func record(a *app.App, cmd *cobra.Command, flags *tapeFlags, runtime *tri.Runti
 		}
 		return file, tape.Start{Program: tape.Text(filepath.ToSlash(program.Abs))}, err
 	})
-	run := func(ctx context.Context, call runner.Call) (runner.Result, error) {
-		call.Session = recording
-		return runtime.Run(ctx, call)
-	}
-	exit, err := runProgram(a, cmd, run, path, args)
+	exit, err := runProgram(a, cmd, runtime, recording, path, args)
 	if file == nil {
 		return exit, err
 	}

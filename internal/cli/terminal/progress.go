@@ -16,44 +16,39 @@ const (
 // A Progress keeps a last line on a terminal up to date, under whatever is printed
 // through it. Elsewhere it only prints. It may be used from many goroutines.
 type Progress struct {
-	w       io.Writer
-	columns int
-	line    func() string
-	stop    chan struct{}
+	w    io.Writer
+	line func() string
 
-	mu      sync.Mutex
-	stopped bool
+	mu      sync.Mutex // also guards what line reads
+	columns int        // 0 while no live line is shown
 }
 
 // StartProgress shows what line returns, on a terminal of that width; 0 stands for
-// none. The line function is called from another goroutine, and by Print, so the
-// caller of Print must not have a lock that line takes. The caller must call Stop.
+// none. The caller must change what line reads only within Update, and must call Stop.
 func StartProgress(w io.Writer, columns int, line func() string) *Progress {
-	p := &Progress{w: w, columns: columns, line: line, stop: make(chan struct{})}
-	if columns > 0 {
-		go p.keepFresh()
-	}
+	p := &Progress{w: w, columns: columns, line: line}
+	go func() {
+		for live := columns > 0; live; {
+			time.Sleep(refresh)
+			p.Print("")
+			p.Update(func() { live = p.columns > 0 })
+		}
+	}()
 	return p
 }
 
-func (p *Progress) keepFresh() {
-	ticker := time.NewTicker(refresh)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-p.stop:
-			return
-		case <-ticker.C:
-			p.Print("")
-		}
-	}
+// Update calls change while no line is made, and no other change.
+func (p *Progress) Update(change func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	change()
 }
 
 // Print writes whole lines above the live one.
 func (p *Progress) Print(lines string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.columns > 0 && !p.stopped {
+	if p.columns > 0 {
 		// A line that wrapped could not be erased.
 		lines = eraseLine + lines + Truncate(p.line(), p.columns-1, "")
 	}
@@ -66,12 +61,8 @@ func (p *Progress) Print(lines string) {
 func (p *Progress) Stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if p.stopped {
-		return
-	}
-	p.stopped = true
-	close(p.stop)
 	if p.columns > 0 {
 		fmt.Fprint(p.w, eraseLine)
 	}
+	p.columns = 0
 }

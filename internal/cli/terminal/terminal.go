@@ -13,22 +13,16 @@ import (
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// Size returns the columns and rows of the terminal that w is, or zeros if it is none.
-func Size(w io.Writer) (columns, rows int) {
-	f, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(f.Fd())) {
-		return 0, 0
-	}
-	if columns, rows, err := term.GetSize(int(f.Fd())); err == nil && columns > 0 && rows > 0 {
-		return columns, rows
-	}
-	return 80, 24 // a pseudo-terminal whose size nobody has set
-}
-
 // Columns returns the width of the terminal that w is, or 0 if it is none.
 func Columns(w io.Writer) int {
-	columns, _ := Size(w)
-	return columns
+	f, ok := w.(*os.File)
+	if !ok || !term.IsTerminal(int(f.Fd())) {
+		return 0
+	}
+	if columns, _, err := term.GetSize(int(f.Fd())); err == nil && columns > 0 {
+		return columns
+	}
+	return 80 // a pseudo-terminal whose size nobody has set
 }
 
 // Width returns how many columns text takes: two for a wide character, none for

@@ -3,7 +3,6 @@ package test
 import (
 	"io"
 	"path/filepath"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -19,18 +18,17 @@ import (
 type jsonReporter struct {
 	events         *report.Writer
 	run            *run
-	pkg            string
+	words          *render.Reporter
 	start          time.Time
 	cases, vacuous atomic.Int64
 }
 
-func newJSONReporter(w io.Writer, run *run) *jsonReporter {
-	r := &jsonReporter{events: report.NewWriter(w), run: run, pkg: ".", start: time.Now()}
+func newJSONReporter(w io.Writer, run *run, words *render.Reporter) *jsonReporter {
+	pkg := "."
 	if run.hasOneSuite() {
-		r.pkg = filepath.ToSlash(filepath.Clean(run.rounds[0][0].Dir))
+		pkg = filepath.ToSlash(filepath.Clean(run.rounds[0][0].Dir))
 	}
-	r.events.Start(r.pkg)
-	return r
+	return &jsonReporter{events: report.NewWriter(w, pkg), run: run, words: words, start: time.Now()}
 }
 
 func (r *jsonReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcome) {
@@ -39,15 +37,15 @@ func (r *jsonReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcom
 	}
 	id.Path = r.run.shown(cfg, id)
 	name := testname.Spell(id.String())
-	words, _ := r.run.words.Case(id.String(), &out)
+	words, _ := r.words.Case(id.String(), &out)
 	if out.Skip != nil {
-		r.events.Skip(r.pkg, name, string(out.Skip.Kind), out.Elapsed, words)
+		r.events.Skip(name, string(out.Skip.Kind), out.Elapsed, words)
 		return
 	}
 	if out.Blocked {
 		r.events.Blocked(name, words)
 	}
-	r.events.Test(r.pkg, name, out.Verdict, out.Elapsed, words)
+	r.events.Test(name, out.Verdict, out.Elapsed, words)
 	r.blocks(name, out.Blocks)
 	r.vacuous.Add(int64(len(out.VacuousTests(name))))
 }
@@ -55,20 +53,18 @@ func (r *jsonReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcom
 func (r *jsonReporter) blocks(parent string, blocks []outcome.Block) {
 	for _, b := range blocks {
 		name := parent + "/" + testname.Spell(b.Name)
-		r.events.Test(r.pkg, name, b.Verdict, b.Elapsed, render.Block(b))
+		r.events.Test(name, b.Verdict, b.Elapsed, render.Block(b))
 		r.blocks(name, b.Blocks)
 	}
 }
 
-func (*jsonReporter) suiteEnded(*engine.Config, *engine.Summary) {}
-
 func (r *jsonReporter) flush() {
-	r.events.Attr(r.pkg, "", report.CasesAttr, strconv.FormatInt(r.cases.Load(), 10))
+	r.events.Count(report.CasesAttr, r.cases.Load())
 	if n := r.vacuous.Load(); n > 0 {
-		r.events.Attr(r.pkg, "", report.VacuousAttr, strconv.FormatInt(n, 10))
+		r.events.Count(report.VacuousAttr, n)
 	}
 }
 
 func (r *jsonReporter) end(v verdict.Verdict) error {
-	return r.events.End(r.pkg, v, time.Since(r.start))
+	return r.events.End(v, time.Since(r.start))
 }

@@ -18,12 +18,13 @@ import (
 	"github.com/trigate/trigate/internal/result/render"
 	"github.com/trigate/trigate/internal/runtime/console"
 	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/tape/tapecase"
 )
 
 // plan turns the command line into a suite for each path.
 func plan(a *app.App, f flags, cmd *cobra.Command, args []string) (r *run, err error) {
-	r = &run{App: a, flags: f, tri: &tri.Runtime{Strict: f.strict}}
+	r = &run{App: a, flags: f, tri: &tri.Runtime{Strict: f.strict}, recorded: map[string]bool{}}
 	r.settings, err = readSettings(cmd)
 	if err != nil {
 		return nil, app.Usagef("%w", err)
@@ -108,10 +109,12 @@ func (r *run) addSuites(base engine.Config, paths []string) error {
 		if base.File != "" {
 			return app.Usagef("%s is a file, but -- FILE picks from a directory", p)
 		}
-		identity, err := identify(p)
+		// The file itself may be a link, and is then a case of its own, with its own transcript.
+		home, err := disk.Real(filepath.Dir(p))
 		if err != nil {
 			return err
 		}
+		identity := filepath.Join(home, filepath.Base(p))
 		if named[identity] {
 			continue
 		}
@@ -126,17 +129,6 @@ func (r *run) addSuites(base engine.Config, paths []string) error {
 		r.rounds = append([][]*engine.Config{files}, r.rounds...)
 	}
 	return nil
-}
-
-// identify returns one spelling for all paths of a case file. The file itself may be a link, and is then a
-// case of its own, with its own transcript.
-func identify(file string) (string, error) {
-	abs, err := filepath.Abs(file)
-	if err != nil {
-		return "", err
-	}
-	dir, err := filepath.EvalSymlinks(filepath.Dir(abs))
-	return filepath.Join(dir, filepath.Base(abs)), err
 }
 
 // suite returns the suite of a directory, or of one file in it. This is the only place where Markdown

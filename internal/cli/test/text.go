@@ -7,7 +7,6 @@ import (
 	"io"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/trigate/trigate/internal/cli/terminal"
@@ -24,14 +23,10 @@ type textReporter struct {
 	*run
 	progress *terminal.Progress
 
-	notRun outcome.NotRun
-
-	mu       sync.Mutex
-	results  []caseResult
-	recorded map[string]bool            // files that were written after their cases, by path as shown
-	names    [verdict.Pass + 1][]string // of the tests, by verdict
-	skips    map[outcome.SkipKind]int
-	vacuous  []string // the tests that passed with no assertion
+	results []caseResult
+	names   [verdict.Pass + 1][]string // of the tests, by verdict
+	skips   map[outcome.SkipKind]int
+	vacuous []string // the tests that passed with no assertion
 }
 
 type caseResult struct {
@@ -42,27 +37,16 @@ type caseResult struct {
 }
 
 func newTextReporter(run *run) *textReporter {
-	r := &textReporter{run: run, recorded: map[string]bool{}, skips: map[outcome.SkipKind]int{}}
+	r := &textReporter{run: run, skips: map[outcome.SkipKind]int{}}
 	r.progress = terminal.StartProgress(r.Stderr, terminal.Columns(r.Stderr), func() string {
-		r.mu.Lock()
-		defer r.mu.Unlock()
 		return fmt.Sprint("cases run: ", len(r.results))
 	})
 	return r
 }
 
 func (r *textReporter) add(cfg *engine.Config, id outcome.ID, out outcome.Outcome) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.results = append(r.results, caseResult{render.Printable(r.shown(cfg, id)), cfg, id, out})
-}
-
-func (r *textReporter) suiteEnded(cfg *engine.Config, summary *engine.Summary) {
-	r.notRun.Files += summary.NotRun.Files
-	r.notRun.Blocks += summary.NotRun.Blocks
-	for _, file := range summary.Recorded {
-		r.recorded[render.Printable(r.shown(cfg, outcome.ID{Path: file.Path}))] = true
-	}
+	result := caseResult{render.Printable(r.shown(cfg, id)), cfg, id, out}
+	r.progress.Update(func() { r.results = append(r.results, result) })
 }
 
 func (r *textReporter) flush() {

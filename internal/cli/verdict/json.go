@@ -1,7 +1,6 @@
 package verdict
 
 import (
-	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
@@ -31,16 +30,13 @@ type problemJSON struct {
 	Output  string          `json:"output,omitempty"`
 }
 
-func printJSON(a *app.App, worst verdict.Verdict, reports []judgedReport) error {
-	all := document{Version: 1, Verdict: worst}
-	for _, r := range reports {
-		one := reportJSON{File: r.file, Verdict: r.Verdict, Cause: r.Cause, Totals: r.Totals}
-		for _, t := range r.cases {
-			if t.Verdict != verdict.Pass {
-				one.Problems = append(one.Problems, problemJSON{t.Package, t.Name, t.Verdict, t.File, t.Line, t.Output})
-			}
+// add takes in the report that was read from file, which is "-" for a stream.
+func (d *document) add(file string, r *report.Result, cases []report.Test) {
+	one := reportJSON{File: file, Verdict: r.Verdict, Cause: r.Cause, Totals: r.Totals}
+	for _, t := range cases {
+		if t.Verdict != verdict.Pass {
+			one.Problems = append(one.Problems, problemJSON{t.Package, t.Name, t.Verdict, t.File, t.Line, t.Output})
 		}
-		all.Reports = append(all.Reports, one)
 	}
-	return app.PrintJSON(a.Stdout, all)
+	d.Verdict, d.Reports = verdict.Worse(d.Verdict, r.Verdict), append(d.Reports, one)
 }

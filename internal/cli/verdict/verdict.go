@@ -24,13 +24,6 @@ type verdictFlags struct {
 	exec, json bool
 }
 
-// A judgedReport is a result, and the file that it was read from: "-" for a stream.
-type judgedReport struct {
-	*report.Result
-	file  string
-	cases []report.Test
-}
-
 // Command returns tri verdict.
 func Command(a *app.App) *cobra.Command {
 	var f verdictFlags
@@ -73,17 +66,18 @@ func runVerdict(ctx context.Context, a *app.App, f *verdictFlags, args []string)
 		return 0, app.Usagef("--junit: %s is also a report to read", f.JUnit)
 	}
 	return a.WithCI(f.CIFlags, f.json, func() (exit int, cases []report.Test, err error) {
-		var reports []judgedReport
+		all := document{Version: 1, Verdict: verdict.Pass}
 		judge := func(file string, result *report.Result) {
-			r := judgedReport{Result: result, file: file}
+			var own []report.Test
 			if f.WantsCI() || f.json {
-				r.cases = result.Cases(strings.TrimSuffix("report "+file, " -"))
-				report.Locate(r.cases, ".")
+				own = result.Cases(strings.TrimSuffix("report "+file, " -"))
+				report.Locate(own, ".")
 			}
 			if !f.json {
-				printReport(a, r, !f.exec && len(args) > 1)
+				printReport(a, file, result, !f.exec && len(args) > 1)
 			}
-			reports, cases = append(reports, r), append(cases, r.cases...)
+			all.add(file, result, own)
+			cases = append(cases, own...)
 		}
 		if f.exec {
 			judge("-", execReport(ctx, a, format, args))
@@ -92,16 +86,12 @@ func runVerdict(ctx context.Context, a *app.App, f *verdictFlags, args []string)
 				judge(file, readReport(a, format, file))
 			}
 		}
-		worst := verdict.Pass
-		for _, r := range reports {
-			worst = verdict.Worse(worst, r.Verdict)
-		}
 		if f.json {
-			err = printJSON(a, worst, reports)
-		} else if len(reports) > 1 {
-			fmt.Fprintln(a.Stdout, terminal.Paint(a.Stdout, worst, worst.String()))
+			err = app.PrintJSON(a.Stdout, all)
+		} else if len(all.Reports) > 1 {
+			fmt.Fprintln(a.Stdout, terminal.Paint(a.Stdout, all.Verdict, all.Verdict.String()))
 		}
-		return worst.Exit(), cases, err
+		return all.Verdict.Exit(), cases, err
 	})
 }
 
@@ -149,7 +139,7 @@ func execReport(ctx context.Context, a *app.App, format report.Format, command [
 	return result
 }
 
-func printReport(a *app.App, r judgedReport, labelled bool) {
+func printReport(a *app.App, file string, r *report.Result, labelled bool) {
 	if r.Verdict != verdict.Pass {
 		for line := range strings.Lines(r.Details()) {
 			fmt.Fprintln(a.Stdout, app.PlainLine(strings.TrimRight(line, "\r\n")))
@@ -157,7 +147,7 @@ func printReport(a *app.App, r judgedReport, labelled bool) {
 	}
 	label, last := "", terminal.Paint(a.Stdout, r.Verdict, r.Verdict.String())
 	if labelled {
-		label = app.PlainLine(r.file) + ": "
+		label = app.PlainLine(file) + ": "
 	}
 	if r.Cause != "" {
 		last += ": " + app.PlainLine(r.Cause)

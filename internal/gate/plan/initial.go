@@ -1,15 +1,12 @@
 package plan
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
-
-	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 const initialPlan = `# tri gate runs these checks. A leaf reruns when any file changes that git
@@ -69,17 +66,4 @@ func hasIgnoredGoFiles(module string) (found bool) {
 		return nil
 	})
 	return found
-}
-
-// FindModule returns the directory of the go.mod at or above the working directory.
-func FindModule() (string, error) {
-	dir, err := RealDir(".")
-	if err != nil {
-		return "", err
-	}
-	root := disk.Above(dir, "go.mod")
-	if root == "" {
-		return "", errors.New("no go.mod here or in a parent directory: run this inside a Go module")
-	}
-	return root, nil
 }

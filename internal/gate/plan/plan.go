@@ -13,6 +13,7 @@ import (
 
 	"github.com/trigate/trigate/internal/lang/literal"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // The targets that every plan has.
@@ -78,20 +79,8 @@ func Load(path string) (*Plan, error) {
 		return nil, fmt.Errorf("%s:%w", path, err)
 	}
 	p.Path = path
-	p.Dir, err = RealDir(filepath.Dir(path))
+	p.Dir, err = disk.Real(filepath.Dir(path))
 	return p, err
-}
-
-// RealDir returns dir as an absolute path without links.
-func RealDir(dir string) (string, error) {
-	if !filepath.IsAbs(dir) {
-		wd, err := os.Getwd()
-		if err != nil {
-			return "", err
-		}
-		dir = wd + string(filepath.Separator) + dir // Join would resolve .. before the links
-	}
-	return filepath.EvalSymlinks(dir)
 }
 
 // Digest identifies what the plan declares, however its file is laid out.

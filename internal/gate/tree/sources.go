@@ -69,7 +69,7 @@ func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 		case !isRepository:
 			files = append(files, name)
 		case hasGit(t.Abs(name)): // else it is a submodule that is not checked out
-			inside, err := v.gitFiles(name, withoutRepository(os.Environ()))
+			inside, err := v.gitFiles(name, tool.WithoutRepository(os.Environ()))
 			if err != nil {
 				return nil, err
 			}
@@ -77,14 +77,6 @@ func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 		}
 	}
 	return files, nil
-}
-
-// withoutRepository drops the variables with which a git hook pins the outer repository.
-func withoutRepository(env []string) []string {
-	return slices.DeleteFunc(env, func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return name == "GIT_DIR" || name == "GIT_WORK_TREE" || name == "GIT_INDEX_FILE"
-	})
 }
 
 // sourceDigest is Digest for what git lists. That may be a link to a directory,

@@ -168,7 +168,7 @@ func (j *judge) checkPackage(im *importer, listed goPackage) (*checkedPackage, e
 // the package computes the length of an array, through which one may alter any export.
 func (p *checkedPackage) constantExports() map[string]bool {
 	for e, typed := range p.info.Types {
-		if array, ok := e.(*ast.ArrayType); ok && typed.IsType() && array.Len != nil && !isLiteralLength(array.Len) {
+		if array, ok := e.(*ast.ArrayType); ok && typed.IsType() && array.Len != nil && !is[*ast.BasicLit](array.Len) {
 			return nil
 		}
 	}
@@ -179,11 +179,6 @@ func (p *checkedPackage) constantExports() map[string]bool {
 		}
 	}
 	return names
-}
-
-func isLiteralLength(e ast.Expr) bool {
-	_, ok := e.(*ast.BasicLit)
-	return ok
 }
 
 // compiles is false only if m has an error that the original has not.

@@ -41,7 +41,7 @@ func (Language) Find(ctx context.Context, p mutate.Pattern) ([]string, error) {
 	if p.File != "" {
 		return slices.DeleteFunc([]string{p.File}, isTestOrGenerated), nil
 	}
-	current, err := mutate.WorkingDir()
+	current, err := disk.Real(".")
 	if err != nil {
 		return nil, err
 	}
@@ -69,14 +69,11 @@ func (Language) Find(ctx context.Context, p mutate.Pattern) ([]string, error) {
 func listPattern(ctx context.Context, current string, p mutate.Pattern) ([]goPackage, error) {
 	dir, pattern := current, p.Text
 	if p.Dir != "" {
-		abs, err := filepath.Abs(p.Dir)
-		if err == nil {
-			dir, err = filepath.EvalSymlinks(abs)
-		}
+		resolved, err := disk.Real(p.Dir)
 		if err != nil {
 			return nil, err
 		}
-		pattern = "."
+		dir, pattern = resolved, "."
 		if p.Recursive {
 			pattern = "./..."
 		}

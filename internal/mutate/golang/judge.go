@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,8 +57,10 @@ func (Language) NewJudge(ctx context.Context, sources []*mutate.Source, opts mut
 	for _, f := range m.files {
 		j.fileOf[f.Source] = f
 	}
-	for _, p := range m.tested {
-		j.packages = append(j.packages, newTestPackage(p))
+	for _, listed := range m.tested {
+		p := &testPackage{goPackage: listed}
+		p.whole = &test{pkg: p}
+		j.packages = append(j.packages, p)
 	}
 	j.Jobs = min(j.Jobs, treecopy.MostCopies)
 	j.idle, j.unmade = make(chan *worker, j.Jobs), make(chan int, j.Jobs)
@@ -116,7 +119,8 @@ func (j *judge) switchedBaseline(ctx context.Context, mutants []*mutate.Mutant) 
 		}
 	}
 	t, err := j.surveyPackages(ctx)
-	if err == nil && t.Verdict == verdict.Fail && j.stackOverflowed() {
+	overflowed := slices.ContainsFunc(j.packages, func(p *testPackage) bool { return p.overflowed })
+	if err == nil && t.Verdict == verdict.Fail && overflowed {
 		j.needsStack = true
 		return j.surveyPackages(ctx)
 	}
@@ -240,16 +244,11 @@ func (j *judge) CheckLoaded(_ context.Context, s *mutate.Source) error {
 }
 
 func (j *judge) Recheck(ctx context.Context) (*mutate.Trial, error) {
-	results := make([]*result, len(j.packages))
-	err := j.inParallel(ctx, len(results), func(ctx context.Context, w *worker, i int) error {
+	return j.eachPackage(ctx, func(ctx context.Context, w *worker, p *testPackage) (*result, error) {
 		clean, err := w.cleanBuild()
-		if err == nil {
-			results[i], err = w.run(ctx, run{build: clean, batch: j.packages[i].all(), limits: limits{wall: j.Timeout}})
+		if err != nil {
+			return nil, err
 		}
-		return err
+		return w.run(ctx, run{build: clean, batch: p.all(), limits: limits{wall: j.Timeout}})
 	})
-	if err != nil {
-		return nil, err
-	}
-	return trialOf(results...), nil
 }

@@ -32,8 +32,7 @@ type module struct {
 // A file is one that is mutated.
 type file struct {
 	*mutate.Source
-	number   int    // from 1
-	resolved string // its path, with no link on the way to its directory
+	number int // from 1
 
 	// An overlay is ignored unless it spells the path as the go command does, so
 	// paths has every spelling that leads to the file.
@@ -56,7 +55,7 @@ func loadModule(ctx context.Context, sources []*mutate.Source, patterns []string
 		if root == "" {
 			return nil, fmt.Errorf("%s: it is in no Go module: no directory above it has a go.mod", s.Path)
 		}
-		m.files = append(m.files, &file{Source: s, number: i + 1, resolved: filepath.Join(home, filepath.Base(s.Abs))})
+		m.files = append(m.files, &file{Source: s, number: i + 1})
 		homes, roots = append(homes, home), append(roots, root)
 	}
 	homes, roots = distinct(homes), distinct(roots)
@@ -90,7 +89,7 @@ func (m *module) inWorkspace() bool { return m.env.GOWORK != "" && m.env.GOWORK 
 // commandDir returns the current directory if it is in the module of the files, or
 // if it is in any and the user has named packages. Else it returns that module's root.
 func commandDir(roots []string, named bool) (string, error) {
-	current, err := mutate.WorkingDir()
+	current, err := disk.Real(".")
 	if err != nil {
 		return "", err
 	}

@@ -125,12 +125,11 @@ func (v visitor) statement(s ast.Stmt) {
 
 // onlyUsesNames reports whether s is like _ = x, which does nothing.
 func onlyUsesNames(s *ast.AssignStmt) bool {
-	_, isName := s.Rhs[0].(*ast.Ident)
-	return len(s.Lhs) == 1 && isName && types.ExprString(s.Lhs[0]) == "_"
+	return len(s.Lhs) == 1 && is[*ast.Ident](s.Rhs[0]) && types.ExprString(s.Lhs[0]) == "_"
 }
 
 func (v visitor) remove(s ast.Stmt) {
-	if _, isLabeled := v.parent.(*ast.LabeledStmt); isLabeled || isListed(s, v.parent) {
+	if is[*ast.LabeledStmt](v.parent) || isListed(s, v.parent) {
 		v.replace(mutate.RemoveStatement, s, "").Text = "if false { " + v.text(s) + " }"
 	}
 }

@@ -42,7 +42,7 @@ func (p *checkedPackage) siteOf(x *syntax, m *mutate.Mutant, path []ast.Node) si
 	}
 	statement := statementSite(x, path)
 	i := len(path) - 1
-	if _, ok := path[i].(ast.Expr); !ok || m.Operator == mutate.RemoveStatement {
+	if !is[ast.Expr](path[i]) || m.Operator == mutate.RemoveStatement {
 		return statement
 	}
 	i = p.wholeExpression(path, i)
@@ -73,11 +73,7 @@ func (p *checkedPackage) isConstant(n ast.Node) bool {
 }
 
 func isOperation(n ast.Node) bool {
-	switch n.(type) {
-	case *ast.BinaryExpr, *ast.UnaryExpr, *ast.ParenExpr:
-		return true
-	}
-	return false
+	return is[*ast.BinaryExpr](n) || is[*ast.UnaryExpr](n) || is[*ast.ParenExpr](n)
 }
 
 // wholeExpression returns the index in path of the smallest expression that means
@@ -85,7 +81,7 @@ func isOperation(n ast.Node) bool {
 func (p *checkedPackage) wholeExpression(path []ast.Node, i int) int {
 	// The other operator of these pairs binds differently, which regroups the whole chain.
 	if e, ok := path[i].(*ast.BinaryExpr); ok && slices.Contains([]token.Token{token.LAND, token.LOR, token.AND, token.OR}, e.Op) {
-		for isBinary(path[i-1]) {
+		for is[*ast.BinaryExpr](path[i-1]) {
 			i--
 		}
 	}
@@ -94,11 +90,6 @@ func (p *checkedPackage) wholeExpression(path []ast.Node, i int) int {
 		i--
 	}
 	return i
-}
-
-func isBinary(n ast.Node) bool {
-	_, ok := n.(*ast.BinaryExpr)
-	return ok
 }
 
 // statementSite returns the site that is the innermost statement of path, if that
@@ -123,7 +114,7 @@ func statementSite(x *syntax, path []ast.Node) site {
 				s.form = simpleStatement
 			}
 		default:
-			if _, isLabeled := parent.(*ast.LabeledStmt); isLabeled || isListed(n, parent) {
+			if is[*ast.LabeledStmt](parent) || isListed(n, parent) {
 				s.form = statementForm
 			}
 		}

@@ -27,12 +27,6 @@ type test struct {
 	reached   map[switchID]bool
 }
 
-func newTestPackage(listed goPackage) *testPackage {
-	p := &testPackage{goPackage: listed}
-	p.whole = &test{pkg: p}
-	return p
-}
-
 // A batch is tests of one package that run in one process.
 type batch struct {
 	pkg   *testPackage
@@ -75,24 +69,29 @@ func (j *judge) surveyPackages(ctx context.Context) (*mutate.Trial, error) {
 	if len(j.packages) == 0 {
 		return &mutate.Trial{Cause: "no test ran"}, nil
 	}
+	return j.eachPackage(ctx, func(ctx context.Context, w *worker, p *testPackage) (*result, error) {
+		res, err := w.survey(ctx, p.whole)
+		if err == nil {
+			p.names, p.overflowed = res.topLevelTests(), res.overflowed()
+		}
+		return res, err
+	})
+}
+
+// A packageRun runs all the tests of one package.
+type packageRun func(context.Context, *worker, *testPackage) (*result, error)
+
+// eachPackage makes a run of every package, side by side, and judges them together.
+func (j *judge) eachPackage(ctx context.Context, run packageRun) (*mutate.Trial, error) {
 	results := make([]*result, len(j.packages))
 	err := j.inParallel(ctx, len(results), func(ctx context.Context, w *worker, i int) (err error) {
-		p := j.packages[i]
-		results[i], err = w.survey(ctx, p.whole)
-		if err == nil {
-			p.names = results[i].topLevelTests()
-			p.overflowed = results[i].overflowed()
-		}
+		results[i], err = run(ctx, w, j.packages[i])
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
 	return trialOf(results...), nil
-}
-
-func (j *judge) stackOverflowed() bool {
-	return slices.ContainsFunc(j.packages, func(p *testPackage) bool { return p.overflowed })
 }
 
 // surveyTests learns which tests reach each place. Each runs in a process of its own:

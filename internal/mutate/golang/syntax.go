@@ -44,6 +44,12 @@ func (x *syntax) end(n ast.Node) int {
 	return x.offset(n.End())
 }
 
+// is reports whether n is a node of the kind N.
+func is[N ast.Node](n ast.Node) bool {
+	_, ok := n.(N)
+	return ok
+}
+
 // enclosing returns the nodes that contain m's change, from its top-level
 // declaration inwards.
 func (x *syntax) enclosing(m *mutate.Mutant) (path []ast.Node) {

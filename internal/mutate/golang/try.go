@@ -102,7 +102,7 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 
 func (j *judge) dependentsOnce(ctx context.Context, f *file) ([]string, error) {
 	once := sync.OnceValues(func() ([]string, error) { return j.dependents(ctx, f) })
-	list, _ := j.dependentsOf.LoadOrStore(filepath.Dir(f.resolved), once)
+	list, _ := j.dependentsOf.LoadOrStore(filepath.Dir(f.paths[0]), once)
 	return list.(func() ([]string, error))()
 }
 

@@ -3,7 +3,6 @@
 package publish
 
 import (
-	"bytes"
 	"encoding/json"
 	"path/filepath"
 	"strconv"
@@ -85,9 +84,8 @@ func Stryker(r *mutate.Report) ([]byte, error) {
 	for _, m := range r.Untried {
 		add(mutate.Result{Mutant: m})
 	}
-	var data bytes.Buffer
-	err := json.NewEncoder(&data).Encode(out)
-	return data.Bytes(), err
+	data, err := json.Marshal(out)
+	return append(data, '\n'), err
 }
 
 func reason(r mutate.Result) string {

@@ -144,11 +144,4 @@ func (t *Tree) cloneRepository(ctx context.Context, root, to string) error {
 	return os.Mkdir(to, 0o700) // tests may look for the top of the tree by this name
 }
 
-// environ returns the environment without the variables by which a git hook
-// points git at the user's repository, wherever it runs.
-func environ() []string {
-	return slices.DeleteFunc(proc.Environ(), func(entry string) bool {
-		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
-	})
-}
+func environ() []string { return tool.WithoutRepository(proc.Environ()) }

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -98,10 +99,7 @@ func (t *Tree) findBase() error {
 // makeDir prefers a name that is the same for each run on this tree. The build
 // cache knows a package by its directory, and can then serve the next run.
 func (t *Tree) makeDir() error {
-	temp, err := filepath.Abs(os.TempDir())
-	if err == nil {
-		temp, err = filepath.EvalSymlinks(temp)
-	}
+	temp, err := disk.Real(os.TempDir())
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 )
 
@@ -101,4 +102,21 @@ func Above(dir string, names ...string) string {
 			return ""
 		}
 	}
+}
+
+// Real returns an absolute path, without links, to the file that the system would open for path.
+func Real(path string) (string, error) {
+	// A .. is resolved after the links before it, except on Windows. Abs would resolve it first.
+	if runtime.GOOS != "windows" && !filepath.IsAbs(path) {
+		wd, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		return filepath.EvalSymlinks(wd + "/" + path)
+	}
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(abs)
 }

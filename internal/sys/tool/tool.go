@@ -40,6 +40,16 @@ func Git(ctx context.Context, dir string, env []string, args ...string) (string,
 	return strings.TrimSuffix(out, "\n"), err
 }
 
+// WithoutRepository drops the variables by which a git hook points git at the user's
+// repository, wherever it runs.
+func WithoutRepository(env []string) []string {
+	pins := []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}
+	return slices.DeleteFunc(env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(pins, name)
+	})
+}
+
 // Go returns the output of the go command on this process's PATH.
 func Go(ctx context.Context, dir string, env []string, args ...string) (string, error) {
 	return Output(ctx, "go", dir, env, args...)
