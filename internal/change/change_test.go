@@ -120,7 +120,7 @@ func TestApplyLosesNothingThatOthersWriteAtOnce(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "f")
 	var writers sync.WaitGroup
 	var want strings.Builder
-	for _, name := range strings.Split("abcdefghijkl", "") {
+	for name := range strings.SplitSeq("abcdefghijkl", "") {
 		want.WriteString(name + "=1\n")
 		writers.Go(func() { assert.Check(t, change.Apply(pairs{}, []change.Edit{{Path: path, Part: name, New: "1"}})) })
 	}

@@ -42,7 +42,7 @@ func newSuite(t *testing.T, files tree) *format.Suite {
 		Dir: ".", Root: root, Ignores: ignores,
 		Matches: func(name string) bool { return isCase(name) && !ignores(name) },
 		Selects: func(name string) bool { return !strings.Contains(name, "unselected") },
-		Under:   func(string) (*casefile.File, error) { return nil, nil }, //nolint:nilnil // the suite sets no key
+		Under:   func(string) (*casefile.File, error) { return nil, nil },
 		Whole:   func() []format.Directory { return list(t, root, ".") },
 	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/gotest/testname"
-	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
@@ -23,7 +22,7 @@ func Write(t testing.TB, text string) { //nolint:thelper // it prints no positio
 // End gives a subtest its verdict. go test has no third status, so a hold is a
 // failure or a skip. End returns in any case, so that the engine can count it.
 func (s *Settings) End(t testing.TB, v verdict.Verdict) { //nolint:thelper // it prints no position
-	t.Attr(report.VerdictAttr, v.String())
+	t.Attr(verdict.Attr, v.String())
 	switch {
 	case v == verdict.Hold && s.SkipHolds:
 		gotest.MarkSkipped(t)
@@ -35,9 +34,9 @@ func (s *Settings) End(t testing.TB, v verdict.Verdict) { //nolint:thelper // it
 // Skip marks the subtest of a case that is a counted skip.
 func Skip(t testing.TB, out *outcome.Outcome) { //nolint:thelper // it prints no position
 	if out.Skip.Kind == outcome.BySelf { // no key declares it, so a gate takes it for any test's skip
-		t.Attr(report.VerdictAttr, out.Verdict.String())
+		t.Attr(verdict.Attr, out.Verdict.String())
 	} else {
-		t.Attr(report.SkipAttr, string(out.Skip.Kind))
+		t.Attr(verdict.SkipAttr, string(out.Skip.Kind))
 	}
 	gotest.MarkSkipped(t)
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/trigate/trigate/transcript"
 )
 
-// differs returns the outcome of a case whose second line went from was to now.
-func differs(was, now string) *outcome.Outcome {
-	m := outcome.Differs("x.expected", "the transcript", 1, "exit=0\n"+was+"\n", "exit=0\n"+now+"\n")
+// catBecame returns the outcome of a case whose second line went from "cat" to now.
+func catBecame(now string) *outcome.Outcome {
+	m := outcome.Differs("x.expected", "the transcript", 1, "exit=0\ncat\n", "exit=0\n"+now+"\n")
 	return &outcome.Outcome{Mismatches: []outcome.Mismatch{m}}
 }
 
@@ -26,7 +26,7 @@ const (
 )
 
 func TestAReportTellsEverythingInItsOrder(t *testing.T) {
-	o := differs("cat", "dog")
+	o := catBecame("dog")
 	o.Preface = []string{"recorded x.tape"}
 	o.Refusal = &outcome.Refusal{Reason: outcome.SecondRunFailed}
 	o.Unmet = []outcome.Unmet{{Path: "x.c", Line: 3, Msg: "no such error"}, {Path: "x.c", Msg: "not expected"}}
@@ -94,7 +94,7 @@ func TestAWrongStatus(t *testing.T) {
 }
 
 func TestAMismatch(t *testing.T) {
-	m := differs("cat", "dog").Mismatches[0]
+	m := catBecame("dog").Mismatches[0]
 	m.Title, m.Binary = "$ pet\x1b", []outcome.BinaryDifference{{Name: "stdout", Offset: 4}, {Offset: 0}}
 	assert.Equal(t, render.Mismatch(&m), head+"$ pet\\x1b\n"+sides+catDog+
 		"stdout first differs at byte offset 4\nthe file first differs at byte offset 0\n")
@@ -160,7 +160,7 @@ func TestAProposalCanBePasted(t *testing.T) {
 			Scrub: rules[:1], Normalize: modes, Keys: []string{"scrub"},
 		},
 	} {
-		differences := differs("cat", "dog").Mismatches
+		differences := catBecame("dog").Mismatches
 		differences[0].Title = "$ pet"
 		assert.Equal(t, refused(outcome.Refusal{Reason: outcome.Unstable, Differences: differences, Proposal: &p}),
 			"not recorded: two runs differ (- first, + second)\n$ pet\n"+catDog+"if that is meant to vary, "+want+"\n")

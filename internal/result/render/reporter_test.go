@@ -35,7 +35,7 @@ func report(r *render.Reporter, outcomes ...*outcome.Outcome) []said {
 
 func TestWhatManyCasesShareIsSaidOnce(t *testing.T) {
 	r := &render.Reporter{Review: "tri review"}
-	same, odd := differs("cat", "dog"), differs("cat", "hen")
+	same, odd := catBecame("dog"), catBecame("hen")
 	assert.DeepEqual(t, report(r, &outcome.Outcome{Verdict: verdict.Pass}, same, same, same, odd), []said{
 		{"", true},
 		{head + sides + catDog, true},
@@ -57,7 +57,7 @@ func TestWhatManyCasesShareIsSaidOnce(t *testing.T) {
 }
 
 func TestVerboseShowsEveryCaseWhole(t *testing.T) {
-	same, whole := differs("cat", "dog"), said{head + sides + catDog, true}
+	same, whole := catBecame("dog"), said{head + sides + catDog, true}
 	assert.DeepEqual(t, report(&render.Reporter{Verbose: true}, same, same, same), []said{whole, whole, whole})
 }
 
@@ -80,7 +80,7 @@ func TestACaseWithMoreThanADifferenceIsNeverFoldedAway(t *testing.T) {
 			o.Refusal, o.Edits = &outcome.Refusal{Reason: outcome.Flipped}, []change.Edit{{FlipsStatus: true}}
 		}},
 	} {
-		o := differs("cat", "dog")
+		o := catBecame("dog")
 		c.add(o)
 		assert.Equal(t, report(new(render.Reporter), o, o, o)[2].Whole, !c.folded, name)
 	}
@@ -103,7 +103,7 @@ func TestAnErrorOfTheSuiteIsSaidOnce(t *testing.T) {
 
 func TestUpdatesAreSummedUp(t *testing.T) {
 	replaced := outcome.Outcome{Verdict: verdict.Pass}
-	replaced.Replaced = differs("cat", "dog").Mismatches
+	replaced.Replaced = catBecame("dog").Mismatches
 	emptied, fresh := replaced, replaced
 	emptied.ScrubbedAll, fresh.Replaced = true, []outcome.Mismatch{{Missing: outcome.NoFile}}
 	r := new(render.Reporter)
@@ -121,7 +121,7 @@ func TestOfManyGroupsTheCommonestAndTheRarestAreListed(t *testing.T) {
 	var want []string
 	for i := range 43 {
 		name := fmt.Sprintf("c%02d", i)
-		r.Case(name, differs("cat", name))
+		r.Case(name, catBecame(name))
 		want = append(want, fmt.Sprintf("  1  \"cat\" -> %q  (%[1]s)\n", name))
 	}
 	assert.Equal(t, r.Differences(), "differences in 43 cases, in 43 groups\n"+
