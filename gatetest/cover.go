@@ -30,7 +30,8 @@ func (s *session) writeCoverage(cfg *engine.Config) error {
 	label := unsafeInName.ReplaceAllString(filepath.Base(gotest.Package())+"."+s.test, "_")
 	name := fmt.Sprintf("%.150s.%08x.lcov", label, crc32.ChecksumIEEE([]byte(identity)))
 	var lcov bytes.Buffer
-	if err := errors.Join(runtime.CountModules(cfg), s.cover.WriteLCOV(&lcov, root), os.MkdirAll(dir, 0o777)); err != nil {
+	err := errors.Join(runtime.CountModules(cfg), s.cover.WriteLCOV(&lcov, root), os.MkdirAll(dir, 0o777))
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(dir, name), lcov.Bytes(), 0o666)

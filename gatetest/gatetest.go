@@ -205,7 +205,8 @@ func (s *Suite) check(session *session) error {
 	_, isFunc := session.inner.(Func)
 	switch {
 	case isFunc && s.MemoryCeiling > 0:
-		return errors.New("the suite's MemoryCeiling cannot be honoured: a Func runs in the test's own process; use Build")
+		return errors.New("the suite's MemoryCeiling cannot be honoured: " +
+			"a Func runs in the test's own process; use Build")
 	case embedded && len(s.Inputs) > 0:
 		return errors.New("the suite's Inputs cannot be honoured: the embedded runtime has no work directory")
 	}

@@ -23,9 +23,11 @@ func (s *Suite) useRuntime(session *session, cfg *engine.Config) (err error) {
 	case wrapped:
 		return fmt.Errorf("%s must be the suite's Runtime itself: wrap its Programs instead", kind.Name)
 	case s.Variant != "":
-		return fmt.Errorf("the suite's Variant cannot be honoured: under %s, a file has its own expected output", kind.Name)
+		return fmt.Errorf("the suite's Variant cannot be honoured: under %s, a file has its own expected output",
+			kind.Name)
 	case s.PipeFile:
-		return fmt.Errorf("the suite's PipeFile cannot be honoured: under %s, each command has its own input", kind.Name)
+		return fmt.Errorf("the suite's PipeFile cannot be honoured: under %s, each command has its own input",
+			kind.Name)
 	}
 	runtime, err := kind.Start(func(program any) (runner.Runtime, error) {
 		r, _ := program.(Runtime)
@@ -52,7 +54,8 @@ func (s *session) adaptProgram(r Runtime) (runner.Runtime, error) {
 	case nil:
 		return nil, errors.New("it is nil: use Build, Command or Func")
 	case Tri, *Tri:
-		return nil, errors.New("the embedded runtime runs a case file, not a command: use Build with the package of tri")
+		return nil, errors.New("the embedded runtime runs a case file, not a command: " +
+			"use Build with the package of tri")
 	}
 	outer, _, err := s.layers(r, inner, wrapped)
 	return outer, err

@@ -113,7 +113,8 @@ func (r Tri) compilesLike(other Runtime) bool {
 		other = *pointer
 	}
 	same, ok := other.(Tri)
-	return ok && slices.Equal(r.ModulePath, same.ModulePath) && reflect.ValueOf(r.Bind).Pointer() == reflect.ValueOf(same.Bind).Pointer()
+	bindsAlike := reflect.ValueOf(r.Bind).Pointer() == reflect.ValueOf(same.Bind).Pointer()
+	return ok && bindsAlike && slices.Equal(r.ModulePath, same.ModulePath)
 }
 
 // Command returns a runtime that starts a program for each case, in a fresh work

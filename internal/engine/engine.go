@@ -51,7 +51,8 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 	e := &engine{Config: cfg, runner: runner.New(cfg.Run), reporter: reporter}
 	e.suite = format.Suite{
 		Dir: filepath.Clean(cfg.Dir), Root: root, Inputs: cfg.Run.Inputs,
-		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under, Whole: sync.OnceValue(e.listWhole),
+		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under,
+		Whole: sync.OnceValue(e.listWhole),
 	}
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
 	e.place, e.summary.Verdict = placeOfSuite(cfg.Dir, root), verdict.Pass

@@ -103,9 +103,9 @@ func (w *Workspace) Environ() ([]string, error) {
 	return env, nil
 }
 
-// Adopt takes on a directory that the runtime has made in place of asking for Dir, and the
-// work directory that goes with it. It is removed, or kept and masked, as our own are.
-func (w *Workspace) Adopt(root, work string) { w.adopted = &dirs{root: root, dir: work} }
+// Adopt takes on a work directory that the runtime makes in place of asking for Dir. It
+// is removed, or kept and masked, as our own are.
+func (w *Workspace) Adopt(dir string) { w.adopted = &dirs{root: dir, dir: dir} }
 
 // Scrub has text replaced by with in all of the case's output.
 func (w *Workspace) Scrub(text, with string) {

@@ -46,8 +46,8 @@ func Parse(path string, text []byte) (*Source, error) {
 	if bytes.Contains(body, []byte("-- --")) { // which is much cheaper than the pattern
 		if at := brokenMarker.FindIndex(body); at != nil {
 			number := bytes.Count(body[:at[0]], []byte("\n")) + 1
-			return nil, fmt.Errorf("%s:%d: testscript cannot read the line `-- --`: start each line of its section with >, "+
-				"and `unquote` the section", path, number)
+			return nil, fmt.Errorf("%s:%d: testscript cannot read the line `-- --`: "+
+				"start each line of its section with >, and `unquote` the section", path, number)
 		}
 	}
 	s := &Source{Path: path, text: text, body: body, archive: txtar.Parse(body)}

@@ -125,8 +125,8 @@ func (r *run) judgeUnwaited() error {
 			err = runner.Misbehaviour(fmt.Errorf(remedy, end.Status))
 		}
 		if err != nil {
-			stderr := fmt.Sprint(j.process.Stderr)
-			return fmt.Errorf("%s:%d: the background command %s: %w\n%s", r.source.Path, j.line.Number, j.name, err, stderr)
+			return fmt.Errorf("%s:%d: the background command %s: %w\n%s",
+				r.source.Path, j.line.Number, j.name, err, j.process.Stderr)
 		}
 	}
 	return nil

@@ -69,7 +69,7 @@ func (r *run) execute(ctx context.Context, t *testing.T) error { //nolint:thelpe
 		for _, watchdog := range r.watchdogs {
 			watchdog.Stop()
 		}
-		_ = os.Remove(r.copyPath) // if it stays, it goes with its directory
+		_ = os.Remove(r.copyPath) // if it stays, so does its directory
 		unwound := recover()
 		how, isOurs := unwound.(end)
 		if unwound != nil && !isOurs {

@@ -3,7 +3,6 @@
 package script
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -32,6 +31,7 @@ type Suite struct {
 	Params testscript.Params
 
 	mu    sync.Mutex
+	temps []string // the directory of all first runs, that of all second runs, and so on
 	works []string // the work directory of every run so far
 }
 
@@ -47,7 +47,31 @@ func (*Suite) Offers(*runner.Options) keys.Offers {
 
 // Close ends what the scripts have left running. That waits until now because, as under
 // testscript, one script may use a daemon that another has started.
-func (s *Suite) Close() { endLeftovers(s.works...) }
+func (s *Suite) Close() {
+	endLeftovers(s.works...)
+	for _, temp := range s.temps {
+		_ = os.Remove(temp) // unless something in it is kept; as under testscript, that fails no script
+	}
+}
+
+// tempDir returns the directory for a script that has had so many runs. Each run of a
+// script thus has another path, which shows output that depends on it.
+func (s *Suite) tempDir(runs int) (string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if runs == len(s.temps) {
+		temp, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "go-test-script")
+		if err != nil {
+			return "", err
+		}
+		resolved, err := filepath.EvalSymlinks(temp)
+		if err != nil {
+			return "", errors.Join(err, os.Remove(temp))
+		}
+		s.temps = append(s.temps, resolved)
+	}
+	return s.temps[runs], nil
+}
 
 // endLeftovers kills the processes of the runs with these work directories. testscript
 // starts no process group for them, so they are known by a variable that they inherit.
@@ -68,7 +92,8 @@ type runtime struct {
 	runner.Defaults
 	suite *Suite
 	doc   *script.Document
-	last  string // the work directory of its last run, or ""
+	runs  int    // so far
+	last  string // the work directory of the last
 }
 
 // Run implements runner.Runtime. It ends one run for each command that is recorded.
@@ -103,31 +128,29 @@ func (rt *runtime) newRun(call runner.Call) (_ *run, err error) {
 		}
 	}
 	// What the user asks to keep is the first run. A further one only checks it.
-	if rt.last == "" {
+	if rt.runs == 0 {
 		testwork := flag.Lookup("testwork").Value.String() == "true"
 		r.keepsWork = r.params.TestWork || testwork || r.params.WorkdirRoot != ""
 	} else {
-		r.params.WorkdirRoot = ""
 		endLeftovers(rt.last) // a server would still have its port
 	}
-
 	// The copy never goes into the user's WorkdirRoot, which might be where the scripts are.
-	temp, err := os.MkdirTemp(os.Getenv("GOTMPDIR"), "go-test-script")
+	temp, err := rt.suite.tempDir(rt.runs)
+	root := temp
+	if err == nil && rt.runs == 0 && r.params.WorkdirRoot != "" {
+		root, err = filepath.EvalSymlinks(r.params.WorkdirRoot)
+	}
 	if err != nil {
 		return nil, err
 	}
-	root, err := filepath.EvalSymlinks(cmp.Or(r.params.WorkdirRoot, temp))
-	if err != nil {
-		return nil, errors.Join(err, os.Remove(temp))
-	}
 	// testscript names the work directory after the file.
 	r.copyPath, r.work = filepath.Join(temp, rt.doc.Name+".txtar"), filepath.Join(root, "script-"+rt.doc.Name)
-	if !r.keepsWork || r.params.WorkdirRoot != "" {
-		call.Work.Adopt(temp, r.work)
+	if !r.keepsWork {
+		call.Work.Adopt(r.work)
 	}
 	scrubPaths(call, r.work)
 
-	rt.last = r.work
+	rt.runs, rt.last = rt.runs+1, r.work
 	rt.suite.mu.Lock()
 	defer rt.suite.mu.Unlock()
 	rt.suite.works = append(rt.suite.works, r.work)
