@@ -69,13 +69,13 @@ func TestSecrets(t *testing.T) {
 	const withSection = header + "tool env=VALUE\ncmp stdout want\n-- want --\nold\n"
 	s := newSandbox(t,
 		"printed.txt", header+"env OWN=own${VALUE@R}x\ntool env=VALUE env=HANDED env=OWN",
-		"fails.txt", header+"cp in copy\ntool env=VALUE touch=file\ncp stdout leak\ntool exit=1\n-- in --\n",
+		"fails.txt", header+"mkdir bin\ntool env=VALUE\ncp stdout bin/leak\ntool exit=1",
 		"section.txt", withSection)
 	s.run(1, "output -update -gate.keep VALUE="+token+" HANDED=other"+token[3:], "<VALUE>", "!"+token[3:])
 	s.has("printed.expected", "-- case tool env=VALUE env=HANDED env=OWN --\nexit=0\n-- stdout --\n<VALUE>\n<HANDED>\n<OWN>\n")
 	s.has("section.txt", withSection)
 
-	kept, _ := filepath.Glob(filepath.Join(s.temp, "*", "script-fails", "leak"))
+	kept, _ := filepath.Glob(filepath.Join(s.temp, "*", "script-fails", "bin", "leak"))
 	if len(kept) != 1 {
 		t.Fatalf("kept %q", kept)
 	}

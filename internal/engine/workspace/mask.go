@@ -43,14 +43,17 @@ func (w *Workspace) Mask(mask func(string) string) error {
 		return err
 	}
 	defer root.Close() //nolint:errcheck // its files are closed
-	return maskDir(root, ".", mask)
+	if d == w.adopted {
+		return maskDir(root, ".", "", mask)
+	}
+	return maskDir(root, ".", programDir, mask) // that was built before the case ran, and masking would only break it
 }
 
-func maskDir(root *os.Root, dir string, mask func(string) string) error {
+func maskDir(root *os.Root, dir, except string, mask func(string) string) error {
 	entries, err := fs.ReadDir(root.FS(), dir)
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		if name == programDir { // built before the case ran, and masking would only break it
+		if name == except {
 			continue
 		}
 		if maskEntry(root, name, entry.Type(), mask) != nil {
@@ -68,7 +71,7 @@ const maxMasked = 256 << 20
 func maskEntry(root *os.Root, name string, kind fs.FileMode, mask func(string) string) error {
 	switch {
 	case kind.IsDir():
-		return maskDir(root, name, mask)
+		return maskDir(root, name, "", mask)
 	case kind&fs.ModeSymlink != 0:
 		target, err := root.Readlink(name)
 		if err != nil || mask(target) == target {

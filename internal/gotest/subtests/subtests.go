@@ -106,6 +106,7 @@ func (s *Suite) Start(contextOf func(*testing.T) context.Context, ended func()) 
 	for _, job := range batch.Jobs {
 		s.t.Run(job.ID().String(), func(t *testing.T) {
 			t.Parallel()
+			usercode.GrowStack()
 			started.Store(job.ID(), t)
 			job.Run(contextOf(t))
 		})
