@@ -63,7 +63,7 @@ func (b *build) goCommand(ctx context.Context, args ...string) error {
 	return err
 }
 
-// compile builds the test binaries of packages. A tool.Failure is the compiler's refusal.
+// compile builds the test binaries of packages. A tool.StatusError is the compiler's refusal.
 func (b *build) compile(ctx context.Context, packages []*testPackage) error {
 	j := b.worker.judge
 	for len(packages) > 0 {
@@ -153,7 +153,7 @@ var (
 
 // compilerErrors returns the errors in a build's output, with the user's names for
 // the files that an overlay has replaced. The go command may have made those relative.
-func (j *judge) compilerErrors(output *tool.Failure) string {
+func (j *judge) compilerErrors(output *tool.StatusError) string {
 	return errorPlace.ReplaceAllStringFunc(buildNoise.ReplaceAllString(output.Stderr, ""), func(place string) string {
 		match := errorPlace.FindStringSubmatch(place)
 		if f := j.overlaidAs(match[1]); f != nil {

@@ -106,7 +106,7 @@ func (j *judge) switchedBaseline(ctx context.Context, mutants []*mutate.Mutant) 
 		if err := j.switchFiles(mutants); err != nil {
 			return nil, err
 		}
-		var refusal *tool.Failure
+		var refusal *tool.StatusError
 		err := j.buildModel(ctx)
 		if err == nil {
 			break
@@ -139,7 +139,7 @@ func (j *judge) plainBaseline(ctx context.Context, switched *mutate.Trial) (*mut
 	}
 	j.switched = nil
 	j.dropAllSites()
-	var refusal *tool.Failure
+	var refusal *tool.StatusError
 	if err := j.buildModel(ctx); errors.As(err, &refusal) {
 		return j.refused(refusal), nil
 	} else if err != nil {
@@ -152,7 +152,7 @@ func (j *judge) plainBaseline(ctx context.Context, switched *mutate.Trial) (*mut
 	return plain, err
 }
 
-func (j *judge) refused(refusal *tool.Failure) *mutate.Trial {
+func (j *judge) refused(refusal *tool.StatusError) *mutate.Trial {
 	return &mutate.Trial{Fate: mutate.Unviable, Cause: mutate.NoCompile, Output: j.compilerErrors(refusal)}
 }
 
@@ -218,7 +218,7 @@ func (j *judge) dropAllSites() {
 
 // dropRefusedSites has the mutants built alone whose switches are on a line that
 // the compiler has refused, and reports whether there were any.
-func (j *judge) dropRefusedSites(refusal *tool.Failure) (dropped bool) {
+func (j *judge) dropRefusedSites(refusal *tool.StatusError) (dropped bool) {
 	for _, match := range errorPlace.FindAllStringSubmatch(refusal.Stderr, -1) {
 		s := j.switched[j.overlaidAs(match[1])]
 		if s == nil {

@@ -43,7 +43,7 @@ func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error
 	} else if err == nil {
 		t, err = a.firstFailure(ctx, tests)
 	}
-	var refusal *tool.Failure
+	var refusal *tool.StatusError
 	if a.isAlone() && errors.As(err, &refusal) {
 		return j.refused(refusal), nil
 	}

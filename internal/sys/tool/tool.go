@@ -14,14 +14,14 @@ import (
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
-// A Failure is the error of a tool that ran, and exited with a status other than 0.
-type Failure struct {
+// A StatusError is the error of a tool that ran, and exited with a status other than 0.
+type StatusError struct {
 	Program string
 	Status  int
 	Stderr  string // without the white space around it
 }
 
-func (f *Failure) Error() string {
+func (f *StatusError) Error() string {
 	if f.Stderr == "" {
 		return fmt.Sprintf("%s exited with status %d", f.Program, f.Status)
 	}
@@ -71,14 +71,14 @@ func Output(ctx context.Context, program, dir string, env []string, args ...stri
 		return "", err
 	}
 	if status != 0 {
-		return stdout.String(), &Failure{Program: program, Status: status, Stderr: strings.TrimSpace(stderr.String())}
+		return stdout.String(), &StatusError{Program: program, Status: status, Stderr: strings.TrimSpace(stderr.String())}
 	}
 	return stdout.String(), nil
 }
 
-// FailureOf returns the Failure in err, or nil if the tool succeeded, did not start or was ended.
-func FailureOf(err error) *Failure {
-	var failure *Failure
+// FailureOf returns the StatusError in err, or nil if the tool succeeded, did not start or was ended.
+func FailureOf(err error) *StatusError {
+	var failure *StatusError
 	errors.As(err, &failure)
 	return failure
 }

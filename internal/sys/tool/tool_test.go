@@ -29,7 +29,7 @@ func TestGitAnswersInOneLine(t *testing.T) {
 	assert.Equal(t, out, "given")
 
 	_, err = tool.Git(t.Context(), dir, env, "config", "a.unset")
-	assert.DeepEqual(t, tool.FailureOf(err), &tool.Failure{Program: "git", Status: 1})
+	assert.DeepEqual(t, tool.FailureOf(err), &tool.StatusError{Program: "git", Status: 1})
 	assert.Error(t, err, "git exited with status 1")
 
 	_, err = tool.Git(t.Context(), dir, env, "config", "--no-such-flag") // which prints the whole usage
