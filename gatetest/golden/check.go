@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 const noun = "the golden file"
@@ -74,7 +75,7 @@ func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (fail
 			name, dir))
 	}
 	a.shown = filepath.Join(g.dir, a.local)
-	a.abs = absolute(a.shown)
+	a.abs = disk.From(gotest.PackageDir(), a.shown)
 	if gotest.Caching() && !filepath.IsLocal(a.shown) && !gotest.InModule(a.abs) {
 		gotest.Track(a.abs)
 	}
@@ -83,16 +84,11 @@ func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (fail
 	for _, s := range g.scrubs {
 		a.got = s.pattern.ReplaceAllLiteral(a.got, s.with)
 	}
-	var text string
 	if len(a.got) == 0 && len(got) > 0 {
-		text = a.shown + ": a scrub removed all the content, so nothing would be checked; narrow its pattern"
-	} else {
-		text = r.judge(&a)
+		const cause = ": a scrub removed all the content, so nothing would be checked; narrow its pattern"
+		return render.Printable(a.shown + cause)
 	}
-	if text == "" {
-		return ""
-	}
-	return strings.TrimSuffix(render.Printable(text), "\n")
+	return strings.TrimSuffix(render.Printable(r.judge(&a)), "\n")
 }
 
 func (r *run) judge(a *assertion) (failure string) {
@@ -155,21 +151,11 @@ func (a *assertion) mismatch(want []byte) outcome.Mismatch {
 	return outcome.Differs(a.shown, noun, 1, string(want), string(a.got))
 }
 
-// edit returns the edit that changes the file's content. nil is no file.
-func (a *assertion) edit(before, after []byte) change.Edit {
-	edit := change.Edit{
-		Path: a.abs, Format: change.WholeFormat, New: string(after), Delete: after == nil, Case: a.t.Name(),
-	}
-	if before != nil {
-		edit.Old = change.Part{Text: string(before)}.Digest()
-	}
-	return edit
-}
-
 // differs records a file that is missing or differs, or leaves that for review.
 func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 	got := append([]byte{}, a.got...) // empty content is still a file
-	edit := a.edit(want, got)
+	edit := change.WholeEdit(a.abs, want, got)
+	edit.Case = a.t.Name()
 	out := outcome.Outcome{
 		Mismatches: []outcome.Mismatch{a.mismatch(want)},
 		Update:     outcome.Update{Edits: []change.Edit{edit}},
@@ -179,7 +165,7 @@ func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 		if err := change.Apply(change.WholeFile{}, out.Edits); err != nil {
 			return fmt.Sprintf("%s is not recorded: %v", a.shown, err)
 		}
-		undo := a.edit(got, want)
+		undo := change.WholeEdit(a.abs, got, want)
 		f.undo = &undo
 		r.pending.Clear(a.abs, "")
 		plugin.Announce(a.t, render.Printable(fmt.Sprintf("updated %s: %s\n", a.shown, render.Likeness(&like))))

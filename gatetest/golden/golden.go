@@ -26,6 +26,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A Goldie says where golden files are, and what is replaced before they are
@@ -150,7 +151,7 @@ func (g *Goldie) GoldenFileName(t testing.TB, name string) string { //nolint:the
 // GoldenFileData returns the content of the golden file of that name. If it cannot be read, the test ends.
 func (g *Goldie) GoldenFileData(t testing.TB, name string) []byte { //nolint:thelper // as for New
 	t.Helper()
-	data, err := os.ReadFile(absolute(g.GoldenFileName(t, name)))
+	data, err := os.ReadFile(disk.From(gotest.PackageDir(), g.GoldenFileName(t, name)))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -170,11 +171,4 @@ func (g *Goldie) testDirs(t testing.TB) string { //nolint:thelper // it cannot f
 		return subtests
 	}
 	return t.Name()
-}
-
-func absolute(path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(gotest.PackageDir(), path)
 }

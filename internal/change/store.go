@@ -2,6 +2,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -38,17 +39,17 @@ type Store struct {
 // cache directory. Without such a directory, or for Off, it returns nil.
 func Open(dir, from string) *Store {
 	root := CheckoutRoot(from)
-	switch {
-	case dir == Off:
+	switch dir {
+	case Off:
 		return nil
-	case dir == "":
+	case "":
 		cache, err := os.UserCacheDir()
 		if err != nil {
 			return nil
 		}
 		dir = filepath.Join(cache, "trigate", "pending")
-	case !filepath.IsAbs(dir):
-		dir = filepath.Join(root, dir)
+	default:
+		dir = disk.From(root, dir)
 	}
 	// A shell may have reached the checkout through a link.
 	identity, err := filepath.EvalSymlinks(root)
@@ -60,12 +61,7 @@ func Open(dir, from string) *Store {
 
 // CheckoutRoot returns the nearest directory at or above dir that is the root of a
 // Go module or of a git repository, else dir itself.
-func CheckoutRoot(dir string) string {
-	if root := disk.Above(dir, "go.mod", ".git"); root != "" {
-		return root
-	}
-	return dir
-}
+func CheckoutRoot(dir string) string { return cmp.Or(disk.Above(dir, "go.mod", ".git"), dir) }
 
 func shortDigest(text string) string {
 	sum := sha256.Sum256([]byte(text))

@@ -20,9 +20,7 @@ func Package() string {
 
 // BuildFlags returns the flags of the test's own build that change what is
 // compiled, other than those for coverage.
-func BuildFlags() []string { return slices.Clone(buildFlags()) }
-
-var buildFlags = sync.OnceValue(func() (flags []string) {
+var BuildFlags = sync.OnceValue(func() (flags []string) {
 	recorded := map[string]string{}
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
@@ -41,7 +39,7 @@ var buildFlags = sync.OnceValue(func() (flags []string) {
 	for _, name := range []string{"-tags", "-asmflags", "-gcflags", "-ldflags", "-mod"} {
 		// The command line knows more than the binary, which records only the last
 		// of a repeated flag, and under -trimpath no -ldflags at all.
-		values := command.values(name)
+		values := FlagValues(command.args, name)
 		if len(values) == 0 && recorded[name] != "" {
 			values = []string{recorded[name]}
 		}
@@ -50,14 +48,14 @@ var buildFlags = sync.OnceValue(func() (flags []string) {
 		}
 	}
 	for _, name := range []string{"-modfile", "-overlay"} {
-		for _, file := range command.values(name) {
+		for _, file := range FlagValues(command.args, name) {
 			if file != "" && !filepath.IsAbs(file) {
 				file = filepath.Join(command.dir, file)
 			}
 			flags = append(flags, name+"="+file)
 		}
 	}
-	return flags
+	return slices.Clip(flags) // so that callers may append
 })
 
 // ChildEnv returns what a Go program needs if it was built as the test was.

@@ -14,7 +14,7 @@ import (
 
 // testLog returns the file in which the test notes what it looks at, or "" if
 // its result is not going to be cached.
-func testLog() string { return flagValue("test.testlogfile") }
+func testLog() string { return Flag("testlogfile") }
 
 // Caching reports whether go test may cache the result of this run.
 func Caching() bool { return testLog() != "" }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A commandLine is a run of go test. Some build flags leave no trace in the test
@@ -36,7 +38,7 @@ var goCommand = sync.OnceValue(func() commandLine {
 // asGoSpells returns the parent of the package's directory that is dir, else dir.
 // The kernel has resolved the links in dir, and the go command compares paths as text.
 func asGoSpells(dir string) string {
-	if rel, err := filepath.Rel(dir, packageDir); err == nil && filepath.IsLocal(rel) {
+	if disk.Within(packageDir, dir) {
 		return dir // looking further would make the parents inputs of the test
 	}
 	for parent := packageDir; parent != filepath.Dir(parent); parent = filepath.Dir(parent) {
@@ -46,8 +48,6 @@ func asGoSpells(dir string) string {
 	}
 	return dir
 }
-
-func (c commandLine) values(name string) []string { return FlagValues(c.args, name) }
 
 // FlagValues returns each value that the go command's arguments give to a flag,
 // such as "-tags", that takes one.

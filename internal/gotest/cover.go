@@ -19,7 +19,7 @@ func CoverDir() string {
 	if testing.CoverMode() == "" {
 		return ""
 	}
-	return flagValue("test.gocoverdir")
+	return Flag("gocoverdir")
 }
 
 // A CoverSelection is what the test's -coverpkg selects.

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/trigate/trigate/internal/keys/settings"
@@ -36,18 +35,10 @@ func shareUpdateFlag() {
 	os.Args = slices.Concat(args[:1], []string{"-" + hook}, args[1:])
 }
 
-// Patterns returns the values of go test's -run and -skip.
-func Patterns() (run, skip string) { return flagValue("test.run"), flagValue("test.skip") }
-
-// Parallel returns the value of go test's -parallel.
-func Parallel() (int, error) { return strconv.Atoi(flagValue("test.parallel")) }
-
 // Flag returns the value of one of the flags that go test hands to the test
 // binary, such as "shuffle", or "" if there is no such flag.
-func Flag(name string) string { return flagValue("test." + name) }
-
-func flagValue(name string) string {
-	if f := flag.Lookup(name); f != nil {
+func Flag(name string) string {
+	if f := flag.Lookup("test." + name); f != nil {
 		return f.Value.String()
 	}
 	return ""

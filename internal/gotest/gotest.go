@@ -10,7 +10,6 @@ package gotest
 import (
 	"cmp"
 	"os"
-	"path/filepath"
 	"sync"
 	"testing"
 
@@ -35,12 +34,7 @@ var packageDir, _ = os.Getwd()
 func PackageDir() string { return packageDir }
 
 // ModuleRoot returns the root of the test's module, else the package's directory.
-func ModuleRoot() string { return moduleRoot() }
-
-var moduleRoot = sync.OnceValue(func() string { return cmp.Or(disk.Above(packageDir, "go.mod"), packageDir) })
+var ModuleRoot = sync.OnceValue(func() string { return cmp.Or(disk.Above(packageDir, "go.mod"), packageDir) })
 
 // InModule reports whether an absolute path lies in the test's module.
-func InModule(abs string) bool {
-	rel, err := filepath.Rel(ModuleRoot(), abs)
-	return err == nil && filepath.IsLocal(rel)
-}
+func InModule(abs string) bool { return disk.Within(abs, ModuleRoot()) }

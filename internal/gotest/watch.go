@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // go test looks at a test's inputs only after the process has ended. A file that is
@@ -37,7 +39,7 @@ func WatchInputs() {
 	}
 }
 
-var inputs watcher
+var inputs = watcher{dir: packageDir, paths: map[string]bool{}}
 
 // A watcher learns the inputs from the test log, so it sees just what go test will.
 type watcher struct {
@@ -67,14 +69,7 @@ func (w *watcher) poll() {
 func (w *watcher) noteAbsent(name string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.add(name, true)
-}
-
-func (w *watcher) add(name string, absent bool) {
-	if w.paths == nil {
-		w.paths = map[string]bool{}
-	}
-	w.paths[name] = w.paths[name] || absent
+	w.paths[name] = true
 }
 
 // check reports whether an input has changed, and if so forbids caching.
@@ -122,21 +117,16 @@ func (w *watcher) readLog() error {
 	data = data[:bytes.LastIndexByte(data, '\n')+1]
 	w.offset += int64(len(data))
 
-	if w.dir == "" {
-		w.dir = packageDir
-	}
 	root := strings.TrimSuffix(ModuleRoot(), string(filepath.Separator)) + string(filepath.Separator)
 	for line := range strings.Lines(string(data)) {
 		switch op, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); op {
 		case "chdir":
 			w.dir = name
 		case "stat", "open":
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(w.dir, name)
-			}
+			name = disk.From(w.dir, name)
 			// As text, like go test, so that what noticed has spelled counts too.
-			if strings.HasPrefix(name+string(filepath.Separator), root) {
-				w.add(name, false)
+			if _, known := w.paths[name]; !known && strings.HasPrefix(name+string(filepath.Separator), root) {
+				w.paths[name] = false
 			}
 		}
 	}

@@ -71,15 +71,10 @@ func relative(root, path string) string {
 	return filepath.ToSlash(rel)
 }
 
-func within(path, dir string) bool {
-	rel, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(rel)
-}
-
 func (r *Review) selects(c *Change) bool {
 	return len(r.opts.Paths) == 0 || slices.ContainsFunc(r.opts.Paths, func(path string) bool {
-		isWithin := func(s change.Source) bool { return within(s.Path, path) }
-		return within(c.Path, path) || slices.ContainsFunc(c.Sources, isWithin)
+		isWithin := func(s change.Source) bool { return disk.Within(s.Path, path) }
+		return disk.Within(c.Path, path) || slices.ContainsFunc(c.Sources, isWithin)
 	})
 }
 
@@ -98,18 +93,18 @@ func (r *Review) confine(c *Change) error {
 		return err
 	}
 	for _, source := range c.Sources {
-		if !within(source.Path, r.opts.Root) {
+		if !disk.Within(source.Path, r.opts.Root) {
 			return fmt.Errorf("it names %q, which is outside this module", relative(r.opts.Root, source.Path))
 		}
 	}
-	if !within(c.Path, r.opts.Root) {
+	if !disk.Within(c.Path, r.opts.Root) {
 		return fmt.Errorf("it names %q, which is outside this module", c.File)
 	}
 	target, err := safefile.Resolve(c.Path)
 	switch {
 	case err != nil:
 		return fmt.Errorf("it names %q: %w", c.File, err)
-	case !within(target, root):
+	case !disk.Within(target, root):
 		return fmt.Errorf("it names %q, which a link leads out of this module", c.File)
 	}
 	// Both the name and where it leads: x.expected may be a link to main.go.

@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 const draftPrefix, draftSuffix = ".trigate-", ".tmp"
@@ -133,10 +135,7 @@ func Resolve(name string) (string, error) {
 		if err != nil {
 			return name, nil //nolint:nilerr // it is no link
 		}
-		name = link
-		if !filepath.IsAbs(link) {
-			name = filepath.Join(dir, link)
-		}
+		name = disk.From(dir, link)
 	}
 	return "", errors.New("its links form a loop")
 }

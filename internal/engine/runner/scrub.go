@@ -12,8 +12,6 @@ import (
 
 // scrub replaces what varies in the result, and masks its secrets.
 func (a *Attempt) scrub(c *casefile.Case, literals []workspace.Literal) (err error) {
-	// The longest first, so that a URL wins over its port, and a directory over the one above.
-	slices.SortStableFunc(literals, func(a, b workspace.Literal) int { return cmp.Compare(len(b.Text), len(a.Text)) })
 	clean := func(text string) string { return replaceLiterals(text, literals) }
 	scrubErr := normalize.Each(a.Runs, func(run int) normalize.Normalizer {
 		keys := cmp.Or(a.Results[run].Case, c)
@@ -35,6 +33,8 @@ func (a *Attempt) rules(c *casefile.Case) (normalize.Rules, error) {
 
 // replaceLiterals makes one pass, so that no replacement is replaced again.
 func replaceLiterals(text string, literals []workspace.Literal) string {
+	// The longest first, so that a URL wins over its port, and a directory over the one above.
+	slices.SortStableFunc(literals, func(a, b workspace.Literal) int { return cmp.Compare(len(b.Text), len(a.Text)) })
 	var pairs []string
 	for _, l := range literals {
 		if strings.Contains(text, l.Text) {

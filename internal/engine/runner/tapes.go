@@ -1,13 +1,9 @@
 package runner
 
 import (
-	"cmp"
 	"context"
-	"slices"
-	"strings"
 
 	"github.com/trigate/trigate/casefile"
-	"github.com/trigate/trigate/internal/engine/workspace"
 )
 
 // Tapes serves the cases that have a `tape`, for all their steps together and
@@ -82,14 +78,7 @@ func (a *Attempt) beginTape(ctx context.Context, call Call) (Call, error) {
 // ReplaceLiterals scrubs the case's directories from a text that is not its output,
 // and whatever else it has asked to be replaced so far.
 func (c Call) ReplaceLiterals(text string) string {
-	var pairs []string
-	literals := c.Work.Literals(text)
-	// The longest first, so that a directory wins over the one above.
-	slices.SortStableFunc(literals, func(a, b workspace.Literal) int { return cmp.Compare(len(b.Text), len(a.Text)) })
-	for _, l := range literals {
-		pairs = append(pairs, l.Text, l.With)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return replaceLiterals(text, c.Work.Literals(text))
 }
 
 // ReplacePatterns applies the suite's scrubs and then the header's to one text by itself.

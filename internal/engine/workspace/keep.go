@@ -96,14 +96,6 @@ func (w *Workspace) Keep(secrets []Secret) (dir, rerun string, err error) {
 	return d.dir, rerun, nil
 }
 
-func quote(words ...string) string {
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = testname.QuotePOSIX(word)
-	}
-	return strings.Join(quoted, " ")
-}
-
 const rerunHead = `#!/bin/sh
 # Runs the case again, from the files that it started with and in its environment.
 # Arguments stand in place of the program of its last step, as in
@@ -116,19 +108,19 @@ cd %s || exit
 
 func (w *Workspace) rerunText(d *dirs, secrets []Secret) (_ string, err error) {
 	var b strings.Builder
-	fmt.Fprintf(&b, rerunHead, quote(d.root), quote(d.dir))
+	fmt.Fprintf(&b, rerunHead, testname.QuotePOSIX(d.root), testname.QuotePOSIX(d.dir))
 	dir := d.dir
 	for i, p := range w.processes {
 		if p.Dir != dir {
 			dir = p.Dir
-			fmt.Fprintf(&b, "cd %s || exit\n", quote(dir))
+			fmt.Fprintf(&b, "cd %s || exit\n", testname.QuotePOSIX(dir))
 		}
 		if p.Temporary {
 			kept := filepath.Join(d.root, programDir, filepath.Base(p.Path))
 			err = errors.Join(err, os.MkdirAll(filepath.Dir(kept), privateMode), copyTree(kept, p.Path))
 			p.Path = kept
 		}
-		program, redirect := quote(p.Path), " </dev/null"
+		program, redirect := testname.QuotePOSIX(p.Path), " </dev/null"
 		if i == len(w.processes)-1 {
 			fmt.Fprintf(&b, "[ $# -gt 0 ] || { set -- %s; exec </dev/null; }\n", program)
 			program, redirect = `"$@"`, "" // a debugger needs the terminal
@@ -136,7 +128,7 @@ func (w *Workspace) rerunText(d *dirs, secrets []Secret) (_ string, err error) {
 		if input := p.Stdin(); input != "" {
 			file := filepath.Join(d.root, inputDir, fmt.Sprint("stdin-", i+1))
 			err = errors.Join(err, os.WriteFile(file, []byte(input), 0o600))
-			redirect = " <" + quote(file)
+			redirect = " <" + testname.QuotePOSIX(file)
 		}
 		// The directory for coverage counters is gone by then.
 		env := slices.DeleteFunc(slices.Clone(p.Env), func(e string) bool { return envvar.Name(e) == "GOCOVERDIR" })

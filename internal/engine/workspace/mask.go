@@ -7,6 +7,8 @@ import (
 	"os"
 	"path"
 	"strings"
+
+	"github.com/trigate/trigate/internal/gotest/testname"
 )
 
 // A Secret is a value that no kept file may contain, and the variable that has it.
@@ -24,11 +26,11 @@ func quoteAround(secrets []Secret, words []string) string {
 func quoteWord(secrets []Secret, word string) string {
 	for _, s := range secrets {
 		if before, after, found := strings.Cut(word, s.Value); found {
-			variable := `"$(printenv ` + quote(s.Name) + `)"` // a name need not be one that the shell knows
+			variable := `"$(printenv ` + testname.QuotePOSIX(s.Name) + `)"` // a name need not be one that the shell knows
 			return quoteWord(secrets, before) + variable + quoteWord(secrets, after)
 		}
 	}
-	return quote(word)
+	return testname.QuotePOSIX(word)
 }
 
 // Mask applies mask to the names, contents and link targets in the case's

@@ -165,9 +165,8 @@ func (p *Pool) Close() error {
 		return nil
 	case p.kept == nil:
 		return proc.RemoveAll(p.base)
-	default:
-		return removeIn(p.base, p.kept)
 	}
+	return removeIn(p.base, p.kept)
 }
 
 func removeIn(dir string, except map[string]bool) error {

@@ -117,28 +117,21 @@ func (w *Workspace) Scrub(text, with string) {
 }
 
 // Cleanup registers f to run when the case ends, before those registered earlier.
-func (w *Workspace) Cleanup(f func()) {
+func (w *Workspace) Cleanup(f func()) { w.postpone(&w.cleanups, f) }
+
+// Linger registers what ends the processes that a step has left running.
+func (w *Workspace) Linger(end func()) { w.postpone(&w.trees, end) }
+
+// postpone adds f to one of w's lists, or runs it now if the case is over.
+func (w *Workspace) postpone(list *[]func(), f func()) {
 	w.mu.Lock()
 	over := w.over
 	if !over {
-		w.cleanups = append(w.cleanups, f)
+		*list = append(*list, f)
 	}
 	w.mu.Unlock()
 	if over {
 		f()
-	}
-}
-
-// Linger registers what ends the processes that a step has left running.
-func (w *Workspace) Linger(end func()) {
-	w.mu.Lock()
-	over := w.over
-	if !over {
-		w.trees = append(w.trees, end)
-	}
-	w.mu.Unlock()
-	if over {
-		end()
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/tool"
 )
 
@@ -66,7 +67,7 @@ func (p *Program) compile(ctx context.Context, spec Spec) error {
 	// go build takes -C only as its first flag, where ours stand.
 	if len(spec.Flags) > 0 {
 		if name, _, joined := strings.Cut(spec.Flags[0], "="); name == "-C" && (joined || len(spec.Flags) > 1) {
-			g.chdir(gotest.FlagValues(spec.Flags, "-C")[0])
+			g.dir = disk.From(g.dir, gotest.FlagValues(spec.Flags, "-C")[0])
 			spec.Flags = spec.Flags[1:]
 			if !joined {
 				spec.Flags = spec.Flags[1:]
@@ -113,13 +114,6 @@ func tempDir(prefix string) (string, error) {
 
 // A goTool runs the go command with the test's own environment.
 type goTool struct{ dir, temp string }
-
-func (g *goTool) chdir(dir string) {
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(g.dir, dir)
-	}
-	g.dir = dir
-}
 
 // run returns the command's stdout.
 func (g *goTool) run(ctx context.Context, args ...string) (string, error) {

@@ -25,13 +25,6 @@ func (s *Settings) Reporter() *render.Reporter {
 	return &render.Reporter{Verbose: testing.Verbose(), Review: render.ReviewCommand(s.PendingDir, gotest.PackageDir())}
 }
 
-// Summarize writes what ends a suite's report: what an update has changed, and
-// then the groups of what differs.
-func Summarize(t testing.TB, r *render.Reporter) { //nolint:thelper // it prints no position
-	Announce(t, r.Updates())
-	Write(t, r.Differences())
-}
-
 // Announce is Write for text that must be seen even if the test passes.
 func Announce(t testing.TB, text string) { //nolint:thelper // it prints no position
 	if testing.Verbose() {

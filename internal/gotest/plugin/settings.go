@@ -5,6 +5,7 @@ package plugin
 import (
 	"errors"
 	"flag"
+	"strconv"
 	"testing"
 
 	"github.com/trigate/trigate/internal/gotest"
@@ -38,9 +39,9 @@ type Settings struct {
 func ReadSettings() (s Settings, err error) {
 	var parallelErr error
 	s.Values, err = settings.ForGoTest(givenFlag)
-	s.Run, s.Skip = gotest.Patterns()
+	s.Run, s.Skip = gotest.Flag("run"), gotest.Flag("skip")
 	s.Shuffle = gotest.ShuffleSeed()
-	s.Parallel, parallelErr = gotest.Parallel()
+	s.Parallel, parallelErr = strconv.Atoi(gotest.Flag("parallel"))
 	return s, errors.Join(err, parallelErr)
 }
 

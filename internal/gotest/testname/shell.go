@@ -3,6 +3,7 @@ package testname
 import (
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -23,10 +24,13 @@ func Command(words ...string) string {
 	return strings.Join(quoted, " ")
 }
 
-// QuotePOSIX returns word as a POSIX shell must be given it.
-func QuotePOSIX(word string) string {
-	if plainWord.MatchString(word) {
-		return word
+// QuotePOSIX returns words as a POSIX shell must be given them.
+func QuotePOSIX(words ...string) string {
+	quoted := slices.Clone(words)
+	for i, word := range words {
+		if !plainWord.MatchString(word) {
+			quoted[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return strings.Join(quoted, " ")
 }

@@ -58,7 +58,7 @@ func Keys(name, text string) Header {
 		c = &comment{text: text, first: 1}
 	}
 	h, rest := c.parse()
-	if next := firstToken(rest); len(h.Errs) == 0 && next.Kind != literal.EOF {
+	if next := rest.NextOnAnyLine(); len(h.Errs) == 0 && next.Kind != literal.EOF {
 		h.add(literal.Pos{Line: int32(h.Last), Col: 1}.Errorf("a `}` ends the keys early: remove it"))
 	}
 	h.Path, h.First, h.Last = name, 0, 0
@@ -205,13 +205,5 @@ func (c *comment) explain(e *literal.Error) {
 		e.Msg += " before the comment ends with `" + c.block.close + "`"
 	case c.leader != "":
 		e.Msg += ", and start each line of the header with `" + c.leader + "`"
-	}
-}
-
-func firstToken(s *literal.Scanner) literal.Token {
-	for {
-		if t := s.Next(); t.Kind != literal.Newline {
-			return t
-		}
 	}
 }

@@ -109,9 +109,9 @@ func errEarlyBrace(key literal.Token, end literal.Pos) error {
 // stands there reads as an entry and not as prose. With inCode, an entry that has
 // a type may be a declaration, so it counts only if a lone brace follows.
 func keyAfter(s *literal.Scanner, text string, inCode bool) (key literal.Token, ok bool) {
-	first := firstToken(s)
+	first := s.NextOnAnyLine()
 	for first.Is(",") || first.Is("]") || first.Is("}") {
-		first = firstToken(s)
+		first = s.NextOnAnyLine()
 	}
 	rest := text[first.Offset:]
 	key = first

@@ -40,7 +40,7 @@ func inTri(src []byte) (h Header, searched int) {
 func afterTriHeader(s literal.Scanner, text string, firstLine int) error {
 	_, end := s.Place()
 	ahead := s
-	if t := firstToken(&ahead); t.Kind == literal.HeaderOpen && startsWithKey(text[t.Offset+len("#{"):], "=:") {
+	if t := ahead.NextOnAnyLine(); t.Kind == literal.HeaderOpen && startsWithKey(text[t.Offset+len("#{"):], "=:") {
 		return errSecond(t.Pos, firstLine)
 	}
 	if key, ok := keyAfter(&s, text, true); ok {
@@ -89,7 +89,7 @@ func (r *lineReader) oddSpaceBefore() error {
 
 // missingOpener returns an error if the file starts with keys that no #{ opens.
 func missingOpener(s literal.Scanner, text string) error {
-	t := firstToken(&s)
+	t := s.NextOnAnyLine()
 	braced := t.Is("{") && startsWithKey(text[t.Offset+1:], "=:")
 	if quoted := t.Kind == literal.TextToken && keys.IsFileKey(t.Value) && s.Next().Text == ":"; braced || quoted {
 		return t.Pos.Errorf("found %s, want `#{` to start a header, as in #{ args = [\"x\"] }", t.Describe())

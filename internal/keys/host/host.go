@@ -11,6 +11,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // Lacks returns the cause of a hold: each requirement that this host does not
@@ -74,10 +76,7 @@ func check(need, dir string) error {
 			return errors.New("the variable is not set")
 		}
 	case "file":
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
-		}
-		_, err := os.Stat(name)
+		_, err := os.Stat(disk.From(dir, name))
 		return errors.Unwrap(err)
 	case "symlink":
 		return trySymlink()

@@ -144,13 +144,9 @@ func namesOf(list []builtin) []string {
 	return names
 }
 
-func builtinNamed(name string) *builtin { return find(functions, name) }
-
-func builtinNames() []string { return namesOf(functions) }
-
 // Bindable reports whether a Go function may take this name: it may stand in for
 // a built-in with a dotted name, but not for one such as print.
 func Bindable(name string) bool {
-	b := builtinNamed(name)
+	b := find(functions, name)
 	return b == nil || b.unlisted() || b.op == Outside || StorePut <= b.op && b.op <= StoreKeys
 }

@@ -140,7 +140,7 @@ func (c *checker) resolve(p path) (referent, path) {
 	if f := c.unit.funcs[whole]; f != nil {
 		return c.function(f, p), nil
 	}
-	if b := builtinNamed(whole); b != nil && c.Bindings[whole] == nil {
+	if b := find(functions, whole); b != nil && c.Bindings[whole] == nil {
 		return referent{builtin: b, name: whole}, nil
 	}
 	u, rest := c.module(p)
@@ -211,13 +211,13 @@ func (c *checker) unknown(p path, u *unit, rest path) *Expr {
 	}
 	if u != nil {
 		name := rest[0].Name
-		return c.refuse(rest[0].Span, diag.Unknown, "the module `%s` has no `%s`%s", p[:len(p)-len(rest)], name, hint(name, u.names()))
+		return c.refuse(rest[0].Span, diag.Unknown, "the module `%s` has no `%s`%s", p[:len(p)-len(rest)], name, literal.Hint(name, u.names()))
 	}
 	first := p[0].Name
 	if v := c.unit.globals[first]; v != nil {
 		return c.refuse(p[0].Span, diag.Unknown, "`%s` is used before its declaration on line %d", first, v.At.Pos.Line)
 	}
-	known := slices.Concat(c.unit.names(), slices.Sorted(maps.Keys(c.Bindings)), builtinNames())
+	known := slices.Concat(c.unit.names(), slices.Sorted(maps.Keys(c.Bindings)), namesOf(functions))
 	for s := c.scope; s != nil; s = s.outer {
 		// Sorted, as of two equally near names the hint must always be the same one.
 		known = append(slices.Sorted(maps.Keys(s.vars)), known...)
@@ -227,20 +227,12 @@ func (c *checker) unknown(p path, u *unit, rest path) *Expr {
 	}
 	// The mistake may be in any part of a dotted name, or in a variable that it starts
 	// with.
-	if near := hint(p.String(), known); near != "" || len(p) == 1 {
+	if near := literal.Hint(p.String(), known); near != "" || len(p) == 1 {
 		return c.refuse(p.span(), diag.Unknown, "unknown name `%s`%s", p, near)
 	}
-	return c.refuse(p.span(), diag.Unknown, "unknown name `%s`%s", p, hint(first, known))
+	return c.refuse(p.span(), diag.Unknown, "unknown name `%s`%s", p, literal.Hint(first, known))
 }
 
 func (u *unit) names() []string {
 	return slices.Concat(slices.Sorted(maps.Keys(u.funcs)), slices.Sorted(maps.Keys(u.globals)))
-}
-
-// hint suggests a known name. One letter is as near to any other, and gets none.
-func hint(word string, known []string) string {
-	if near := literal.Nearest(word, known); near != "" && near != word && len(word) > 1 {
-		return ": did you mean `" + near + "`?"
-	}
-	return ""
 }

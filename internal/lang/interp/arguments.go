@@ -69,11 +69,7 @@ func (p *Program) noParameter(name string) string {
 	for _, v := range p.main.Args {
 		names = append(names, v.Name)
 	}
-	msg := fmt.Sprintf("`main` has no parameter `%s`", oneLine(name))
-	if near := literal.Nearest(name, names); near != "" && len(name) > 1 {
-		msg += ": did you mean `" + near + "`?"
-	}
-	return msg
+	return fmt.Sprintf("`main` has no parameter `%s`%s", oneLine(name), literal.Hint(name, names))
 }
 
 // arguments puts main's arguments in the first registers.

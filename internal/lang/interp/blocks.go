@@ -16,16 +16,6 @@ import (
 // maxFailures is how many failure lines one block keeps, for an assertion in a loop.
 const maxFailures = 100
 
-// A Block is the result of one test(...) block.
-type Block struct {
-	Name     string
-	Verdict  verdict.Verdict
-	Messages []string // its own failure lines, or the cause of its hold
-	Elapsed  time.Duration
-	Vacuous  bool // it passed with no assertion, and has no blocks inside
-	Blocks   []Block
-}
-
 // tests is what a machine knows of test blocks and failed assertions.
 type tests struct {
 	root  scope // all that is outside any block
@@ -50,11 +40,11 @@ type scope struct {
 	asserted bool // its body has, as opposed to its fixtures
 	failures int  // its own
 	messages []string
-	blocks   []Block
+	blocks   []verdict.Block
 }
 
 func (s *scope) failed() bool {
-	return s.failures > 0 || slices.ContainsFunc(s.blocks, func(b Block) bool { return b.Verdict == verdict.Fail })
+	return s.failures > 0 || slices.ContainsFunc(s.blocks, func(b verdict.Block) bool { return b.Verdict == verdict.Fail })
 }
 
 // record fails the current block, or else the case. The detail is for reports only.
@@ -126,7 +116,7 @@ func (m *machine) test(name string, body *closure) error {
 	m.scope = outer
 	m.ranLeaf = m.ranLeaf || s.declared == nil
 
-	block := Block{Name: name, Verdict: verdict.Pass, Messages: s.messages, Elapsed: time.Since(start), Vacuous: vacuous, Blocks: s.blocks}
+	block := verdict.Block{Name: name, Verdict: verdict.Pass, Messages: s.messages, Elapsed: time.Since(start), Vacuous: vacuous, Blocks: s.blocks}
 	if cause, held := verdict.Held(err); held {
 		block.Verdict, block.Messages = verdict.Hold, append(block.Messages, cause)
 	} else if err != nil {

@@ -14,8 +14,8 @@ func judged(t *testing.T, source string, strict bool) string {
 	t.Helper()
 	out, result, err := run(t, source, interp.Input{SourceTest: true, Strict: strict})
 	vacuous := result.Vacuous
-	var walk func([]interp.Block)
-	walk = func(blocks []interp.Block) {
+	var walk func([]verdict.Block)
+	walk = func(blocks []verdict.Block) {
 		for _, b := range blocks {
 			out += strings.Join(b.Messages, "\n")
 			vacuous = vacuous || b.Vacuous && b.Verdict == verdict.Pass

@@ -45,14 +45,14 @@ type Input struct {
 // A Result is how a run ended. Beside an error, its Exit means nothing.
 type Result struct {
 	Exit       int
-	Blocks     []Block  // of a source test
-	Notes      []string // for a report, and never for a transcript
-	Refused    bool     // the arguments do not fit main
-	Failed     bool     // an assertion or a test block failed, or a bool main gave false
-	Deselected bool     // Select chose no block that has no others inside, and nothing else failed
-	Vacuous    bool     // a source test passed with no assertion, by a main that always returns true
-	Fault      string   // the one that ended the program, without its place
-	State      Digest   // at the end, if there is an Outside
+	Blocks     []verdict.Block // of a source test
+	Notes      []string        // for a report, and never for a transcript
+	Refused    bool            // the arguments do not fit main
+	Failed     bool            // an assertion or a test block failed, or a bool main gave false
+	Deselected bool            // Select chose no block that has no others inside, and nothing else failed
+	Vacuous    bool            // a source test passed with no assertion, by a main that always returns true
+	Fault      string          // the one that ended the program, without its place
+	State      Digest          // at the end, if there is an Outside
 }
 
 // Run runs the program with fresh state. An error is a hold, the end of ctx, a

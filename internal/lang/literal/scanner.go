@@ -31,6 +31,22 @@ func (s *Scanner) Next() (t Token) {
 	return t
 }
 
+// NextOnAnyLine returns the next token that is no line end.
+func (s *Scanner) NextOnAnyLine() Token {
+	for {
+		if t := s.Next(); t.Kind != Newline {
+			return t
+		}
+	}
+}
+
+// AfterHeader returns the first token of a .tri file that follows its header.
+func AfterHeader(source []byte) Token {
+	s := NewScanner(string(source))
+	s.SkipHeader()
+	return s.NextOnAnyLine()
+}
+
 // Place returns where the next token's search starts: as a byte offset in the
 // source, and as a line and column.
 func (s *Scanner) Place() (offset int, pos Pos) { return s.off, s.pos }
@@ -39,11 +55,7 @@ func (s *Scanner) Place() (offset int, pos Pos) { return s.off, s.pos }
 // closed. It only matches braces, which is far quicker than Header.
 func (s *Scanner) SkipHeader() {
 	ahead := *s
-	t := ahead.Next()
-	for t.Kind == Newline {
-		t = ahead.Next()
-	}
-	if t.Kind != HeaderOpen {
+	if ahead.NextOnAnyLine().Kind != HeaderOpen {
 		return
 	}
 	rest := ahead.src[ahead.off:]

@@ -19,3 +19,11 @@ func Nearest(word string, known []string) string {
 	}
 	return best
 }
+
+// Hint suggests a known name. One letter is as near to any other, and gets none.
+func Hint(word string, known []string) string {
+	if near := Nearest(word, known); near != "" && near != word && len(word) > 1 {
+		return ": did you mean `" + near + "`?"
+	}
+	return ""
+}

@@ -98,23 +98,40 @@ func (n numbers) token(label, text string) string {
 	return "<" + label + strconv.Itoa(n[label][text]) + ">"
 }
 
-func (r *Rule) number(text string, seen numbers) string {
+// numbered returns the start and the end of each text that the rule gives a number.
+func (r *Rule) numbered(text string) (spans [][2]int) {
 	group := max(r.pattern.SubexpIndex(valueGroup), 0)
+	for _, m := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
+		if start, end := m[2*group], m[2*group+1]; start != end && text[start:end] != r.except {
+			spans = append(spans, [2]int{start, end})
+		}
+	}
+	return spans
+}
+
+func (r *Rule) number(text string, seen numbers) string {
 	var b strings.Builder
 	done := 0
-	for _, m := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
-		start, end := m[2*group], m[2*group+1]
-		if start == end || text[start:end] == r.except {
-			continue
-		}
-		b.WriteString(text[done:start])
-		b.WriteString(seen.token(r.label, text[start:end]))
-		done = end
-	}
-	if done == 0 {
-		return text
+	for _, span := range r.numbered(text) {
+		b.WriteString(text[done:span[0]])
+		b.WriteString(seen.token(r.label, text[span[0]:span[1]]))
+		done = span[1]
 	}
 	return b.String() + text[done:]
+}
+
+// Identities returns the texts that the numbered rules find in text, in their order
+// for each rule.
+func (rs Rules) Identities(text string) (found []string) {
+	for _, r := range rs {
+		if r.label == "" {
+			continue
+		}
+		for _, span := range r.numbered(text) {
+			found = append(found, text[span[0]:span[1]])
+		}
+	}
+	return found
 }
 
 // Patterns yields the pattern of each rule that is not ready-made and keeps nothing of a match.

@@ -25,9 +25,6 @@ func appendVacuous(names []string, parent string, blocks []Block) []string {
 	return names
 }
 
-// FailedItself reports whether a block has a failure of its own, and so a rerun line.
-func (b *Block) FailedItself() bool { return b.Verdict == verdict.Fail && len(b.Messages) > 0 }
-
 // FailedOnlyInBlocks reports whether the rerun lines of the case's blocks leave nothing
 // for one of its own to add.
 func (o *Outcome) FailedOnlyInBlocks() bool {

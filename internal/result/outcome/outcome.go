@@ -113,14 +113,7 @@ type Unmet struct {
 }
 
 // A Block is the result of one test(...) block.
-type Block struct {
-	Name     string // as written; no two beside each other map to the same subtest name
-	Verdict  verdict.Verdict
-	Messages []string // its own failure lines, or the cause of its hold
-	Elapsed  time.Duration
-	Vacuous  bool // it passed with no assertion
-	Blocks   []Block
-}
+type Block = verdict.Block
 
 // Worst returns the verdict of the blocks together, those inside them included.
 func Worst(blocks []Block) verdict.Verdict {

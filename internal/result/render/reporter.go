@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A Reporter words the outcomes of one run. It says once what many cases have in
@@ -226,8 +226,6 @@ func ReviewCommand(pendingDir, from string) string {
 	if pendingDir == "" {
 		return "tri review"
 	}
-	if !filepath.IsAbs(pendingDir) {
-		pendingDir = filepath.Join(change.CheckoutRoot(from), pendingDir)
-	}
+	pendingDir = disk.From(change.CheckoutRoot(from), pendingDir)
 	return testname.Command("tri", "review", "--from", pendingDir)
 }

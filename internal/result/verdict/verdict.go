@@ -5,6 +5,7 @@ package verdict
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A Verdict is how a case, a leaf or a whole run ended. The zero value is
@@ -85,3 +86,16 @@ func Held(err error) (cause string, ok bool) {
 	}
 	return hold.Cause, true
 }
+
+// A Block is the result of one test(...) block.
+type Block struct {
+	Name     string // as written; no two beside each other map to the same subtest name
+	Verdict  Verdict
+	Messages []string // its own failure lines, or the cause of its hold
+	Elapsed  time.Duration
+	Vacuous  bool // it passed with no assertion, and has no blocks inside
+	Blocks   []Block
+}
+
+// FailedItself reports whether a block has a failure of its own, and so a rerun line.
+func (b *Block) FailedItself() bool { return b.Verdict == Fail && len(b.Messages) > 0 }

@@ -14,6 +14,9 @@ import (
 	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
+// A Bind declares the Go functions of one case.
+type Bind func(*Bindings)
+
 // Bindings are the Go functions of one case.
 type Bindings struct {
 	set bind.Set
@@ -44,7 +47,7 @@ func (b *Bindings) Cleanup(f func()) {
 	}
 }
 
-func (b *Bindings) declare(ctx context.Context, bind func(*Bindings)) error {
+func (b *Bindings) declare(ctx context.Context, bind Bind) error {
 	err := usercode.Call(ctx, func() error {
 		bind(b)
 		return errors.Join(b.err, b.set.Resolve())

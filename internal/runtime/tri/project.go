@@ -57,19 +57,12 @@ func (t *Runtime) checkModule(f *runner.File) error {
 	if t.Overlay != nil { // the files on the disk are not what is being judged
 		return nil
 	}
-	refusals := t.module(f.Abs).refusals()
-	if len(refusals) == 0 || t.isLoaded(f) {
+	parsed := t.module(f.Abs).file
+	if parsed == nil || len(parsed.Refusals) == 0 || t.isLoaded(f) {
 		return nil
 	}
 	return fmt.Errorf("%s is taken for a module, since it has no header and no transcript, but no case loads it and it does not parse:\n%s",
-		f.Path, diag.List(refusals))
-}
-
-func (m module) refusals() []diag.Refusal {
-	if m.file == nil {
-		return nil
-	}
-	return m.file.Refusals
+		f.Path, diag.List(parsed.Refusals))
 }
 
 // isLoaded reports whether any case of a module's project or suite loads it. It

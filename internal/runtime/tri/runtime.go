@@ -11,11 +11,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/lang/interp"
 	"github.com/trigate/trigate/internal/lang/literal"
-	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
@@ -32,7 +30,7 @@ type Runtime struct {
 	runner.Defaults
 	ModulePath []string          // absolute directories whose files are modules
 	Overlay    map[string][]byte // source to use in place of the file at an absolute path
-	Bind       func(*Bindings)   // declares the Go functions, afresh for each run of a case
+	Bind       Bind              // declares the Go functions, afresh for each run of a case
 	Cover      *Coverage         // collects the lines of modules that ran; nil is off
 	Strict     bool              // as if every case had strict = true
 
@@ -47,24 +45,17 @@ func (t *Runtime) Run(ctx context.Context, call runner.Call) (runner.Result, err
 }
 
 // RunBound is Run with another Bind, which must declare the same names and types.
-func (t *Runtime) RunBound(ctx context.Context, call runner.Call, bind func(*Bindings)) (runner.Result, error) {
-	r := run{t, bind}
+func (t *Runtime) RunBound(ctx context.Context, call runner.Call, bind Bind) (runner.Result, error) {
 	if call.Session != nil {
-		return r.playTaped(ctx, call)
+		return t.playTaped(ctx, call, bind)
 	}
-	result, err := r.play(ctx, call, live)
+	result, err := t.play(ctx, call, bind, live)
 	// Its refusal for having no main would pass for the one that the header declares.
 	isCompared := call.Work != nil && call.File.Role == runner.Compared
 	if err == nil && isCompared && result.Blocked && literal.AfterHeader(call.File.Source).Kind == literal.EOF {
 		err = fmt.Errorf("%s has no code: if it is a case for a program, run it by go test, in a suite with that Runtime", call.File.Path)
 	}
 	return result, err
-}
-
-// A run is the runtime, with the bindings for one call.
-type run struct {
-	*Runtime
-	bind func(*Bindings)
 }
 
 // An executor runs a compiled program: as it is, or with a tape.
@@ -75,15 +66,15 @@ func live(ctx context.Context, program *interp.Program, in *interp.Input) (inter
 }
 
 // play runs a call between the declaration of its bindings and their clean-up.
-func (r run) play(ctx context.Context, call runner.Call, execute executor) (result runner.Result, err error) {
-	if r.bind == nil {
-		return r.compileAndRun(ctx, call, nil, execute)
+func (t *Runtime) play(ctx context.Context, call runner.Call, bind Bind, execute executor) (runner.Result, error) {
+	if bind == nil {
+		return t.compileAndRun(ctx, call, nil, execute)
 	}
 	bindings := new(Bindings)
-	err = bindings.declare(ctx, r.bind)
-	if err == nil {
-		result, err = r.compileAndRun(ctx, call, bindings, execute)
+	if err := bindings.declare(ctx, bind); err != nil {
+		return runner.Result{}, bindings.cleanUp(ctx, err)
 	}
+	result, err := t.compileAndRun(ctx, call, bindings, execute)
 	return result, bindings.cleanUp(ctx, err)
 }
 
@@ -112,9 +103,8 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 		in.Host = guardedHost{&bindings.set}
 	}
 	ran, err := execute(ctx, b.program, &in)
-	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: blocksOf(ran.Blocks), Deselected: ran.Deselected}
-	result.Notes = append(result.Notes, ran.Notes...)
-	result.FailedTest, result.Vacuous = ran.Failed, ran.Vacuous
+	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: ran.Blocks, Deselected: ran.Deselected}
+	result.Notes, result.FailedTest, result.Vacuous = ran.Notes, ran.Failed, ran.Vacuous
 	if errors.Is(err, interp.ErrMemoryCeiling) {
 		err = runner.Misbehaviour(err)
 	}
@@ -129,20 +119,10 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 func arguments(call runner.Call, program *interp.Program) (chest literal.Value) {
 	_ = call.Case.Arguments.Decode(&chest) // which cannot fail for a literal
 	if chest.Pos.Line == 0 && program.NeedsArguments() && call.File.Header.HasHeader {
-		var at *casefile.Error
-		errors.As(call.Case.Errorf("arguments", ""), &at)
+		at := call.Case.Pos("arguments")
 		chest.Pos = literal.Pos{Line: int32(at.Line), Col: int32(at.Col)}
 	}
 	return chest
-}
-
-func blocksOf(ran []interp.Block) (blocks []outcome.Block) {
-	for _, b := range ran {
-		blocks = append(blocks, outcome.Block{
-			Name: b.Name, Verdict: b.Verdict, Messages: b.Messages, Elapsed: b.Elapsed, Vacuous: b.Vacuous, Blocks: blocksOf(b.Blocks),
-		})
-	}
-	return blocks
 }
 
 // interruptible keeps a read of a pipe or a terminal from outlasting ctx.

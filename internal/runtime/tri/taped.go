@@ -14,12 +14,12 @@ import (
 
 // playTaped is play for a call whose outside reads go to a tape, or come from one. A case
 // with no code runs its project's program.
-func (r run) playTaped(ctx context.Context, call runner.Call) (runner.Result, error) {
+func (t *Runtime) playTaped(ctx context.Context, call runner.Call, bind Bind) (runner.Result, error) {
 	played := call
 	var argumentsFrom *diag.Source
 	own := parse(call.File.Abs, "", call.File.Source)
 	if hasCode := len(own.Stmts)+len(own.Refusals) > 0; !hasCode && call.Case.Tape != "" {
-		main, err := r.projectMain(call.File)
+		main, err := t.projectMain(call.File)
 		if err != nil {
 			const format = "the case has no code, so it runs its project's a/main.tri: %v"
 			return runner.Result{}, call.Case.Errorf("tape", format, err)
@@ -35,7 +35,7 @@ func (r run) playTaped(ctx context.Context, call runner.Call) (runner.Result, er
 		in.ArgumentsFrom = argumentsFrom
 		return reads.Run(ctx, call, played.File, program, in)
 	}
-	return r.play(ctx, played, execute)
+	return t.play(ctx, played, bind, execute)
 }
 
 func (t *Runtime) projectMain(of *runner.File) (main *runner.File, err error) {

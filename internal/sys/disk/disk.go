@@ -120,3 +120,17 @@ func Real(path string) (string, error) {
 	}
 	return filepath.EvalSymlinks(abs)
 }
+
+// From returns the path that name stands for in dir. An absolute name stands for itself.
+func From(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(dir, name)
+}
+
+// Within reports whether path is dir or lies below it. It goes by the names, and follows no link.
+func Within(path, dir string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"golang.org/x/sys/windows"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // quoteForBatch makes cmd pass its arguments as text if its program is a batch
@@ -38,11 +40,8 @@ func quoteForBatch(cmd *exec.Cmd) error {
 
 // batchFile returns the file that Windows would run for path, and whether it is a batch file.
 func batchFile(path, dir string) (file string, isBatch bool) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(dir, path)
-	}
 	// Abs drops the trailing dots and spaces that Windows ignores, and LookPath adds an extension.
-	file, err := filepath.Abs(path)
+	file, err := filepath.Abs(disk.From(dir, path))
 	if err == nil {
 		file, err = exec.LookPath(file)
 	}

@@ -6,22 +6,18 @@ import (
 	"os"
 	"os/signal"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
 // ErrInterrupted is the cause of a context that a signal has ended.
 var ErrInterrupted = errors.New("interrupted")
 
-// An interruption remembers the signal that OnInterrupt caught.
-type interruption struct {
-	mu     sync.Mutex
-	signal os.Signal
-}
-
 // echoTime is how long a further signal counts as the same one: timeout(1), for
 // one, signals both a process and its group.
 const echoTime = time.Second
 
+// Under this key a context has an atomic.Value for the signal that OnInterrupt caught.
 type interruptionKey struct{}
 
 // OnInterrupt returns a context that SIGINT, SIGTERM or SIGHUP ends with the
@@ -31,9 +27,9 @@ type interruptionKey struct{}
 // the context and the watch.
 func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 	// Nested watches share one record, so that Reraise works with either context.
-	caught, nested := ctx.Value(interruptionKey{}).(*interruption)
+	caught, nested := ctx.Value(interruptionKey{}).(*atomic.Value)
 	if !nested {
-		caught = new(interruption)
+		caught = new(atomic.Value)
 		ctx = context.WithValue(ctx, interruptionKey{}, caught)
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
@@ -49,9 +45,7 @@ func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 		defer close(done)
 		if sig, ok := <-signals; ok {
 			time.AfterFunc(echoTime, func() { signal.Stop(signals) })
-			caught.mu.Lock()
-			caught.signal = sig
-			caught.mu.Unlock()
+			caught.Store(sig)
 			cancel(ErrInterrupted)
 		}
 	}()
@@ -67,16 +61,11 @@ func OnInterrupt(ctx context.Context) (_ context.Context, stop func()) {
 // Reraise ends this process by the signal that [OnInterrupt] caught for ctx, so
 // that a shell sees an interrupt and not a status. Without one it does nothing.
 func Reraise(ctx context.Context) {
-	caught, ok := ctx.Value(interruptionKey{}).(*interruption)
-	if !ok {
+	caught, ok := ctx.Value(interruptionKey{}).(*atomic.Value)
+	if !ok || caught.Load() == nil {
 		return
 	}
-	caught.mu.Lock()
-	received := caught.signal
-	caught.mu.Unlock()
-	if received == nil {
-		return
-	}
+	received := caught.Load().(os.Signal)
 	if exitsByStatus.Load() {
 		os.Exit(signalStatus(received))
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"slices"
 	"sync"
 	"time"
 
@@ -112,12 +113,7 @@ func (c *child) outputOpen() bool {
 }
 
 func anyOpen(fds []unix.PollFd) bool {
-	for _, fd := range fds {
-		if fd.Fd != closed {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(fds, func(fd unix.PollFd) bool { return fd.Fd != closed })
 }
 
 // linger discards output, so that no writer blocks, until the function that it

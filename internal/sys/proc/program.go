@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
@@ -39,11 +40,8 @@ func (s *Spec) explain(path string, err error) error {
 	if slices.ContainsFunc(s.Args, hasNUL) || slices.ContainsFunc(s.Env, hasNUL) {
 		return errors.New("an argument or a variable contains a NUL byte")
 	}
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(s.Dir, path)
-	}
 	// The file that does not exist is then the one that the program names.
-	if _, statErr := os.Stat(path); statErr == nil && errors.Is(err, fs.ErrNotExist) {
+	if _, statErr := os.Stat(disk.From(s.Dir, path)); statErr == nil && errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("its interpreter is missing, or its #! line ends in CRLF: %w", err)
 	}
 	return err

@@ -55,3 +55,7 @@ func ParseSignal(text string) (os.Signal, bool) {
 	}
 	return nil, false
 }
+
+func brokenPipe() []os.Signal { return nil }
+
+func pipeSignal(os.Signal) (isPipe, isOurs bool) { return false, false }

@@ -1,6 +1,7 @@
 package proc
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"reflect"
@@ -63,12 +64,7 @@ type Spec struct {
 	Linger func(end func())
 }
 
-func (s *Spec) name() string {
-	if s.Name != "" {
-		return s.Name
-	}
-	return s.Path
-}
+func (s *Spec) name() string { return cmp.Or(s.Name, s.Path) }
 
 // directFile returns the file behind w if the program is to write to it itself.
 func (s *Spec) directFile(w io.Writer) *os.File {

@@ -71,7 +71,7 @@ func tryRecord(ctx context.Context, config httptape.Config, serve http.HandlerFu
 	server := httptest.NewServer(serve)
 	defer server.Close()
 	config.Servers = []httptape.Server{{Name: "API", Address: server.URL + "/v1/"}}
-	recording, err := httptape.StartRecording(config)
+	recording, err := httptape.StartRecording(complete(config))
 	if err != nil {
 		return "", nil, err
 	}
@@ -111,7 +111,7 @@ func open(t *testing.T, text string) *tape.Tape {
 func replay(t *testing.T, config httptape.Config, text string, program func(*client)) (out *tape.Outcome, seen []string) {
 	t.Helper()
 	config.Servers = []httptape.Server{{Name: "API"}}
-	r, err := httptape.StartReplay(config, open(t, text))
+	r, err := httptape.StartReplay(complete(config), open(t, text))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -121,3 +121,18 @@ func replay(t *testing.T, config httptape.Config, text string, program func(*cli
 }
 
 func answerOK(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") }
+
+// complete gives config no scrubs where a test has set none.
+func complete(config httptape.Config) httptape.Config {
+	unchanged := func(text string) string { return text }
+	if config.Literals == nil {
+		config.Literals = unchanged
+	}
+	if config.Patterns == nil {
+		config.Patterns = unchanged
+	}
+	if config.Identities == nil {
+		config.Identities = func(string) []string { return nil }
+	}
+	return config
+}

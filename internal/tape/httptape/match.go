@@ -11,6 +11,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/internal/tape"
 )
 
@@ -158,13 +159,6 @@ func (k *key) parts() []part {
 	}
 }
 
-func commonPrefix(a, b string) (n int) {
-	for n < len(a) && n < len(b) && a[n] == b[n] {
-		n++
-	}
-	return n
-}
-
 // likeness is greater the nearer two requests are, when compared by slices.Compare.
 func likeness(a, b *key) []int {
 	const same = 1 << 30
@@ -172,7 +166,7 @@ func likeness(a, b *key) []int {
 	for i, p := range a.parts() {
 		score := same
 		if p.value != others[i].value {
-			score = commonPrefix(p.value, others[i].value)
+			score = diff.CommonPrefix(p.value, others[i].value)
 		}
 		scores = append(scores, score)
 	}
@@ -192,7 +186,7 @@ func differences(kept, asked *key) (names []string, keptDetail, askedDetail stri
 		names = append(names, p.name)
 		inLine := i < 4 && max(len(p.value), len(other)) < shownBytes/2
 		if !inLine {
-			at := commonPrefix(p.value, other)
+			at := diff.CommonPrefix(p.value, other)
 			keptDetail += fmt.Sprint(indent, p.name, ": ", excerpt(p.value, at))
 			askedDetail += fmt.Sprint(indent, p.name, ": ", excerpt(other, at))
 		}

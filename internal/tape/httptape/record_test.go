@@ -228,7 +228,7 @@ func TestAServerOutOfReachIsNotRecorded(t *testing.T) {
 	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	server.StartTLS()
 	defer server.Close()
-	recording, err := httptape.StartRecording(httptape.Config{Servers: []httptape.Server{{Name: "API", Address: server.URL}}})
+	recording, err := httptape.StartRecording(complete(httptape.Config{Servers: []httptape.Server{{Name: "API", Address: server.URL}}}))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -25,12 +25,12 @@ type Config struct {
 	Secrets []Secret
 
 	// Literals replaces what is known to differ in this run, such as its directories.
-	// The tape keeps the result. It may be nil.
+	// The tape keeps the result.
 	Literals func(string) string
 	// Patterns applies the case's scrubs. It is used only to compare requests, so a new
-	// scrub needs no new recording. It may be nil.
+	// scrub needs no new recording.
 	Patterns func(string) string
-	// Identities returns the texts that the scrubs number, such as ids. It may be nil.
+	// Identities returns the texts that the scrubs number, such as ids.
 	Identities func(string) []string
 }
 

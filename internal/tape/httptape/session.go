@@ -23,15 +23,6 @@ type session struct {
 }
 
 func (s *session) init(config Config) {
-	if config.Literals == nil {
-		config.Literals = unchanged
-	}
-	if config.Patterns == nil {
-		config.Patterns = unchanged
-	}
-	if config.Identities == nil {
-		config.Identities = func(string) []string { return nil }
-	}
 	s.config, s.redactor.known = config, map[string]bool{}
 	s.redactor.declare(config.Secrets)
 	s.ready.Add(1)

@@ -56,10 +56,7 @@ func keptAnswer(read *tape.Read) (answer interp.Answer, err error) {
 func isWord(t check.Type) bool { return t.IsScalar() || t.Rank == 0 && t.Kind >= check.UntypedInt }
 
 func taped(data []interp.Datum, withCauses bool) []tape.Value {
-	if len(data) == 0 {
-		return nil
-	}
-	values := make([]tape.Value, len(data))
+	var values []tape.Value
 	for i := range data {
 		d := &data[i]
 		v := tape.Value{Name: tape.Text(d.Name), Type: d.Type.String(), Text: tape.Text(d.Text), Items: taped(d.Items, withCauses)}
@@ -74,7 +71,7 @@ func taped(data []interp.Datum, withCauses bool) []tape.Value {
 		case len(d.Words) > 0:
 			v.Text = spellWords(d.Type.Kind, d.Words...)
 		}
-		values[i] = v
+		values = append(values, v)
 	}
 	return values
 }
