@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest/gobuild"
 	"github.com/trigate/trigate/internal/gotest/plugin"
 	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A session is what the cases of one Run share.
@@ -52,12 +53,7 @@ func (s *session) embedded() (*tri.Runtime, bool) {
 	return runtime, ok
 }
 
-func (s *session) abs(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(s.dir, path)
-}
+func (s *session) abs(path string) string { return filepath.Clean(disk.From(s.dir, path)) }
 
 func (s *session) close() (err error) {
 	s.mu.Lock()

@@ -21,10 +21,7 @@ type Header struct {
 	Text  string   // as between a header's braces
 }
 
-func (h *Header) fits(name string) bool {
-	matches := func(glob string) bool { return doublestar.MatchUnvalidated(glob, name) }
-	return len(h.Match) == 0 || slices.ContainsFunc(h.Match, matches)
-}
+func (h *Header) fits(name string) bool { return len(h.Match) == 0 || matchAny(h.Match, name) }
 
 // A layer is what a sequence of the suite's Headers sets together. The files that
 // match the same ones share it, so that each pattern is compiled once.

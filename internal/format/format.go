@@ -56,6 +56,18 @@ func (s *Suite) Abs(name string) string { return join(s.Root, name) }
 // Shown returns a file of the suite as the user would open it.
 func (s *Suite) Shown(name string) string { return join(s.Dir, name) }
 
+// Matching returns those of the directories' files that are named as a case is.
+func (s *Suite) Matching(dirs []Directory) (names []string) {
+	for _, dir := range dirs {
+		for _, base := range dir.Files {
+			if name := dir.Join(base); s.Matches(name) {
+				names = append(names, name)
+			}
+		}
+	}
+	return names
+}
+
 // join is filepath.Join for two paths that are clean already. Cleaning them again
 // for each case shows in a profile.
 func join(dir, name string) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
 	"github.com/trigate/trigate/internal/keys/settings"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
@@ -56,9 +57,7 @@ func Program(t *tree.Tree, leaf *plan.Leaf) (string, error) {
 
 func findProgram(name, dir string, env []string) (string, error) {
 	inDir := func(file string) (string, error) {
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(dir, file)
-		}
+		file = disk.From(dir, file)
 		return exec.LookPath(file)
 	}
 	if filepath.Base(name) != name {

@@ -73,9 +73,7 @@ func fileOf(name string) string {
 
 // existing returns the path in its repository of a file named from dir, or "".
 func existing(dir, name string) string {
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(dir, name)
-	}
+	name = disk.From(dir, name)
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() {
 		return ""
 	}

@@ -10,8 +10,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A Format names a kind of report.
@@ -74,9 +75,7 @@ func ReadFiles(format Format, dir string, names []string) *Result {
 	t := new(tally)
 	for _, name := range names {
 		t.source = name + ": "
-		if !filepath.IsAbs(name) {
-			name = filepath.Join(dir, name)
-		}
+		name = disk.From(dir, name)
 		f, err := os.Open(name)
 		if err != nil {
 			t.fault("%v", errors.Unwrap(err))

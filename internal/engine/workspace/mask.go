@@ -26,7 +26,8 @@ func quoteAround(secrets []Secret, words []string) string {
 func quoteWord(secrets []Secret, word string) string {
 	for _, s := range secrets {
 		if before, after, found := strings.Cut(word, s.Value); found {
-			variable := `"$(printenv ` + testname.QuotePOSIX(s.Name) + `)"` // a name need not be one that the shell knows
+			// A name need not be one that the shell knows.
+			variable := `"$(printenv ` + testname.QuotePOSIX(s.Name) + `)"`
 			return quoteWord(secrets, before) + variable + quoteWord(secrets, after)
 		}
 	}

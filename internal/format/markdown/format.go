@@ -29,11 +29,9 @@ func (Format) Role(*runner.File) runner.Role { return runner.Compared }
 
 // Sift implements format.Format. There are no orphans, since a case and its expectation are one file.
 func (Format) Sift(s *format.Suite, dirs []format.Directory) (entries []format.Entry) {
-	for _, dir := range dirs {
-		for _, base := range dir.Files {
-			if name := dir.Join(base); s.Matches(name) && s.Selects(name) {
-				entries = append(entries, format.Entry{Path: name, HasExpectation: true})
-			}
+	for _, name := range s.Matching(dirs) {
+		if s.Selects(name) {
+			entries = append(entries, format.Entry{Path: name, HasExpectation: true})
 		}
 	}
 	return entries

@@ -46,7 +46,10 @@ func (*Format) Role(*runner.File) runner.Role { return runner.Compared }
 
 // Sift implements format.Format. Each script has the name that testscript would give it.
 func (f *Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.Entry) {
-	scripts := f.scripts(s, dirs)
+	scripts := f.Files
+	if scripts == nil {
+		scripts = s.Matching(dirs)
+	}
 	taken, owners := map[string]bool{}, map[string][]string{}
 	for _, file := range scripts {
 		transcript := f.Transcripts.NameFor(file)
@@ -70,20 +73,6 @@ func (f *Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.
 	orphans := *s
 	orphans.Selects = func(name string) bool { return path.Ext(name) == beside.Ext && s.Selects(name) }
 	return append(found, f.Transcripts.Sift(&orphans, dirs)...)
-}
-
-func (f *Format) scripts(s *format.Suite, dirs []format.Directory) (names []string) {
-	if f.Files != nil {
-		return f.Files
-	}
-	for _, dir := range dirs {
-		for _, base := range dir.Files {
-			if name := dir.Join(base); s.Matches(name) {
-				names = append(names, name)
-			}
-		}
-	}
-	return names
 }
 
 // freeName returns the stem of a script, with a number if another has taken that.

@@ -210,8 +210,9 @@ func (c *checker) unknown(p path, u *unit, rest path) *Expr {
 		return &Expr{At: p.span()}
 	}
 	if u != nil {
-		name := rest[0].Name
-		return c.refuse(rest[0].Span, diag.Unknown, "the module `%s` has no `%s`%s", p[:len(p)-len(rest)], name, literal.Hint(name, u.names()))
+		module, name := p[:len(p)-len(rest)], rest[0].Name
+		hint := literal.Hint(name, u.names())
+		return c.refuse(rest[0].Span, diag.Unknown, "the module `%s` has no `%s`%s", module, name, hint)
 	}
 	first := p[0].Name
 	if v := c.unit.globals[first]; v != nil {

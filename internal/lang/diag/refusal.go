@@ -63,6 +63,12 @@ func Report(refusals []Refusal) string {
 	return b.String()
 }
 
+// List is Report without its last two lines, which only count the refusals.
+func List(refusals []Refusal) string {
+	report := Report(refusals)
+	return report[:strings.LastIndex(report, "tricli: falseStart")]
+}
+
 // quote writes the refused line, or a window on a long one, and underlines the place.
 func (r *Refusal) quote(b *strings.Builder) {
 	const window = 100 // characters on each side

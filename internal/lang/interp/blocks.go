@@ -44,7 +44,8 @@ type scope struct {
 }
 
 func (s *scope) failed() bool {
-	return s.failures > 0 || slices.ContainsFunc(s.blocks, func(b verdict.Block) bool { return b.Verdict == verdict.Fail })
+	hasFailed := func(b verdict.Block) bool { return b.Verdict == verdict.Fail }
+	return s.failures > 0 || slices.ContainsFunc(s.blocks, hasFailed)
 }
 
 // record fails the current block, or else the case. The detail is for reports only.
@@ -116,7 +117,10 @@ func (m *machine) test(name string, body *closure) error {
 	m.scope = outer
 	m.ranLeaf = m.ranLeaf || s.declared == nil
 
-	block := verdict.Block{Name: name, Verdict: verdict.Pass, Messages: s.messages, Elapsed: time.Since(start), Vacuous: vacuous, Blocks: s.blocks}
+	block := verdict.Block{
+		Name: name, Verdict: verdict.Pass, Messages: s.messages, Elapsed: time.Since(start),
+		Vacuous: vacuous, Blocks: s.blocks,
+	}
 	if cause, held := verdict.Held(err); held {
 		block.Verdict, block.Messages = verdict.Hold, append(block.Messages, cause)
 	} else if err != nil {

@@ -48,12 +48,8 @@ func (p *Process) Pid() int { return p.pid }
 // signal ends the tree as if it had died by it.
 func (p *Process) Signal(sig os.Signal) error { return p.guard.signal(sig) }
 
-// Done returns a channel that is closed once the run has ended and the writers
-// have received all its output.
-func (p *Process) Done() <-chan struct{} { return p.done }
-
-// Wait waits for the run to end and returns what [Run] would, except that death
-// by a signal that Signal sent is no error: the status is 128 plus its number.
+// Wait waits until the run has ended and the writers have all its output. It returns what [Run]
+// would, except that death by a signal that Signal sent is no error: the status is 128 plus its number.
 func (p *Process) Wait() (exit int, err error) {
 	<-p.done
 	return p.exit, p.err

@@ -33,7 +33,7 @@ func background(ctx context.Context, t *testing.T, spec Spec) *Process {
 	}
 	t.Cleanup(func() {
 		cancel()
-		<-p.Done()
+		<-p.done
 	})
 	return p
 }
@@ -57,7 +57,7 @@ func TestStartAndWait(t *testing.T) {
 	spec := role("exit", "3")
 	spec.Stdout = &stdout
 	p := background(t.Context(), t, spec)
-	<-p.Done()
+	<-p.done
 	for range 2 {
 		if exit, err := p.Wait(); exit != 3 || err != nil || stdout.String() != "out" {
 			t.Errorf("got %d, %v, %q; want 3, out", exit, err, stdout.String())
@@ -103,7 +103,7 @@ func TestBoundsApplyWithoutAWait(t *testing.T) {
 	spec := role("grow", "1024")
 	spec.MemoryCeiling = 64 << 20
 	p := background(t.Context(), t, spec)
-	<-p.Done()
+	<-p.done
 	if _, err := p.Wait(); !errors.As(err, new(*CeilingError)) {
 		t.Errorf("got %v, want a CeilingError", err)
 	}
