@@ -194,7 +194,7 @@ func link(dir, name string, p shell.Program) bool {
 // can, it makes sure that no program of that name runs in its place.
 func launcher(name string, p shell.Program) string {
 	refusal := func(why string) string {
-		return "#!/bin/sh\n" + quote("echo", name+": "+why) + " >&2\nexit 127\n"
+		return "#!/bin/sh\n" + testname.QuotePOSIX("echo", name+": "+why) + " >&2\nexit 127\n"
 	}
 	switch {
 	case p.Func != nil:
@@ -204,12 +204,12 @@ func launcher(name string, p shell.Program) string {
 	}
 	var exports strings.Builder
 	for _, entry := range p.Env {
-		exports.WriteString(quote("export", entry) + "\n")
+		exports.WriteString(testname.QuotePOSIX("export", entry) + "\n")
 	}
-	start := quote(append([]string{filepath.ToSlash(p.Path)}, p.Args...)...)
+	start := testname.QuotePOSIX(append([]string{filepath.ToSlash(p.Path)}, p.Args...)...)
 	text := "#!/bin/sh\n" + exports.String() + "exec " + start + ` "$@"`
 	if len(p.LastArgs) > 0 {
-		text += " " + quote(slices.Clone(p.LastArgs)...)
+		text += " " + testname.QuotePOSIX(p.LastArgs...)
 	}
 	return text + "\n"
 }
@@ -221,11 +221,4 @@ func (b *bins) close() error {
 		return nil
 	}
 	return os.RemoveAll(b.root)
-}
-
-func quote(words ...string) string {
-	for i, word := range words {
-		words[i] = testname.QuotePOSIX(word)
-	}
-	return strings.Join(words, " ")
 }

@@ -104,7 +104,8 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 	}
 	ran, err := execute(ctx, b.program, &in)
 	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: ran.Blocks, Deselected: ran.Deselected}
-	result.Notes, result.FailedTest, result.Vacuous = ran.Notes, ran.Failed, ran.Vacuous
+	result.Notes = append(result.Notes, ran.Notes...)
+	result.FailedTest, result.Vacuous = ran.Failed, ran.Vacuous
 	if errors.Is(err, interp.ErrMemoryCeiling) {
 		err = runner.Misbehaviour(err)
 	}
