@@ -34,7 +34,7 @@ func Read(path, shown string, limit int64) ([]byte, error) {
 	// size. ReadAt fails on a pipe or a directory, but /dev/null looks like an empty file.
 	var small [4 << 10]byte
 	n, err := f.ReadAt(small[:], 0)
-	if err == io.EOF && n > 0 && int64(n) <= limit {
+	if errors.Is(err, io.EOF) && n > 0 && int64(n) <= limit {
 		return bytes.Clone(small[:n]), nil
 	}
 
