@@ -157,6 +157,21 @@ func TestWholeFileTellsAnEmptyFileFromNone(t *testing.T) {
 	assert.Equal(t, read(t, path), absent)
 }
 
+func TestAWholeEditCanBeTakenBack(t *testing.T) {
+	path, text := filepath.Join(t.TempDir(), "f"), []byte("text")
+	assert.NilError(t, change.Apply(change.WholeFile{}, []change.Edit{change.WholeEdit(path, nil, text)}))
+	assert.Equal(t, read(t, path), "text")
+	assert.NilError(t, change.Apply(change.WholeFile{}, []change.Edit{change.WholeEdit(path, text, nil)}))
+	assert.Equal(t, read(t, path), absent)
+}
+
+func TestAnEditThatCannotBeMadeIsAnError(t *testing.T) {
+	file := write(t, filepath.Join(t.TempDir(), "f"), "mine")
+	err := change.Apply(change.WholeFile{}, []change.Edit{{Path: filepath.Join(file, "below"), New: "x"}})
+	assert.Assert(t, err != nil)
+	assert.Equal(t, read(t, file), "mine")
+}
+
 func TestADirectoryIsNotReplaced(t *testing.T) {
 	err := change.Apply(change.WholeFile{}, []change.Edit{{Path: t.TempDir(), New: "x"}})
 	assert.ErrorContains(t, err, "is not a plain file")

@@ -44,11 +44,12 @@ func TestCasesThatDifferInAnyWayAreNotGrouped(t *testing.T) {
 
 func TestTheRareGroupComesLastAndItsRareEditFirst(t *testing.T) {
 	var groups outcome.Groups
+	// Entered in reverse, so that no order in which a small map returns them is right by chance.
 	groups.Add("odd", outcome.Likeness{Edits: edits("a", "b", "x", "y")})
+	groups.Add("new", outcome.Likeness{New: true})
 	for _, name := range []string{"q", "p", "r"} {
 		groups.Add(name, outcome.Likeness{Edits: edits("a", "b")})
 	}
-	groups.Add("new", outcome.Likeness{New: true})
 	assert.DeepEqual(t, groups.Sorted(), []*outcome.Group{
 		{Count: 3, Example: "p", Likeness: outcome.Likeness{Edits: edits("a", "b")}},
 		{Count: 1, Example: "new", Likeness: outcome.Likeness{New: true}},
