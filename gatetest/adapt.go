@@ -42,24 +42,9 @@ func unwrap(r Runtime) (inner Runtime, wrapped bool, err error) {
 	return nil, false, errors.New("the Unwrap methods of the suite's Runtime form a loop")
 }
 
-// adapt returns the engine's form of a suite's runtime.
-func (s *session) adapt(r Runtime) (runner.Runtime, error) {
-	if r == nil {
-		r = Tri{}
-	}
-	inner, wrapped, err := unwrap(r)
-	if err != nil {
-		return nil, err
-	}
-	s.inner = inner
-	outer, innerEngine, err := s.layers(r, inner, wrapped)
-	s.innerEngine = innerEngine
-	return outer, err
-}
-
-// layers returns the engine's form of r, and that of the runtime inside its wrappers if
+// adapt returns the engine's form of r, and that of the runtime inside its wrappers if
 // that is one of ours.
-func (s *session) layers(r, inner Runtime, wrapped bool) (outer, innerEngine runner.Runtime, err error) {
+func (s *session) adapt(r, inner Runtime, wrapped bool) (outer, innerEngine runner.Runtime, err error) {
 	ours, isBuiltin := asBuiltin(inner)
 	if !isBuiltin {
 		return function.New(s.body(r)), nil, nil

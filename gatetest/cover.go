@@ -11,6 +11,7 @@ import (
 
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 var unsafeInName = regexp.MustCompile(`[^\w.-]+`)
@@ -21,10 +22,8 @@ func (s *session) writeCoverage(cfg *engine.Config) error {
 	if s.cover == nil || !embedded {
 		return nil
 	}
-	root, dir := gotest.ModuleRoot(), s.settings.CoverDir
-	if !filepath.IsAbs(dir) {
-		dir = filepath.Join(root, dir)
-	}
+	root := gotest.ModuleRoot()
+	dir := disk.From(root, s.settings.CoverDir)
 	// One test may run several suites, and names may differ only in what is cut.
 	identity := fmt.Sprint(gotest.Package(), s.test, cfg.Dir, cfg.Match, cfg.Format, cfg.Shard)
 	label := unsafeInName.ReplaceAllString(filepath.Base(gotest.Package())+"."+s.test, "_")

@@ -11,14 +11,19 @@ import (
 
 // useRuntime sets the suite's runtime, and its format if the runtime brings one.
 func (s *Suite) useRuntime(session *session, cfg *engine.Config) (err error) {
-	inner, wrapped, err := unwrap(s.Runtime)
+	outer := s.Runtime
+	if outer == nil {
+		outer = Tri{}
+	}
+	inner, wrapped, err := unwrap(outer)
 	if err != nil {
 		return err
 	}
 	kind := suitekind.Of(inner)
 	switch {
 	case kind == nil:
-		cfg.Run.Runtime, err = session.adapt(s.Runtime)
+		session.inner = inner
+		cfg.Run.Runtime, session.innerEngine, err = session.adapt(outer, inner, wrapped)
 		return err
 	case wrapped:
 		return fmt.Errorf("%s must be the suite's Runtime itself: wrap its Programs instead", kind.Name)
@@ -57,6 +62,6 @@ func (s *session) adaptProgram(r Runtime) (runner.Runtime, error) {
 		return nil, errors.New("the embedded runtime runs a case file, not a command: " +
 			"use Build with the package of tri")
 	}
-	outer, _, err := s.layers(r, inner, wrapped)
+	outer, _, err := s.adapt(r, inner, wrapped)
 	return outer, err
 }

@@ -1,13 +1,13 @@
 package gate
 
 import (
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // cases returns a case for each leaf, and then those of the leaves' own reports.
@@ -32,11 +32,7 @@ func (s summary) leafCase(o gate.Outcome) report.Test {
 	if o.Leaf.Report == "" {
 		t.Output = strings.Join(append([]string{t.Output}, o.Tail(tailLines)...), "\n")
 		located := []report.Test{{Output: t.Output}}
-		dir := o.Leaf.Dir
-		if !filepath.IsAbs(dir) {
-			dir = filepath.Join(s.plan.Dir, dir)
-		}
-		report.Locate(located, dir)
+		report.Locate(located, disk.From(s.plan.Dir, o.Leaf.Dir))
 		t.File, t.Line = located[0].File, located[0].Line
 	}
 	if t.File == "" {

@@ -68,11 +68,7 @@ func (t *Tree) Refresh() *View {
 
 // Abs returns the file that a slash path of a plan names.
 func (t *Tree) Abs(name string) string {
-	name = filepath.FromSlash(name)
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(t.dir, name)
+	return filepath.Clean(disk.From(t.dir, filepath.FromSlash(name)))
 }
 
 // Digest returns the digest of the file at an absolute path, followed by "*"
