@@ -32,6 +32,8 @@ func TestAStepIsComparedWithItsOwnRecord(t *testing.T) {
 		{"both ways", "-0 -0 -3", "-1 -0 -0", []int{0, 2}, []outcome.Flip{{Run: 0, Now: 1}, {Run: 2, Was: 3}}},
 		{"a step at the end", "-0", "-0 -1", []int{1}, nil},
 		{"titles that moved", "a0 b1", "b1 a0", nil, nil},
+		{"a title that moved past a step without one", "a0 -1", "-1 a0", nil, nil},
+		{"a flip after a new step", "a0", "n0 a1", []int{0, 1}, []outcome.Flip{{Run: 1, Now: 1}}},
 		{"one that moved and flipped", "a0 b1", "b0 a0", []int{0}, []outcome.Flip{{Run: 0, Was: 1}}},
 		{"a new title among the others", "a0 -0", "n1 a0 -0", []int{0}, nil},
 		{"a title that is gone", "a1 -0 -2", "-0 -2", nil, nil},
