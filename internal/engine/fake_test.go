@@ -83,6 +83,9 @@ func (r *fakeRuntime) Run(ctx context.Context, call runner.Call) (result runner.
 			result.Notes = append(result.Notes, text)
 		case "blocked":
 			result.Blocked, result.CompileErrors = true, "no such name"
+		case "referee":
+			call.Referee(call.Case)
+			defer func() { call.EndRun(result) }()
 		case "vacuous":
 			result.Vacuous = true
 		case "block":

@@ -104,7 +104,9 @@ func TestATranscriptWithoutACaseIsPrunedOnlyIfItIsOne(t *testing.T) {
 func TestAnOrphanThatCannotBeDeletedFails(t *testing.T) {
 	f := newSuite(t, "a_test.tri", "", "gone.expected", "exit=0\n")
 	f.Prune, f.runtime.during = true, func() { assert.Check(t, os.Remove(f.path("gone.expected"))) }
-	f.reports("a_test.tri=pass !gone.expected=fail")
+	f.Parallel = 1
+	_, outcomes := f.run()
+	assert.ErrorContains(t, outcomes["gone.expected"].Err, "the orphan cannot be pruned")
 }
 
 func TestAPendingChangeLastsAsLongAsItsResult(t *testing.T) {

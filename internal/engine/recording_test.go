@@ -10,6 +10,7 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // fakeTapes are their own recording, and note whether it is kept.
@@ -64,6 +65,9 @@ func TestWhichRecordingsAreKept(t *testing.T) {
 		f.filter(c.run, "")
 		out := f.only()
 		assert.Equal(t, fmt.Sprintf("%v %s %v %d", out.Verdict, c.tapes.finished, out.Preface, f.runtime.calls.Load()), c.want, "%+v", out)
+		if c.tapes.recordErr != nil && out.Verdict == verdict.Fail {
+			assert.ErrorIs(t, out.Err, c.tapes.recordErr)
+		}
 		assert.Equal(t, out.Blocked, c.args == `"blocked"`)
 	}
 }

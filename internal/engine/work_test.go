@@ -192,3 +192,17 @@ func TestWhatIsEvidenceOfAKnownBug(t *testing.T) {
 		assert.Equal(t, len(out.Mismatches) > 0, c.want == needsResult, "%+v", c)
 	}
 }
+
+func TestAFlipAmongSeveralCommandsIsNotDeclaredByTheirKind(t *testing.T) {
+	f := newSuite(t, "x.tri", `#{ args = ["referee", "exit:3"], kind = "fault" }`, "x.expected", "exit=0\n")
+	f.Update = true
+	assert.Equal(t, f.only().Refusal.Reason, outcome.Flipped)
+	assert.Equal(t, f.read("x.expected"), "exit=0\n")
+}
+
+func TestACaseThatCannotRunHereIsReportedUnderAnyFilter(t *testing.T) {
+	f := newSuite(t, "x_test.tri", `#{ args = ["block:one"], cases = [
+		{ name = "a", requires = ["env:NO_SUCH_VARIABLE"] }, { name = "b", only = ["os:plan9"] }] }`)
+	f.filter("x/./one", "")
+	f.reports("x_test.tri/a=hold x_test.tri/b=skip")
+}
