@@ -154,8 +154,8 @@ func loadPlan(file string) (*plan.Plan, error) {
 	return p, err
 }
 
-func completeTargets(file *string) cobra.CompletionFunc {
-	return func(*cobra.Command, []string, string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func completeTargets(file *string) func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 		p, err := plan.Load(*file)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp

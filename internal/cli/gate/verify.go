@@ -42,16 +42,22 @@ Each DIR is a .gate directory, or has copies of such directories anywhere below 
 	flags.StringVar(&f.plan, "plan", defaultPlan, "read the plan from `FILE`")
 	flags.StringVar(&f.commit, "commit", "HEAD", "the `SHA`, tag or branch that the receipts must be from")
 	flags.BoolVar(&f.fresh, "fresh", false, "hold unless every leaf is known to have run at this commit")
-	flags.Func("receipts", "look for receipts below `DIR`; more may follow", func(dir string) error {
+	flags.Var(eachValue(func(dir string) {
 		if f.receipts == nil {
 			f.leading = flags.NArg()
 		}
 		f.receipts = append(f.receipts, dir)
-		return nil
-	})
+	}), "receipts", "look for receipts below `DIR`; more may follow")
 	f.declare(cmd)
 	return cmd
 }
+
+// An eachValue is a flag that is told of each value as it is parsed.
+type eachValue func(string)
+
+func (f eachValue) Set(value string) error { f(value); return nil }
+func (eachValue) String() string           { return "" }
+func (eachValue) Type() string             { return "string" }
 
 func runVerify(a *app.App, f *verifyFlags, args []string) (int, []report.Test, error) {
 	if len(f.receipts) == 0 || slices.Contains(f.receipts, "") {

@@ -7,7 +7,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/clipperhouse/displaywidth"
+	"github.com/rivo/uniseg"
 	"golang.org/x/term"
 
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -27,7 +27,7 @@ func Columns(w io.Writer) int {
 
 // Width returns how many columns text takes: two for a wide character, none for
 // a combining one.
-func Width(text string) int { return displaywidth.String(text) }
+func Width(text string) int { return uniseg.StringWidth(text) }
 
 // Pad fills text with spaces up to that many columns.
 func Pad(text string, columns int) string {
@@ -36,7 +36,15 @@ func Pad(text string, columns int) string {
 
 // Truncate cuts text to that many columns, and ends it with tail if it had to.
 func Truncate(text string, columns int, tail string) string {
-	return displaywidth.TruncateString(text, max(columns, 0), tail)
+	if Width(text) <= max(columns, 0) {
+		return text
+	}
+	room, end := columns-Width(tail), 0
+	for clusters := uniseg.NewGraphemes(text); clusters.Next() && clusters.Width() <= room; {
+		room -= clusters.Width()
+		_, end = clusters.Positions()
+	}
+	return text[:end] + tail
 }
 
 // A Style is the parameters of an SGR escape sequence.

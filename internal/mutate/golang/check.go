@@ -5,15 +5,15 @@ import (
 	"fmt"
 	"go/ast"
 	"go/constant"
+	goimporter "go/importer"
 	"go/parser"
 	"go/token"
 	"go/types"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"golang.org/x/tools/go/gcexportdata"
 
 	"github.com/trigate/trigate/internal/mutate"
 )
@@ -64,7 +64,7 @@ func (j *judge) Viable(ctx context.Context, mutants []*mutate.Mutant) ([]*mutate
 type importer struct {
 	files    *token.FileSet
 	exports  map[string]string // the file of each import path
-	packages map[string]*types.Package
+	compiled types.Importer
 }
 
 func newImporter(ctx context.Context, m *module) (*importer, error) {
@@ -75,7 +75,8 @@ func newImporter(ctx context.Context, m *module) (*importer, error) {
 		}
 	}
 	paths = slices.DeleteFunc(distinct(paths), func(path string) bool { return path == "C" })
-	im := &importer{files: token.NewFileSet(), exports: map[string]string{}, packages: map[string]*types.Package{}}
+	im := &importer{files: token.NewFileSet(), exports: map[string]string{}}
+	im.compiled = goimporter.ForCompiler(im.files, "gc", im.open)
 	for some := range slices.Chunk(paths, mostArguments) {
 		listed, err := m.list(ctx, append([]string{"-export", "--"}, some...)...)
 		if err != nil {
@@ -88,23 +89,22 @@ func newImporter(ctx context.Context, m *module) (*importer, error) {
 	return im, nil
 }
 
-func (im *importer) read(path string) (*types.Package, error) {
-	if path == "unsafe" {
-		return types.Unsafe, nil
-	}
-	if p := im.packages[path]; p != nil && p.Complete() {
-		return p, nil
-	}
+func (im *importer) open(path string) (io.ReadCloser, error) {
 	archive, err := os.Open(im.exports[path])
 	if err != nil {
 		return nil, fmt.Errorf("%s does not compile", path)
 	}
-	defer func() { _ = archive.Close() }()
-	data, err := gcexportdata.NewReader(archive)
-	if err != nil {
-		return nil, err
-	}
-	return gcexportdata.Read(data, im.files, im.packages, path)
+	return archive, nil
+}
+
+func (im *importer) read(path string) (_ *types.Package, err error) {
+	// The reader panics at the export data of a Go that is later than the one that built tri.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the types of %s cannot be read: %v", path, cause)
+		}
+	}()
+	return im.compiled.Import(path)
 }
 
 // A checkedPackage is a package with its types. It may have errors, as with cgo:
