@@ -52,7 +52,7 @@ func Build(ctx context.Context, spec Spec) (_ *Program, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.compile(ctx, spec); err != nil {
+	if err := p.compileOnce(ctx, spec); err != nil {
 		return nil, err
 	}
 	p.Env = p.coverage.Env()

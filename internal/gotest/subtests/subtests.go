@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/gotest/plugin"
+	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -123,6 +124,7 @@ func (s *Suite) subtest(id outcome.ID, judge func() outcome.Outcome) {
 
 // report judges a case, writes what there is to say about it, and gives t its verdict.
 func (s *Suite) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome) { //nolint:thelper // no position
+	defer reach.Begin(t.Name())()
 	out := judge()
 	text, whole := s.reporter.Case(id.String(), &out)
 	plugin.Write(t, text)

@@ -36,7 +36,7 @@ func (*child) pipesOpen() bool                        { return false }
 func (*child) passOutput(time.Duration, *output) bool { return false }
 func (*tree) busy() bool                              { return false }
 func (*tree) signal(os.Signal) error                  { return nil }
-func (*tree) programCPU() time.Duration               { return 0 }
+func (*tree) usedCPU() time.Duration                  { return 0 }
 func (*tree) hasFilter() bool                         { return false }
 func (*tree) kill()                                   {}
 

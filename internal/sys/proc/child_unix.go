@@ -27,6 +27,7 @@ type child struct {
 	pid      int
 	tree     *tree
 	guard    *guard
+	confiner confiner
 	input    input
 	terminal *terminal // nil if it has none
 	direct   bool      // it writes to a file of the caller's
@@ -60,6 +61,7 @@ func start(ctx context.Context, spec *Spec) (*child, error) {
 	c.input.handedOver(err == nil)
 	if err != nil {
 		runtime.UnlockOSThread()
+		c.confiner.close()
 		if c.terminal != nil {
 			c.terminal.closeDevice()
 		}
@@ -93,7 +95,9 @@ func (c *child) launch(ctx context.Context, spec *Spec, path string) error {
 		fork = forkPinned
 	}
 	born := startClock()
-	c.pid, err = fork(func() (int, error) { return forkExec(ctx, path, argv, attr) })
+	c.pid, err = fork(func() (int, error) {
+		return c.confiner.start(spec.Writable, func() (int, error) { return forkExec(ctx, path, argv, attr) })
+	})
 	if err != nil {
 		return spec.explain(path, err)
 	}
@@ -226,6 +230,7 @@ func inheritedPeak() int64 {
 // wait passes output on until the program has ended.
 func (c *child) wait(out *output) ending {
 	defer runtime.UnlockOSThread()
+	defer c.confiner.close()
 	if c.terminal != nil {
 		c.converse(out)
 	}

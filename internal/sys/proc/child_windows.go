@@ -107,7 +107,7 @@ func (c *child) wait(out *output) ending {
 	}
 	exit := c.cmd.ProcessState.ExitCode()
 	interrupted := int32(exit) == statusControlCExit
-	return ending{exit: exit, cpu: c.tree.programCPU(), interrupted: interrupted, peak: c.tree.programPeak(), err: err}
+	return ending{exit: exit, cpu: c.tree.usedCPU(), interrupted: interrupted, peak: c.tree.programPeak(), err: err}
 }
 
 func (c *child) startReaders(out *output) {

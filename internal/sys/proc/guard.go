@@ -36,6 +36,7 @@ type guard struct {
 	tree   *tree
 	timer  *time.Timer
 	cause  error
+	cpu    time.Duration // the most that a reading has shown
 	ended  bool
 	spared bool        // the program has ended, and what it left lives on
 	sent   []os.Signal // by the caller
@@ -62,11 +63,19 @@ func (g *guard) poll() {
 		g.endLocked(&CeilingError{Name: p.name, PID: p.pid, Size: p.resident, Ceiling: g.ceiling})
 		return
 	}
-	if g.cpuLimit > 0 && g.tree.programCPU() > g.cpuLimit {
+	g.cpu = max(g.cpu, g.tree.usedCPU())
+	if g.cpuLimit > 0 && g.cpu > g.cpuLimit {
 		g.endLocked(&CPUError{Limit: g.cpuLimit})
 		return
 	}
 	g.timer.Reset(pollInterval)
+}
+
+// usedCPU returns the most processor time that a reading has shown.
+func (g *guard) usedCPU() time.Duration {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.cpu
 }
 
 // abort ends the tree, and makes cause the run's error unless it has one.

@@ -60,7 +60,7 @@ func (e execution) finish(ctx context.Context) (exit int, err error) {
 
 	last := c.wait(out)
 	if spec.CPUTime != nil {
-		*spec.CPUTime = last.cpu
+		*spec.CPUTime = max(last.cpu, g.usedCPU())
 	}
 	exit, err = e.result(last)
 	e.awaitOutput(out)

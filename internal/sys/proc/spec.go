@@ -29,6 +29,10 @@ type Spec struct {
 	// Pinned starts the program with umask 022 and with no signal ignored or
 	// blocked, whatever this process has inherited.
 	Pinned bool
+	// Writable, unless it is nil, names the only files and directories that the tree may
+	// write to, beside harmless devices, and keeps it from signalling any other process.
+	// See [CanConfine]. It excludes Pinned.
+	Writable []string
 
 	// Stdin is the program's input; nil is end of file, and an *os.File is handed
 	// to the program itself. An error in reading it ends the tree and is returned.
@@ -51,11 +55,11 @@ type Spec struct {
 	MemoryCeiling int64
 	// OutputLimit bounds the bytes of both streams together; 0 for none.
 	OutputLimit int64
-	// CPULimit bounds the processor time of the program itself, without that of its
-	// children; 0 for none. Only Linux and Windows enforce it.
+	// CPULimit bounds the processor time of each process on Linux, and of the whole
+	// tree on Windows; 0 for none. No other system enforces it.
 	CPULimit time.Duration
-	// CPUTime, if set, receives the processor time that the program has used. On
-	// Unix that includes the children that it waited for.
+	// CPUTime, if set, receives the processor time that the program has used. That
+	// includes the children that it waited for, and is no less than what CPULimit bounds.
 	CPUTime *time.Duration
 	// Linger, if set, lets what the program leaves running live on. It is called
 	// before a run ends without an error, and the caller must then call end.

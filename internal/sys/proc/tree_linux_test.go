@@ -219,8 +219,11 @@ func TestCPULimit(t *testing.T) {
 	if _, _, _, err := run(t, spec); !errors.As(err, new(*CPUError)) || used < limit {
 		t.Errorf("a loop: got %v after %v", err, used)
 	}
-	// Neither waiting nor the time of a child counts.
-	spec.Args = []string{"-c", `sh -c 'while :; do :; done' & sleep 0.2`}
+	spec.Args = []string{"-c", `sh -c 'while :; do :; done' & wait`}
+	if _, _, _, err := run(t, spec); !errors.As(err, new(*CPUError)) || used < limit {
+		t.Errorf("a child's loop: got %v after %v", err, used)
+	}
+	spec.Args = []string{"-c", `sleep 0.2`}
 	if _, _, _, err := run(t, spec); err != nil {
 		t.Errorf("a wait: got %v", err)
 	}

@@ -46,8 +46,13 @@ func (t *tree) largest() (largest process) {
 	return largest
 }
 
-// programCPU returns the program's processor time as of the last reading.
-func (t *tree) programCPU() time.Duration { return t.members[t.root].cpu }
+// usedCPU returns the processor time of the busiest member, as of the last reading.
+func (t *tree) usedCPU() (most time.Duration) {
+	for _, p := range t.members {
+		most = max(most, p.cpu)
+	}
+	return most
+}
 
 // busy takes a new reading and reports whether a member is running or about to.
 func (t *tree) busy() bool {

@@ -102,12 +102,16 @@ func memoryOf(handle windows.Handle) (counters memoryCounters) {
 
 func (t *tree) programPeak() int64 { return int64(memoryOf(t.program).peakWorkingSet) }
 
-// programCPU returns the program's processor time, or 0 if it cannot be read.
-func (t *tree) programCPU() time.Duration {
-	var created, exited, kernel, user windows.Filetime
-	_ = windows.GetProcessTimes(t.program, &created, &exited, &kernel, &user)
-	length := func(f windows.Filetime) int64 { return int64(f.HighDateTime)<<32 | int64(f.LowDateTime) }
-	return time.Duration(length(kernel)+length(user)) * 100 * time.Nanosecond
+// usedCPU returns the processor time of the whole job, or 0 if it cannot be read.
+func (t *tree) usedCPU() time.Duration {
+	// JOBOBJECT_BASIC_ACCOUNTING_INFORMATION starts with the user and the kernel time.
+	account := new([6]int64)
+	var pin runtime.Pinner
+	pin.Pin(account)
+	defer pin.Unpin()
+	_ = windows.QueryInformationJobObject(t.job, windows.JobObjectBasicAccountingInformation,
+		uintptr(unsafe.Pointer(account)), uint32(unsafe.Sizeof(*account)), nil)
+	return time.Duration(account[0]+account[1]) * 100 * time.Nanosecond
 }
 
 // largest returns the member that has used most memory.

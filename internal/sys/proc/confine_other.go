@@ -1,0 +1,6 @@
+//go:build !linux
+
+package proc
+
+// CanConfine reports whether this system enforces [Spec.Writable].
+func CanConfine() bool { return false }
