@@ -3,26 +3,33 @@ package secret
 import (
 	"encoding/base64"
 	"net/url"
+	"slices"
 	"strings"
 )
 
 const (
 	maxLayers = 2  // of Base64 inside Base64, as in a configuration file that is itself sent encoded
 	minWrap   = 60 // characters on a line of wrapped Base64; a shorter line ends it
+	sliceSize = 64 << 10
 )
 
 // A run is a stretch of text that may be Base64, in either alphabet.
 type run struct {
-	digits  []byte // in the standard alphabet, without padding
-	offsets []int  // of each digit in the text
-	end     int
+	digits []byte // in the standard alphabet, without padding
+	end    int
 
 	padded, urlAlphabet, percentEscaped bool
 }
 
-// scan reads the run that starts at text[at], reusing the memory of the last.
-func (r *run) scan(text string, at int) {
-	*r = run{digits: r.digits[:0], offsets: r.offsets[:0], end: at}
+var (
+	isStandardDigit = setOf(letters + digits + "+/")
+	mayBeInRun      = setOf(letters + digits + "+/-_=%\\&#;\r\n")
+)
+
+// scan reads the run that starts at text[at], reusing the memory of the last. It stops
+// before the digit of that number, if there is one.
+func (r *run) scan(text string, at, stop int) {
+	*r = run{digits: r.digits[:0], end: at}
 	lineStart := 0
 	for at < len(text) {
 		c, size := character(text[at:])
@@ -39,14 +46,48 @@ func (r *run) scan(text string, at int) {
 			continue // the run ends before this line end, unless digits follow
 		case digit(c) == 0:
 			return
+		case len(r.digits) == stop:
+			r.end = at
+			return
 		default:
 			r.urlAlphabet = r.urlAlphabet || digit(c) != c
-			r.digits, r.offsets = append(r.digits, digit(c)), append(r.offsets, at)
+			r.digits = append(r.digits, digit(c))
+			size += r.takePlain(text[at+size:], stop)
 		}
 		r.percentEscaped = r.percentEscaped || text[at] == '%'
 		at += size
 		r.end = at
 	}
+}
+
+// takePlain adds the digits at the start of text that need no translation, which most
+// do, and returns their number.
+func (r *run) takePlain(text string, stop int) (n int) {
+	text = text[:min(len(text), stop-len(r.digits))]
+	for n < len(text) && isStandardDigit[text[n]] {
+		n++
+	}
+	if size := len(r.digits) + n; size > cap(r.digits) && size > sliceSize { // once, and not many times over
+		r.digits = slices.Grow(r.digits, len(text))
+	}
+	r.digits = append(r.digits, text[:n]...)
+	return n
+}
+
+// nextRun returns the first offset from at where a run of n digits may start, or len(text).
+// It looks at the far end first, so it passes over most bytes of other text.
+func nextRun(text string, at, n int) int {
+	for at+n <= len(text) {
+		i := at + n - 1
+		for i >= at && mayBeInRun[text[i]] {
+			i--
+		}
+		if i < at {
+			return at
+		}
+		at = i + 1
+	}
+	return len(text)
 }
 
 // character returns the byte at the start of text, which may be escaped, and its size.
@@ -78,19 +119,26 @@ func (r *Replacer) replaceEncoded(text string, inStyle bool, layers int) (_ stri
 	var out strings.Builder
 	var current run
 	first, done := -1, 0
-	for at := 0; at < len(text); {
-		current.scan(text, at)
+	shortest := base64.RawStdEncoding.EncodedLen(r.shortest)
+	for at := nextRun(text, 0, shortest); at < len(text); at = nextRun(text, at, shortest) {
+		runStart := at
+		current.scan(text, at, len(text))
 		if len(current.digits) == 0 {
 			_, size := character(text[at:]) // whole, or the n of \n would start the next run
 			at += size
 			continue
 		}
 		at = current.end
+		if r.isLongAndClean(current.digits, layers) {
+			continue
+		}
 		from, decoded := r.replaceInRun(current.digits, inStyle, layers)
 		if from < 0 {
 			continue
 		}
-		start := current.offsets[from]
+		var before run
+		before.scan(text, runStart, from)
+		start := before.end
 		if first < 0 {
 			first = start
 		}
@@ -109,11 +157,28 @@ func (r *Replacer) replaceEncoded(text string, inStyle bool, layers int) (_ stri
 	return out.String(), first
 }
 
+// isLongAndClean searches a long run in slices that overlap, so that it is never decoded
+// whole unless it contains a value.
+func (r *Replacer) isLongAndClean(digits []byte, layers int) bool {
+	const mostDigitsForAByte = 16 // with an escape, in two layers
+	overlap := mostDigitsForAByte * r.longest
+	step := max(sliceSize, 4*overlap)
+	if len(digits) <= step {
+		return false
+	}
+	for at := 0; at < len(digits); at += step {
+		if from, _ := r.replaceInRun(digits[at:min(at+step+overlap, len(digits))], false, layers); from >= 0 {
+			return false
+		}
+	}
+	return true
+}
+
 // replaceInRun returns the digit from which a run changes, or -1, and the new bytes
 // from there on. A run may start with something else, such as a path, so each of
 // the four alignments is tried, and all before the first value stays as it is.
 func (r *Replacer) replaceInRun(digits []byte, inStyle bool, layers int) (from int, decoded string) {
-	shortest := base64.RawStdEncoding.EncodedLen(len(r.decoded.pairs[len(r.decoded.pairs)-1].value))
+	shortest := base64.RawStdEncoding.EncodedLen(r.shortest)
 	from = -1
 	for skip := 0; skip < 4 && len(digits)-skip >= shortest; skip++ {
 		replaced, first := r.replaceDecoded(digits[skip:], inStyle, layers)

@@ -1,0 +1,278 @@
+package secret
+
+import (
+	"cmp"
+	"html"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+// A Found is a secret in a text.
+type Found struct {
+	Start, End int
+	Name       string // of its field, or of its form, such as "JWT"
+	Value      string // without the escapes of its place
+	Kind       Kind
+	IsNumber   bool // it stands in JSON without quotes
+	Escaped    bool // its place cannot contain a line end
+}
+
+// Find returns the secrets in a text of any format, in their order: the values of fields
+// with the name of a credential, and those that have a well-known form.
+func (n Names) Find(text string) []Found { return n.find(text, true) }
+
+// FindForms is Find for data that is no text, and so has no fields.
+func (n Names) FindForms(data string) []Found { return n.find(data, false) }
+
+var inName = setOf(letters + digits + "_-.")
+
+func (n Names) find(text string, hasFields bool) (all []Found) {
+	for at := 0; at < len(text); {
+		if !inName[text[at]] {
+			at += sizeOfSign(text[at:])
+			continue
+		}
+		end := at
+		for end < len(text) && inName[text[end]] {
+			end++
+		}
+		var found []Found
+		if hasFields {
+			found, end = n.inField(text, at, end)
+		}
+		if found == nil {
+			found = n.inForm(text, at, end)
+		}
+		all, at = append(all, found...), end
+		if found != nil {
+			at = max(end, found[len(found)-1].End)
+		}
+	}
+	return all
+}
+
+// sizeOfSign takes an escape whole, or its last letters would start the next name.
+func sizeOfSign(text string) int {
+	if text[0] != '%' && text[0] != '\\' {
+		return 1
+	}
+	_, size := unescape(text)
+	return max(size, 1)
+}
+
+// A syntax is one way to write the value of a field after its name.
+type syntax struct {
+	pattern  *regexp.Regexp // its group is the value
+	unescape func(string) string
+	loose    bool // prose and code have it too, so an ordinary word there is no secret
+}
+
+func syntaxOf(pattern string, unescape func(string) string, loose bool) syntax {
+	return syntax{regexp.MustCompile(`^(?:` + pattern + `)`), unescape, loose}
+}
+
+const (
+	quoted     = `"((?:[^"\\]|\\.)*)"`
+	afterName  = `\]?"\s*:\s*`
+	notInQuery = `&\s"'<>\\`
+)
+
+var syntaxes = []syntax{
+	syntaxOf(afterName+quoted, unquote, false),                                           // JSON
+	syntaxOf(afterName+`(\d{4,})\s*[,}]`, nil, false),                                    // a number in it
+	syntaxOf(`\\"\s*:\s*\\"((?:[^"\\]|\\\\\\.|\\\\[^\\])*)\\"`, unquoteTwice, false),     // JSON inside JSON
+	syntaxOf(`\]?"\r\n(?:[\w-]+: .*\r\n)*\r\n([^\r]*)\r\n--`, verbatim, false),           // a multipart form
+	syntaxOf(`"[^<>]*? (?:value|content)="([^"]*)"`, html.UnescapeString, false),         // HTML
+	syntaxOf(`>([^<>]+)</`, html.UnescapeString, false),                                  // XML
+	syntaxOf(`>\s*<!\[CDATA\[(.*?)\]\]>`, verbatim, false),                               // and its literal text
+	syntaxOf(`[ \t]*[=:][ \t]*`+quoted, unquote, false),                                  // TOML, YAML, GraphQL
+	syntaxOf(`'?[ \t]*[=:][ \t]*'([^'\n]*)'`, verbatim, false),                           // the same, and Python
+	syntaxOf(`(?:\]|%5[Dd])?=((?:\\/|[^`+notInQuery+`])+)`, unescapeQuery, false),        // a query or a form
+	syntaxOf(`%3[Dd]((?:%25|%2[BbFf]|%3[Dd]|[\w.~-])+)`, unescapeQueryTwice, false),      // a URL inside a URL
+	syntaxOf(`(?:: +| += +)([^\s"'(){}\[\]<>\\]+)[ \t]*(?:\r?\n|\\n|$)`, verbatim, true), // YAML, INI, a header
+}
+
+var nested = regexp.MustCompile(`^` + afterName + `[\[{]`)
+
+// inField returns the secrets of the field whose name is text[start:end], and where to go on.
+func (n Names) inField(text string, start, end int) (_ []Found, next int) {
+	name, rest := strings.TrimLeft(text[start:end], "-."), text[end:]
+	const longestName = 100
+	if len(name) > longestName || !mayStartValue(rest) {
+		return nil, end
+	}
+	excepted := n.Excepts(name)
+	if !excepted && n.Kind(name) == Public {
+		return nil, end
+	}
+	if opening := nested.FindString(rest); opening != "" && n.Kind(name) != Public {
+		return n.inNested(name, text, end+len(opening))
+	}
+	for _, s := range syntaxes {
+		at := s.pattern.FindStringSubmatchIndex(rest)
+		if at == nil {
+			continue
+		}
+		if rest[0] == '>' && !strings.HasSuffix(text[:start], "<") && !strings.HasSuffix(text[:start], ":") {
+			break // the end of an element
+		}
+		if excepted {
+			return nil, end + at[3]
+		}
+		f := Found{Start: end + at[2], End: end + at[3], Name: name, Value: rest[at[2]:at[3]], IsNumber: s.unescape == nil}
+		if !f.IsNumber {
+			f.Escaped, f.Value = !strings.Contains(f.Value, "\n"), s.unescape(f.Value)
+		}
+		f.Kind = n.KindOf(name, f.Value)
+		if f.Kind == Public || s.loose && Ordinary(f.Value) {
+			break
+		}
+		return []Found{f}, end
+	}
+	return nil, end
+}
+
+func mayStartValue(rest string) bool {
+	rest = strings.TrimPrefix(rest, " ")
+	return rest != "" && strings.IndexByte(`"'\=:>%] `, rest[0]) >= 0
+}
+
+var jsonToken = regexp.MustCompile(quoted + `(\s*:)?|[\[\]{}]`)
+
+// inNested returns the secrets in a JSON list or object that has the name of a credential:
+// the strings of a list, an object's "value", and whatever looks random.
+func (n Names) inNested(name, text string, at int) (all []Found, next int) {
+	kind, field := n.Kind(name), ""
+	for depth := 1; depth > 0; {
+		m := jsonToken.FindStringSubmatchIndex(text[at:])
+		if m == nil {
+			return all, at
+		}
+		base := at
+		at += m[1]
+		if m[2] < 0 {
+			depth += 2*strings.Count("[{", text[at-1:at]) - 1
+			continue
+		}
+		start, end := base+m[2], base+m[3]
+		if isName := m[4] >= 0; isName {
+			field = text[start:end]
+			continue
+		}
+		f := Found{Start: start, End: end, Name: cmp.Or(field, name), Value: unquote(text[start:end]), Escaped: true}
+		f.Kind = n.KindOf(f.Name, f.Value)
+		isContent := field == "value" || kind == Credential && LooksRandom(f.Value) && !strings.ContainsAny(f.Value, " :")
+		if f.Kind == Public && isContent && !n.Excepts(field) {
+			f.Kind = n.KindOf(name, f.Value)
+		}
+		if f.Kind != Public {
+			all = append(all, f)
+			continue
+		}
+		for _, inner := range n.Find(text[start:end]) {
+			inner.Start, inner.End = inner.Start+start, inner.End+start
+			all = append(all, inner)
+		}
+	}
+	return all, at
+}
+
+// A form is a shape that only credentials have.
+type form struct {
+	name    string
+	starts  []string
+	pattern *regexp.Regexp // its group is the value
+}
+
+func formOf(name, starts, pattern string) form {
+	return form{name, strings.Fields(starts), regexp.MustCompile(`^(?:` + pattern + `)`)}
+}
+
+var forms = []form{
+	formOf("JWT", "eyJ", `(eyJ[\w-]{7,}(?:\.[\w-]*\.[\w-]+\.[\w-]+\.[\w-]+|\.[\w-]{2,}\.[\w-]*))`),
+	formOf("private key", "-----BEGIN",
+		`(-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----(?s:.*?)-----END [A-Z0-9 ]+-----)`),
+	formOf("token", "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- xoxb- xoxp- xoxa- xoxs- xapp- sk_live_ sk_test_ "+
+		"rk_live_ whsec_ sk- AIza ya29. npm_ pypi- hf_ hvs. shpat_ dop_v1_ SG.", `([\w.-]{19,}[\w-])`),
+	formOf("access key", "AKIA ASIA", `([A-Z0-9]{20})\b`),
+	formOf("bearer token", "Bearer", `Bearer +([\w.~+/-]+=*)`),
+}
+
+var (
+	startsForm = setOf("e-gxsrwAynphdSB")
+	userInfo   = regexp.MustCompile(`^:(?://|\\/\\/)[^\s:/@"'<>]*:([^\s/"'<>]+)@`)
+)
+
+// inForm returns the value of a well-known form that starts with the word text[start:end].
+func (n Names) inForm(text string, start, end int) []Found {
+	if strings.HasPrefix(text[end:], ":/") || strings.HasPrefix(text[end:], `:\/`) {
+		if at := userInfo.FindStringSubmatchIndex(text[end:]); at != nil && !n.Excepts("password") {
+			value := unescapeQuery(text[end+at[2] : end+at[3]])
+			return []Found{{Start: end + at[2], End: end + at[3], Name: "password", Value: value, Kind: Credential}}
+		}
+	}
+	if !startsForm[text[start]] {
+		return nil
+	}
+	rest := text[start:]
+	for _, f := range forms {
+		if !hasAnyPrefix(rest, f.starts) || n.Excepts(f.name) {
+			continue
+		}
+		at := f.pattern.FindStringSubmatchIndex(rest)
+		if at == nil {
+			continue
+		}
+		value := rest[at[2]:at[3]]
+		mayBeProse := strings.HasSuffix(f.name, "token")
+		if !mayBeProse || LooksRandom(value) {
+			found := Found{Start: start + at[2], End: start + at[3], Name: f.name, Value: unquote(value), Kind: Credential}
+			found.Escaped = !strings.Contains(value, "\n")
+			return []Found{found}
+		}
+	}
+	return nil
+}
+
+func hasAnyPrefix(text string, prefixes []string) bool {
+	for _, prefix := range prefixes {
+		if strings.HasPrefix(text, prefix) {
+			return true
+		}
+	}
+	return false
+}
+
+func verbatim(text string) string { return text }
+
+// unquote undoes the escapes that start with a backslash.
+func unquote(text string) string {
+	var plain strings.Builder
+	for {
+		i := strings.IndexByte(text, '\\')
+		if i < 0 {
+			return plain.String() + text
+		}
+		meaning, size := backslash(text[i:])
+		if size == 0 {
+			meaning, size = `\`, 1
+		}
+		plain.WriteString(text[:i] + meaning)
+		text = text[i+size:]
+	}
+}
+
+func unquoteTwice(text string) string { return unquote(unquote(text)) }
+
+// unescapeQuery leaves a + alone: in a token it is more often itself than a space, and
+// a Replacer finds it either way.
+func unescapeQuery(text string) string {
+	text = unquote(text)
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+func unescapeQueryTwice(text string) string { return unescapeQuery(unescapeQuery(text)) }
