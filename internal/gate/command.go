@@ -25,7 +25,7 @@ type ending struct {
 }
 
 // execute runs the command of r's leaf, and reads its stdout as a report if it may be one.
-func (g *Gate) execute(ctx context.Context, r *record.Record, log *os.File) (end ending) {
+func (g *Gate) execute(ctx context.Context, r *record.Record, log io.Writer) (end ending) {
 	leaf := r.Leaf
 	if leaf.Timeout > 0 {
 		var cancel func()

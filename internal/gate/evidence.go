@@ -63,6 +63,9 @@ func (g *Gate) keepFile(r *record.Record, dir record.RunDir, name string, earlie
 		}
 		return fmt.Errorf("the evidence %s was not written by this run", name)
 	}
+	if err := secretsOf(r.Leaf, environ(g.tree, r.Leaf)).checkEvidence(g.tree.Abs(name)); err != nil {
+		return fmt.Errorf("the evidence %s is not kept: %w", name, err)
+	}
 	file, err := dir.Keep(name, g.tree.Abs(name))
 	if err != nil {
 		return fmt.Errorf("the evidence %s cannot be kept: %w", name, err)

@@ -146,7 +146,10 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, l
 		return err
 	}
 
-	end := g.execute(ctx, r, log)
+	hidden := secretsOf(leaf, environ(g.tree, leaf))
+	output, flush := hidden.writer(log)
+	end := g.execute(ctx, r, output)
+	end.err = cmp.Or(end.err, flush())
 
 	view = g.tree.Refresh()
 	unkept := g.keepEvidence(view, r, dir, earlier)
@@ -154,6 +157,8 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, l
 	g.noteModified(view, r, tracked)
 	g.readReportFiles(r, &end)
 	judge(r, end, log.Name())
+	r.Cause = hidden.mask.Report(r.Cause)
+	hidden.maskReport(end.report)
 	// An interrupt, or inputs that moved, say nothing about these inputs.
 	if ctx.Err() == nil && disturbed == nil && !g.stamped {
 		g.noteFlaky(r)

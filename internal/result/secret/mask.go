@@ -2,6 +2,7 @@ package secret
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -142,6 +143,24 @@ func (m *Mask) Report(text string) string {
 		return text
 	}
 	return m.report().Replace(text)
+}
+
+// IsIn reports whether Output would change what a reader has, which may be of any size.
+func (m *Mask) IsIn(from io.Reader) (bool, error) {
+	const size, overlap = 1 << 20, 64 << 10
+	buffer := make([]byte, size)
+	for kept := 0; ; kept = copy(buffer, buffer[size-overlap:]) {
+		n, err := io.ReadFull(from, buffer[kept:])
+		if text := string(buffer[:kept+n]); m.Output(text) != text {
+			return true, nil
+		}
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return false, nil
+		}
+		if err != nil {
+			return false, err
+		}
+	}
 }
 
 // A Writer masks output on its way, whole lines at a time.
