@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/maphash"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/unfit"
 	"github.com/trigate/trigate/internal/sys/disk"
 )
 
@@ -29,6 +31,9 @@ type run struct {
 
 	mu    sync.Mutex
 	files map[string]*file // by absolute path
+	tests sync.Map         // from the name of a running test to its *test
+
+	inputs change.Inputs
 }
 
 var thisRun = sync.OnceValues(func() (*run, error) {
@@ -58,9 +63,11 @@ type assertion struct {
 	local      string // its path in the fixture directory
 	got        []byte
 	isJSON     bool
+	waits      bool // for the end of its test
 }
 
-// check makes an assertion, and returns why it fails, or "".
+// check makes an assertion, and returns why it fails, or "". If the result is one to record, it
+// logs that, and leaves the verdict to the test's end.
 //
 //nolint:thelper // its caller reports
 func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (failure string) {
@@ -84,11 +91,21 @@ func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (fail
 	for _, s := range g.scrubs {
 		a.got = s.pattern.ReplaceAllLiteral(a.got, s.with)
 	}
-	if len(a.got) == 0 && len(got) > 0 {
+	matchesEverything := func(s scrub) bool { return unfit.MatchesEverything(s.pattern) }
+	isGone := unfit.IsBlank(string(a.got)) || slices.ContainsFunc(g.scrubs, matchesEverything)
+	if len(g.scrubs) > 0 && isGone && !unfit.IsBlank(string(got)) {
 		const cause = ": a scrub removed all the content, so nothing would be checked; narrow its pattern"
 		return render.Printable(a.shown + cause)
 	}
-	return strings.TrimSuffix(render.Printable(r.judge(&a)), "\n")
+	text := strings.TrimSuffix(render.Printable(r.judge(&a)), "\n")
+	if !a.waits {
+		return text
+	}
+	if text != "" {
+		t.Helper()
+		t.Log(text)
+	}
+	return ""
 }
 
 func (r *run) judge(a *assertion) (failure string) {
@@ -151,7 +168,7 @@ func (a *assertion) mismatch(want []byte) outcome.Mismatch {
 	return outcome.Differs(a.shown, noun, 1, string(want), string(a.got))
 }
 
-// differs records a file that is missing or differs, or leaves that for review.
+// differs reports a file that is missing or differs, and stages the result for an update or a review.
 func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 	got := append([]byte{}, a.got...) // empty content is still a file
 	edit := change.WholeEdit(a.abs, want, got)
@@ -161,14 +178,14 @@ func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 		Update:     outcome.Update{Edits: []change.Edit{edit}},
 	}
 	like := outcome.LikenessOf(out.Mismatches, false)
+	isGiven := func(text string) bool { return bytes.Contains(want, []byte(text)) }
+	if now := unfit.PresentTime(string(got), gotest.Started(), gotest.Now(), isGiven); now != nil {
+		return fmt.Sprintf("%s is not recorded: %q is the present time, so a later run would fail; add this option:\n"+
+			"    golden.WithScrub(`%s`, \"<TIME>\")", a.shown, now.Text, now.Pattern)
+	}
+	staged := result{file: f, shown: a.shown, edit: edit, want: want, like: like}
 	if r.update {
-		if err := change.Apply(change.WholeFile{}, out.Edits); err != nil {
-			return fmt.Sprintf("%s is not recorded: %v", a.shown, err)
-		}
-		undo := change.WholeEdit(a.abs, got, want)
-		f.undo = &undo
-		r.pending.Clear(a.abs, "")
-		plugin.Announce(a.t, render.Printable(fmt.Sprintf("updated %s: %s\n", a.shown, render.Likeness(&like))))
+		r.stage(a, staged)
 		return ""
 	}
 
@@ -179,11 +196,8 @@ func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 			"and check it out again\n%s", a.shown, attributePattern(a.shown), rerun)
 	}
 	if r.pending != nil {
-		if err := r.pending.Save(&edit); err != nil {
-			rerun += fmt.Sprintf("not saved for review: %v\n", err)
-		} else {
-			rerun += "review: " + r.reporter.Review + "\n"
-		}
+		r.stage(a, staged)
+		rerun += "review: " + r.reporter.Review + "\n"
 	}
 	if a.isJSON {
 		out.Notes = []string{strings.Join(jsonDifferences(want, got), "\n")}

@@ -105,8 +105,8 @@ func WithRedact(path string) Option {
 // Assert fails the test unless the golden file of that name has exactly the content.
 // The name may contain slashes, but cannot leave the directory.
 func (g *Goldie) Assert(t testing.TB, name string, actualData []byte) { //nolint:thelper // as for New
+	t.Helper()
 	if failure := g.check(t, name, actualData, false); failure != "" {
-		t.Helper()
 		t.Error(failure)
 	}
 }
@@ -122,12 +122,11 @@ func (g *Goldie) AssertJson(t testing.TB, name string, actualJsonData any) { //n
 	if err == nil {
 		err = json.Indent(&indented, text, "", "  ")
 	}
+	t.Helper()
 	if err != nil {
-		t.Helper()
 		t.Fatal(g.GoldenFileName(t, name) + ": " + err.Error())
 	}
 	if failure := g.check(t, name, indented.Bytes(), true); failure != "" {
-		t.Helper()
 		t.Error(failure)
 	}
 }
@@ -151,7 +150,12 @@ func (g *Goldie) GoldenFileName(t testing.TB, name string) string { //nolint:the
 // GoldenFileData returns the content of the golden file of that name. If it cannot be read, the test ends.
 func (g *Goldie) GoldenFileData(t testing.TB, name string) []byte { //nolint:thelper // as for New
 	t.Helper()
-	data, err := os.ReadFile(disk.From(gotest.PackageDir(), g.GoldenFileName(t, name)))
+	abs := disk.From(gotest.PackageDir(), g.GoldenFileName(t, name))
+	r, _ := thisRun() // an assertion reports that error
+	if data, ok := r.staged(t.Name(), abs); ok {
+		return data
+	}
+	data, err := os.ReadFile(abs)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/result/render"
@@ -21,12 +22,25 @@ type fakeT struct {
 	name     string
 	mu       sync.Mutex
 	failures []string
+	failed   bool
+	cleanups []func()
 }
 
 func (t *fakeT) Name() string { return t.name }
 func (t *fakeT) Helper()      {}
 
+func (t *fakeT) Failed() bool     { return t.failed }
+func (t *fakeT) Fail()            { t.failed = true }
+func (t *fakeT) Cleanup(f func()) { t.cleanups = append(t.cleanups, f) }
+
 func (t *fakeT) Error(args ...any) {
+	t.Log(args...)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.failed = true
+}
+
+func (t *fakeT) Log(args ...any) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.failures = append(t.failures, fmt.Sprint(args...))
@@ -63,6 +77,12 @@ func (s *sandbox) run(update bool, options []Option, body func(testing.TB, *Gold
 	var wg sync.WaitGroup
 	wg.Go(func() { body(fake, New(fake, append([]Option{WithFixtureDir(s.dir)}, options...)...)) })
 	wg.Wait()
+	for _, cleanup := range fake.cleanups {
+		cleanup()
+	}
+	if fake.failed != (len(texts) > 0) {
+		s.t.Errorf("failed = %v, with the texts %q", fake.failed, texts)
+	}
 	all := strings.Join(fake.failures, "\n")
 	if len(texts) == 0 && all != "" {
 		s.t.Errorf("it failed:\n%s", all)
@@ -161,7 +181,7 @@ func TestTwoAssertionsOnOneFile(t *testing.T) {
 		}
 		wg.Wait()
 	}, dispute)
-	s.has("shared.golden", "same")
+	s.has("shared.golden", absent)
 	s.has("y.golden", absent)
 }
 
@@ -219,6 +239,9 @@ func TestScrub(t *testing.T) {
 	s.has("x.golden", "$1 in TIME")
 	s.run(false, scrubs, gives("x", "4 in 7ms"))
 	s.run(true, []Option{WithScrub(`(?s).*`, "")}, gives("y", "text"), "a scrub removed all")
+	s.run(true, []Option{WithScrub(`te.t`, "")}, gives("y", "text\n"), "a scrub removed all")
+	s.run(true, []Option{WithScrub(`.+`, "X")}, gives("y", "text\n"), "a scrub removed all")
+	s.run(true, nil, gives("y", time.Now().Format(time.RFC3339)), "is the present time", "golden.WithScrub(`")
 	s.run(true, []Option{WithScrub(`(`, "")}, gives("y", "text"), "in WithScrub: ")
 	s.has("y.golden", absent)
 }

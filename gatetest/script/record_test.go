@@ -116,7 +116,42 @@ func TestOrphans(t *testing.T) {
 	s.run(1, "statuses -gate.prune", "foreign.expected: orphan")
 	s.has("gone.expected", absent)
 	s.has("foreign.expected", "not ours\n")
-	s.run(0, "") // without transcripts, no other file is ours
+	s.run(1, "-update", "line.expected: orphan: nothing checks", "!foreign")
+	s.has("line.expected", block)
+}
+
+func TestOrphanWithoutTranscripts(t *testing.T) {
+	s := newSandbox(t, "x.txt", "tool", "x.expected", "not ours\n")
+	s.run(0, "")
+	s.write("gone.expected", "-- case tool --\nexit=0\n")
+	s.run(1, "", "gone.expected: orphan")
+}
+
+func TestScriptThatChecksNothingIsASkip(t *testing.T) {
+	s := newSandbox(t, "alone.txt", "[a] tool", "setup.txt", "env X=1\nmkdir d\n[a] exists d", "stops.txt", "[!a] stop\ntool")
+	s.run(0, "-test.v", "SKIP: TestSuite/alone", "SKIP: TestSuite/setup", "SKIP: TestSuite/stops", "!--- PASS")
+	s.run(0, "-test.v ON=a", "!SKIP")
+}
+
+func TestSectionThatIsReadIsNotRewritten(t *testing.T) {
+	scripts := map[string]string{
+		"stdin": "stdin in\ntool\ncmp stdout in\n", "named": "tool file=in\ncmp stdout in\n",
+		"copied": "cp in other\ntool\ncmp stdout in\n", "later": "tool\ncmp stdout in\nstdin in\ntool cat\n",
+	}
+	if runtime.GOOS == "linux" {
+		scripts["unnamed"] = "exec sh -c 'cat i* >/dev/null'\ncmp stdout in\n"
+	}
+	const section = "-- in --\nwritten by hand\n"
+	s := newSandbox(t)
+	var causes []string
+	for name, script := range scripts {
+		s.write(name+".txt", script+section)
+		causes = append(causes, "--- FAIL: TestSuite/"+name)
+	}
+	s.run(1, "-update", append(causes, "the section in is an input")...)
+	for name, script := range scripts {
+		s.has(name+".txt", script+section)
+	}
 }
 
 func TestTwoScriptsCannotShareATranscript(t *testing.T) {

@@ -34,13 +34,14 @@ import (
 	scriptruntime "github.com/trigate/trigate/internal/runtime/script"
 )
 
-// An Option is a [Record], a [Header] or a [Variant].
+// An Option is a [Record], a [Header], a [Variant] or an [Ignore].
 type Option interface{ apply(*options) }
 
 type options struct {
 	record  Record
 	headers []engine.Header
 	variant Variant
+	ignore  []string
 }
 
 // A Record says what a script's transcript has of each command. The zero Record
@@ -73,6 +74,12 @@ func (h Header) apply(o *options) { o.headers = append(o.headers, engine.Header(
 type Variant string
 
 func (v Variant) apply(o *options) { o.variant = v }
+
+// An Ignore has globs from Params.Dir for the files of another suite in that directory, so that
+// their transcripts are no orphans.
+type Ignore []string
+
+func (i Ignore) apply(o *options) { o.ignore = append(o.ignore, i...) }
 
 // Run runs the scripts that p names as parallel subtests of t. Like testscript.Run,
 // it returns before they do.
@@ -114,8 +121,8 @@ func (o *options) config(runtime *scriptruntime.Suite) (*engine.Config, error) {
 	p := &runtime.Params
 	format := &scriptformat.Format{Transcripts: transcripts, Record: recordKeys[o.record], Runtime: runtime.For}
 	cfg := &engine.Config{
-		Dir: p.Dir, Flat: true, Match: []string{format.Glob()}, Headers: o.headers, Format: format,
-		UpdateSources: p.UpdateScripts, Timeout: -1, HeadersName: "script.Header",
+		Dir: p.Dir, Flat: true, Match: []string{format.Glob()}, Ignore: o.ignore, Headers: o.headers,
+		Format: format, UpdateSources: p.UpdateScripts, Timeout: -1, HeadersName: "script.Header",
 	}
 	cfg.Run.Runtime = runtime
 	if p.Dir == "" && p.Files == nil {

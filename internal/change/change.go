@@ -30,6 +30,7 @@ type Edit struct {
 	// The rest matters only to a pending change.
 	Case        string   // the case's name, as reports give it
 	Sources     []Source // the other files that the result was made from
+	Inputs      []Input  // and what the case read, or has its keys from
 	FlipsStatus bool     // a status goes from zero to another, or back
 }
 

@@ -29,6 +29,13 @@ type pending struct {
 	NewBytes    []byte          `json:"newBase64,omitempty"` // in place of New, if that is not UTF-8
 	FlipsStatus bool            `json:"flipsStatus,omitempty"`
 	Sources     []pendingSource `json:"sources,omitempty"`
+	Inputs      []pendingInput  `json:"inputs,omitempty"`
+}
+
+type pendingInput struct {
+	Dir    string `json:"dir"`
+	Glob   string `json:"glob"`
+	Digest string `json:"sha256"`
 }
 
 type pendingSource struct {
@@ -51,6 +58,9 @@ func encode(e *Edit, root string) (_ []byte, err error) {
 	}
 	for _, source := range e.Sources {
 		p.Sources = append(p.Sources, pendingSource{relative(source.Path), source.Digest})
+	}
+	for _, input := range e.Inputs {
+		p.Inputs = append(p.Inputs, pendingInput{relative(input.Dir), input.Glob, input.Digest})
 	}
 	switch {
 	case err != nil:
@@ -90,6 +100,9 @@ func Decode(data []byte, root string) (Edit, error) {
 	}
 	for _, source := range p.Sources {
 		e.Sources = append(e.Sources, Source{absolute(source.File), source.Digest})
+	}
+	for _, input := range p.Inputs {
+		e.Inputs = append(e.Inputs, Input{absolute(input.Dir), input.Glob, input.Digest})
 	}
 	return e, err
 }

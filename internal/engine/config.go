@@ -18,6 +18,7 @@ import (
 
 // A Config describes a suite and one run of it. Dir, Format and Run.Runtime must be set.
 type Config struct {
+	Name          string   // what a message about several suites calls this one
 	Dir           string   // as the user would open it
 	Match, Ignore []string // globs from Dir; Match defaults to the Format's Glob
 	Flat          bool     // the directories under Dir are no part of the suite
@@ -45,6 +46,8 @@ type Config struct {
 	NoUpdate      bool          // do neither, whatever they say, and leave no pending change
 	UpdateSources bool          // even without Update, rewrite what a case file itself expects
 	Pending       *change.Store // where a result that is not recorded waits for review; nil for nowhere
+	KeysIn        string        // the directory of the Go files that declare the suite, if any do
+	Claims        *Claims       // shared with the other suites of this process that may have the same cases; may be nil
 
 	Parallel int // workers; default GOMAXPROCS
 	Pools    map[string]int

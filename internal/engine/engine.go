@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"sync"
 
+	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -33,6 +34,7 @@ type engine struct {
 
 	layers     layers // of Headers
 	ruleSearch ruleSearch
+	inputs     change.Inputs
 
 	mu        sync.Mutex
 	summary   Summary
@@ -52,7 +54,7 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 	e.suite = format.Suite{
 		Dir: filepath.Clean(cfg.Dir), Root: root, Inputs: cfg.Run.Inputs,
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under,
-		Whole: sync.OnceValue(e.listWhole),
+		Whole: sync.OnceValue(e.listWhole), IgnoreForm: "Ignore: []string{%q} to this Suite",
 	}
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
 	e.place, e.summary.Verdict = placeOfSuite(cfg.Dir, root), verdict.Pass

@@ -15,16 +15,20 @@ func judgeRun(j job, attempt *runner.Attempt, found *runner.Result) outcome.Outc
 	if attempt.Err != nil {
 		return withRewrite(judgeUnfinished(j, attempt), found.Rewrite)
 	}
-	// 2. The runs must be what the file expects. If it judges itself, a failure or a hold of its own stands.
+	// 2. Output of which a scrub has left nothing is no evidence, whatever is stored.
+	if err := j.scrubbedAll(attempt); err != nil {
+		return outcome.Failure(err)
+	}
+	// 3. The runs must be what the file expects. If it judges itself, a failure or a hold of its own stands.
 	out := withRewrite(j.judgeFirst(attempt, len(attempt.Runs), format.Whole), found.Rewrite)
 	if j.file.judgesItself() && out.Verdict != verdict.Pass {
 		return out
 	}
-	// 3. Blocks that were left out print nothing, so the comments cannot be checked then.
+	// 4. Blocks that were left out print nothing, so the comments cannot be checked then.
 	if !j.ranWhole(found) {
 		return out
 	}
-	// 4. What the file's comments expect must be met, even if the stored result says otherwise.
+	// 5. What the file's comments expect must be met, even if the stored result says otherwise.
 	out.Unmet = j.unmet(attempt.Runs)
 	if len(out.Unmet) == 0 {
 		return out
@@ -34,6 +38,13 @@ func judgeRun(j job, attempt *runner.Attempt, found *runner.Result) outcome.Outc
 		out.Output = &attempt.Runs[len(attempt.Runs)-1]
 	}
 	return out
+}
+
+func (j job) scrubbedAll(attempt *runner.Attempt) error {
+	if isCompared := !j.file.judgesItself() || len(j.c.Expect) > 0; !isCompared {
+		return nil
+	}
+	return attempt.ScrubbedAll()
 }
 
 // judgeFirst judges the first n runs by what the file expects, and by their kinds.

@@ -20,7 +20,7 @@ func (e *engine) record(j job, differing *outcome.Outcome) outcome.Outcome {
 	f := j.file
 	out := outcome.Outcome{
 		Verdict: verdict.Pass,
-		Update:  outcome.Update{Replaced: differing.Mismatches, ScrubbedAll: differing.ScrubbedAll},
+		Update:  outcome.Update{Replaced: differing.Mismatches},
 	}
 	if f.doc.Named() {
 		f.mu.Lock()
@@ -46,7 +46,7 @@ func (e *engine) apply(f *file, edits []change.Edit) (shown string, err error) {
 	if rel, err := filepath.Rel(e.suite.Root, shown); err == nil {
 		shown = e.suite.Shown(rel)
 	}
-	if err := change.Apply(f.stored.Editor(), edits); err != nil {
+	if err := e.Claims.apply(f.stored.Editor(), edits); err != nil {
 		return "", fmt.Errorf("%s is not recorded: %w", shown, err)
 	}
 	return shown, nil

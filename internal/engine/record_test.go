@@ -168,10 +168,10 @@ func TestAScrubIsProposedOnlyIfItWouldHelp(t *testing.T) {
 	assert.Equal(t, len(outcomes["y.tri"].Refusal.Differences), 1)
 }
 
-func TestAScrubThatLeavesNothingIsNoted(t *testing.T) {
+func TestAScrubThatLeavesNothingFails(t *testing.T) {
 	f := newSuite(t, "x.tri", "#{ args = [\"out:all\"], scrub = [{ pattern = `.+`, with = \"\" }] }")
 	for _, f.Update = range []bool{false, true} {
-		assert.Assert(t, f.only().ScrubbedAll)
+		assert.ErrorContains(t, f.only().Err, "a scrub removed all the output")
 	}
 }
 

@@ -40,8 +40,8 @@ func (j job) edits(attempt *runner.Attempt, mismatches []outcome.Mismatch) ([]ch
 }
 
 // applyRewrite makes the first of a case's edits, and passes it if no other is left.
-func applyRewrite(f *file, out outcome.Outcome) outcome.Outcome {
-	if err := change.Apply(change.WholeFile{}, out.Edits[:1]); err != nil {
+func (e *engine) applyRewrite(f *file, out outcome.Outcome) outcome.Outcome {
+	if err := e.Claims.apply(change.WholeFile{}, out.Edits[:1]); err != nil {
 		return outcome.Failure(fmt.Errorf("%s is not recorded: %w", f.Path, err))
 	}
 	out.Edits, out.Recorded = out.Edits[1:], f.Path

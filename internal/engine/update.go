@@ -16,9 +16,13 @@ import (
 // update is the one place that says whether a result may be recorded. If it may, an update
 // records it, and any other run leaves it for review.
 func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out outcome.Outcome) outcome.Outcome {
-	// 1. Only a whole result that differs from a stored one is recorded.
-	if out.Verdict != verdict.Fail || attempt.Err != nil || j.file.judgesItself() {
+	// 1. Only a whole result that differs from a stored one is recorded. One that agrees
+	// with it stands against what another suite would record.
+	if attempt.Err != nil || out.Err != nil || j.file.judgesItself() {
 		return out
+	}
+	if out.Verdict != verdict.Fail {
+		return e.claim(j, attempt, out)
 	}
 	// 2. What the user has written outranks the result: a kind,
 	if out.Status != nil {
@@ -41,7 +45,7 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 	// 6. Breakage, or a status that flips, is recorded only once it is declared. A reviewer may
 	// accept a flip, as that takes a look at it, unless it comes with a crash or a failed test.
 	breakage, flip := broken(j, attempt.Results), flipped(j, attempt.Results, out.Mismatches)
-	out.Refusal, out.ScrubbedAll = cmp.Or(breakage, flip), attempt.ScrubbedAll()
+	out.Refusal = cmp.Or(breakage, flip)
 	isOnlyAStatus := breakage == nil || breakage.Reason == outcome.Refused || breakage.Reason == outcome.Faulted
 	if reviewable := flip != nil && isOnlyAStatus; out.Refusal != nil && !reviewable {
 		return out
@@ -64,6 +68,10 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 		return out
 	}
 	// 9. A second run must agree, or the next test would fail.
+	inputs := e.inputsOf(j, attempt)
+	for i := range out.Edits {
+		out.Edits[i].Inputs = inputs
+	}
 	failure, agrees := e.runAgain(ctx, j, attempt)
 	if !agrees && recording {
 		return failure
@@ -72,10 +80,23 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 		out.Edits, out.Refusal, out.Err, out.Log = nil, failure.Refusal, failure.Err, failure.Log
 		return out
 	}
+	// 10. So must one at another time.
+	if refusal := presentTime(j, attempt, out.Mismatches, inputs); refusal != nil {
+		out.Edits, out.Refusal = nil, refusal
+		return out
+	}
+	// 11. And so must every other suite that has this expectation.
+	out = e.claim(j, attempt, out)
+	if out.Err != nil {
+		return out
+	}
+	return e.store(j, out, rewriting, recording)
+}
 
-	// 10. The case file's own expectations come first. What is not recorded waits for review.
+// store makes a case's edits, those of its own file first. What is not recorded waits for review.
+func (e *engine) store(j job, out outcome.Outcome, rewriting, recording bool) outcome.Outcome {
 	if rewriting {
-		out = applyRewrite(j.file, out)
+		out = e.applyRewrite(j.file, out)
 	}
 	if recording && len(out.Edits) > 0 {
 		return e.record(j, &out)

@@ -43,7 +43,9 @@ type Suite struct {
 
 	Matches func(name string) bool // it is named as a case is, and not ignored
 	Ignores func(name string) bool
-	Selects func(name string) bool // this run is to look at it
+	// IgnoreForm is what the user adds to ignore a glob, for which it has a %q.
+	IgnoreForm string
+	Selects    func(name string) bool // this run is to look at it
 	// Under returns the keys that the suite sets for a file, or nil.
 	Under func(name string) (*casefile.File, error)
 	// Whole lists the suite again, also the directories that the selection rules out.
@@ -143,6 +145,18 @@ type Recorder interface {
 // them, so that none goes unseen.
 type Partial interface {
 	NotRun() outcome.NotRun
+}
+
+// A Divided is a Document whose cases have several commands, so that a known bug is in one of them.
+type Divided interface {
+	// KnownBugs returns the parts of c that have the key known, in order.
+	KnownBugs(c *casefile.Case) []KnownBug
+}
+
+// A KnownBug is a part of a case in which one run does not give the wanted result.
+type KnownBug struct {
+	Keys       *casefile.Case
+	First, End int // the indexes of its runs, without End
 }
 
 // An Extent says how much of an expectation a result is to match.

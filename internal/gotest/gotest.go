@@ -10,6 +10,8 @@ package gotest
 import (
 	"cmp"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -21,6 +23,9 @@ func init() {
 		return
 	}
 	shareUpdateFlag()
+	if slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile") }) {
+		inputs.poll()
+	}
 	if os.Getenv(probeVariable) != "" {
 		exitBeforeTests()
 	}

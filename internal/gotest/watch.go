@@ -35,7 +35,6 @@ func CheckInputs() {
 func WatchInputs() {
 	if Caching() {
 		inputs.grown.Store(true)
-		inputs.start.Do(func() { go inputs.poll() })
 	}
 }
 
@@ -43,7 +42,6 @@ var inputs = watcher{dir: packageDir, paths: map[string]bool{}}
 
 // A watcher learns the inputs from the test log, so it sees just what go test will.
 type watcher struct {
-	start sync.Once
 	grown atomic.Bool // the log has lines that are yet to be read
 
 	mu      sync.Mutex
@@ -53,17 +51,18 @@ type watcher struct {
 	changed bool
 }
 
+const shortestPause = 100 * time.Millisecond
+
+// poll sets a timer for its own next call, and is first called as the process starts. A goroutine
+// that a test had started would be a leak of that test's, and would keep a synctest bubble from ending.
 func (w *watcher) poll() {
-	for pause := time.Duration(0); ; {
-		// Nothing runs when the process ends, but go test itself refuses a file that
-		// was saved in the two seconds before, so a pause must stay well below that.
-		time.Sleep(min(max(pause, 100*time.Millisecond), time.Second))
-		begin := time.Now()
-		if w.check() {
-			return
-		}
-		pause = 20 * time.Since(begin)
+	begin := time.Now()
+	if w.check() {
+		return
 	}
+	// Nothing runs when the process ends, but go test itself refuses a file that
+	// was saved in the two seconds before, so a pause must stay well below that.
+	time.AfterFunc(min(max(20*time.Since(begin), shortestPause), time.Second), w.poll)
 }
 
 func (w *watcher) noteAbsent(name string) {

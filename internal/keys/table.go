@@ -52,7 +52,7 @@ var table = []key{
 		list(readOutputs, func(c *Case) *[]string { return &c.Outputs })},
 	{"tree", wholeCase, replaces, needsOfTree, list(readTree, func(c *Case) *[]Place { return &c.Tree })},
 	{"expect", wholeCase, addsToSuite, needsOfExpect, expectRules},
-	{"known", wholeCase, replaces, always(Nothing), one(readWord, func(c *Case) *string { return &c.Known })},
+	{"known", wholeCase | InBlock, replaces, always(Nothing), one(readWord, func(c *Case) *string { return &c.Known })},
 	{"strict", wholeCase, replaces, always(Assertions), one(readBool, func(c *Case) *bool { return &c.Strict })},
 	{"record", wholeCase, replaces, always(Record),
 		one(oneOf("none", "statuses", "output"), func(c *Case) *string { return &c.Record })},

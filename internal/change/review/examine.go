@@ -12,22 +12,27 @@ import (
 
 // A sourceCache has the digest of each case file that was read, since one may have
 // many cases. That of a file which cannot be read is "".
-type sourceCache map[string]string
+type sourceCache struct {
+	digests map[string]string
+	inputs  change.Inputs
+}
 
-func (s sourceCache) check(c *Change, root string) error {
+func newSourceCache() *sourceCache { return &sourceCache{digests: map[string]string{}} }
+
+func (s *sourceCache) check(c *Change, root string) error {
 	for _, source := range c.Sources {
-		digest, known := s[source.Path]
+		digest, known := s.digests[source.Path]
 		if !known {
 			if content, err := change.Read(source.Path); err == nil && content != nil {
 				digest = change.SourceDigest(content)
 			}
-			s[source.Path] = digest
+			s.digests[source.Path] = digest
 		}
 		if digest == "" || !slices.Contains(c.Sources, change.Source{Path: source.Path, Digest: digest}) {
 			return fmt.Errorf("%s: %w", relative(root, source.Path), change.ErrStale)
 		}
 	}
-	return nil
+	return s.inputs.Check(c.Inputs, root)
 }
 
 // A target is a file that changes are to edit, as it is now.
@@ -74,7 +79,7 @@ func (r *Review) examine(changes []*Change) []*Change {
 
 	// All at once, since a file may have 100,000; singly only to find the one that fails.
 	together, togetherErr := t.after(candidates)
-	sources, applied := sourceCache{}, map[*Change]bool{}
+	sources, applied := newSourceCache(), map[*Change]bool{}
 	for _, c := range candidates {
 		after, err := together, togetherErr
 		if err != nil && c.Fits(t.parts) {

@@ -97,6 +97,11 @@ func (r *Review) confine(c *Change) error {
 			return fmt.Errorf("it names %q, which is outside this module", relative(r.opts.Root, source.Path))
 		}
 	}
+	for _, input := range c.Inputs {
+		if !disk.Within(input.Dir, r.opts.Root) {
+			return fmt.Errorf("it names %q, which is outside this module", relative(r.opts.Root, input.Dir))
+		}
+	}
 	if !disk.Within(c.Path, r.opts.Root) {
 		return fmt.Errorf("it names %q, which is outside this module", c.File)
 	}

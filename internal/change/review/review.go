@@ -151,7 +151,7 @@ func (r *Review) Accept(changes []*Change) (accepted []*Change, err error) {
 
 // apply checks again what Load did, since a reviewer may have taken an hour.
 func (r *Review) apply(changes []*Change) error {
-	sources := sourceCache{}
+	sources := newSourceCache()
 	for _, c := range changes {
 		if err := cmp.Or(c.Unusable, r.confine(c), sources.check(c, r.opts.Root)); err != nil {
 			return err

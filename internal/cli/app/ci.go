@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -32,7 +30,8 @@ func (f *CIFlags) WantsCI() bool { return f.JUnit != "" || f.github }
 // WithCI calls run, and reports the cases that it returns as f asks. If stdout
 // is JSON, annotations go to stderr, which GitHub reads too.
 func (a *App) WithCI(f CIFlags, isJSON bool, run func() (exit int, cases []report.Test, err error)) (int, error) {
-	if err := removeOldJUnit(f.JUnit); err != nil {
+	junit := Output{Flag: "junit", Path: f.JUnit, Format: JUnit}
+	if err := junit.Check(); err != nil {
 		return 0, err
 	}
 	annotations := a.Stdout
@@ -46,6 +45,9 @@ func (a *App) WithCI(f CIFlags, isJSON bool, run func() (exit int, cases []repor
 		}
 	}
 	exit, cases, err := run()
+	if errors.As(err, new(UsageError)) { // nothing ran, so there is no result
+		return exit, err
+	}
 
 	// Whatever went wrong outside the cases must not leave them all green.
 	v := verdict.FromExit(exit)
@@ -61,31 +63,15 @@ func (a *App) WithCI(f CIFlags, isJSON bool, run func() (exit int, cases []repor
 		}
 	}
 	if f.JUnit != "" {
-		err = errors.Join(err, writeJUnit(f.JUnit, cases))
+		err = errors.Join(err, writeJUnit(junit, cases))
 	}
 	return exit, err
 }
 
-// removeOldJUnit keeps an earlier run's report from standing in for a run that is killed.
-func removeOldJUnit(file string) error {
-	if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
-		return nil //nolint:nilerr // the write will say if something is wrong
-	}
-	old, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	if len(old) > 0 && !bytes.Contains(old, []byte("<testsuite")) {
-		return Usagef("--junit: %s exists and is not a JUnit report; name another file, or delete it", file)
-	}
-	return os.Remove(file)
-}
-
-func writeJUnit(file string, cases []report.Test) error {
+func writeJUnit(to Output, cases []report.Test) error {
 	var text bytes.Buffer
-	if err := errors.Join(report.WriteJUnit(&text, cases), os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
+	if err := report.WriteJUnit(&text, cases); err != nil {
 		return err
 	}
-	// Not by a rename, since the file may be a pipe. XML that is cut short does not parse.
-	return os.WriteFile(file, text.Bytes(), 0o666)
+	return to.Write(text.Bytes())
 }

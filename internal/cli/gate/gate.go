@@ -86,6 +86,9 @@ func runGate(a *app.App, cmd *cobra.Command, f *gateFlags, targets []string) (in
 	case f.init:
 		return 0, initPlan(a, "")
 	}
+	if err := f.summaryFile().Check(); err != nil {
+		return 0, err
+	}
 	ctx, done := app.Interruptible(cmd.Context())
 	defer done()
 	return a.WithCI(f.CIFlags, f.json, func() (int, []report.Test, error) { return runPlan(ctx, a, f, request) })

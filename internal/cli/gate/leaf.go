@@ -11,7 +11,9 @@ import (
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 type leafFlags struct {
@@ -90,6 +92,12 @@ func runPlannedLeaf(ctx context.Context, a *app.App, f *leafFlags, name string) 
 
 func runStampedLeaf(ctx context.Context, f *leafFlags, command []string) (_ gate.Outcome, err error) {
 	leaf := &plan.Leaf{Name: f.stamp, Command: command, Timeout: time.Duration(f.seconds) * time.Second}
+	if old, _ := disk.Read(f.stamp, f.stamp, disk.NoLimit); len(old) > 0 {
+		if _, err := record.Decode(old); err != nil {
+			const format = "--stamp: %s exists, and is not a receipt that tri wrote: name another file to write, or delete it"
+			return gate.Outcome{}, app.Usagef(format, f.stamp)
+		}
+	}
 	// Where a Ninja variable is empty, the flag takes the -- behind it.
 	if f.ceiling != "" && f.ceiling != "--" {
 		ceiling, ok := app.Bytes(f.ceiling)

@@ -1,15 +1,15 @@
 package gate
 
 import (
-	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strings"
+
+	"github.com/trigate/trigate/internal/cli/app"
 )
 
-// appendMarkdown adds the table and the logs' tails to file, as a CI job's summary expects.
-func (s summary) appendMarkdown(file string) error {
+// appendMarkdown adds the table and the logs' tails to a file, as a CI job's summary expects.
+func (s summary) appendMarkdown(to app.Output) error {
 	var b strings.Builder
 	fmt.Fprintf(&b, "### %s\n\n", s.lastLine())
 	rows, _ := s.table()
@@ -34,15 +34,14 @@ func (s summary) appendMarkdown(file string) error {
 			fmt.Fprintf(&b, "\n#### %s: %s\n\n%stext\n%s%[3]s\n", o.Verdict, markdownText(s.title(o)), fence, tail)
 		}
 	}
-	f, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(f, b.String())
-	return errors.Join(err, f.Close())
+	return to.Append([]byte(b.String() + "\n"))
 }
 
 var markup = regexp.MustCompile("[][\\\\`*_<>|&~$#]")
 
 // markdownText keeps text from being read as Markdown or HTML.
 func markdownText(text string) string { return markup.ReplaceAllString(text, `\$0`) }
+
+func (o *outputFlags) summaryFile() app.Output {
+	return app.Output{Flag: "markdown", Path: o.markdown, Format: app.Markdown}
+}

@@ -43,7 +43,7 @@ func conclude(a *app.App, output *outputFlags, s summary) (exit int, cases []rep
 		s.print(a.Stdout)
 	}
 	if err == nil && output.markdown != "" {
-		err = s.appendMarkdown(output.markdown)
+		err = s.appendMarkdown(output.summaryFile())
 	}
 	if output.WantsCI() {
 		cases = s.cases()

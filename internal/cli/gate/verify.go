@@ -35,6 +35,9 @@ Each DIR is a .gate directory, or has copies of such directories anywhere below 
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: completeTargets(&f.plan),
 		RunE: a.Action(func(_ *cobra.Command, args []string) (int, error) {
+			if err := f.summaryFile().Check(); err != nil {
+				return 0, err
+			}
 			return a.WithCI(f.CIFlags, f.json, func() (int, []report.Test, error) { return runVerify(a, &f, args) })
 		}),
 	}

@@ -1,18 +1,19 @@
 package mutate
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/keys/selection"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/publish"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // runFlags are those of tri mutate run.
@@ -20,12 +21,15 @@ type runFlags struct {
 	campaignFlags
 	shard         string
 	minScore      float64
-	stryker, html string
+	stryker, html app.Output
 	github        bool
 }
 
 func (a command) runCommand() *cobra.Command {
-	var flags runFlags
+	flags := runFlags{
+		stryker: app.Output{Flag: "stryker", Format: app.Stryker},
+		html:    app.Output{Flag: "html", Format: app.HTML},
+	}
 	cmd := &cobra.Command{
 		Use:   "run [PACKAGE|FILE...]",
 		Short: "Score the tests of a module, or of the lines that a change touches",
@@ -59,8 +63,8 @@ are killed or hung.`,
 	set.BoolVar(&flags.campaign.List, "list", false, "list the mutants, and run no test")
 	set.StringVar(&flags.shard, "shard", "", "try one slice of the mutants, as `I/N`")
 	set.Float64Var(&flags.minScore, "min-score", 0, "pass if at least `N` percent are killed or hung")
-	set.StringVar(&flags.stryker, "stryker", "", "also write the result to `FILE` in Stryker's report format")
-	set.StringVar(&flags.html, "html", "", "also write the result to `FILE` as a web page")
+	set.StringVar(&flags.stryker.Path, "stryker", "", "also write the result to `FILE` in Stryker's report format")
+	set.StringVar(&flags.html.Path, "html", "", "also write the result to `FILE` as a web page")
 	set.BoolVar(&flags.github, "github", false, "also print a GitHub annotation for each mutant that is missed")
 	for _, needsResults := range []string{"min-score", "stryker", "html", "github"} {
 		cmd.MarkFlagsMutuallyExclusive("list", needsResults)
@@ -74,6 +78,9 @@ func (f *runFlags) parse(cmd *cobra.Command) (mutate.Campaign, error) {
 		return c, err
 	}
 	if err := app.RefuseEmpty(cmd, "since", "shard", "stryker", "html"); err != nil {
+		return c, err
+	}
+	if err := cmp.Or(f.stryker.Check(), f.html.Check()); err != nil {
 		return c, err
 	}
 	c.Shard, err = selection.ParseShard(f.shard)
@@ -112,16 +119,16 @@ func (a command) publishRun(flags *runFlags, r *mutate.Report) (err error) {
 	return errors.Join(err, writeFile(flags.stryker, r, publish.Stryker), writeFile(flags.html, r, publish.HTML))
 }
 
-func writeFile(path string, r *mutate.Report, format func(*mutate.Report) ([]byte, error)) error {
-	if path == "" {
+// writeFile leaves an earlier report alone if this run could try no mutant.
+func writeFile(to app.Output, r *mutate.Report, format func(*mutate.Report) ([]byte, error)) error {
+	_, err := os.Stat(to.Path)
+	hasResult := len(r.Mutants) > 0 || r.Verdict == verdict.Pass
+	if to.Path == "" || (err == nil && !hasResult) {
 		return nil
 	}
 	data, err := format(r)
-	if err == nil {
-		err = safefile.Write(path, bytes.NewReader(data))
-	}
 	if err != nil {
-		return fmt.Errorf("mutate: cannot write %s: %w", path, err)
+		return err
 	}
-	return nil
+	return to.Write(data)
 }

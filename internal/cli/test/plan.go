@@ -33,6 +33,9 @@ func plan(a *app.App, f flags, cmd *cobra.Command, args []string) (r *run, err e
 	if err != nil {
 		return nil, err
 	}
+	if err := f.profile().Check(); err != nil {
+		return nil, err
+	}
 	if f.cover || f.coverProfile != "" {
 		r.tri.Cover = tri.NewCoverage()
 	}

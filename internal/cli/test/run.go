@@ -35,6 +35,7 @@ type run struct {
 	rounds [][]*engine.Config
 
 	// What the suites that have ended say beside their outcomes.
+	ran      int
 	notRun   outcome.NotRun
 	recorded map[string]bool // files that were written after their cases, by path as shown
 }
@@ -113,6 +114,7 @@ func (r *run) judge(ctx context.Context, to []reporter) (v verdict.Verdict, prob
 }
 
 func (r *run) suiteEnded(cfg *engine.Config, summary *engine.Summary) {
+	r.ran += summary.Ran
 	r.notRun.Files += summary.NotRun.Files
 	r.notRun.Blocks += summary.NotRun.Blocks
 	for _, file := range summary.Recorded {
@@ -194,8 +196,13 @@ func (r *run) coverage() (string, error) {
 	if r.cover {
 		err = errors.Join(err, cover.WriteSummary(&summary, base))
 	}
-	if r.coverProfile != "" {
-		err = errors.Join(err, cover.WriteLCOV(&lcov, base), os.WriteFile(r.coverProfile, lcov.Bytes(), 0o666))
+	err = errors.Join(err, cover.WriteLCOV(&lcov, base))
+	if err == nil && r.ran > 0 {
+		err = r.profile().Write(lcov.Bytes())
 	}
 	return summary.String(), err
+}
+
+func (f *flags) profile() app.Output {
+	return app.Output{Flag: "coverprofile", Path: f.coverProfile, Format: app.LCOV}
 }

@@ -2,10 +2,12 @@
 package verdict
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -65,6 +67,11 @@ func runVerdict(ctx context.Context, a *app.App, f *verdictFlags, args []string)
 	case !f.exec && isAmong(f.JUnit, args):
 		return 0, app.Usagef("--junit: %s is also a report to read", f.JUnit)
 	}
+	if !f.exec && slices.Contains(args, "-") {
+		if err := checkInput(a, f.JUnit); err != nil {
+			return 0, err
+		}
+	}
 	return a.WithCI(f.CIFlags, f.json, func() (exit int, cases []report.Test, err error) {
 		all := document{Version: 1, Verdict: verdict.Pass}
 		judge := func(file string, result *report.Result) {
@@ -93,6 +100,31 @@ func runVerdict(ctx context.Context, a *app.App, f *verdictFlags, args []string)
 		}
 		return all.Verdict.Exit(), cases, err
 	})
+}
+
+// checkInput keeps a report that was meant to be judged from being replaced by the verdict on
+// standard input, also if tri wrote it.
+func checkInput(a *app.App, junit string) error {
+	output := app.Output{Flag: "junit", Path: junit, Format: app.JUnit}
+	info, err := os.Stat(junit)
+	if err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return nil //nolint:nilerr // there is nothing to lose
+	}
+	if err := output.Check(); err != nil {
+		return err
+	}
+	if file, ok := a.Stdin.(*os.File); ok {
+		if input, err := file.Stat(); err == nil && os.SameFile(info, input) {
+			return app.Usagef("--junit: %s is also a report to read", junit)
+		}
+	}
+	buffered := bufio.NewReader(a.Stdin)
+	a.Stdin = buffered
+	if _, err := buffered.Peek(1); err != nil {
+		return app.Usagef("--junit names the file to write, and standard input has no report: "+
+			"to judge %s, run tri verdict --report junit %[1]s", junit)
+	}
+	return nil
 }
 
 func isAmong(file string, others []string) bool {

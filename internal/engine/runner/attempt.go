@@ -25,13 +25,14 @@ type Attempt struct {
 	Runs    []transcript.Run // scrubbed; one for each step that started
 	Results []Result         // one for each of Runs
 	Err     error            // if set, there is no result, and Runs is only what was seen on the way
+	Started time.Time
 
 	opts    *Options
 	work    *workspace.Workspace
 	output  output
 	session Session          // of its tape, or nil
 	stdins  []strings.Reader // by the index of the run
-	wrote   bool             // the output was not blank before it was scrubbed
+	wrote   []*casefile.Case // its writers, before the output was scrubbed
 	merged  bool             // stderr is part of stdout
 
 	refereed     bool                          // the runtime runs several commands, and has a Referee for them
@@ -268,7 +269,7 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 		}
 		err, a.misbehaved = cleanupErr, false
 	}
-	a.wrote = !a.wroteNothing()
+	a.wrote = a.writers(c)
 	a.mask = a.secrets.masker()
 	scrubErr := a.scrub(c, literals)
 	a.Err = cmp.Or(err, scrubErr)

@@ -1,39 +1,38 @@
 package runner
 
 import (
-	"regexp"
+	"cmp"
 	"slices"
-	"strings"
 
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/result/unfit"
 	"github.com/trigate/trigate/transcript"
 )
 
-// anyText has a bit of everything, so a pattern that leaves nothing of it would leave
-// nothing of any output.
-const anyText = "Any text, at all: 12 /x_y\n(and) more?\n"
+func isBlank(text string) bool { return unfit.IsBlank(text) }
 
-func matchesEverything(pattern *regexp.Regexp) bool {
-	return isBlank(pattern.ReplaceAllString(anyText, ""))
-}
-
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
-
-// wroteNothing reports whether the runs have nothing in them but their statuses.
-func (a *Attempt) wroteNothing() bool {
-	for _, run := range a.Runs {
-		hasContent := func(f transcript.File) bool { return !isBlank(f.Content) }
-		if !isBlank(run.Stdout) || !isBlank(run.Stderr) || slices.ContainsFunc(run.Files, hasContent) {
-			return false
+// writers returns the keys, of the case or of a block, under which a run has more than a status.
+func (a *Attempt) writers(c *casefile.Case) (keys []*casefile.Case) {
+	hasContent := func(f transcript.File) bool { return !isBlank(f.Content) }
+	for i, run := range a.Runs {
+		own := cmp.Or(a.Results[i].Case, c)
+		wrote := !isBlank(run.Stdout) || !isBlank(run.Stderr) || slices.ContainsFunc(run.Files, hasContent)
+		if wrote && len(own.Scrub) > 0 && !slices.Contains(keys, own) {
+			keys = append(keys, own)
 		}
 	}
-	return true
+	return keys
 }
 
-// ScrubbedAll reports whether the case wrote something, and its scrubs left none of it.
-func (a *Attempt) ScrubbedAll() bool {
-	rules, _ := a.rules(a.work.Case) // an error has already failed the case
-	if !a.wrote || len(rules) == 0 {
-		return false
+// ScrubbedAll returns an error if the case or one of its blocks wrote something, and its scrubs
+// left none of it. Any other output would pass as well.
+func (a *Attempt) ScrubbedAll() error {
+	for _, keys := range a.wrote {
+		isLeft := slices.Contains(a.writers(a.work.Case), keys)
+		if !isLeft || slices.ContainsFunc(slices.Collect(keys.Scrub.Patterns), unfit.MatchesEverything) {
+			return keys.Errorf("scrub", "a scrub removed all the output, so nothing of it is checked: "+
+				"narrow its pattern, or let it leave a word in place of what it matches")
+		}
 	}
-	return a.wroteNothing() || slices.ContainsFunc(slices.Collect(rules.Patterns), matchesEverything)
+	return nil
 }

@@ -97,6 +97,8 @@ type Result struct {
 	// Command is the command line that ran, for a report. If the runtime leaves it
 	// empty, it is the call's arguments.
 	Command []string
+	// Read has the absolute paths of the files that the runtime has read by itself, such as modules.
+	Read []string
 
 	Blocks  []outcome.Block // the outermost test blocks that ran, in order
 	Notes   []string        // shown if the case does not pass, such as a structural diff

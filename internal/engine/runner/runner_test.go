@@ -254,7 +254,7 @@ func TestScrubbedAll(t *testing.T) {
 			return Result{}, err
 		}), keys)
 		assert.NilError(t, a.Err)
-		assert.Check(t, a.ScrubbedAll() == want, keys)
+		assert.Check(t, (a.ScrubbedAll() != nil) == want, keys)
 	}
 }
 

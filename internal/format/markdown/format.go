@@ -147,11 +147,8 @@ func declare(path string, c *Case, fileKeys *casefile.Case) (*casefile.Case, err
 			return nil, err
 		}
 	}
-	// Such a case could never match, so it would stay a skip after its bug is fixed.
-	for _, command := range c.Commands() {
-		if command.exitUnknown && caseKeys.Known != "" {
-			return nil, &Error{Path: path, Line: command.end - 1, Msg: "a known bug needs the wanted status: write it by hand, since no update does"}
-		}
+	if err := checkKnown(path, c, caseKeys); err != nil {
+		return nil, err
 	}
 	named := *caseKeys
 	if c.Name != "" {

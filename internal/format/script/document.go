@@ -52,6 +52,10 @@ func (d *Document) Records() bool { return d.Record != "" && d.Record != RecordN
 
 // Load implements format.Document.
 func (d *Document) Load() (err error) {
+	if d.Record == "" && isTranscript(d.abs) {
+		return fmt.Errorf("%s: orphan: nothing checks this transcript: give script.Run the option script.Output "+
+			"or script.Statuses, or delete it", d.shown)
+	}
 	if d.Record == "" {
 		return nil
 	}
@@ -74,6 +78,13 @@ func (d *Document) Load() (err error) {
 		}
 	}
 	return err
+}
+
+// isTranscript reports whether a file is one that a script could have recorded.
+func isTranscript(path string) bool {
+	content, _ := change.Read(path) // what cannot be read is not known to be ours
+	blocks, _ := beside.Parse(path, content)
+	return len(blocks) > 0 && blocks[0].Name != ""
 }
 
 // HasStatus reports whether the transcript has that status for a line.

@@ -29,7 +29,7 @@ const (
 type Format struct {
 	Transcripts beside.Format
 	// Record is the key record of a script that does not set it. If neither does, a
-	// file that is named like the script's transcript is not ours.
+	// file that is named like a transcript is ours only if it reads as a script's.
 	Record string
 	// Files are the scripts, in the order that decides their names. If it is nil, they
 	// are those that the suite matches.
@@ -66,12 +66,12 @@ func (f *Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.
 			found = append(found, entry)
 		}
 	}
-	if f.Record == "" {
-		return found
-	}
 	// A transcript without a script is judged as one without a case file is.
 	orphans := *s
-	orphans.Selects = func(name string) bool { return path.Ext(name) == beside.Ext && s.Selects(name) }
+	orphans.Selects = func(name string) bool {
+		return path.Ext(name) == beside.Ext && (f.Record != "" || isTranscript(s.Abs(name))) && s.Selects(name)
+	}
+	orphans.IgnoreForm = "the option script.Ignore{%q}"
 	return append(found, f.Transcripts.Sift(&orphans, dirs)...)
 }
 

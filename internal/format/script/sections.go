@@ -68,7 +68,8 @@ func (s *Source) sectionAt(work, path string) (section *txtar.File) {
 
 // Rewrite returns how the script has to change for the comparisons to pass, or nil if
 // they do. The advice names what a section cannot store as it is.
-func (s *Source) Rewrite(comparisons []*Comparison) (_ *runner.Rewrite, advice []string) {
+// readAt has the line of a command that reads a section, by the section's name.
+func (s *Source) Rewrite(comparisons []*Comparison, readAt map[string]int) (_ *runner.Rewrite, advice []string) {
 	var rewrite runner.Rewrite
 	sections := map[string]string{}
 	for _, c := range comparisons {
@@ -78,6 +79,9 @@ func (s *Source) Rewrite(comparisons []*Comparison) (_ *runner.Rewrite, advice [
 		m := outcome.Differs(s.Path, "the section "+c.section, c.line, c.want, c.got)
 		m.Title = fmt.Sprintf("FAIL: %s:%d: %s and %s differ", s.Path, c.line, c.files[0], c.files[1])
 		content, err := s.contentFor(c, comparisons)
+		if line := readAt[c.section]; line > 0 {
+			err = s.InputError(c.section, line)
+		}
 		rewrite.Mismatches, rewrite.Err = append(rewrite.Mismatches, m), cmp.Or(rewrite.Err, err)
 		sections[c.section], advice = content, append(advice, c.advice()...)
 	}
@@ -86,6 +90,31 @@ func (s *Source) Rewrite(comparisons []*Comparison) (_ *runner.Rewrite, advice [
 	}
 	rewrite.Source = s.withSections(sections)
 	return &rewrite, advice
+}
+
+// InputError is the refusal to rewrite a section that the command on a line reads.
+func (s *Source) InputError(section string, line int) error {
+	return fmt.Errorf("%s:%d: an update does not record this: the section %s is an input of this command, "+
+		"and is never rewritten; fix the program, or edit the section by hand", s.Path, line, section)
+}
+
+// SectionAt returns the name of the section that testscript unpacks to a path, or "".
+func (s *Source) SectionAt(work, path string) string {
+	if section := s.sectionAt(work, path); section != nil {
+		return section.Name
+	}
+	return ""
+}
+
+// Changed returns the paths in work of the sections that differ in a rewritten script, by their names.
+func (s *Source) Changed(rewritten *Source, work string) map[string]string {
+	paths := map[string]string{}
+	for i, f := range rewritten.archive.Files {
+		if i < len(s.archive.Files) && !bytes.Equal(f.Data, s.archive.Files[i].Data) {
+			paths[f.Name] = filepath.Join(work, os.Expand(f.Name, func(string) string { return "" }))
+		}
+	}
+	return paths
 }
 
 // contentFor returns what c's section must contain for c to pass, if that fails no other.

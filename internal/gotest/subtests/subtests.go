@@ -38,6 +38,9 @@ type Suite struct {
 	vacuous  atomic.Int64 // tests that passed with no assertion
 }
 
+// claims are those of all the suites of the test binary.
+var claims engine.Claims
+
 // New reads the flags and variables. Even with an error it returns a Suite, which can conclude.
 func New(t *testing.T) (*Suite, error) { //nolint:thelper // it prints no position
 	set, err := plugin.ReadSettings()
@@ -57,6 +60,7 @@ func (s *Suite) Configure(cfg *engine.Config) error {
 	cfg.Filter, cfg.Broad = filter, filter != nil && !filter.AimsAtParent()
 	cfg.Deep, cfg.Shard, cfg.Shuffle = set.Deep, set.Shard, set.Shuffle
 	cfg.Update, cfg.Prune, cfg.Pending = set.Update, set.Prune, set.Store()
+	cfg.KeysIn, cfg.Claims, cfg.Name = gotest.PackageDir(), &claims, s.t.Name()
 	cfg.Parallel = cmp.Or(cfg.Parallel, set.Parallel)
 	cfg.Run.ForceTimeout, cfg.Run.Keep = set.Timeout, set.Keep
 	tapes := new(tapecase.Suite)

@@ -31,6 +31,9 @@ func Template(pattern *regexp.Regexp, template string) (Rule, error) {
 	return Rule{pattern: pattern, with: template, expand: true}, CheckTemplate(pattern, template)
 }
 
+// Pattern returns what the rule matches.
+func (r Rule) Pattern() *regexp.Regexp { return r.pattern }
+
 // valueGroup names the group that a numbered rule replaces in place of its whole match.
 const valueGroup = "value"
 

@@ -8,13 +8,43 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/result/diff"
+	"github.com/trigate/trigate/transcript"
 )
 
 // A Likeness is what the cases of one group have in common.
 type Likeness struct {
 	Edits []diff.WordEdit // distinct, and sorted
 	New   bool            // an expectation is missing
+	First Sketch          // of the result, if it is New
 	Flips bool            // a status flips, so no update records it
+}
+
+// A Sketch is what shows at a glance that a new result is not the intended one.
+type Sketch struct {
+	Exit   int    // the first status other than 0
+	Stderr string // the first line, of that run if it has any
+	Silent bool   // it has nothing but statuses
+}
+
+// sketchOf reads the result from the text that would be stored, which is all that a review has.
+func sketchOf(m *Mismatch) Sketch {
+	blocks, err := transcript.Parse(m.File, []byte(m.Got))
+	if err != nil { // a golden file
+		return Sketch{Silent: strings.TrimSpace(m.Got) == ""}
+	}
+	s := Sketch{Silent: true}
+	for _, block := range blocks {
+		for _, run := range block.Runs {
+			line, _, _ := strings.Cut(strings.TrimSpace(run.Stderr), "\n")
+			line = strings.Clone(line)
+			if s.Exit == 0 && run.Exit != 0 {
+				s.Exit, s.Stderr = run.Exit, cmp.Or(line, s.Stderr)
+			}
+			s.Stderr = cmp.Or(s.Stderr, line)
+			s.Silent = s.Silent && line == "" && strings.TrimSpace(run.Stdout) == "" && len(run.Files) == 0
+		}
+	}
+	return s
 }
 
 // LikenessOf returns the word-level edits of one case's mismatches.
@@ -24,7 +54,7 @@ func LikenessOf(mismatches []Mismatch, flips bool) Likeness {
 		if m := &mismatches[i]; m.Missing == Present {
 			like.Edits = append(like.Edits, diff.Words(m.Want, m.Got)...)
 		} else {
-			like.New = true
+			like.New, like.First = true, sketchOf(m)
 		}
 	}
 	slices.SortFunc(like.Edits, func(a, b diff.WordEdit) int {
@@ -36,7 +66,7 @@ func LikenessOf(mismatches []Mismatch, flips bool) Likeness {
 
 func (l *Likeness) key() (sum [sha256.Size]byte) {
 	h := sha256.New()
-	fmt.Fprint(h, l.New, l.Flips)
+	fmt.Fprintf(h, "%v %v %#v", l.New, l.Flips, l.First)
 	for _, e := range l.Edits {
 		fmt.Fprintf(h, "%d %d %s%s", len(e.Old), len(e.New), e.Old, e.New)
 	}

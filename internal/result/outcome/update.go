@@ -2,6 +2,7 @@ package outcome
 
 import (
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/result/unfit"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
@@ -15,8 +16,6 @@ type Update struct {
 	Replaced []Mismatch // what an update has put right
 	Recorded string     // the file that has the result now, as the user would open it
 	Pruned   string     // the orphan that was deleted
-
-	ScrubbedAll bool // the case wrote something, and its scrubs left none of it to record
 }
 
 // Updatable reports whether an update would make the case pass.
@@ -38,6 +37,8 @@ type Refusal struct {
 
 	Differences []Mismatch // for Unstable: of the second run from the first
 	Proposal    *Proposal  // for Unstable: what would make them equal; may be nil
+
+	Time *unfit.Time // for PresentTime
 }
 
 // A Proposal has the ready-made rules and the modes that a header lacks.
@@ -59,5 +60,6 @@ const (
 	Flipped                       // a status went from zero to another, or back
 	Commented                     // the file's comments expect another result
 	Unstable                      // a second run gave another result
+	PresentTime                   // the result has the time or the date of its run in it
 	SecondRunFailed               // a second run gave none; the Outcome says why
 )

@@ -9,6 +9,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/unfit"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
 )
@@ -40,9 +41,6 @@ func Outcome(o *outcome.Outcome) string {
 	for _, note := range o.Notes {
 		b.WriteString(Excerpt(note))
 	}
-	if o.ScrubbedAll {
-		b.WriteString(scrubbedAll + "\n")
-	}
 	for i := range o.Ran {
 		b.WriteString(command(&o.Ran[i]))
 	}
@@ -55,8 +53,6 @@ func Outcome(o *outcome.Outcome) string {
 	}
 	return Printable(b.String())
 }
-
-const scrubbedAll = "a scrub removed all the output, so only the status is checked; narrow its pattern"
 
 func quotedIfSet(path string) string {
 	if path == "" {
@@ -152,6 +148,8 @@ func refusal(r *outcome.Refusal) string {
 			return text + proposal(r.Proposal)
 		}
 		return text + "a changed case is run twice, so it must not use up state that outlasts it; replace what varies with `scrub`\n"
+	case outcome.PresentTime:
+		why = presentTime(r.Time)
 	case outcome.Commented:
 		why = "the file's comments expect something else; fix the program, or the comment"
 	case outcome.TestFailed:
@@ -167,6 +165,15 @@ func refusal(r *outcome.Refusal) string {
 		why = flip(r)
 	}
 	return "an update does not record this: " + stepLabel(r.Step) + why + "\n"
+}
+
+func presentTime(t *unfit.Time) string {
+	rule := `"time"`
+	if !t.IsReady {
+		rule = "{ pattern = `" + t.Pattern + "`, with = \"<TIME>\" }"
+	}
+	return fmt.Sprintf("%q is the present time, so a later run would fail; add this to the header:\n    scrub = [%s]",
+		t.Text, rule)
 }
 
 func crash(r *outcome.Refusal) string {

@@ -32,7 +32,7 @@ func TestAReportTellsEverythingInItsOrder(t *testing.T) {
 	o.Unmet = []outcome.Unmet{{Path: "x.c", Line: 3, Msg: "no such error"}, {Path: "x.c", Msg: "not expected"}}
 	o.Err = errors.New("timed out\x16")
 	o.Output = &transcript.Run{Stdout: "out", Stderr: "err"}
-	o.Notes, o.ScrubbedAll = []string{"a hint"}, true
+	o.Notes = []string{"a hint"}
 	o.Ran = []outcome.Command{{Case: outcome.Place{Path: "x.c", Line: 1}}}
 	o.Recorded, o.Pruned, o.Kept, o.Rerun = "x.expected", "y.expected", "a dir", "a dir/rerun.sh"
 	assert.Equal(t, render.Outcome(o), `recorded x.tape
@@ -45,7 +45,6 @@ err
 [stdout]
 out
 `+head+sides+catDog+`a hint
-a scrub removed all the output, so only the status is checked; narrow its pattern
 ran:    x.c:1
 recorded in x.expected
 pruned y.expected

@@ -30,7 +30,6 @@ type Reporter struct {
 	updated          outcome.Groups
 	pending          int
 	unsaved          error
-	warnings         []string
 	sharedErrorsSaid map[string]bool
 }
 
@@ -91,9 +90,6 @@ func (r *Reporter) enter(name string, o *outcome.Outcome) (nth int) {
 	switch {
 	case o.Replaced != nil:
 		r.updated.Add(name, like)
-		if o.ScrubbedAll {
-			r.warnings = append(r.warnings, name+": "+scrubbedAll)
-		}
 	case onlyDiffers && like.New: // such cases have nothing else in common, so each is shown
 		r.differing.Add(name, like)
 	case onlyDiffers:
@@ -150,8 +146,7 @@ func (r *Reporter) Updates() string {
 	if len(groups) == 0 {
 		return ""
 	}
-	slices.Sort(r.warnings)
-	return Printable("updated " + totals(groups) + "\n" + groupLines(groups) + Excerpt(strings.Join(r.warnings, "\n")))
+	return Printable("updated " + totals(groups) + "\n" + groupLines(groups))
 }
 
 func totals(groups []*outcome.Group) string {
@@ -193,7 +188,7 @@ const shownEdits, shownEditBytes = 3, 40
 func Likeness(like *outcome.Likeness) string {
 	var parts []string
 	if like.New {
-		parts = append(parts, "new")
+		parts = append(parts, newResult(like.First))
 	}
 	for _, e := range like.Edits[:min(len(like.Edits), shownEdits)] {
 		parts = append(parts, wordEdit(e))
@@ -205,6 +200,22 @@ func Likeness(like *outcome.Likeness) string {
 		return "THE STATUS FLIPS: " + strings.Join(parts, ", ")
 	}
 	return strings.Join(parts, ", ")
+}
+
+// newResult says what is odd about results that nobody has looked at yet.
+func newResult(first outcome.Sketch) string {
+	const shownBytes = 100
+	text := "new"
+	if first.Exit != 0 {
+		text += ", exit=" + strconv.Itoa(first.Exit)
+	}
+	if first.Stderr != "" {
+		text += ", stderr " + strconv.Quote(shorten(first.Stderr, shownBytes))
+	}
+	if first.Silent {
+		text += ", with no output"
+	}
+	return text
 }
 
 func wordEdit(e diff.WordEdit) string {

@@ -104,14 +104,19 @@ func TestAnErrorOfTheSuiteIsSaidOnce(t *testing.T) {
 func TestUpdatesAreSummedUp(t *testing.T) {
 	replaced := outcome.Outcome{Verdict: verdict.Pass}
 	replaced.Replaced = catBecame("dog").Mismatches
-	emptied, fresh := replaced, replaced
-	emptied.ScrubbedAll, fresh.Replaced = true, []outcome.Mismatch{{Missing: outcome.NoFile}}
+	fresh := func(text string) *outcome.Outcome {
+		o := replaced
+		o.Replaced = []outcome.Mismatch{{Missing: outcome.NoFile, Got: text}}
+		return &o
+	}
+	const lost = "exit=2\nno such file\n"
 	r := new(render.Reporter)
-	report(r, &fresh, &replaced, &emptied)
-	assert.Equal(t, r.Updates(), `updated 3 cases, in 2 groups
+	report(r, fresh("exit=0\n-- stdout --\n1\n"), &replaced, &replaced, fresh(lost), fresh(lost+"more\n"), fresh("exit=0\n"))
+	assert.Equal(t, r.Updates(), `updated 6 cases, in 4 groups
   2  "cat" -> "dog"  (such as c1)
+  2  new, exit=2, stderr "no such file"  (such as c3)
   1  new  (c0)
-c2: a scrub removed all the output, so only the status is checked; narrow its pattern
+  1  new, with no output  (c5)
 `)
 	assert.Equal(t, r.Differences(), "")
 }

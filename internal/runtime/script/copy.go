@@ -3,7 +3,6 @@ package script
 import (
 	"fmt"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -37,11 +36,8 @@ type scriptCopy struct {
 	numbers []int // for each of its lines, the number of the script's own
 }
 
-// hooked are the built-in commands that the hooks must see, beside those that start a program.
-var hooked = []string{"cmp", "env", "kill", "skip", "stop", "wait"}
-
-// copyOf returns the copy of a script. The hooks also see the user's own commands.
-func copyOf(s *script.Source, isUsers func(command string) bool) scriptCopy {
+// copyOf returns the copy of a script.
+func copyOf(s *script.Source) scriptCopy {
 	var r scriptCopy
 	add := func(number int, parts ...string) {
 		for _, part := range parts {
@@ -50,7 +46,7 @@ func copyOf(s *script.Source, isUsers func(command string) bool) scriptCopy {
 		r.text, r.numbers = append(r.text, '\n'), append(r.numbers, number)
 	}
 	for _, l := range s.Lines {
-		if l.Name == "" && !slices.Contains(hooked, l.Command) && !isUsers(l.Command) {
+		if l.Command == "" {
 			add(l.Number, l.Text)
 			continue
 		}

@@ -17,7 +17,7 @@ func FuzzCopy(f *testing.F) {
 		if err != nil || strings.Contains(text, "trigate:") {
 			return
 		}
-		c := copyOf(s, func(command string) bool { return command == "own" })
+		c := copyOf(s)
 		copied, err := script.Parse("copy", c.text)
 		if err != nil {
 			t.Fatal(err)

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -26,6 +27,11 @@ type program struct {
 	args    []string
 }
 
+// setsUp are the commands that check nothing, so that a script in which no other ran is no pass.
+var setsUp = []string{
+	"cd", "chmod", "cp", "env", "mkdir", "mv", "rm", "stdin", "stop", "symlink", "ttyin", "unix2dos", "unquote", "wait",
+}
+
 // before sees a line whose conditions are met, and either runs it or leaves it to
 // testscript. Its arguments are the line's number and words.
 func (r *run) before(ts *testscript.TestScript, _ bool, words []string) {
@@ -38,6 +44,9 @@ func (r *run) before(ts *testscript.TestScript, _ bool, words []string) {
 		words = words[1:]
 	}
 	name, args := words[0], words[1:]
+	r.watchReads()
+	r.noteInputs(ts, l, name, args)
+	r.checked = r.checked || negated || !slices.Contains(setsUp, name)
 	if r.maySignal(l, name) {
 		r.noteKill(nil)
 	}

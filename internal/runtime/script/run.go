@@ -32,11 +32,14 @@ type run struct {
 	keepsWork bool // the user has asked testscript for that
 
 	// What the hooks keep from one line to the next.
-	starting     *program // a background command that testscript is about to start
-	waiting      bool     // testscript is about to run wait
-	runsOriginal bool
-	jobs         []*job
-	watchdogs    []*time.Timer
+	starting         *program // a background command that testscript is about to start
+	waiting          bool     // testscript is about to run wait
+	runsOriginal     bool
+	jobs             []*job
+	watchdogs        []*time.Timer
+	line             int               // the last that ran
+	readsExpectation bool              // that line may read a section without making it an input
+	rewritten        map[string]string // the paths of the sections that an update would change, by their names
 
 	// The result.
 	end         end
@@ -45,6 +48,8 @@ type run struct {
 	hadFailure  bool     // under ContinueOnError, a skip may follow one
 	missing     []string // the programs for want of which it skipped
 	comparisons []*script.Comparison
+	readAt      map[string]int // by the name of a section, the first line that reads it
+	checked     bool           // a command has run that can fail for more than its set-up
 
 	mu  sync.Mutex // the user's code may log from any goroutine
 	log strings.Builder
@@ -61,7 +66,7 @@ const (
 
 // execute has testscript run a copy of the script.
 func (r *run) execute(ctx context.Context, t *testing.T) error { //nolint:thelper // it prints no position
-	r.copy = copyOf(r.source, r.isUsers)
+	r.copy = copyOf(r.source)
 	if err := os.WriteFile(r.copyPath, r.copy.text, 0o666); err != nil {
 		return err
 	}
@@ -101,7 +106,10 @@ func (r *run) paramsFor(ctx context.Context) testscript.Params {
 	p.Cmds = map[string]func(*testscript.TestScript, bool, []string){
 		beforeCommand: r.before,
 		afterCommand:  r.after,
-		endCommand:    func(*testscript.TestScript, bool, []string) { r.beforeInterrupt() },
+		endCommand: func(*testscript.TestScript, bool, []string) {
+			r.watchReads()
+			r.beforeInterrupt()
+		},
 	}
 	maps.Copy(p.Cmds, r.params.Cmds)
 	p.Condition, p.Setup = r.condition, r.setup

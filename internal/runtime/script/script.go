@@ -3,6 +3,7 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"flag"
@@ -149,6 +150,7 @@ func (rt *runtime) newRun(call runner.Call) (_ *run, err error) {
 		call.Work.Adopt(r.work)
 	}
 	scrubPaths(call, r.work)
+	r.readAt, r.rewritten = map[string]int{}, rt.doc.Source.Changed(r.source, r.work)
 
 	rt.runs, rt.last = rt.runs+1, r.work
 	rt.suite.mu.Lock()
@@ -180,8 +182,8 @@ var mistake = regexp.MustCompile(
 func (r *run) conclude(err error) (runner.Result, error) {
 	// Whether it passes is not known yet, whatever testscript says.
 	result := runner.Result{Log: strings.TrimSuffix(r.log.String(), "PASS\n")}
-	result.Rewrite, result.Notes = r.source.Rewrite(r.comparisons)
-	if err != nil {
+	result.Rewrite, result.Notes = r.source.Rewrite(r.comparisons, r.readAt)
+	if err := cmp.Or(err, r.rewrittenInput()); err != nil {
 		return result, err
 	}
 	// 1. The script's own checks must pass. Under ContinueOnError testscript lets a skip
@@ -206,6 +208,12 @@ func (r *run) conclude(err error) (runner.Result, error) {
 		}
 		return result, nil
 	}
-	// 4. What the kind announces must have happened.
+	// 4. A script that has checked nothing on this host is no evidence.
+	if !r.checked {
+		const cause = "no command that checks anything has run"
+		result.Skip, result.Log = &outcome.Skip{Kind: outcome.BySelf, Cause: cause}, result.Log+"SKIP: "+cause+"\n"
+		return result, nil
+	}
+	// 5. What the kind announces must have happened.
 	return result, r.referee.Close()
 }

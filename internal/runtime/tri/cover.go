@@ -104,7 +104,7 @@ func (c *Coverage) WriteSummary(w io.Writer, base string) error {
 func (c *Coverage) WriteLCOV(w io.Writer, base string) error {
 	var out bytes.Buffer
 	for _, f := range c.Files() {
-		fmt.Fprintf(&out, "TN:\nSF:%s\n", f.name(base))
+		fmt.Fprintf(&out, "TN:tri\nSF:%s\n", f.name(base))
 		for _, l := range f.Lines {
 			count := 0
 			if l.Hit {

@@ -1,0 +1,47 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+)
+
+// gotest.AtEnd rests on how package testing keeps its clean-ups.
+func TestGoldenRecordsOnlyForATestThatPasses(t *testing.T) {
+	m := newModule(t, map[string]string{"x_test.go": fmt.Sprintf(`package m
+import ("testing"; "testing/synctest"; "%s/gatetest/golden")
+func give(t *testing.T, name string) { golden.New(t).Assert(t, name, []byte("new")) }
+func TestGood(t *testing.T) { give(t, "good"); give(t, "good2") }
+func TestBubble(t *testing.T) { synctest.Test(t, func(t *testing.T) { give(t, "good3") }) }
+func TestBefore(t *testing.T) { t.Fail(); give(t, "bad1") }
+func TestAfter(t *testing.T) { give(t, "bad2"); t.FailNow() }
+func TestSkip(t *testing.T) { give(t, "bad3"); t.Skip() }
+func TestCleanup(t *testing.T) { t.Cleanup(t.Fail); give(t, "bad4") }
+func TestAfterBubble(t *testing.T) { synctest.Test(t, func(t *testing.T) { give(t, "bad5") }); t.Fail() }
+func TestPanic(t *testing.T) { give(t, "bad6"); panic("boom") }
+`, modulePath)})
+	m.sh(1, "go test -c -o x.test && GATE_PENDING=p ./x.test -test.skip Panic", "FAIL: TestGood", "FAIL: TestSkip", "x_test.go:3: ")
+	m.sh(0, "grep -rl good p | wc -l; ! grep -r bad p", "3")
+	m.sh(2, "GATE_PENDING=p ./x.test -test.count=1 -update", "bad4.golden is not recorded")
+	m.sh(0, "echo [$(ls testdata)]", "[good.golden good2.golden good3.golden]")
+}
+
+func TestSuitesThatShareATranscript(t *testing.T) {
+	m := newModule(t, map[string]string{"testdata/a.tri": "#{ args = [] }", "x_test.go": fmt.Sprintf(`package m
+import ("os"; "testing"; "%s/gatetest")
+func run(t *testing.T, name string) { gatetest.Run(t, gatetest.Suite{Runtime: gatetest.Command("echo", os.Getenv(name))}) }
+func TestOld(t *testing.T) { run(t, "OLD") }
+func TestNew(t *testing.T) { run(t, "NEW") }
+`, modulePath)})
+	m.env = append(m.env, "GATE_PENDING=p")
+	m.sh(0, "go test -c -o x.test && OLD=1 NEW=1 GATE_UPDATE=1 ./x.test && cp testdata/a.expected kept")
+	for _, results := range []string{"OLD=1 NEW=2", "OLD=2 NEW=1", "OLD=2 NEW=3"} {
+		for _, update := range []string{" GATE_UPDATE=1", ""} {
+			m.sh(1, results+update+" ./x.test", "TestOld and TestNew give different results")
+			m.sh(0, "cmp kept testdata/a.expected && ! grep -rs exit p")
+		}
+	}
+	// A change that waits for review is stale once the suite's Go code is edited.
+	m.sh(1, "OLD=2 NEW=2 ./x.test")
+	m.sh(1, "echo // >>x_test.go; go tool tri review --from p --accept all", "*.go: it was edited")
+	m.sh(0, "cmp kept testdata/a.expected")
+}
