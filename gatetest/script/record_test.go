@@ -33,7 +33,6 @@ func TestStoredSample(t *testing.T) {
 func TestTranscriptCatchesWhatTheScriptDoesNot(t *testing.T) {
 	s := newSandbox(t, "x.txt", "tool out=first\n! tool $VALUE exit=1")
 	s.run(0, "output -update")
-	s.run(0, "VALUE=exit=2")
 	s.run(1, "output VALUE=exit=2", "testdata/x.expected:6: ", "testdata/x.txt:2: ! tool $VALUE exit=1", "-exit=1\n", "+exit=2\n", "!PASS")
 	s.run(1, "output VALUE=err=stray", "+stray\n")
 
