@@ -11,13 +11,16 @@ import (
 // ErrNoTerminal means that this host cannot give a program a terminal.
 var ErrNoTerminal = errors.New("this host has no pseudo-terminal")
 
-// A Terminal describes a pseudo-terminal of 80 columns and 24 rows.
+// A Terminal describes a pseudo-terminal. Unless it has a Seat, it has 80 columns and 24 rows,
+// and gives fixed answers to queries for the cursor, the device and the colours, which Screen does not get.
 type Terminal struct {
 	// Screen receives what the terminal shows, with CRLF as LF; nil discards it.
 	// That includes the echo of what is typed. The rules for [Spec.Stdout] apply.
 	Screen io.Writer
 	// Dialogue is what to type, and when; nil for nothing.
 	Dialogue *Dialogue
+	// Seat, if set, gives the caller the terminal's keyboard and its screen.
+	Seat *Seat
 }
 
 // An Exchange waits for a text on the screen and types an answer.

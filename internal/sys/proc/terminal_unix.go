@@ -8,7 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/creack/pty"
@@ -20,8 +22,6 @@ const (
 	// terminalType tells a program what the terminal can do, unless Env does.
 	terminalType = "TERM=xterm"
 
-	// typingInterval is the time between two looks at whether a program is ready for input.
-	typingInterval = 2 * time.Millisecond
 	// typingPatience is how long an answer waits for a program that is never idle.
 	typingPatience = 2 * time.Second
 
@@ -79,6 +79,14 @@ type terminal struct {
 	// device stays open while the program runs: without any open end the terminal
 	// would read as finished, and a program can open /dev/tty at any time.
 	device *os.File
+	ended  bool // the program has, so nothing more is typed
+
+	seat    *Seat       // nil if the caller has none
+	showing atomic.Bool // some output is on its way to the seat
+
+	queries queries
+	replies []byte // to queries, and still to be typed
+	echo    []byte // of the replies, and still to be taken out of the output
 
 	lateCR bool // the last text ended in a CR, which is not yet passed on
 
@@ -93,39 +101,99 @@ func (c *child) addTerminal(spec *Terminal) error {
 	if err != nil {
 		return err
 	}
-	t := &terminal{screen: spec.Screen, dialogue: spec.Dialogue, keyboard: ours, device: device}
+	t := &terminal{screen: spec.Screen, dialogue: spec.Dialogue, seat: spec.Seat, keyboard: ours, device: device}
 	if t.screen == nil {
 		t.screen = io.Discard
 	}
 	c.terminal = t
 	c.fds, c.writers = append(c.fds, readable(ours)), append(c.writers, t)
+	if t.seat != nil {
+		return t.resize(t.seat.columns, t.seat.rows)
+	}
 	return nil
 }
 
-// Write passes what the program has written on to the screen and the dialogue.
-func (t *terminal) Write(data []byte) (int, error) {
-	text := data
+// Write answers the queries in what the program has written, and passes the rest on.
+func (t *terminal) Write(data []byte) (n int, err error) {
+	t.showing.Store(true)
+	defer t.showing.Store(false)
+	text := t.withoutEcho(data)
+	var replies []byte
+	if t.seat != nil {
+		replies, err = t.seat.show(text)
+	} else {
+		text, replies = t.queries.answer(text)
+	}
+	if err != nil {
+		return 0, err
+	}
+	if len(t.replies) < mostReplies {
+		t.replies = append(t.replies, replies...)
+	}
+	t.reply()
+	return len(data), t.pass(text)
+}
+
+// mostReplies bounds what is kept for a program that asks and never reads.
+const mostReplies = 64 << 10
+
+// reply types as much of the replies as the terminal takes.
+func (t *terminal) reply() {
+	if len(t.replies) == 0 || t.ended {
+		return
+	}
+	modes, err := unix.IoctlGetTermios(t.keyboard, getTermios)
+	n, _ := unix.Write(t.keyboard, t.replies) // it is tried again
+	typed := t.replies[:max(n, 0)]
+	t.replies = t.replies[len(typed):]
+	if echoes := err == nil && modes.Lflag&unix.ECHO != 0; echoes && len(t.echo) < mostReplies {
+		t.echo = append(t.echo, strings.NewReplacer("\x1b", "^[", "\a", "^G").Replace(string(typed))...)
+	}
+}
+
+// withoutEcho removes the echo of the replies. Whether there is one depends on whether a
+// program that asks first has turned the echo off in time.
+func (t *terminal) withoutEcho(data []byte) []byte {
+	for len(t.echo) > 0 {
+		// Each reply starts with an ESC, and may come by itself.
+		first := t.echo
+		if next := bytes.Index(first[1:], []byte("^[")); next >= 0 {
+			first = first[:next+1]
+		}
+		before, after, found := bytes.Cut(data, first)
+		if !found {
+			break
+		}
+		data, t.echo = slices.Concat(before, after), t.echo[len(first):]
+	}
+	return data
+}
+
+// pass gives text to the screen and the dialogue.
+func (t *terminal) pass(text []byte) error {
 	if t.lateCR {
-		text = append([]byte{'\r'}, data...)
+		text = append([]byte{'\r'}, text...)
 	}
 	// Whether a last CR belongs to a CRLF is known only with the next byte.
 	text, t.lateCR = bytes.CutSuffix(text, []byte("\r"))
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	t.see(text)
-	if _, err := t.screen.Write(text); err != nil {
-		return 0, err
-	}
-	return len(data), nil
+	_, err := t.screen.Write(text)
+	return err
 }
 
-// flush passes on a CR that turned out to be the last byte.
+// flush passes on a CR, or the start of a query, that turned out to be the end.
 func (t *terminal) flush() error {
-	if !t.lateCR {
+	rest := t.queries.late
+	if t.lateCR {
+		rest = append([]byte{'\r'}, rest...)
+	}
+	if len(rest) == 0 {
 		return nil
 	}
-	t.lateCR = false
-	t.see([]byte("\r"))
-	_, err := io.WriteString(t.screen, "\r")
+	t.lateCR, t.queries.late = false, nil
+	t.see(rest)
+	_, err := t.screen.Write(rest)
 	return err
 }
 
@@ -158,7 +226,16 @@ func (t *terminal) waitAnew() { t.waitingSince, t.idle = time.Now(), 0 }
 func (c *child) converse(out *output) {
 	t := c.terminal
 	t.see(nil) // an empty text is expected of any program
+	defer t.closeDevice()
+	if t.seat != nil {
+		defer t.seat.take(seated{t, c.guard})()
+	}
 	for !c.hasEnded() {
+		if len(t.replies) > 0 {
+			t.reply()
+			c.pump(c.fds, typingInterval, out)
+			continue
+		}
 		if len(t.lines) == 0 {
 			c.pump(c.fds, forever, out)
 			continue
@@ -173,7 +250,7 @@ func (c *child) converse(out *output) {
 			t.typeLine(c.guard)
 		}
 	}
-	t.closeDevice()
+	t.ended = true
 }
 
 // typeLine types as much of the next line as the terminal takes.
@@ -187,11 +264,17 @@ func (t *terminal) typeLine(g *guard) {
 	if sig, ok := keySignals[line[n-1]]; ok {
 		g.noteSent(sig)
 	}
-	// Linux hands input over in the background, and a poll waits for that. Until
-	// then the program would still look idle.
-	poll([]unix.PollFd{readable(int(t.device.Fd()))}, 0)
+	t.hasInput()
 	t.lines = t.lines[1:]
 	t.waitAnew()
 }
 
 func (t *terminal) closeDevice() { _ = t.device.Close() } // a second time does no harm
+
+// hasInput reports whether the program has something to read. Linux hands input over in
+// the background, and a poll waits for that. Until then the program would still look idle.
+func (t *terminal) hasInput() bool { return poll([]unix.PollFd{readable(int(t.device.Fd()))}, 0) > 0 }
+
+func (t *terminal) resize(columns, rows int) error {
+	return pty.Setsize(t.device, &pty.Winsize{Cols: uint16(columns), Rows: uint16(rows)})
+}
