@@ -34,7 +34,7 @@ func TestExamplesInTheManual(t *testing.T) {
 	caches := strings.Split(icmd.RunCommand("go", "env", "GOCACHE", "GOMODCACHE").Assert(t, icmd.Success).Stdout(), "\n")
 	module := moduleFiles(t)
 	gatetest.Run(t, gatetest.Suite{
-		Dir: root, Match: []string{"README.md", "docs/*.md", "testdata/shop/*.md"},
+		Dir: root, Match: []string{"README.md", "docs/*.md", "testdata/shop/*.md"}, Ignore: []string{screensPage},
 		Headers: []gatetest.Header{{Text: `normalize = ["merge"], timeout = 600s`}},
 		Env:     append([]string{"GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1]}, goSettings...),
 		Runtime: console.Shell{Programs: map[string]gatetest.Runtime{"tri": gatetest.Build(modulePath + "/gatetest/cmd/tri")}},
@@ -48,6 +48,16 @@ func TestExamplesInTheManual(t *testing.T) {
 			return err
 		},
 	})
+}
+
+// screensPage runs apart from the other pages, since it would hold in a fresh clone.
+const screensPage = "docs/screens.md"
+
+func TestScreensInTheManual(t *testing.T) {
+	needs(t, "bash")
+	needs(t, "tri-screen")
+	t.Parallel()
+	gatetest.Run(t, gatetest.Suite{Dir: checkout(t), Match: []string{screensPage}, Runtime: console.Shell{}})
 }
 
 func TestWorkflowInTheManual(t *testing.T) {

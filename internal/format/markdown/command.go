@@ -40,6 +40,8 @@ type margin struct {
 	text string
 	// loose says that Markdown would count white space after the margin as part of it.
 	loose bool
+	// screen says that the output is a screen, in which `> ` continues no command.
+	screen bool
 }
 
 // String returns the command as a block shows it.
@@ -112,11 +114,12 @@ func (s *source) command(f *fence, i int) (*Command, error) {
 	text, _ := cutMark(f.body[i], prompt)
 	lines := []string{text}
 	rest := f.body[i+1:]
-	for len(rest) > 0 && hasMark(rest[0], continuation) {
+	for len(rest) > 0 && hasMark(rest[0], continuation) && !showsScreen(strings.Join(lines, "\n")) {
 		text, _ = cutMark(rest[0], continuation)
 		lines, rest = append(lines, text), rest[1:]
 	}
 	c.Text = strings.Join(lines, "\n")
+	c.margin.screen = c.ShowsScreen()
 
 	// Empty lines before the next prompt or the closing fence are layout.
 	for j := 0; j < len(rest) && !hasMark(rest[j], prompt); j++ {
@@ -149,7 +152,7 @@ func (c *Command) expect(line string) error {
 	switch {
 	case c.status != "":
 		return fmt.Errorf("found output after %s, which must be the command's last line", c.status)
-	case hasMark(line, continuation):
+	case hasMark(line, continuation) && !c.margin.screen:
 		return fmt.Errorf("a line with `> ` must directly follow the command that it continues; as output, write it as %s", escape.Line(line+"\n"))
 	case escape.IsConflict(line):
 		return fmt.Errorf("found %.80q: resolve the merge conflict; as output, write the line as %s", line, escape.Line(line+"\n"))
@@ -196,6 +199,6 @@ func (m margin) spell(line string, isStderr bool) string {
 func (m margin) misreads(body string) bool {
 	unindented := strings.TrimLeft(body, " \t")
 	isFence := strings.HasPrefix(unindented, "```") || strings.HasPrefix(unindented, "~~~")
-	isMarked := hasMark(body, prompt) || hasMark(body, continuation) || hasMark(body, stderrMark)
+	isMarked := hasMark(body, prompt) || hasMark(body, continuation) && !m.screen || hasMark(body, stderrMark)
 	return isFence || isMarked || strings.HasPrefix(body, statusStart) || m.loose && unindented != body
 }

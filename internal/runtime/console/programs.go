@@ -22,7 +22,7 @@ import (
 
 // config returns the shell of one case.
 func (r *Runtime) config(call runner.Call) (cfg shell.Config, err error) {
-	cfg = shell.Config{MemoryCeiling: call.MemoryCeiling, OutputLimit: runner.MaxOutput}
+	cfg = shell.Config{MemoryCeiling: call.MemoryCeiling, OutputLimit: runner.MaxOutput, MaskScreen: call.MaskScreen}
 	cfg.Dir, err = call.Work.Dir()
 	if err != nil {
 		return cfg, err

@@ -119,6 +119,7 @@ func (w *walk) commands(b *markdown.Block) error {
 		Judge: func(end ending.Ending) error { return referee.Judge(end, false) },
 	}
 	for _, cmd := range b.Commands {
+		mode.Expected = w.expectation(b, cmd)
 		run, err := w.shell.Run(w.commandsLeft[0], mode)
 		w.commandsLeft = w.commandsLeft[1:]
 		if keys.Kind == casefile.Crash {
@@ -136,6 +137,15 @@ func (w *walk) commands(b *markdown.Block) error {
 		w.call.EndRun(runner.Result{Exit: run.Exit, Case: b.Keys, Command: []string{cmd.String()}})
 	}
 	return checkPromises(keys, ownDialogue, ownReferee)
+}
+
+// expectation returns what a command that shows a screen waits for, and nil for any other.
+func (w *walk) expectation(b *markdown.Block, cmd *markdown.Command) *shell.Expectation {
+	if !cmd.ShowsScreen() {
+		return nil
+	}
+	stored := func(stdout string) string { return w.call.Preview(b.Keys, stdout) }
+	return &shell.Expectation{Stored: stored, Fits: cmd.StdoutMatcher()}
 }
 
 // checkPromises fails a block or a case whose header has announced a failure, a crash or

@@ -29,7 +29,7 @@ var ownBuiltins map[string]func(*call) error
 func init() { // these refer to the map themselves, through eval and source
 	ownBuiltins = map[string]func(*call) error{
 		"echo": (*call).echo, "printf": (*call).printf, "test": (*call).test, "[": (*call).test,
-		"await": (*call).await, "kill": (*call).kill, "wait": (*call).wait,
+		"await": (*call).await, "kill": (*call).kill, "wait": (*call).wait, "term": (*call).term,
 		"eval": (*call).eval, "source": (*call).source, ".": (*call).source,
 	}
 }

@@ -13,6 +13,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/trigate/trigate/internal/runtime/screen"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -28,6 +29,10 @@ type job struct {
 	killed atomic.Int64
 	// stopped says that the case has told the job to end, so that it does not fail by itself.
 	stopped atomic.Bool
+
+	// These are set if `term start` has started it.
+	screen  *screen.Terminal
+	written *tail
 
 	mu      sync.Mutex
 	members []*member
@@ -72,15 +77,10 @@ func (j *job) killedWith() int { return int(j.killed.Load()) }
 // startJob starts stmt in the background, and returns what the foreground runs in its place.
 func (s *Shell) startJob(stmt *syntax.Stmt, cmd *Command, mode Mode) *syntax.Stmt {
 	j := &job{
-		number: 1, text: cmd.text[stmt.Pos().Offset():min(int(stmt.End().Offset()), len(cmd.text))],
+		text:   cmd.text[stmt.Pos().Offset():min(int(stmt.End().Offset()), len(cmd.text))],
 		output: newCapture(s), done: make(chan struct{}), cursors: map[string]*cursor{},
 	}
-	s.mu.Lock()
-	if len(s.jobs) > 0 {
-		j.number = s.jobs[len(s.jobs)-1].number + 1
-	}
-	s.jobs = append(s.jobs, j)
-	s.mu.Unlock()
+	s.addJob(j)
 
 	foreground := *stmt
 	foreground.Background = false
@@ -93,8 +93,25 @@ func (s *Shell) startJob(stmt *syntax.Stmt, cmd *Command, mode Mode) *syntax.Stm
 	return assignment(lastJob, &syntax.Lit{Value: "%" + strconv.Itoa(j.number)})
 }
 
+// addJob gives a job its number.
+func (s *Shell) addJob(j *job) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	j.number = 1
+	if len(s.jobs) > 0 {
+		j.number = s.jobs[len(s.jobs)-1].number + 1
+	}
+	s.jobs = append(s.jobs, j)
+	if j.screen != nil {
+		s.screens = append(s.screens, j)
+	}
+}
+
 // explain says which job an error comes from, and what that job had printed.
 func (j *job) explain(err error) error {
+	if j.screen != nil {
+		return j.explainScreen(err)
+	}
 	streams, _ := j.output.peek()
 	printed := streams[0] + streams[1]
 	if printed == "" {
@@ -183,6 +200,11 @@ func (s *Shell) endJobs() {
 	s.mu.Lock()
 	jobs := slices.Clone(s.jobs)
 	s.mu.Unlock()
+	for _, j := range jobs {
+		if j.screen != nil {
+			j.screen.Settle(s.ctx) // the last key may be about to crash it
+		}
+	}
 	// All are looked at before any is killed, since one may fail for lack of another.
 	for _, j := range jobs {
 		if err := j.failure(); err != nil {

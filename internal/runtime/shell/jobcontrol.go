@@ -189,6 +189,9 @@ func (c *call) await() error {
 	if err != nil {
 		return err
 	}
+	if j.screen != nil {
+		return c.awaitScreen(j, pattern)
+	}
 	for ended := false; ; {
 		streams, grown := j.output.peek()
 		if match := j.search(pattern, streams, ended); len(match) > 1 {

@@ -40,15 +40,23 @@ type FuncCall struct {
 	Stdout, Stderr io.Writer
 }
 
+// lookUp returns the program that the call names.
+func (c *call) lookUp() (Program, error) {
+	if program, known := c.cfg.Programs[c.name]; known {
+		return program, nil
+	}
+	path, err := interp.LookPathDir(c.Dir, c.Env, c.name)
+	if err != nil {
+		return Program{}, notFound(c.name, err)
+	}
+	return Program{Path: path, Name: c.name}, nil
+}
+
 // program runs the call as a Func or a process. Anything but an orderly exit ends the case.
 func (c *call) program() error {
-	program, known := c.cfg.Programs[c.name]
-	if !known {
-		path, err := interp.LookPathDir(c.Dir, c.Env, c.name)
-		if err != nil {
-			return c.abort(notFound(c.name, err))
-		}
-		program = Program{Path: path, Name: c.name}
+	program, err := c.lookUp()
+	if err != nil {
+		return c.abort(err)
 	}
 	run := c.process
 	if program.Func != nil {

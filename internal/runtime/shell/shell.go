@@ -31,6 +31,8 @@ type Config struct {
 	Programs      map[string]Program
 	MemoryCeiling int64 // for each process; 0 for none
 	OutputLimit   int64 // for the whole case
+	// MaskScreen, if set, masks the secrets in the rows of a screen, where they may be in pieces.
+	MaskScreen func(rows string) string
 }
 
 // A Mode says how the commands of one block run.
@@ -40,6 +42,8 @@ type Mode struct {
 	// Judge sees how each program ended, and returns an error if that ends the case.
 	// Several programs may call it at once.
 	Judge func(ending.Ending) error
+	// Expected is set for a command that ends in `term screen`, which waits for it.
+	Expected *Expectation
 }
 
 // A Shell runs commands one after another. The caller must close it.
@@ -51,10 +55,13 @@ type Shell struct {
 	output *capture
 	// hasFIFOs says that some command has had a process substitution.
 	hasFIFOs atomic.Bool
+	// screenDiffered says that some `term screen` has waited in vain.
+	screenDiffered atomic.Bool
 
 	mu        sync.Mutex
 	written   int64
 	jobs      []*job // those not yet waited for, oldest first
+	screens   []*job // all that have a screen, oldest first
 	lingering []func()
 	deadPipes map[*os.File]*deadPipe
 	closed    bool

@@ -44,6 +44,9 @@ func (c *call) wire(spec *proc.Spec) (w *wiring, err error) {
 	if c.mode.Terminal != nil {
 		c.useTerminal(spec, w)
 	}
+	if c.job != nil && c.job.screen != nil {
+		c.useScreen(spec, w)
+	}
 	return w, nil
 }
 

@@ -1,0 +1,32 @@
+package runner
+
+import (
+	"slices"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/result/secret"
+	"github.com/trigate/trigate/transcript"
+)
+
+// Preview returns what would be stored of the next run's stdout, under a block's keys or nil.
+// It is for a runtime that waits until its output is as expected.
+func (c Call) Preview(keys *casefile.Case, stdout string) string {
+	a := c.attempt
+	// The earlier runs decide which numbers a scrub gives.
+	draft := &Attempt{
+		Runs:    append(slices.Clone(a.Runs), transcript.Run{Stdout: stdout}),
+		Results: append(slices.Clone(a.Results), Result{Case: keys}),
+		opts:    a.opts, work: a.work, secrets: a.secrets, mask: a.secrets.masker(),
+	}
+	_ = draft.scrub(c.Case, a.work.Literals(stdout)) // the end of the case reports it
+	return draft.Runs[len(a.Runs)].Stdout
+}
+
+// MaskScreen masks the pieces of the case's secrets in the rows of a terminal.
+func (c Call) MaskScreen(rows string) string {
+	var pairs []string
+	for _, found := range c.attempt.secrets.values {
+		pairs = append(pairs, found.Value, "<"+found.Name+">")
+	}
+	return secret.MaskScreen(rows, pairs...)
+}
