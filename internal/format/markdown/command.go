@@ -112,14 +112,15 @@ func (s *source) commands(f *fence) ([]*Command, error) {
 func (s *source) command(f *fence, i int) (*Command, error) {
 	c := &Command{Line: f.line + 1 + i, margin: s.margin(f, i)}
 	text, _ := cutMark(f.body[i], prompt)
+	// Nothing can continue such a line, so below it `> ` is output: that is how most menus mark their choice.
+	c.margin.screen = showsScreen(text)
 	lines := []string{text}
 	rest := f.body[i+1:]
-	for len(rest) > 0 && hasMark(rest[0], continuation) && !showsScreen(strings.Join(lines, "\n")) {
+	for len(rest) > 0 && hasMark(rest[0], continuation) && !c.margin.screen {
 		text, _ = cutMark(rest[0], continuation)
 		lines, rest = append(lines, text), rest[1:]
 	}
 	c.Text = strings.Join(lines, "\n")
-	c.margin.screen = c.ShowsScreen()
 
 	// Empty lines before the next prompt or the closing fence are layout.
 	for j := 0; j < len(rest) && !hasMark(rest[j], prompt); j++ {

@@ -7,8 +7,7 @@ import (
 
 var screenCommand = regexp.MustCompile(`(^|[;&\n])\s*term\s+(["%$]\S*\s+)?screen(\s+--styles)?\s*(\s#.*)?$`)
 
-// ShowsScreen reports whether the command ends in `term screen`. Nothing can continue such a
-// command, so below it `> ` is output: that is how most menus mark their choice.
+// ShowsScreen reports whether the command ends in `term screen`.
 func (c *Command) ShowsScreen() bool { return showsScreen(c.Text) }
 
 func showsScreen(command string) bool {

@@ -31,6 +31,7 @@ type Terminal struct {
 	before     *Frame // what it showed at the last input; nil before any
 	afterEsc   bool   // the last key was Esc
 	neverIdle  bool   // the last wait to type was in vain
+	rested     bool   // since the last input it has shown what was expected, and kept it
 	unanswered bool   // nothing has waited for the effect of the last input
 
 	mu       sync.Mutex
@@ -159,10 +160,13 @@ func (t *Terminal) prepare(ctx context.Context, gap time.Duration) (err error) {
 			return err
 		}
 	}
+	if t.rested {
+		gap = 0
+	}
 	if err := t.awaitIdle(ctx, gap); err != nil {
 		return err
 	}
-	t.unanswered = true
+	t.unanswered, t.rested = true, false
 	t.before, err = t.Look()
 	return err
 }

@@ -10,8 +10,9 @@ import (
 // A program does not say when it has finished painting, so these times decide. Those in
 // which it is known to be at work do not count, which makes them hold under load too.
 const (
-	// brief is how long a screen must stay as expected. It is three frames at 60 a second.
-	brief = 50 * time.Millisecond
+	// brief is how long a screen must stay as expected. It outlasts two frames at 60 a second, and a
+	// pause of 40 ms in the middle of a painting.
+	brief = 45 * time.Millisecond
 	// quiet is how long a screen must not change to be taken without an expectation.
 	quiet = 250 * time.Millisecond
 	// busyPatience is how long a program that is never idle is waited for.
@@ -157,6 +158,7 @@ func (t *Terminal) Take(ctx context.Context, shot Shot) (*Frame, error) {
 		}
 		// 2. The expected screen is taken once it has stayed, and never for a moment in which it fits.
 		if fitting && steady >= stay {
+			t.rested = true
 			return w.frame, nil
 		}
 		if fitting {

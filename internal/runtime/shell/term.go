@@ -167,7 +167,8 @@ func (c *call) runOnScreen(program Program) {
 	exit, err := c.process(program)
 	if err != nil {
 		// The report of a crash is often longer than the screen.
-		if c.ctx.Err() == nil && j.written != nil {
+		flooded := errors.As(err, new(*proc.OutputError))
+		if c.ctx.Err() == nil && j.written != nil && !flooded {
 			text := strings.TrimSpace(escapes.ReplaceAllString(j.written.String(), ""))
 			err = fmt.Errorf("%w\nthe last that it wrote:\n%s", err, c.maskScreen(text[max(len(text)-lastWords, 0):]))
 		}
