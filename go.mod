@@ -9,7 +9,7 @@ go 1.25.0
 require (
 	github.com/agnivade/levenshtein v1.0.1
 	github.com/aymanbagabas/go-udiff v0.4.0
-	github.com/bmatcuk/doublestar/v4 v4.7.1
+	github.com/bmatcuk/doublestar/v4 v4.8.1
 	github.com/creack/pty v1.1.24
 	github.com/google/go-cmp v0.7.0
 	github.com/rivo/uniseg v0.4.2

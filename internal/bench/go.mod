@@ -13,7 +13,7 @@ require (
 require (
 	github.com/agnivade/levenshtein v1.0.1 // indirect
 	github.com/aymanbagabas/go-udiff v0.4.0 // indirect
-	github.com/bmatcuk/doublestar/v4 v4.7.1 // indirect
+	github.com/bmatcuk/doublestar/v4 v4.8.1 // indirect
 	github.com/creack/pty v1.1.24 // indirect
 	github.com/google/go-cmp v0.7.0 // indirect
 	github.com/inconshreveable/mousetrap v1.1.0 // indirect
