@@ -21,7 +21,7 @@ func TestPrintedCommandsWorkWhenPasted(t *testing.T) {
 		"pkg/testdata/odd [dir]/x.expected": "-- case " + name + " --\nexit=0\n-- stdout --\nold\n-- case " + name + " too --\nexit=0\n-- stdout --\nold\n",
 	})
 	out := m.sh(1, "GATE_PROFILE=deep go test -parallel 1 ./...",
-		"testdata/odd [dir]/x.expected:4: the result differs from the transcript", "-old\n", "+new\n")
+		"gate_test.go:9: in the suite that starts here:\n        testdata/odd [dir]/x.expected:4: the result differs", "-old\n", "+new\n")
 	rerun := regexp.MustCompile(`rerun: +(.*)`).FindStringSubmatch(out)[1]
 	update := regexp.MustCompile(`update: +(.*)`).FindStringSubmatch(out)[1]
 

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/trigate/trigate/internal/keys/settings"
 	"github.com/trigate/trigate/internal/sys/disk"
 )
 
@@ -22,7 +23,7 @@ func init() {
 	if !testing.Testing() {
 		return
 	}
-	shareUpdateFlag()
+	ShareFlag(settings.Update.GoFlag, settings.Update.HelpWithVariable())
 	if slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-test.testlogfile") }) {
 		inputs.poll()
 	}

@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // goTest parses the events of go test -json. It keeps only the packages that
@@ -146,6 +148,8 @@ func (p *goPackage) output(n *goNode, text string) {
 	switch line := strings.TrimSpace(text); {
 	case startsWithAny(text, "=== ", "--- PASS: ", "--- FAIL: ", "--- SKIP: "), line == "FAIL", line == "exit status 1":
 		return // the events say as much
+	case verdict.IsSuiteLine(line):
+		return // an annotation belongs in the case's own file
 	case n == &p.root && strings.HasPrefix(text, "testing: warning: no tests to run"):
 		p.narrowed = true
 	case n == &p.root && strings.HasPrefix(text, "ok  \t") && strings.Contains(text, "\t(cached)"):

@@ -38,18 +38,9 @@ type Settings struct {
 // ReadSettings reads the settings: those of the table, and go test's own.
 func ReadSettings() (s Settings, err error) {
 	var parallelErr error
-	s.Values, err = settings.ForGoTest(givenFlag)
+	s.Values, err = settings.ForGoTest(gotest.GivenFlag)
 	s.Run, s.Skip = gotest.Flag("run"), gotest.Flag("skip")
 	s.Shuffle = gotest.ShuffleSeed()
 	s.Parallel, parallelErr = strconv.Atoi(gotest.Flag("parallel"))
 	return s, errors.Join(err, parallelErr)
-}
-
-func givenFlag(name string) (value string, given bool) {
-	flag.Visit(func(f *flag.Flag) {
-		if f.Name == name {
-			value, given = f.Value.String(), true
-		}
-	})
-	return value, given
 }

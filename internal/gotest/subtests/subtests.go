@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
+	"runtime"
 	"strconv"
 	"strings"
 	"sync"
@@ -33,6 +35,7 @@ type Suite struct {
 	LoadsModules bool
 
 	t        *testing.T
+	heading  string // of each case that is no pass
 	cfg      *engine.Config
 	reporter *render.Reporter
 	vacuous  atomic.Int64 // tests that passed with no assertion
@@ -42,12 +45,15 @@ type Suite struct {
 var claims engine.Claims
 
 // New reads the flags and variables. Even with an error it returns a Suite, which can conclude.
+// Its caller is the function that the user's test calls.
 func New(t *testing.T) (*Suite, error) { //nolint:thelper // it prints no position
 	set, err := plugin.ReadSettings()
 	if set.Update || set.Prune || set.Record || set.CoverDir != "" || set.List {
 		gotest.ForbidCaching() // a cached pass would write nothing
 	}
-	return &Suite{Settings: set, t: t, reporter: set.Reporter()}, err
+	_, file, line, _ := runtime.Caller(2)
+	heading := verdict.SuiteLine(path.Base(file), line) + "\n"
+	return &Suite{Settings: set, t: t, heading: heading, reporter: set.Reporter()}, err
 }
 
 // Configure completes a suite's own settings with what the flags say. It comes before a run.
@@ -131,7 +137,7 @@ func (s *Suite) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome
 	defer reach.Begin(t.Name())()
 	out := judge()
 	text, whole := s.reporter.Case(id.String(), &out)
-	plugin.Write(t, text)
+	plugin.Write(t, s.headed(text, out.Verdict))
 	if out.Skip != nil {
 		plugin.Skip(t, &out)
 		return
@@ -147,6 +153,14 @@ func (s *Suite) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome
 		plugin.Write(t, s.rerun(t.Name(), id, &out).String())
 	}
 	s.Settings.End(t, out.Verdict)
+}
+
+// headed returns a subtest's report with the line that an editor needs to show a failure.
+func (s *Suite) headed(text string, v verdict.Verdict) string {
+	if text == "" || v == verdict.Pass {
+		return text
+	}
+	return s.heading + text
 }
 
 // list prints a case by the name that -run takes. A fault is reported as in a run.
@@ -171,7 +185,7 @@ func (s *Suite) blocks(t *testing.T, blocks []outcome.Block, parent plugin.Rerun
 		reported := false
 		t.Run(b.Name, func(t *testing.T) {
 			reported = true
-			plugin.Write(t, text)
+			plugin.Write(t, s.headed(text, b.Verdict))
 			s.blocks(t, b.Blocks, rerun)
 			s.Settings.End(t, b.Verdict)
 		})

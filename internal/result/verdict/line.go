@@ -2,6 +2,7 @@ package verdict
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 )
 
@@ -27,3 +28,12 @@ func HoldCause(log string) (cause string) {
 	}
 	return cause
 }
+
+const suiteLineEnd = ": in the suite that starts here:"
+
+// SuiteLine returns the line that starts the report of a case under go test, with the
+// place in a Go file that runs its suite. VS Code shows nothing that comes before such a place.
+func SuiteLine(file string, line int) string { return file + ":" + strconv.Itoa(line) + suiteLineEnd }
+
+// IsSuiteLine reports whether SuiteLine made a line, which then says nothing of the case itself.
+func IsSuiteLine(line string) bool { return strings.HasSuffix(line, suiteLineEnd) }

@@ -130,7 +130,7 @@ func (rt *runtime) newRun(call runner.Call) (_ *run, err error) {
 	}
 	// What the user asks to keep is the first run. A further one only checks it.
 	if rt.runs == 0 {
-		testwork := flag.Lookup("testwork").Value.String() == "true"
+		testwork := testworkFlag.Value.String() == "true"
 		r.keepsWork = r.params.TestWork || testwork || r.params.WorkdirRoot != ""
 	} else {
 		endLeftovers(rt.last) // a server would still have its port
@@ -217,3 +217,6 @@ func (r *run) conclude(err error) (runner.Result, error) {
 	// 5. What the kind announces must have happened.
 	return result, r.referee.Close()
 }
+
+// testworkFlag is testscript's. It is looked up before a test can replace flag.CommandLine.
+var testworkFlag = flag.Lookup("testwork")
