@@ -36,10 +36,11 @@ type Outcome struct {
 // that the call was cancelled, and that tri has ended with all that it started.
 func runTri[D any](ctx context.Context, s *server, args ...string) (outcome Outcome, document D, err error) {
 	cmd := exec.CommandContext(ctx, s.tri, args...)
-	// Variables such as GATE_UPDATE must not make a call accept a change. Every setting has that prefix;
-	// this module imports nothing of trigate, and so not their table.
+	// Variables such as GATE_UPDATE must not make a call accept a change. Every setting has that prefix, or
+	// goldie's; this module imports nothing of trigate, and so not their table.
 	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(strings.ToUpper(entry), "GATE_")
+		entry = strings.ToUpper(entry)
+		return strings.HasPrefix(entry, "GATE_") || strings.HasPrefix(entry, "GOLDIE_")
 	})
 	askToEnd(cmd)
 	cmd.WaitDelay = 10 * time.Second // then it is killed

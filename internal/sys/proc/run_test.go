@@ -51,6 +51,10 @@ func TestArgumentsDirectoryAndEnvironment(t *testing.T) {
 
 func TestEnviron(t *testing.T) {
 	t.Setenv("GATE_UPDATE", "1")
+	t.Setenv("GOLDIE_UPDATE", "1")
+	if slices.Contains(Environ(), "GOLDIE_UPDATE=1") {
+		t.Error("want no GOLDIE_UPDATE")
+	}
 	t.Setenv("GATEWAY", "GATE_X=1")
 	if env := Environ(); slices.Contains(env, "GATE_UPDATE=1") || !slices.Contains(env, "GATEWAY=GATE_X=1") {
 		t.Error("want GATEWAY and no GATE_UPDATE")

@@ -86,10 +86,11 @@ func (s *Spec) mergesOutput() bool {
 	return canCompare && s.Stdout == s.Stderr
 }
 
-// Environ returns this process's environment without the GATE_ variables, which
-// would change what a test run by a child does.
+// Environ returns this process's environment without the GATE_ and GOLDIE_ variables,
+// which would change what a test run by a child does.
 func Environ() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(envvar.Name(entry), "GATE_")
+		name := envvar.Name(entry)
+		return strings.HasPrefix(name, "GATE_") || strings.HasPrefix(name, "GOLDIE_")
 	})
 }
