@@ -47,6 +47,8 @@ type (
 	Exchange = keys.Exchange
 	// A Server is an entry of the key http.
 	Server = keys.Server
+	// A Replay is the value of the key replay.
+	Replay = keys.Replay
 	// A Pos is a Path, a Line and a Col in a header.
 	Pos = keys.Pos
 	// An Error is a fault in a header, with its Path, Line, Col and Msg.

@@ -56,7 +56,7 @@ func TestConformance(t *testing.T) {
 	defer server.Close()
 	bin := filepath.Join(m.dir, "bin")
 	m.env = append(m.env, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH"),
-		"TOKEN=tk-4f9a27c1e8b35d60", "OTHER=ot-77b0c3d9e1f24a58", "GATE_PENDING=off")
+		"TOKEN=tk-4f9a27c1e8b35d60", "OTHER=ot-77b0c3d9e1f24a58", "PIN=pn-5d60e8b34f9a", "GATE_PENDING=off")
 	m.sh(0, "go build -o bin/ ./prog "+modulePath+"/gatetest/cmd/tri")
 
 	rows := slices.Concat(endingRows, keyRows)

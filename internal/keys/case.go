@@ -59,9 +59,11 @@ type Case struct {
 	Files   []WorkFile // written into the work directory
 	Inputs  []string   // files, directories or globs to copy there
 	Secrets []string   // names of variables, whose values are masked
+	Redact  []string   // more names that credentials have, and after "!" those that are none
 
 	Tape, TapeDigest string
 	HTTP             []Server
+	Replay           Replay
 
 	Outputs []string // globs of written files that join the transcript
 	Tree    []Place  // directories that join it whole

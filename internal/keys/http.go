@@ -39,3 +39,34 @@ func readHTTP(f *literal.Field) (servers []Server, _ error) {
 	}
 	return servers, nil
 }
+
+// A Replay says what the replay of an HTTP tape lets differ.
+type Replay struct {
+	IgnoreHeaders []string // names of request headers, in which * is any text
+	AnyOrder      bool     // of requests that change state
+}
+
+var headerPattern = regexp.MustCompile(`^[\w*.-]+$`)
+
+func readReplay(f *literal.Field) (r Replay, err error) {
+	if err := f.Check("chest"); err != nil {
+		return r, err
+	}
+	for i := 0; i < len(f.Value.Fields) && err == nil; i++ {
+		switch field := &f.Value.Fields[i]; field.Name {
+		case "ignoreHeaders":
+			r.IgnoreHeaders, err = textsWhere(field, headerPattern.MatchString, "the name of a header, such as X-Nonce")
+		case "anyOrder":
+			r.AnyOrder, err = readBool(field)
+		default:
+			err = field.Unknown([]string{"ignoreHeaders", "anyOrder"})
+		}
+	}
+	return r, err
+}
+
+var redactEntry = regexp.MustCompile(`^!?\w[\w. -]*$`)
+
+func readRedact(f *literal.Field) ([]string, error) {
+	return textsWhere(f, redactEntry.MatchString, `a name such as "pin", or one to take away such as "!page_token"`)
+}

@@ -22,14 +22,14 @@ const (
 	Args                         // args
 	NamedData                    // arguments: something reads them
 	Stdin                        // stdin, stdinFile
-	Env                          // env, secrets: the program gets the call's environment
+	Env                          // env, secrets, redact: the program gets the call's environment
 	WorkDir                      // files, inputs
 	FreshDir                     // files, outputs, an archive, a tree in it: the work directory is not the user's own
 	OtherDir                     // dir
 	Terminal                     // terminal
 	Ceiling                      // memoryCeiling
 	Tape                         // tape and tapeDigest without http: the runtime replays its own reads
-	HTTP                         // http, and the tape that goes with it
+	HTTP                         // http, replay, and the tape that goes with it
 	OneStatus                    // kind = "run" or "refuse": a call has one exit status
 	Failing                      // any kind but "run": a case may pass with a status other than 0
 	Crashing                     // kind = "crash"

@@ -35,6 +35,7 @@ var table = []key{
 	{"stdinFile", eachRun, replaces, always(Stdin), stdinFile},
 	{"env", eachRun, addsUp, always(Env), list((*literal.Field).Environ, func(c *Case) *[]string { return &c.Env })},
 	{"secrets", wholeCase, addsUp, always(Env), list(readSecrets, func(c *Case) *[]string { return &c.Secrets })},
+	{"redact", wholeCase, addsUp, always(Env), list(readRedact, func(c *Case) *[]string { return &c.Redact })},
 	{"files", wholeCase, replaces, always(WorkDir | FreshDir),
 		list(readFiles, func(c *Case) *[]WorkFile { return &c.Files })},
 	{"inputs", wholeCase, replaces, needsOfInputs, list(readInputs, func(c *Case) *[]string { return &c.Inputs })},
@@ -43,6 +44,7 @@ var table = []key{
 	{"tape", wholeCase, replaces, needsOfTape, one(readWord, func(c *Case) *string { return &c.Tape })},
 	{"tapeDigest", wholeCase, replaces, needsOfTape, one(readWord, func(c *Case) *string { return &c.TapeDigest })},
 	{"http", wholeCase, replaces, always(HTTP), list(readHTTP, func(c *Case) *[]Server { return &c.HTTP })},
+	{"replay", wholeCase, replaces, always(HTTP), replay},
 
 	// What is checked.
 	{"kind", eachRun | InBlock, replaces, needsOfKind,
@@ -174,6 +176,13 @@ var (
 			return err
 		},
 		isEmpty: func(c *Case) bool { return c.StdinFile == "" },
+	}
+	replay = value{
+		fill: func(c, _ *Case, f *literal.Field) (err error) {
+			c.Replay, err = readReplay(f)
+			return err
+		},
+		isEmpty: func(c *Case) bool { return len(c.Replay.IgnoreHeaders) == 0 && !c.Replay.AnyOrder },
 	}
 	// An empty list still asks for a terminal.
 	terminal = value{fill: func(c, _ *Case, f *literal.Field) (err error) {

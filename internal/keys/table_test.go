@@ -55,6 +55,8 @@ var samples = []struct {
 	{"inputs", `["a", "b.txtar"]`, "Inputs", keys.WorkDir | keys.FreshDir},
 	{"dir", `"a"`, "Dir", keys.OtherDir},
 	{"terminal", `[]`, "Terminal", keys.Terminal},
+	{"redact", `["a"]`, "Redact", keys.Env},
+	{"replay", `{ anyOrder = true }`, "Replay", keys.HTTP},
 	{"tape", `"a"`, "Tape", keys.Tape},
 	{"http", `{ A = "http://a" }`, "HTTP", keys.HTTP},
 	{"kind", `"run"`, "Kind", keys.OneStatus},

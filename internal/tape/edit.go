@@ -34,18 +34,31 @@ func (r *Read) Edited(edit Edit) *Read {
 	return &edited
 }
 
-func editValues(values []Value, edit Edit) (edited []Value) {
+// WithAnswer returns a copy of r in which edit has been applied to each text of the answer.
+// It gets the name of the text's field too, if that has one.
+func (r *Read) WithAnswer(edit func(field, text string) string) *Read {
+	edited := *r
+	edited.Values = editFields(r.Values, edit)
+	return &edited
+}
+
+func editValues(values []Value, edit Edit) []Value {
+	return editFields(values, func(_, text string) string { return edit(text) })
+}
+
+func editFields(values []Value, edit func(field, text string) string) (edited []Value) {
 	for _, v := range values {
+		own := func(text string) string { return edit(string(v.Name), text) }
 		switch v.Type {
 		case "text", "error":
-			v.Text = Text(edit(string(v.Text)))
+			v.Text = Text(own(string(v.Text)))
 		case "u8[]":
-			v.Text = editBytes(v.Text, edit)
+			v.Text = editBytes(v.Text, own)
 		}
 		causes := v.Causes
-		v.Name, v.Items, v.Causes = Text(edit(string(v.Name))), editValues(v.Items, edit), nil
+		v.Name, v.Items, v.Causes = Text(edit("", string(v.Name))), editFields(v.Items, edit), nil
 		for _, cause := range causes {
-			v.Causes = append(v.Causes, Cause{cause.Type, Text(edit(string(cause.Message)))})
+			v.Causes = append(v.Causes, Cause{cause.Type, Text(edit("", string(cause.Message)))})
 		}
 		edited = append(edited, v)
 	}

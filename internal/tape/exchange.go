@@ -36,20 +36,23 @@ type Exchange struct {
 type Request struct {
 	Server        string `json:"server"`
 	Method        string `json:"method"`
-	Target        Text   `json:"target"`         // the path and the query, with no more escapes than they need
-	Type          Text   `json:"type,omitempty"` // its Content-Type
-	Authorization bool   `json:"authorization,omitempty"`
+	Target        Text   `json:"target"`                  // the path and the query, with no more escapes than they need
+	Type          Text   `json:"type,omitempty"`          // its Content-Type
+	Headers       []Text `json:"headers,omitempty"`       // "Name: value", for the others that do not vary
+	Authorization bool   `json:"authorization,omitempty"` // all that version 2 has of those
 	Body          string `json:"-"`
 }
 
 // A Response is what the server answered. Its Body is not compressed, whatever its headers say.
 type Response struct {
-	Status   int    `json:"status,omitempty"`   // 0 if the connection was dropped before it
-	Dropped  bool   `json:"dropped,omitempty"`  // the server closed the connection before the end
-	Streamed bool   `json:"streamed,omitempty"` // it had no Content-Length
-	Headers  []Text `json:"headers,omitempty"`  // "Name: value"
-	Trailers []Text `json:"trailers,omitempty"`
-	Body     string `json:"-"`
+	Status     int    `json:"status,omitempty"`   // 0 if the connection was dropped before it
+	Dropped    bool   `json:"dropped,omitempty"`  // the server closed the connection before the end
+	Streamed   bool   `json:"streamed,omitempty"` // it had no Content-Length
+	Headers    []Text `json:"headers,omitempty"`  // "Name: value"
+	Trailers   []Text `json:"trailers,omitempty"`
+	Overlaps   int    `json:"overlaps,omitempty"`   // how many later requests began before the server answered
+	Compressed []byte `json:"compressed,omitempty"` // the body as the server sent it, if nothing was replaced in it
+	Body       string `json:"-"`
 }
 
 // A body follows its record as Lines lines of Text, so that a diff of two tapes shows
@@ -150,12 +153,24 @@ func (x *exchangeReader) request(line *requestLine, number int, servers []Server
 	case line.Method == "" || line.Target == "":
 		return errors.New("the request lacks its method or its target")
 	}
+	if err := checkHeaders(line.Headers); err != nil {
+		return err
+	}
 	x.exchanges = append(x.exchanges, Exchange{Request: line.Request, Line: number, Incomplete: true})
 	x.awaitsResponse = true
 	return x.startBody(line.Lines)
 }
 
 var headerLine = regexp.MustCompile("^[-!#$%&'*+.^_`|~0-9A-Za-z]+: [^\r\n]*$")
+
+func checkHeaders(headers []Text) error {
+	for _, header := range headers {
+		if !headerLine.MatchString(string(header)) {
+			return fmt.Errorf(`found the header %q, want "Name: value"`, clip(string(header)))
+		}
+	}
+	return nil
+}
 
 func (x *exchangeReader) response(line *responseLine) error {
 	isFinal := 200 <= line.Status && line.Status <= 999
@@ -164,11 +179,11 @@ func (x *exchangeReader) response(line *responseLine) error {
 		return errors.New("the response has no request above it")
 	case !isFinal && (line.Status != 0 || !line.Dropped):
 		return fmt.Errorf("found the status %d, want 200 to 999", line.Status)
+	case line.Overlaps < 0:
+		return fmt.Errorf("an answer cannot overlap %d requests", line.Overlaps)
 	}
-	for _, header := range slices.Concat(line.Headers, line.Trailers) {
-		if !headerLine.MatchString(string(header)) {
-			return fmt.Errorf(`found the header %q, want "Name: value"`, clip(string(header)))
-		}
+	if err := checkHeaders(slices.Concat(line.Headers, line.Trailers)); err != nil {
+		return err
 	}
 	x.exchanges[len(x.exchanges)-1].Response = line.Response
 	x.awaitsResponse = false

@@ -104,6 +104,41 @@ func TestSampleOfVersion2OpensWhole(t *testing.T) {
 	}
 }
 
+func TestSampleOfVersion3OpensWhole(t *testing.T) {
+	want := session{
+		start: tape.Start{
+			Version: 3, HTTP: []tape.Server{{Name: "API"}}, Issued: []string{"trigate-token-1"},
+			Secrets: []tape.Variable{{Name: "LOGIN", StandIn: "ann:trigate-secret-LOGIN-key"}},
+		},
+		exchanges: []tape.Exchange{
+			{
+				Request:  tape.Request{Server: "API", Method: "PUT", Target: "/a", Headers: []tape.Text{"X-Api-Key: trigate-credential-1"}},
+				Response: tape.Response{Status: 200, Overlaps: 1, Body: `{"token":"trigate-token-1"}`},
+			},
+			{
+				Request: tape.Request{Server: "API", Method: "GET", Target: "/b"},
+				Response: tape.Response{
+					Status: 200, Headers: []tape.Text{"Content-Encoding: deflate"}, Body: "b", Compressed: []byte("x\x9cK\x02\x00\x00c\x00c"),
+				},
+			},
+		},
+	}
+	data, err := os.ReadFile("testdata/v3.tape")
+	if err != nil {
+		t.Fatal(err)
+	}
+	opened, err := open(string(data))
+	if err != nil || !opened.Finished {
+		t.Fatal(err, opened)
+	}
+	if diff := cmp.Diff(want.start, opened.Start) + cmp.Diff(want.exchanges, opened.Exchanges, sameExchanges); diff != "" {
+		t.Error(diff)
+	}
+	if diff := cmp.Diff(string(data), httpText(t, want)); diff != "" {
+		t.Errorf("the recorder no longer writes the sample:\n%s", diff)
+	}
+}
+
 func TestNoCutLeavesAnAnswerThatSeemsWhole(t *testing.T) {
 	want := httpSample()
 	whole := httpText(t, want)

@@ -16,16 +16,16 @@ const Ext = ".tape"
 // Mode is that of a new tape, which may contain secrets.
 const Mode = 0o600
 
-// The versions of the format. A tape has the lowest that can say what it must, so
-// that an older trigate still reads it.
+// The versions of the format. A new tape has the last.
 const (
 	Version1 = 1
 	Version2 = 2 // adds HTTP exchanges, and the causes of errors
+	Version3 = 3 // adds the headers and the order of requests, compressed bodies, and more stand-ins
 )
 
 // A Start is the first line of a tape, and says what was run.
 type Start struct {
-	Version int    `json:"tape"`              // the recorder raises it as far as the other fields need
+	Version int    `json:"tape"`              // the recorder makes 0 the latest
 	Program Text   `json:"program,omitempty"` // a slash path: absolute, or from the tape's directory
 	Args    []Text `json:"args,omitempty"`    // as the program got them
 	Case    *Case  `json:"case,omitempty"`    // if a test recorded it
@@ -33,6 +33,15 @@ type Start struct {
 	// HTTP, if set, makes this an HTTP tape. Its case is judged by its transcript
 	// alone, so the tape has no states and no result.
 	HTTP []Server `json:"http,omitempty"`
+
+	Secrets []Variable `json:"secrets,omitempty"`
+	Issued  []string   `json:"issued,omitempty"` // the stand-ins that an HTTP tape hands to the program
+}
+
+// A Variable is a secret of the recorded case, and the value that a replay gives it where it is not set.
+type Variable struct {
+	Name    string `json:"name"`
+	StandIn Text   `json:"standIn"`
 }
 
 // A Case is the case of a suite that a tape was recorded from.

@@ -130,19 +130,27 @@ func (l *lines) start() (start Start, err error) {
 	}
 	var first struct{ Tape int } // a later version may have changed all the rest
 	err = json.Unmarshal(l.text, &first)
-	if first.Tape > Version2 {
+	if first.Tape > Version3 {
 		const format = "the tape has format version %d, and this trigate reads only up to %d: upgrade it"
-		return start, fmt.Errorf(format, first.Tape, Version2)
+		return start, fmt.Errorf(format, first.Tape, Version3)
 	}
 	isDamaged := err != nil && bytes.HasPrefix(l.text, []byte(`{"tape":`)) // decode names the cause
 	if first.Tape < 1 && !isDamaged {
-		return start, errors.New(`this is no tape: one is UTF-8 text that starts {"tape":1, or {"tape":2,`)
+		return start, errors.New(`this is no tape: one is UTF-8 text that starts {"tape": and its version`)
 	}
 	if err := decode(l.text, &start); err != nil {
 		return start, damaged(err)
 	}
 	if start.HTTP != nil && start.Version < Version2 {
 		return start, damaged(errors.New("version 1 has no `http`"))
+	}
+	if (start.Secrets != nil || start.Issued != nil) && start.Version < Version3 {
+		return start, damaged(fmt.Errorf("version %d has no `secrets` and no `issued`", start.Version))
+	}
+	for _, v := range start.Secrets { // which a replay puts into the program's environment
+		if v.Name == "" || strings.Contains(v.Name, "=") || !strings.Contains(string(v.StandIn), "trigate-") {
+			return start, damaged(fmt.Errorf("the secret %q lacks its name or its stand-in", clip(v.Name)))
+		}
 	}
 	return start, nil
 }

@@ -1,6 +1,7 @@
 package tape
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"hash"
@@ -21,10 +22,7 @@ type Recorder struct {
 // Record starts a tape. If that fails, so does all that follows.
 func Record(to io.Writer, start Start) *Recorder {
 	r := &Recorder{to: to, digest: sha256.New()}
-	start.Version = max(start.Version, Version1)
-	if start.HTTP != nil {
-		start.Version = Version2
-	}
+	start.Version = cmp.Or(start.Version, Version3)
 	r.write(&start)
 	return r
 }

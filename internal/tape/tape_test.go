@@ -205,9 +205,9 @@ func TestDamage(t *testing.T) {
 	edit := func(from, to string) string { return strings.Replace(whole, from, to, 1) }
 	for want, content := range map[string]string{
 		"1: this is no tape: the file is empty":                               "\n\n",
-		`1: this is no tape: one is UTF-8 text that starts {"tape":1,`:        "exit=0\n",
+		`1: this is no tape: one is UTF-8 text that starts {"tape":`:          "exit=0\n",
 		"1: this is no tape: one":                                             strings.Join(lines[1:], ""),
-		"1: the tape has format version 3, and this trigate reads only up to": `{"program":{"new":1},"tape":3}` + "\n",
+		"1: the tape has format version 4, and this trigate reads only up to": `{"program":{"new":1},"tape":4}` + "\n",
 		"1: the tape is damaged: unexpected EOF":                              whole[:20],
 		"3: the tape is damaged: unexpected EOF":                              third(lines[2][:40+len(`"args":`)] + "\n"),
 		"3: the tape is damaged: invalid character '<'":                       third("<<<<<<< HEAD\n"),

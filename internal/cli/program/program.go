@@ -39,8 +39,8 @@ this host could not run a part. Wrong usage exits 64, and an error in tri itself
 
 Without a command, tri runs a .tri program; for a project, that is its a/main.tri.
 It exits with the program's status, or 65 if the program is refused, or 70 if it
-faults. With --record it also writes every outside read of the run to a tape, which
-may contain secrets. --replay runs the program against that tape alone, and exits 0
+faults. With --record it also writes every outside read of the run to a tape, with
+stand-ins for credentials. --replay runs the program against that tape alone, and exits 0
 for completed, 1 for diverged, and 2 for prefixReproduced or captureIncomplete.`,
 		Example: `  tri test README.md testdata
   tri review

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 
 	"github.com/spf13/cobra"
 
@@ -145,7 +146,10 @@ func (r *run) suite(cfg engine.Config, dir, file string) *engine.Config {
 	runtime := new(console.Runtime)
 	cfg.Format, cfg.Run.Runtime, cfg.Match = runtime.Format(), runtime, []string{runtime.Format().Glob()}
 	if file != "" {
-		cfg.Match = []string{"**"} // the one that was named, however it is spelled
+		// The one that was named, however it is spelled. No other such file is a case, as a backup is not.
+		cfg.Match = append(cfg.Match, globSigns.ReplaceAllString(file, `\$0`))
 	}
 	return &cfg
 }
+
+var globSigns = regexp.MustCompile(`[*?\[\]{}!\\]`)

@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/sys/usercode"
 	"github.com/trigate/trigate/transcript"
@@ -39,8 +40,8 @@ type Attempt struct {
 	unrecordable atomic.Pointer[ending.Ending] // what a Referee has found since the last run ended
 
 	secrets    secrets
-	mask       func(string) string // of the secrets, once the case is over; nil if it has none
-	misbehaved bool                // Err is the doing of the program under test
+	mask       *secret.Mask // of the secrets, once the case is over; nil if it has none
+	misbehaved bool         // Err is the doing of the program under test
 }
 
 // Release gives up the case's directories.
@@ -49,9 +50,9 @@ func (a *Attempt) Release() { a.work.Release(a.Err == nil) }
 // Keep leaves the case's directories on the disk, and returns the work directory
 // and the path of rerun.sh. Either may be "".
 func (a *Attempt) Keep() (dir, rerun string, err error) {
-	dir, rerun, err = a.work.Keep(a.secrets.values)
+	dir, rerun, err = a.work.Keep(a.secrets.inEnvironment())
 	if a.mask != nil {
-		err = errors.Join(maskError(err, a.mask), a.work.Mask(a.mask))
+		err = errors.Join(maskError(err, a.mask.Report), a.work.Mask(a.mask.Output))
 	}
 	return dir, rerun, err
 }
@@ -64,10 +65,7 @@ func (a *Attempt) Stdin(i int) string {
 	var text strings.Builder
 	stdin := a.stdins[i]
 	_, _ = stdin.WriteTo(&text) // from memory to memory
-	if a.mask != nil {
-		return a.mask(text.String())
-	}
-	return text.String()
+	return a.mask.Output(text.String())
 }
 
 // Findings returns what the runtime reported for all steps together.
@@ -270,7 +268,7 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 		err, a.misbehaved = cleanupErr, false
 	}
 	a.wrote = a.writers(c)
-	a.mask = a.secrets.masker()
+	a.mask = a.secrets.mask()
 	scrubErr := a.scrub(c, literals)
 	a.Err = cmp.Or(err, scrubErr)
 	a.maskReports()

@@ -16,7 +16,7 @@ func (c Call) Preview(keys *casefile.Case, stdout string) string {
 	draft := &Attempt{
 		Runs:    append(slices.Clone(a.Runs), transcript.Run{Stdout: stdout}),
 		Results: append(slices.Clone(a.Results), Result{Case: keys}),
-		opts:    a.opts, work: a.work, secrets: a.secrets, mask: a.secrets.masker(),
+		opts:    a.opts, work: a.work, mask: a.secrets.mask(),
 	}
 	_ = draft.scrub(c.Case, a.work.Literals(stdout)) // the end of the case reports it
 	return draft.Runs[len(a.Runs)].Stdout
@@ -26,7 +26,9 @@ func (c Call) Preview(keys *casefile.Case, stdout string) string {
 func (c Call) MaskScreen(rows string) string {
 	var pairs []string
 	for _, found := range c.attempt.secrets.values {
-		pairs = append(pairs, found.Value, "<"+found.Name+">")
+		if !found.Guessed || !secret.Ordinary(found.Value) {
+			pairs = append(pairs, found.Value, "<"+found.Name+">")
+		}
 	}
 	return secret.MaskScreen(rows, pairs...)
 }

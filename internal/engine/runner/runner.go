@@ -79,7 +79,7 @@ func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	call := Call{
 		File: req.File, Case: c, Work: a.work, Select: req.Select, Recording: req.Recording, attempt: a,
 		Rewritten:     req.Rewritten,
-		Env:           slices.Concat(a.secrets.inherit(c.Secrets), r.opts.Env, c.Env),
+		Env:           slices.Concat(a.secrets.inherit(c), r.opts.Env, c.Env),
 		MemoryCeiling: max(cmp.Or(c.MemoryCeiling, r.opts.MemoryCeiling, DefaultMemoryCeiling), 0),
 	}
 	a.secrets.note(call.Env)

@@ -13,11 +13,15 @@ import (
 // scrub replaces what varies in the result, and masks its secrets.
 func (a *Attempt) scrub(c *casefile.Case, literals []workspace.Literal) (err error) {
 	clean := func(text string) string { return replaceLiterals(text, literals) }
+	var mask func(string) string
+	if a.mask != nil {
+		mask = a.mask.Output
+	}
 	scrubErr := normalize.Each(a.Runs, func(run int) normalize.Normalizer {
 		keys := cmp.Or(a.Results[run].Case, c)
 		rules, rulesErr := a.rules(keys)
 		err = cmp.Or(err, rulesErr)
-		return normalize.Normalizer{Modes: keys.Normalize, Secrets: a.mask, Literals: clean, Rules: rules}
+		return normalize.Normalizer{Modes: keys.Normalize, Secrets: mask, Literals: clean, Rules: rules}
 	})
 	return cmp.Or(err, scrubErr)
 }

@@ -2,28 +2,36 @@ package runner
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
-// secrets gathers the values that a case's secret variables have, in any step.
+// secrets gathers the values that a case's secrets have, in any step.
 type secrets struct {
-	names  []string
-	values []workspace.Secret
+	declared []string
+	redact   secret.Names
+
+	mu     sync.Mutex // a runtime may note some from any goroutine
+	values []secret.Variable
+	known  map[secret.Variable]bool
 }
 
-// inherit takes the names of the secrets, and returns those that this process has.
-func (s *secrets) inherit(names []string) (env []string) {
-	s.names = names
-	for _, name := range names {
-		s.add(name, secret.StandIn(name)) // which a replay gives a secret that is not set
+// inherit returns the declared secrets that this process has.
+func (s *secrets) inherit(c *casefile.Case) (env []string) {
+	s.declared, s.redact = c.Secrets, c.Redact
+	for _, name := range s.declared {
+		s.add(secret.Variable{Name: name, Value: secret.StandIn(name)}) // which a replay gives a secret that is not set
 		if value, ok := os.LookupEnv(name); ok {
 			env = append(env, name+"="+value)
 		}
@@ -31,80 +39,105 @@ func (s *secrets) inherit(names []string) (env []string) {
 	return env
 }
 
-// note enters the values that the secrets have in env.
+// note enters the secrets in env.
 func (s *secrets) note(env []string) {
-	for _, name := range s.names {
-		for _, pair := range env {
-			if value, ok := strings.CutPrefix(pair, name+"="); ok {
-				s.add(name, value)
-			}
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		if slices.Contains(s.declared, name) {
+			s.add(secret.Variable{Name: name, Value: value})
+		} else if isInheritedSecret(s.redact, name, value) || secret.IsStandIn(name, value) {
+			s.add(secret.Variable{Name: name, Value: value, Guessed: true})
 		}
 	}
 }
 
-func (s *secrets) add(name, value string) {
-	// A value that was pasted with its newline is mostly used without.
-	lf, crlf := strings.ReplaceAll(value, "\r\n", "\n"), strings.ReplaceAll(value, "\n", "\r\n")
-	for _, spelling := range []string{value, strings.TrimSpace(value), lf, crlf} {
-		found := workspace.Secret{Name: name, Value: spelling}
-		if !isBlank(spelling) && !slices.Contains(s.values, found) {
-			s.values = append(s.values, found)
+// isInheritedSecret leaves out what a header or a test sets, which is in the project's files anyway.
+func isInheritedSecret(names secret.Names, name, value string) bool {
+	return value != "" && os.Getenv(name) == value && names.InVariable(name, value)
+}
+
+func (s *secrets) add(variables ...secret.Variable) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, v := range variables {
+		if isBlank(v.Value) || s.known[v] {
+			continue
+		}
+		if s.known == nil {
+			s.known = map[secret.Variable]bool{}
+		}
+		s.known[v], s.values = true, append(s.values, v)
+	}
+}
+
+// mask returns that of the values so far, which is nil for a case without secrets.
+func (s *secrets) mask() *secret.Mask {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return secret.NewMask(s.values)
+}
+
+// inEnvironment returns the values that rerun.sh can take from its environment.
+func (s *secrets) inEnvironment() (secrets []workspace.Secret) {
+	for _, v := range s.values {
+		if !v.Guessed || os.Getenv(v.Name) == v.Value {
+			secrets = append(secrets, workspace.Secret{Name: v.Name, Value: v.Value})
 		}
 	}
+	return secrets
 }
 
-// masker returns the function that masks the values, or nil for a case without secrets.
-func (s *secrets) masker() func(string) string {
-	if len(s.names) == 0 {
-		return nil
-	}
-	var pairs []string
-	for _, found := range s.values {
-		// Not $NAME, which is also what a shell command prints when it fails to expand the variable.
-		pairs = append(pairs, found.Value, "<"+found.Name+">")
-	}
-	return secret.NewReplacer(pairs...).Replace
-}
-
-// maskLines masks each line of the values that have several. A runtime's log may contain a
-// diff, which has put a sign before each line, so that the whole value is no longer there.
-func (s *secrets) maskLines(log string) string {
-	const shortest = 4 // a line such as "}" gives nothing away, and is everywhere
-	var pairs []string
-	for _, found := range s.values {
-		for line := range strings.Lines(found.Value) {
-			if line = strings.TrimSpace(line); len(line) >= shortest && line != strings.TrimSpace(found.Value) {
-				pairs = append(pairs, line, "<"+found.Name+">")
-			}
+// InheritedSecrets returns the call's variables that are secret although the case does not say so.
+func (c Call) InheritedSecrets() (found []secret.Variable) {
+	for _, entry := range c.Env {
+		name := envvar.Name(entry)
+		v := secret.Variable{Name: name, Value: envvar.Get(c.Env, name), Guessed: true}
+		isNew := !slices.Contains(c.Case.Secrets, name) && !slices.Contains(found, v)
+		if isNew && isInheritedSecret(c.Case.Redact, name, v.Value) {
+			found = append(found, v)
 		}
 	}
-	return secret.NewReplacer(pairs...).Replace(log)
+	return found
 }
 
-// maskReports masks what an attempt has to report beside its output. That is done
-// before anything is quoted or shortened, which would leave a part of a value.
+// Conceal masks further values in all that the case leaves, such as those that a tape has found.
+func (c Call) Conceal(variables ...secret.Variable) {
+	if c.attempt != nil {
+		c.attempt.secrets.add(variables...)
+	}
+}
+
+// maskReports masks what an attempt has to report beside its output. That is done before
+// anything is quoted or shortened, and finds the pieces that a runtime's own cuts have left.
 func (a *Attempt) maskReports() {
-	mask := a.mask
-	if mask == nil {
+	if a.mask == nil {
 		return
+	}
+	mask := a.mask.Report
+	if err := a.work.MaskLeft(a.mask.Output); err != nil {
+		a.Err, a.misbehaved = fmt.Errorf("the kept work directory may contain secrets: %w", err), false
 	}
 	a.Err = maskError(a.Err, mask)
 	for i := range a.Results {
 		r := &a.Results[i]
-		r.Command = maskAll(r.Command, mask)
-		r.Notes, r.Blocks, r.CompileErrors = maskAll(r.Notes, mask), maskBlocks(r.Blocks, mask), mask(r.CompileErrors)
-		r.Log = a.secrets.maskLines(mask(r.Log))
+		r.Command, r.Notes, r.Blocks = maskAll(r.Command, mask), maskAll(r.Notes, mask), maskBlocks(r.Blocks, a.mask)
+		r.Log, r.CompileErrors, r.Ending.How = mask(r.Log), mask(r.CompileErrors), mask(r.Ending.How)
+		if r.Unrecordable != nil {
+			masked := *r.Unrecordable
+			masked.How = mask(masked.How)
+			r.Unrecordable = &masked
+		}
 		if r.Skip != nil {
 			r.Skip.Cause = mask(r.Skip.Cause)
 		}
 		if r.Rewrite != nil {
-			r.Rewrite.mask(mask)
+			r.Rewrite.Err = maskError(r.Rewrite.Err, mask)
+			r.Rewrite.mask(a.mask.Output)
 		}
 	}
 }
 
 func (r *Rewrite) mask(mask func(string) string) {
-	r.Err = maskError(r.Err, mask)
 	// The runtime compares the real output, so a masked expectation could never be met.
 	// The new content is asked too, since the file may store it quoted, line by line.
 	hasSecret := func(text string) bool { return mask(text) != text }
@@ -129,11 +162,11 @@ func maskAll(texts []string, mask func(string) string) []string {
 	return masked
 }
 
-func maskBlocks(blocks []outcome.Block, mask func(string) string) []outcome.Block {
+func maskBlocks(blocks []outcome.Block, mask *secret.Mask) []outcome.Block {
 	masked := slices.Clone(blocks)
 	for i := range masked {
 		b := &masked[i]
-		b.Name, b.Messages, b.Blocks = mask(b.Name), maskAll(b.Messages, mask), maskBlocks(b.Blocks, mask)
+		b.Name, b.Messages, b.Blocks = mask.Output(b.Name), maskAll(b.Messages, mask.Report), maskBlocks(b.Blocks, mask)
 	}
 	return masked
 }

@@ -52,6 +52,25 @@ func (w *Workspace) Mask(mask func(string) string) error {
 	return maskDir(root, ".", programDir, mask) // that was built before the case ran, and masking would only break it
 }
 
+// Leave names a directory that the runtime keeps by itself, whatever the verdict.
+func (w *Workspace) Leave(dir string) { w.left = dir }
+
+// MaskLeft is Mask for that directory.
+func (w *Workspace) MaskLeft(mask func(string) string) error {
+	if w.left == "" {
+		return nil
+	}
+	root, err := os.OpenRoot(w.left)
+	if errors.Is(err, fs.ErrNotExist) { // the runtime did not get that far
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // its files are closed
+	return maskDir(root, ".", "", mask)
+}
+
 func maskDir(root *os.Root, dir, except string, mask func(string) string) error {
 	entries, err := fs.ReadDir(root.FS(), dir)
 	for _, entry := range entries {

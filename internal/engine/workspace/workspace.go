@@ -45,6 +45,7 @@ type Workspace struct {
 	over      bool
 	dirs      *dirs    // nil until they are asked for
 	adopted   *dirs    // what a runtime has made in their place, or nil
+	left      string   // a directory that the runtime keeps
 	trees     []func() // each ends what one step left running
 	cleanups  []func()
 	literals  []Literal

@@ -51,7 +51,7 @@ func Each(runs []transcript.Run, of func(run int) Normalizer) error {
 		run.Stderr = n.replace(n.reshape(run.Stderr, sorted), seen)
 		run.Stdout = n.replace(n.reshape(run.Stdout, sorted), seen)
 		for j, f := range run.Files {
-			run.Files[j] = transcript.File{Name: n.replace(f.Name, seen), Content: n.replace(n.reshape(f.Content, false), seen)}
+			run.Files[j] = transcript.File{Name: n.replace(n.mask(f.Name), seen), Content: n.replace(n.reshape(f.Content, false), seen)}
 		}
 		labels = n.Rules.appendLabels(labels)
 		unordered = unordered || sorted || len(run.Files) > 1
@@ -72,8 +72,17 @@ func Each(runs []transcript.Run, of func(run int) Normalizer) error {
 	return nil
 }
 
+// mask comes first, since any other change inside a secret would leave the rest of it readable.
+func (n *Normalizer) mask(text string) string {
+	if n.Secrets == nil {
+		return text
+	}
+	return n.Secrets(text)
+}
+
 // reshape comes before the replacements, which may leave JSON that does not parse.
 func (n *Normalizer) reshape(text string, sorted bool) string {
+	text = n.mask(text)
 	if n.Modes.Has(CRLF) {
 		text = strings.ReplaceAll(text, "\r\n", "\n")
 	}
@@ -85,10 +94,6 @@ func (n *Normalizer) reshape(text string, sorted bool) string {
 }
 
 func (n *Normalizer) replace(text string, seen numbers) string {
-	// First, since any other replacement inside a secret would leave the rest of it readable.
-	if n.Secrets != nil {
-		text = n.Secrets(text)
-	}
 	if n.Literals != nil {
 		text = n.Literals(text)
 	}

@@ -120,6 +120,9 @@ func (n Names) inField(text string, start, end int) (_ []Found, next int) {
 		if excepted {
 			return nil, end + at[3]
 		}
+		if isBare := at[1] == at[3]; isBare { // what follows it in a sentence is no part of it
+			at[3] = at[2] + len(strings.TrimRight(rest[at[2]:at[3]], ";,)`"))
+		}
 		f := Found{Start: end + at[2], End: end + at[3], Name: name, Value: rest[at[2]:at[3]], IsNumber: s.unescape == nil}
 		if !f.IsNumber {
 			f.Escaped, f.Value = !strings.Contains(f.Value, "\n"), s.unescape(f.Value)

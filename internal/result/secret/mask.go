@@ -81,8 +81,9 @@ type Mask struct {
 	report func() *Replacer
 }
 
-// NewMask returns nil if there are no variables.
+// NewMask returns nil if there is nothing to mask. A guess is not enough to mask an ordinary word.
 func NewMask(variables []Variable) *Mask {
+	variables = slices.DeleteFunc(slices.Clone(variables), func(v Variable) bool { return v.Guessed && Ordinary(v.Value) })
 	if len(variables) == 0 {
 		return nil
 	}

@@ -64,6 +64,8 @@ func (n Names) KindOf(name, value string) Kind {
 		return Public
 	case kind == Doubtful && (!LooksRandom(value) || strings.ContainsAny(value, " \n")):
 		return Public
+	case kind == Doubtful && n.FindForms(value) != nil:
+		return Credential
 	case kind == Signature && (Ordinary(value) || strings.Contains(value, " ")): // as that of a function
 		return Public
 	}

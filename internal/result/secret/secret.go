@@ -97,6 +97,12 @@ func (r *Replacer) Replace(text string) string { return r.replace(text, false) }
 // alphabet, padding and escapes, as far as they can be seen.
 func (r *Replacer) ReplaceInStyle(text string) string { return r.replace(text, true) }
 
+// ReplaceWrittenOut is Replace without the search inside Base64.
+func (r *Replacer) ReplaceWrittenOut(text string) string {
+	text, _ = r.plain.replace(text)
+	return text
+}
+
 func (r *Replacer) replace(text string, inStyle bool) string {
 	text, _ = r.plain.replace(text)
 	if r.shortest > 0 {

@@ -25,11 +25,12 @@ func inJSON(s string) string {
 	return string(data)
 }
 
-func wrapped(s, end string) (out string) {
-	for len(s) > 76 {
-		out, s = out+s[:76]+end, s[76:]
+func wrapped(s, end string) string {
+	var lines []string
+	for ; len(s) > 76; s = s[76:] {
+		lines = append(lines, s[:76])
 	}
-	return out + s
+	return strings.Join(append(lines, s), end)
 }
 
 // encodings are the ways in which programs write a value.

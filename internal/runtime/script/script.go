@@ -146,7 +146,9 @@ func (rt *runtime) newRun(call runner.Call) (_ *run, err error) {
 	}
 	// testscript names the work directory after the file.
 	r.copyPath, r.work = filepath.Join(temp, rt.doc.Name+".txtar"), filepath.Join(root, "script-"+rt.doc.Name)
-	if !r.keepsWork {
+	if r.keepsWork {
+		call.Work.Leave(r.work)
+	} else {
 		call.Work.Adopt(r.work)
 	}
 	scrubPaths(call, r.work)

@@ -10,8 +10,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 // A client plays the program of a case, and notes what it sees.
@@ -120,11 +122,21 @@ func replay(t *testing.T, config httptape.Config, text string, program func(*cli
 	return r.Finish(t.Context(), false), c.seen
 }
 
+// withToken declares the secret TOKEN. The result serves one recording or replay.
+func withToken(value string) httptape.Config {
+	v := vault.New(nil, "")
+	v.Declare(vault.Variable{Variable: secret.Variable{Name: "TOKEN", Value: value}, OnTape: secret.StandIn("TOKEN")})
+	return httptape.Config{Vault: v}
+}
+
 func answerOK(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ok") }
 
 // complete gives config no scrubs where a test has set none.
 func complete(config httptape.Config) httptape.Config {
 	unchanged := func(text string) string { return text }
+	if config.Vault == nil {
+		config.Vault = vault.New(nil, "")
+	}
 	if config.Literals == nil {
 		config.Literals = unchanged
 	}

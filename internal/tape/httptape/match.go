@@ -1,6 +1,7 @@
 package httptape
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -18,24 +19,46 @@ import (
 // A key is a request in the form in which equal ones are identical.
 type key struct {
 	server, method, path, query, contentType string
-	authorization                            bool
+	authorization                            bool   // for a tape of version 2
+	headers                                  string // a line for each
 	body                                     string
 	issuedIDs                                string // those that a server gave, which no scrub makes equal
 }
 
-func keyOf(r *tape.Request, scrub func(string) string) key {
+func (r *Replay) scrubbedKey(request *tape.Request, scrub func(string) string) key {
 	// Sorted before the scrubs, which may number what they find in the order that it comes,
 	// and again after them.
-	path, query, _ := strings.Cut(string(r.Target), "?")
+	path, query, _ := strings.Cut(string(request.Target), "?")
 	if query != "" {
-		path += "?" + sortedQuery(query)
+		path += "?" + r.sortedQuery(query)
 	}
 	path, query, _ = strings.Cut(scrub(path), "?")
-	return key{r.Server, r.Method, path, sortedQuery(query), scrub(string(r.Type)), r.Authorization, bodyKey(r, scrub), ""}
+	k := key{
+		server: request.Server, method: request.Method, path: path, query: r.sortedQuery(query),
+		authorization: request.Authorization, body: bodyKey(request, scrub),
+	}
+	if !matchesAny(r.config.IgnoreHeaders, "Content-Type") {
+		k.contentType = scrub(string(request.Type))
+	}
+	for _, line := range request.Headers {
+		if name, _ := splitHeader(line); !matchesAny(r.config.IgnoreHeaders, name) {
+			k.headers += name + ": " + strings.TrimPrefix(scrub(string(line)), name+": ") + "\n"
+		}
+	}
+	return k
 }
 
-func sortedQuery(query string) string {
-	return strings.Join(slices.Sorted(strings.SplitSeq(query, "&")), "&")
+// sortedQuery keeps the order of one name's values, which are a list. Version 2 did not.
+func (r *Replay) sortedQuery(query string) string {
+	pairs := strings.Split(query, "&")
+	slices.SortStableFunc(pairs, func(a, b string) int {
+		if !r.isVersion2() {
+			a, _, _ = strings.Cut(a, "=")
+			b, _, _ = strings.Cut(b, "=")
+		}
+		return strings.Compare(a, b)
+	})
+	return strings.Join(pairs, "&")
 }
 
 func looksLikeJSON(body string) bool {
@@ -156,6 +179,7 @@ func (k *key) parts() []part {
 		{"Authorization", map[bool]string{false: "absent", true: "present"}[k.authorization]},
 		{"body", k.body},
 		{"ids", k.issuedIDs},
+		{"headers", k.headers},
 	}
 }
 
@@ -183,6 +207,15 @@ func differences(kept, asked *key) (names []string, keptDetail, askedDetail stri
 		if p.value == other {
 			continue
 		}
+		if p.name == "headers" {
+			for _, name := range otherHeaders(kept, asked) {
+				names = append(names, name)
+				a, b := kept.header(name), asked.header(name)
+				keptDetail += fmt.Sprint(indent, name, ": ", excerpt(a, diff.CommonPrefix(a, b)))
+				askedDetail += fmt.Sprint(indent, name, ": ", excerpt(b, diff.CommonPrefix(a, b)))
+			}
+			continue
+		}
 		names = append(names, p.name)
 		inLine := i < 4 && max(len(p.value), len(other)) < shownBytes/2
 		if !inLine {
@@ -192,6 +225,27 @@ func differences(kept, asked *key) (names []string, keptDetail, askedDetail stri
 		}
 	}
 	return names, keptDetail, askedDetail
+}
+
+// header returns the values of one, or "" if there is none.
+func (k *key) header(name string) string {
+	var values []string
+	for line := range strings.Lines(k.headers) {
+		if value, found := strings.CutPrefix(line, name+": "); found {
+			values = append(values, cmp.Or(strings.TrimSuffix(value, "\n"), `""`))
+		}
+	}
+	return strings.Join(values, "\n")
+}
+
+// otherHeaders returns the names of those in which two requests differ.
+func otherHeaders(a, b *key) (names []string) {
+	for line := range strings.Lines(a.headers + b.headers) {
+		if name, _, _ := strings.Cut(line, ": "); a.header(name) != b.header(name) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 const shownBytes = 200

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"github.com/trigate/trigate/internal/tape"
 )
@@ -38,6 +39,9 @@ type call struct {
 	server int
 	skip   bool
 	err    error
+
+	offered  string // the program's Accept-Encoding
+	overlaps int
 }
 
 // An incompleteError says why an answer was not recorded whole.
@@ -88,7 +92,7 @@ func (r *Recording) serve(server int, w http.ResponseWriter, from *http.Request)
 	c := &call{server: server, skip: r.skipped.Load()}
 	r.mu.Lock()
 	r.calls = append(r.calls, c)
-	r.redactor.learnHeaders(from.Header)
+	began := len(r.calls)
 	r.mu.Unlock()
 
 	var sent []byte
@@ -97,7 +101,15 @@ func (r *Recording) serve(server int, w http.ResponseWriter, from *http.Request)
 		refuse(w, c.err.Error())
 		return
 	}
+	c.offered = from.Header.Get("Accept-Encoding")
+	if changesState(from.Method) {
+		time.Sleep(linger)
+	}
 	response, reached, err := r.forward(server, from, sent)
+	// Before the program has a byte of the answer, or its next request might seem to overlap this one.
+	r.mu.Lock()
+	c.overlaps = len(r.calls) - began
+	r.mu.Unlock()
 	if err == nil {
 		defer response.Body.Close() //nolint:errcheck // only read
 	}
@@ -160,13 +172,34 @@ func limitEncodings(h http.Header) {
 	h.Set(name, cmp.Or(strings.Join(accepted, ","), "identity"))
 }
 
+// checkAnswer refuses an answer by its status and headers.
+func (r *Recording) checkAnswer(c *call, from *http.Response) error {
+	if from.StatusCode < http.StatusOK {
+		return errors.New("the server switched to another protocol, which a tape cannot keep")
+	}
+	isRedirect := from.StatusCode/100 == 3 && from.StatusCode != http.StatusNotModified
+	location := linksBetween(r.real, r.loopback, c.server).rewrite(from.Header.Get("Location"))
+	to, err := url.Parse(location)
+	if !isRedirect || c.skip || err != nil || to.Host == "" {
+		return nil
+	}
+	scheme := cmp.Or(to.Scheme, r.real[c.server].scheme)
+	isOurs := slices.ContainsFunc(r.loopback, func(o origin) bool { return o.key() == originOf(to).key() })
+	if isOurs || scheme != "http" && scheme != "https" {
+		return nil
+	}
+	const format = `it redirects to a server that a replay would really call: add OTHER = "%s://%s" to ` + "`http`"
+	return fmt.Errorf(format, scheme, to.Host)
+}
+
+func isCompressed(r *tape.Response) bool {
+	return compress(headerValue(r, "Content-Encoding"), io.Discard) != nil
+}
+
 // relay passes an answer on to the program as it comes, and keeps it.
 func (r *Recording) relay(c *call, w http.ResponseWriter, from *http.Response) {
-	r.mu.Lock()
-	r.redactor.learnHeaders(from.Header)
-	r.mu.Unlock()
-	if from.StatusCode < http.StatusOK {
-		c.err = errors.New("the server switched to another protocol, which a tape cannot keep")
+	c.err = r.checkAnswer(c, from)
+	if c.err != nil {
 		refuse(w, c.err.Error())
 		return
 	}
@@ -181,7 +214,11 @@ func (r *Recording) relay(c *call, w http.ResponseWriter, from *http.Response) {
 	live := toLoopback.rewriteResponse(*kept)
 	pass := func(string) {}
 	var out stream
-	if kept.Streamed { // the program may act on one part before the server sends the next
+	// The program may act on one part before the server sends the next. But the parts of a
+	// compressed body would be compressed anew, so that waits unless it is a stream by its type.
+	isEndless := strings.Contains(header.Get("Content-Type"), "stream") || strings.Contains(header.Get("Content-Type"), "ndjson")
+	inParts := kept.Streamed && (!isCompressed(kept) || isEndless && isText(header.Get("Content-Type")))
+	if inParts {
 		out = startStream(w, &live)
 		pass = func(part string) { out.write(toLoopback.rewriteBody(header.Get("Content-Type"), part)) }
 	}
@@ -194,11 +231,11 @@ func (r *Recording) relay(c *call, w http.ResponseWriter, from *http.Response) {
 	kept.Headers, kept.Trailers = headerLines(header), headerLines(from.Trailer)
 	live = toLoopback.rewriteResponse(*kept)
 	switch {
-	case c.err != nil && kept.Streamed:
+	case c.err != nil && inParts:
 		dropConnection()
 	case c.err != nil:
 		refuse(w, c.err.Error())
-	case kept.Streamed:
+	case inParts:
 		out.end(&live)
 	default:
 		respond(w, c.Request.Method, &live)
@@ -220,6 +257,10 @@ func (w *watchedReader) Read(p []byte) (int, error) {
 // readAnswer fills in the body of kept, and hands each part to pass on the way.
 func (r *Recording) readAnswer(kept *tape.Response, from *http.Response, pass func(string)) error {
 	connection := &watchedReader{Reader: from.Body}
+	var sent bytes.Buffer
+	if isCompressed(kept) {
+		connection.Reader = io.TeeReader(io.LimitReader(from.Body, 2*tape.MaxBody), &sent)
+	}
 	plain, err := decompress(from.Header.Get("Content-Encoding"), connection)
 	var body strings.Builder
 	buffer, passed := make([]byte, 32<<10), 0
@@ -240,6 +281,7 @@ func (r *Recording) readAnswer(kept *tape.Response, from *http.Response, pass fu
 	kept.Body = body.String()
 	switch {
 	case errors.Is(err, io.EOF):
+		kept.Compressed = sent.Bytes()
 		return nil
 	case r.ctx.Err() != nil:
 		return errEndless
@@ -259,26 +301,58 @@ func (r *Recording) Finish(ctx context.Context) (start tape.Start, exchanges []t
 	if err := r.close(); err != nil {
 		return start, nil, err
 	}
-	for _, e := range r.endpoints {
-		start.HTTP = append(start.HTTP, tape.Server{Name: e.Name, Path: tape.Text(r.Hide(e.Path))})
-	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	calls := slices.DeleteFunc(r.calls, func(c *call) bool { return c.skip })
+	exchanges = r.inPlaces(calls)
+	for _, e := range r.endpoints {
+		start.HTTP = append(start.HTTP, tape.Server{Name: e.Name, Path: tape.Text(r.redactor.Hide(e.Path))})
+	}
+	start.Issued = r.redactor.Issued()
 	var incomplete error // which any failure outranks
-	for _, c := range r.calls {
-		if c.skip {
-			continue
-		}
-		err := cmp.Or(c.err, r.redactor.checkArchive(c.Request.Body), r.redactor.checkArchive(c.Response.Body))
-		toStandIns := linksBetween(slices.Concat(r.loopback, r.real), slices.Concat(r.standIns, r.standIns), len(r.real)+c.server)
-		e := tape.Exchange{Request: r.onTape(c.Request), Response: r.redactor.hideResponse(toStandIns.rewriteResponse(c.Response))}
+	for i, c := range calls {
+		e, hide := &exchanges[i], r.redactor.HideInStyle
+		e.Request = r.onTape(e.Request)
+		e.Response = edited(e.Response, func(_, value string) string { return hide(value) }, hide)
+		e.Response.Overlaps = c.overlaps
+		err := cmp.Or(c.err, r.redactor.checkArchive(c.Request.Body), r.redactor.checkArchive(c.Response.Body),
+			r.keepCompressed(c, &e.Response))
 		switch line := describe(&e.Request, start.HTTP); {
 		case errors.As(err, new(incompleteError)):
 			incomplete = cmp.Or(incomplete, error(&tape.Outcome{Verdict: tape.CaptureIncomplete, Reason: line + ": " + err.Error()}))
 		case err != nil:
-			return start, nil, fmt.Errorf("%s cannot be recorded: %s", line, r.redactor.current().Replace(err.Error()))
+			return start, nil, fmt.Errorf("%s cannot be recorded: %s", line, r.redactor.Hide(err.Error()))
 		}
-		exchanges = append(exchanges, e)
 	}
 	return start, exchanges, incomplete
+}
+
+// inPlaces returns the exchanges without the secrets that they show to be such. It goes in
+// their order, since whoever has a secret first decides its stand-in.
+func (r *Recording) inPlaces(calls []*call) (exchanges []tape.Exchange) {
+	for _, c := range calls {
+		toStandIns := linksBetween(slices.Concat(r.loopback, r.real), slices.Concat(r.standIns, r.standIns), len(r.real)+c.server)
+		request := r.redactor.inRequest(c.Request)
+		response := r.redactor.inResponse(toStandIns.rewriteResponse(c.Response))
+		exchanges = append(exchanges, tape.Exchange{Request: request, Response: response})
+	}
+	return exchanges
+}
+
+// keepCompressed decides what a tape has of a compressed answer.
+func (r *Recording) keepCompressed(c *call, kept *tape.Response) error {
+	// 1. If nothing had to be replaced, it has the server's bytes.
+	sent := string(kept.Compressed)
+	if sent == "" || kept.Body == c.Response.Body && r.redactor.HideInStyle(sent) == sent {
+		return nil
+	}
+	kept.Compressed = nil
+	// 2. A program that has asked for compression undoes it, so any bytes will do.
+	encoding := strings.TrimPrefix(strings.ToLower(headerValue(kept, "Content-Encoding")), "x-")
+	if strings.Contains(strings.ToLower(c.offered), encoding) && isText(headerValue(kept, "Content-Type")) {
+		return nil
+	}
+	// 3. Any other gets a stored file, whose digest it may check.
+	return fmt.Errorf("the body is a file in the encoding %s with a secret or a link to the server inside, "+
+		"so a replay could not give the bytes that the server sent", encoding)
 }

@@ -173,27 +173,23 @@ func TestNoCredentialReachesTheTape(t *testing.T) {
 			c.seen = []string{fmt.Sprint(isOwn, strings.Count(echo[2], "="))}
 		}
 	}
-	with := func(value string) httptape.Config {
-		return httptape.Config{Secrets: []httptape.Secret{{Name: "TOKEN", Value: value}}}
-	}
-	text, _ := record(t, with(token), serve, program(token))
+	text, _ := record(t, withToken(token), serve, program(token))
 	for _, value := range []string{token, session, issued} {
 		if secret.NewReplacer(value, "").Replace(text) != text {
 			t.Errorf("%s is on the tape:\n%s", value, text)
 		}
 	}
 	for _, today := range []string{token, "another/one", secret.StandIn("TOKEN")} {
-		if out, seen := replay(t, with(today), text, program(today)); out.Verdict != tape.Completed || !slices.Equal(seen, []string{"true 2"}) {
+		if out, seen := replay(t, withToken(today), text, program(today)); out.Verdict != tape.Completed || !slices.Equal(seen, []string{"true 2"}) {
 			t.Errorf("with %s: %v, %q", today, out, seen)
 		}
 	}
-	if !strings.Contains(text, `"Set-Cookie: id=trigate-cookie-id; Path=/","Set-Cookie: pin=trigate-cookie-pin"`) {
+	if !strings.Contains(text, `"Set-Cookie: id=trigate-cookie-id-1; Path=/","Set-Cookie: pin=trigate-cookie-pin-2"`) {
 		t.Errorf("the cookie is not one that a client keeps:\n%s", text)
 	}
 }
 
 func TestWhatCannotBeRecordedIsNamed(t *testing.T) {
-	config := httptape.Config{Secrets: []httptape.Secret{{Name: "TOKEN", Value: "s3cret"}}}
 	large := strings.Repeat("x", tape.MaxBody+1)
 	answer := func(encoding, body string) http.HandlerFunc {
 		return func(w http.ResponseWriter, _ *http.Request) {
@@ -213,10 +209,13 @@ func TestWhatCannotBeRecordedIsNamed(t *testing.T) {
 		{answer("br", "x"), get, `the Content-Encoding "br"`},
 		{answer("gzip", "this is not compressed"), get, "gzip: invalid header"},
 		{answer("", gzipped("s3cret")), get, "a gzip file with a secret inside"},
+		{answer("", gzipped(`{"password":"4f9a27c1"}`)), get, `add redact = ["!password"]`},
+		{answer("gzip", gzipped("s3cret")), get, "a replay could not give the bytes that the server sent"},
+		{http.RedirectHandler("https://files.invalid/a?sig=x", http.StatusFound).ServeHTTP, get, `add OTHER = "https://files.invalid" to`},
 		{answerOK, func(c *client) { c.ask("GET /", "", "Connection", "Upgrade", "Upgrade", "websocket") }, "WebSocket"},
 		{answerOK, func(c *client) { c.ask("GET "+strings.Replace(c.base, "http", "https", 1), "") }, "no HTTP/1 request"},
 	} {
-		if _, _, err := tryRecord(t.Context(), config, tc.serve, tc.program); err == nil || !strings.Contains(err.Error(), tc.want) {
+		if _, _, err := tryRecord(t.Context(), withToken("s3cret"), tc.serve, tc.program); err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("got %v, want %s", err, tc.want)
 		}
 	}
@@ -279,5 +278,35 @@ func TestARequestThatIsGivenUpIsIncomplete(t *testing.T) {
 	})
 	if out := new(tape.Outcome); !errors.As(err, &out) || out.Verdict != tape.CaptureIncomplete {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestACompressedBodyKeepsItsBytes(t *testing.T) {
+	var file bytes.Buffer
+	z := gzip.NewWriter(&file)
+	z.Name = "notes"
+	fmt.Fprint(z, "some notes")
+	_ = z.Close()
+	serve := func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Encoding", "gzip")
+		if r.URL.Path == "/v1/streamed" {
+			flush(w)
+		}
+		_, _ = w.Write(file.Bytes())
+	}
+	program := func(c *client) {
+		for _, line := range []string{"GET /sized", "GET /streamed"} {
+			if got := c.ask(line, "", "Accept-Encoding", "gzip"); got != file.String() {
+				t.Errorf("%s: got %q, want %q", line, got, &file)
+			}
+		}
+	}
+	text, _ := record(t, httptape.Config{}, serve, program)
+	replay(t, httptape.Config{}, text, program)
+
+	// People read and edit the plain body, so that has the last word.
+	_, seen := replay(t, httptape.Config{}, strings.ReplaceAll(text, "some notes", "edited"), sends("GET /sized"))
+	if !slices.Equal(seen, []string{`200 "edited" gzip`}) {
+		t.Errorf("got %q", seen)
 	}
 }

@@ -1,123 +1,157 @@
 package httptape
 
 import (
-	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
-const (
-	standInPrefix        = "trigate-"
-	authorizationStandIn = standInPrefix + "authorization"
-)
+// A redactor knows the places in which HTTP has credentials.
+type redactor struct{ *vault.Vault }
 
-func cookieStandIn(name string) string { return standInPrefix + "cookie-" + url.QueryEscape(name) }
+// inRequest replaces the secrets that a request shows to be such.
+func (v redactor) inRequest(r tape.Request) tape.Request {
+	r.Headers = editHeaders(r.Headers, v.inRequestHeader)
+	path, query, hasQuery := strings.Cut(v.HideVariables(string(r.Target)), "?")
+	path = v.InPlaces(path, v.Sent)
+	if hasQuery {
+		query = v.inForm(query)
+	}
+	isForm := strings.HasPrefix(strings.ToLower(string(r.Type)), formType) && !looksLikeJSON(r.Body)
+	if isForm {
+		r.Body = v.inForm(v.HideVariables(r.Body))
+	} else {
+		r.Body = v.InPlaces(r.Body, v.Sent)
+	}
 
-// A redactor knows the values that must not reach a tape: the declared secrets, and
-// the credentials and cookies that it has seen in headers.
-type redactor struct {
-	declared []Secret
-	pairs    []string // values and their stand-ins
-	known    map[string]bool
-	replacer *secret.Replacer // nil if pairs has changed
+	hasSignature := func(line tape.Text) bool { return strings.Contains(string(line), vault.Signature) }
+	if slices.ContainsFunc(r.Headers, hasSignature) || strings.Contains(query+r.Body, vault.Signature) {
+		r.Headers = slices.DeleteFunc(r.Headers, func(line tape.Text) bool {
+			name, _ := splitHeader(line)
+			return matchesAny(varyingIfSigned, name)
+		})
+	}
+	if hasQuery {
+		path += "?" + withoutNonces(query)
+	}
+	if isForm {
+		r.Body = withoutNonces(r.Body)
+	}
+	r.Target = tape.Text(path)
+	return r
 }
 
-func (r *redactor) declare(secrets []Secret) {
-	r.declared = secrets
-	for _, s := range secrets {
-		for pair := range slices.Chunk(s.Pairs(), 2) {
-			r.add(pair[0], pair[1])
-		}
-	}
-}
-
-func (r *redactor) add(value, standIn string) {
-	if !r.known[value] {
-		r.known[value], r.pairs, r.replacer = true, append(r.pairs, value, standIn), nil
-	}
-}
-
-// current returns a replacer of all that is known so far.
-func (r *redactor) current() *secret.Replacer {
-	if r.replacer == nil {
-		r.replacer = secret.NewReplacer(r.pairs...)
-	}
-	return r.replacer
-}
-
-// learn adds a value that was found in a header.
-func (r *redactor) learn(value, standIn string) {
-	switch {
-	case slices.ContainsFunc(r.declared, func(s Secret) bool { return s.Value != "" && strings.Contains(value, s.Value) }):
-		return // it is hidden already, and by its own name
-	case strings.HasPrefix(value, standInPrefix): // in a replay, the tape gave it
-		standIn = value
-	case strings.Trim(value, "0123456789") == "": // it may stand in JSON as a number
-		standIn = strings.Repeat("9", len(value))
-	}
-	r.add(value, standIn)
-}
-
-// minLearned is the length below which a header's value is not looked for elsewhere.
-// It would be found in ordinary words, which the replay would then give back changed.
-const minLearned = 6
-
-func (r *redactor) learnHeaders(h http.Header) {
-	for _, value := range slices.Concat(h["Authorization"], h["Proxy-Authorization"]) {
-		r.learnAuthorization(value)
-	}
-	var cookies []string
-	for _, line := range h["Cookie"] {
-		cookies = append(cookies, strings.Split(line, ";")...)
-	}
-	for _, line := range h["Set-Cookie"] {
-		first, _, _ := strings.Cut(line, ";")
-		cookies = append(cookies, first)
-	}
-	for _, cookie := range cookies {
-		name, value := splitCookie(cookie)
-		// Cookies also keep settings, and theme=default is no reason to lose that word.
-		isPlainWord := len(value) < 8 && !strings.ContainsAny(value, "0123456789")
-		if len(value) < minLearned || isPlainWord {
+// inForm is for a query or a form, in which a value goes on to the next &, whatever it contains.
+func (v redactor) inForm(form string) string {
+	pairs := strings.Split(form, "&")
+	for i, pair := range pairs {
+		key, raw, _ := strings.Cut(pair, "=")
+		// Of user[password], the last name counts.
+		name, value := strings.TrimRight(unescaped(key), "[]"), unescaped(raw)
+		name = name[strings.LastIndexByte(name, '[')+1:]
+		kind := sentKind(v.Names, name, value)
+		switch {
+		case v.Names.Excepts(name):
 			continue
-		}
-		r.learn(value, cookieStandIn(name))
-		if plain, err := url.PathUnescape(value); err == nil && len(plain) >= minLearned {
-			r.learn(plain, cookieStandIn(name))
+		case kind == secret.Public || strings.ContainsAny(name, " \n\"<"): // the latter is no form, whatever its type says
+			pairs[i] = v.inEscaped(pair)
+		case hasScope(name, value):
+			id, _, _ := strings.Cut(value, "/")
+			pairs[i] = key + "=" + v.Sent(name, id, kind)
+		default:
+			pairs[i] = key + "=" + url.QueryEscape(v.Sent(name, value, kind))
 		}
 	}
+	return strings.Join(pairs, "&")
 }
 
-func (r *redactor) learnAuthorization(header string) {
-	scheme, credential, hasScheme := strings.Cut(header, " ")
-	if !hasScheme {
-		credential = header
+// inEscaped is for a parameter whose value may be a document, or another URL.
+func (v redactor) inEscaped(pair string) string {
+	key, raw, _ := strings.Cut(pair, "=")
+	value, err := url.QueryUnescape(raw)
+	if err != nil || strings.ContainsAny(key, " \n\"<") || raw == "" {
+		return v.InPlaces(pair, v.Sent)
 	}
-	values := []string{strings.TrimSpace(credential)}
-	if decoded, err := base64.StdEncoding.DecodeString(values[0]); err == nil && strings.EqualFold(scheme, "Basic") {
-		user, password, _ := strings.Cut(string(decoded), ":")
-		if password == "" { // the user is then a key
-			password = user
+	if hidden := v.InPlaces(value, v.Sent); hidden != value {
+		return key + "=" + url.QueryEscape(hidden)
+	}
+	return pair
+}
+
+func unescaped(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
+}
+
+// hasScope reports whether a value is a key's id followed by the day's date, as in AWS's signatures.
+func hasScope(name, value string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "credential") && strings.HasSuffix(value, "_request")
+}
+
+// withoutNonces empties what varies in a form that the program has signed.
+func withoutNonces(form string) string {
+	if !strings.Contains(form, vault.Signature) {
+		return form
+	}
+	pairs := strings.Split(form, "&")
+	for i, pair := range pairs {
+		if key, _, _ := strings.Cut(pair, "="); matchesAny(varyingIfSigned, key) {
+			pairs[i] = key + "=trigate-varies"
 		}
-		values = append(values, password)
 	}
-	if hasScheme && values[0] != "" && len(values[0]) < minLearned { // with its scheme, it is distinct enough
-		r.learn(header, scheme+" "+authorizationStandIn)
+	return strings.Join(pairs, "&")
+}
+
+func (v redactor) inRequestHeader(name, value string) string {
+	value = v.HideVariables(value)
+	switch kind := sentKind(v.Names, name, value); {
+	case v.Names.Excepts(name):
+		return value
+	case name == "Cookie":
+		return v.inCookies(value)
+	case strings.HasSuffix(name, "Authorization"):
+		return v.inAuthorization(name, value)
+	case v.Names.Kind(name) == secret.Signature && value != "": // which may have parameters, and so spaces
+		return v.Sent(name, value, secret.Signature)
+	case kind != secret.Public:
+		return v.Sent(name, value, kind)
 	}
-	for _, value := range values {
-		if len(value) >= minLearned {
-			r.learn(value, authorizationStandIn)
-		}
+	return v.InPlaces(value, v.Sent)
+}
+
+// inCookies also sorts them, as each client has its own order.
+func (v redactor) inCookies(header string) string {
+	cookies := strings.Split(strings.ReplaceAll(header, "; ", ";"), ";")
+	slices.SortStableFunc(cookies, func(a, b string) int {
+		first, _ := splitCookie(a)
+		second, _ := splitCookie(b)
+		return strings.Compare(first, second)
+	})
+	for i, cookie := range cookies {
+		name, value := splitCookie(cookie)
+		cookies[i] = name + "=" + v.cookie(name, value, false)
 	}
+	return strings.Join(cookies, "; ")
+}
+
+func (v redactor) cookie(name, value string, isSet bool) string {
+	standIn := v.Cookie(name, value, isSet)
+	if plain := unescaped(value); plain != value && standIn != value && secret.LooksRandom(plain) {
+		v.Known(name, plain, standIn) // a program repeats it without the escapes, as against CSRF
+	}
+	return standIn
 }
 
 func splitCookie(cookie string) (name, value string) {
@@ -128,39 +162,102 @@ func splitCookie(cookie string) (name, value string) {
 	return strings.TrimSpace(name), strings.Trim(value, ` "`)
 }
 
-// hideResponse returns an answer as the tape keeps it.
-func (r *redactor) hideResponse(response tape.Response) tape.Response {
-	hide := r.current().ReplaceInStyle
-	return edited(response, func(name, value string) string {
-		switch hidden := hide(value); {
-		case name == "Set-Cookie":
-			return hideCookie(value, hide)
-		case name == "Cookie", strings.HasSuffix(name, "Authorization") && hidden == value: // too short to be known
-			return authorizationStandIn
-		default:
-			return hidden
+var (
+	signingScheme = regexp.MustCompile(`(?i)hmac|sig|sha\d|aws|sharedkey|dpop-proof`)
+	authParameter = regexp.MustCompile(`([\w-]+)=("[^"]*"|[^\s,=][^\s,]*)`)
+	startsWithOne = regexp.MustCompile(`^[\w-]+=[^=]`)
+	// What a scheme with parameters computes anew for each request.
+	computed = slices.Concat(varyingIfSigned, strings.Fields(`created response cnonce nc mac *hash *signature sig`))
+)
+
+// inAuthorization keeps the scheme, and whatever else says who is asking and how.
+func (v redactor) inAuthorization(name, header string) string {
+	scheme, credential, hasScheme := strings.Cut(header, " ")
+	credential = strings.TrimSpace(credential)
+	decoded, err := base64.StdEncoding.DecodeString(credential)
+	switch {
+	case header == "" || slices.Contains([]string{"bearer", "basic", "token"}, strings.ToLower(header)):
+		return header // the credential is missing
+	case !hasScheme:
+		return v.Sent(name, header, secret.Credential)
+	case strings.EqualFold(scheme, "Basic") && err == nil && strings.Contains(string(decoded), ":"):
+		return scheme + " " + v.inBasic(name, credential, string(decoded))
+	case startsWithOne.MatchString(credential):
+		return scheme + " " + authParameter.ReplaceAllStringFunc(credential, v.inAuthParameter)
+	case signingScheme.MatchString(scheme):
+		if id, _, hasID := strings.Cut(credential, ":"); hasID {
+			return scheme + " " + v.Sent(name, id, secret.Credential) + ":" + vault.Signature
 		}
-	}, hide)
+		return scheme + " " + v.Sent(name, credential, secret.Signature)
+	}
+	return scheme + " " + v.Sent(name, credential, secret.Credential)
 }
 
-// hideCookie replaces the value in a Set-Cookie, however short it is.
-func hideCookie(line string, hide func(string) string) string {
-	first, _, _ := strings.Cut(line, ";")
-	name, value := splitCookie(first)
-	if value == "" { // which deletes the cookie
-		return hide(line)
+// inBasic returns the user and the password without Base64, so that people can read a tape.
+func (v redactor) inBasic(name, encoded, decoded string) string {
+	user, password, _ := strings.Cut(v.HideVariables(decoded), ":")
+	// Some servers take a key for the user, and any word or none for the password.
+	isKey := password == "" || len(password) == 1 || password == "x-oauth-basic" || secret.LooksRandom(user) && secret.Ordinary(password)
+	if isKey && user != "" {
+		user = v.Sent(name, unescaped(user), secret.Credential)
 	}
-	// The same stand-in as in the bodies, for a form that repeats its cookie.
-	standIn := hide(value)
-	if standIn == value {
-		standIn = cookieStandIn(hide(name))
+	if password != "" {
+		standIn := v.Sent(name, password, secret.Credential)
+		if plain, err := url.QueryUnescape(password); err == nil && plain != password { // as OAuth has it
+			v.Known(name, plain, standIn)
+		}
+		password = standIn
 	}
-	return hide(name) + "=" + standIn + hide(line[len(first):])
+	hidden := strings.ToValidUTF8(strings.NewReplacer("\r", "%0D", "\n", "%0A").Replace(user), "?") + ":" + password
+	v.Alias(encoded, base64.StdEncoding.EncodeToString([]byte(hidden)))
+	return hidden
+}
+
+func (v redactor) inAuthParameter(parameter string) string {
+	name, value, _ := strings.Cut(parameter, "=")
+	value = unescaped(strings.Trim(value, `"`))
+	kind := sentKind(v.Names, name, value)
+	switch {
+	case matchesAny(computed, name):
+		return name + "=" + vault.Signature
+	case hasScope(name, value):
+		id, _, _ := strings.Cut(value, "/")
+		return name + "=" + v.Sent(name, id, secret.Credential)
+	case kind != secret.Public || secret.LooksRandom(value) && !strings.ContainsAny(value, "/; "):
+		return name + "=" + v.Sent(name, value, secret.Credential)
+	}
+	return parameter
+}
+
+// inResponse replaces the secrets that an answer shows to be such.
+func (v redactor) inResponse(r tape.Response) tape.Response {
+	return edited(r, v.inResponseHeader, func(body string) string { return v.InPlaces(body, v.Given) })
+}
+
+func (v redactor) inResponseHeader(name, value string) string {
+	value = v.HideVariables(value)
+	scheme, credential, hasScheme := strings.Cut(value, " ")
+	switch kind := v.Names.KindOf(name, value); {
+	case v.Names.Excepts(name):
+		return value
+	case name == "Set-Cookie":
+		first, _, _ := strings.Cut(value, ";")
+		cookie, content := splitCookie(first)
+		return cookie + "=" + v.cookie(cookie, content, true) + value[len(first):]
+	case kind != secret.Public && hasScheme && strings.HasSuffix(name, "Authorization"):
+		return scheme + " " + v.Given(name, credential, kind)
+	case kind != secret.Public:
+		return v.Given(name, value, kind)
+	}
+	return v.InPlaces(value, v.Given)
 }
 
 // forLoopback takes from a Set-Cookie what would make a client refuse the cookie
 // from the loopback server, today or in a later replay.
 func forLoopback(line string) string {
+	// A client keeps such a cookie only if it is Secure, and takes loopback to be that.
+	start := strings.ToLower(strings.TrimSpace(line))
+	needsSecure := strings.HasPrefix(start, "__host-") || strings.HasPrefix(start, "__secure-")
 	parts := strings.Split(line, ";")
 	kept := slices.DeleteFunc(parts[1:], func(attribute string) bool {
 		name, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(attribute)), "=")
@@ -168,14 +265,14 @@ func forLoopback(line string) string {
 			cookie, err := http.ParseSetCookie("a=b;" + attribute)
 			return err == nil && cookie.Expires.After(time.Now())
 		}
-		return name == "domain" || name == "secure"
+		return name == "domain" || name == "secure" && !needsSecure
 	})
 	return strings.Join(parts[:1+len(kept)], ";")
 }
 
 // checkArchive refuses a gzip file with a secret inside, which cannot be replaced
 // without changing the file.
-func (r *redactor) checkArchive(body string) error {
+func (v redactor) checkArchive(body string) error {
 	if !strings.HasPrefix(body, "\x1f\x8b") {
 		return nil
 	}
@@ -183,26 +280,22 @@ func (r *redactor) checkArchive(body string) error {
 	if err != nil {
 		return nil //nolint:nilerr // it only started like one
 	}
-	content, _ := readBody(plain) // what could be read is still searched
-	if r.current().ReplaceInStyle(string(content)) != string(content) {
+	data, _ := readBody(plain) // what could be read is still searched
+	content := string(data)
+	if v.HideInStyle(content) != content {
 		return errors.New("the body is a gzip file with a secret inside")
 	}
-	return nil
-}
-
-// restorer returns a function that puts today's secrets in place of their stand-ins,
-// each escaped as its place needs.
-func restorer(secrets []Secret, escape func(string) string) func(string) string {
-	var escaped, raw []string
-	// The longest name first, as one stand-in may start with another.
-	for _, s := range slices.SortedFunc(slices.Values(secrets), func(a, b Secret) int { return len(b.Name) - len(a.Name) }) {
-		standIn := secret.StandIn(s.Name)
-		value := cmp.Or(s.Value, standIn)
-		escaped, raw = append(escaped, standIn, escape(value)), append(raw, standIn, value)
+	var name string
+	v.InPlaces(content, func(found, value string, kind secret.Kind) string {
+		if kind == secret.Credential && !secret.Ordinary(value) {
+			name = found
+		}
+		return value
+	})
+	if name != "" {
+		return errors.New("the body is a gzip file with a secret inside; if its " + name + ` is none, add redact = ["!` + name + `"]`)
 	}
-	// Inside hex or Base64 a value has no escapes, and with them no mask would find it.
-	plain, encoded := strings.NewReplacer(escaped...), secret.NewReplacer(raw...)
-	return func(text string) string { return encoded.ReplaceInStyle(plain.Replace(text)) }
+	return nil
 }
 
 func unchanged(s string) string { return s }
@@ -212,17 +305,22 @@ func jsonEscaped(s string) string {
 	return string(quoted[1 : len(quoted)-1])
 }
 
-// restoreResponse is for a server that repeats a secret: the program finds its own again.
-func restoreResponse(r tape.Response, secrets []Secret) tape.Response {
-	inHeader, inURL := restorer(secrets, unchanged), restorer(secrets, url.QueryEscape)
-	inBody := inHeader
+// restorers put today's variables into answers: a server may repeat one, and the program finds its own again.
+type restorers struct{ plain, inURL, inJSON func(string) string }
+
+func restorersOf(v *vault.Vault) restorers {
+	return restorers{v.Restorer(unchanged), v.Restorer(url.QueryEscape), v.Restorer(jsonEscaped)}
+}
+
+func (restore restorers) response(r tape.Response) tape.Response {
+	inBody := restore.plain
 	if strings.Contains(headerValue(&r, "Content-Type"), "json") {
-		inBody = restorer(secrets, jsonEscaped)
+		inBody = restore.inJSON
 	}
 	return edited(r, func(name, value string) string {
 		if name == "Location" || name == "Link" {
-			return inURL(value)
+			return restore.inURL(value)
 		}
-		return inHeader(value)
+		return restore.plain(value)
 	}, inBody)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 // maxShown is how many requests a report shows.
@@ -21,13 +22,21 @@ type Replay struct {
 
 	keys     []key           // of each exchange
 	ids      [][]string      // likewise: what the scrubs number in its request
+	owns     [][]string      // likewise: the stand-ins of the program's own credentials
 	used     []bool          // likewise
 	issued   map[string]bool // for each id on the tape, whether an answer had it before any request
 	waiting  map[key][]int   // the exchanges that are not yet used, in their order
 	unknown  []string        // a report of each of the first requests that the tape lacks
 	unknowns int
 	cut      *tape.Exchange // one that was asked for, and whose answer is not whole
+
+	pairing     *pairing
+	order       *order // nil if any will do
+	overtakings []overtaking
+	restorers   restorers
 }
+
+func (r *Replay) isVersion2() bool { return r.tape.Start.Version < tape.Version3 }
 
 // StartReplay starts the servers. The caller must call Finish.
 func StartReplay(config Config, from *tape.Tape) (*Replay, error) {
@@ -37,10 +46,21 @@ func StartReplay(config Config, from *tape.Tape) (*Replay, error) {
 	r := &Replay{tape: from, bases: slices.Clone(from.Start.HTTP), waiting: map[key][]int{}, issued: map[string]bool{}}
 	r.used = make([]bool, len(from.Exchanges))
 	r.init(config)
+	r.pairing, r.restorers = pairingOf(from.Exchanges), restorersOf(config.Vault)
+	config.Vault.Take(from.Start.Issued...)
+	for standIn, onlyGiven := range r.pairing.given {
+		if onlyGiven {
+			config.Vault.Take(standIn)
+		}
+	}
+	if !config.AnyOrder && !r.isVersion2() {
+		r.order = orderOf(from.Exchanges)
+	}
 	for i := range from.Exchanges {
 		e := &from.Exchanges[i]
 		k, ids := r.keyOf(&e.Request)
 		r.keys, r.ids, r.waiting[k] = append(r.keys, k), append(r.ids, ids), append(r.waiting[k], i)
+		r.owns = append(r.owns, r.ownsOf(&e.Request))
 		r.noteIDs(ids, false)
 		r.noteIDs(r.config.Identities(fmt.Sprintln(e.Response.Headers, e.Response.Body)), true)
 	}
@@ -61,14 +81,42 @@ func (r *Replay) noteIDs(ids []string, inAnswer bool) {
 // keyOf also returns the request's ids. One that the tape gave the program is the same in
 // every replay, so it stays in the key: a program that deletes the wrong one must diverge.
 func (r *Replay) keyOf(request *tape.Request) (_ key, ids []string) {
-	k := keyOf(request, r.config.Patterns)
-	if len(r.config.Identities(string(request.Target)+"\n"+request.Body)) == 0 {
+	alike := unnumbered(*request)
+	k := r.scrubbedKey(&alike, r.config.Patterns)
+	if len(r.config.Identities(fmt.Sprintln(alike.Target, alike.Headers, alike.Body))) == 0 {
 		return k, nil
 	}
-	exact := keyOf(request, unchanged) // so that their order does not depend on the spelling
-	ids = r.config.Identities(exact.path + "?" + exact.query + "\n" + exact.body)
+	ids = r.config.Identities(r.spelled(&alike))
 	k.issuedIDs = strings.Join(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !r.issued[id] }), " ")
 	return k, ids
+}
+
+// spelled returns a request as one text, in which the order of things does not depend on the program's spelling.
+func (r *Replay) spelled(request *tape.Request) string {
+	exact := r.scrubbedKey(request, unchanged)
+	return exact.path + "?" + exact.query + "\n" + exact.headers + exact.body
+}
+
+// ownsOf returns the stand-ins of the program's own credentials in a request.
+func (r *Replay) ownsOf(request *tape.Request) []string {
+	if !strings.Contains(fmt.Sprintln(request.Target, request.Headers, request.Body), vault.OwnPrefix) {
+		return nil
+	}
+	return vault.Own.FindAllString(r.spelled(request), -1)
+}
+
+// Declare gives variables the values that a set-up has left them with.
+func (r *Replay) Declare(variables []vault.Variable) {
+	r.WithVault(func(v *vault.Vault) {
+		v.Declare(variables...)
+		r.restorers = restorersOf(v)
+	})
+}
+
+func (r *Replay) restore() restorers {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.restorers
 }
 
 func (r *Replay) startServer(s Server) error {
@@ -76,7 +124,7 @@ func (r *Replay) startServer(s Server) error {
 	if i < 0 {
 		return diverged("%s was recorded without the server %s: record it again", r.tape.Name(), s.Name)
 	}
-	path := restorer(r.secrets(), unchanged)(string(r.bases[i].Path))
+	path := r.restore().plain(string(r.bases[i].Path))
 	if s.Address != "" {
 		address, err := parseAddress(s)
 		if err != nil {
@@ -92,41 +140,52 @@ func (r *Replay) startServer(s Server) error {
 
 // Restore undoes Hide, with this run's servers and secrets.
 func (r *Replay) Restore(text string) string {
-	return restorer(r.secrets(), unchanged)(linksBetween(r.standIns, r.loopback, 0).rewrite(text))
+	return r.restore().plain(linksBetween(r.standIns, r.loopback, 0).rewrite(text))
 }
 
 func (r *Replay) serve(server int, w http.ResponseWriter, from *http.Request) {
 	r.ready.Wait()
 	request, _, err := receive(r.endpoints[server].Name, from)
-	e := r.answer(request, from.Header, err)
+	e := r.answer(request, from, err)
 	if e == nil {
 		refuse(w, "the tape has no answer to this request")
 		return
 	}
-	response := restoreResponse(linksBetween(r.standIns, r.loopback, server).rewriteResponse(e.Response), r.secrets())
+	response := r.restore().response(linksBetween(r.standIns, r.loopback, server).rewriteResponse(e.Response))
 	respond(w, request.Method, &response)
 }
 
 // answer returns the first unused exchange with an equal request, or notes why there is none.
-func (r *Replay) answer(request tape.Request, header http.Header, readErr error) *tape.Exchange {
+func (r *Replay) answer(request tape.Request, from *http.Request, readErr error) *tape.Exchange {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.redactor.learnHeaders(header)
+	if r.isVersion2() {
+		r.redactor.learnAsVersion2(from.Header)
+		request.Headers, request.Authorization = nil, len(from.Header["Authorization"]) > 0
+	} else {
+		request = r.redactor.inRequest(request)
+	}
 	request = r.onTape(request)
 	asked, ids := r.keyOf(&request)
-	queue := r.waiting[asked]
-	if readErr != nil || len(queue) == 0 {
+	queue, owns := r.waiting[asked], r.ownsOf(&request)
+	fits := func(i int) bool { return r.pairing.fits(r.owns[i], owns) }
+	// Concurrent requests that differ only in an id must not get each other's answers.
+	at := slices.IndexFunc(queue, func(i int) bool { return slices.Equal(r.ids[i], ids) && fits(i) })
+	if at < 0 {
+		at = slices.IndexFunc(queue, fits)
+	}
+	if readErr != nil || at < 0 {
 		r.unknowns++
 		if r.unknowns <= maxShown {
 			r.unknown = append(r.unknown, r.explain(&request, &asked, readErr))
 		}
 		return nil
 	}
-	// Concurrent requests that differ only in an id must not get each other's answers.
-	at := max(slices.IndexFunc(queue, func(i int) bool { return slices.Equal(r.ids[i], ids) }), 0)
 	chosen := queue[at]
 	copy(queue[1:], queue[:at])
 	r.waiting[asked], r.used[chosen] = queue[1:], true
+	r.pairing.pair(r.owns[chosen], owns)
+	r.keepOrder(from.Context(), chosen)
 	e := &r.tape.Exchanges[chosen]
 	if e.Incomplete {
 		r.cut = e
@@ -148,11 +207,18 @@ func (r *Replay) explain(request *tape.Request, asked *key, readErr error) strin
 	kept := &r.tape.Exchanges[nearest]
 	names, keptDetail, askedDetail := differences(&r.keys[nearest], asked)
 	what := "a request is not on the tape; the nearest differs in its " + strings.Join(names, " and ")
-	if names == nil {
+	switch {
+	case names == nil && r.used[nearest]:
 		what = "a request is sent more often than it was recorded"
+	case names == nil:
+		what = "a request has another of the program's credentials than it had"
 	}
-	return fmt.Sprintf("%s (%s)\n  tape:   %s%s\n  replay: %s%s",
-		what, r.tape.Place(kept.Line), describe(&kept.Request, r.bases), keptDetail, line, askedDetail)
+	cure := ""
+	if headers := otherHeaders(&r.keys[nearest], asked); headers != nil && len(headers) == len(names) {
+		cure = fmt.Sprintf("\nif that may vary, add replay = { ignoreHeaders = [\"%s\"] }", strings.Join(headers, `", "`))
+	}
+	return fmt.Sprintf("%s (%s)\n  tape:   %s%s\n  replay: %s%s%s",
+		what, r.tape.Place(kept.Line), describe(&kept.Request, r.bases), keptDetail, line, askedDetail, cure)
 }
 
 // nearest returns the exchange that is most like a request, or -1. Of equally near
@@ -188,6 +254,8 @@ func (r *Replay) Finish(ctx context.Context, cutShort bool) *tape.Outcome {
 	switch {
 	case r.unknowns > 0 && !pastTheEnd:
 		return diverged("%s", list(r.unknown, r.unknowns))
+	case r.disorder() != "":
+		return diverged("%s", r.disorder())
 	case notHTTP != nil:
 		return diverged("%v", notHTTP)
 	case r.cut != nil:

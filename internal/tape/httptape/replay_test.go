@@ -14,8 +14,10 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 type request struct {
@@ -26,6 +28,13 @@ type request struct {
 func (r request) program(c *client) { c.ask(r.line, r.body, r.header...) }
 
 func get(target string) request { return request{line: "GET " + target} }
+
+func with(header ...string) request { return request{"GET /", "", header} }
+
+func signed(day, headers, signature string) request {
+	const format = "AWS4-HMAC-SHA256 Credential=made-up-id/%s/r/s3/aws4_request, SignedHeaders=%s, Signature=%s"
+	return with("Authorization", fmt.Sprintf(format, day, headers, signature))
+}
 
 func post(contentType, body string) request {
 	return request{"POST /", body, []string{"Content-Type", contentType}}
@@ -59,7 +68,29 @@ func TestWhichRequestsAreEqual(t *testing.T) {
 		{get("/a%2Fb"), get("/a/b"), "path"},
 		{get("/a"), get("/a/"), "path"},
 		{get("/"), request{line: "DELETE /"}, "method"},
-		{request{"GET /", "", []string{"Authorization", "one"}}, request{"GET /", "", []string{"Authorization", "two", "Accept", "x"}}, ""},
+		{request{"GET /", "", []string{"Authorization", "one"}}, request{"GET /", "", []string{"Authorization", "two", "User-Agent", "x"}}, ""},
+		{with("X-Amz-Date", "1", "Traceparent", "1", "X-Request-Id", "1"), with("X-Amz-Date", "2", "Date", "2"), ""},
+		{with("Range", "bytes=0-1"), with("Range", "bytes=2-3"), "Range"},
+		{with("If-Match", `"a"`), get("/"), "If-Match"},
+		{with("X-Amz-Target", "GetItem"), with("X-Amz-Target", "DeleteItem"), "X-Amz-Target"},
+		{with("X-Nonce", "1"), with("X-Nonce", "2"), "X-Nonce"},
+		{with("X-At", "10:00"), with("X-At", "11:00"), ""},
+		{with("X-Api-Key", "one"), with("X-Api-Key", "two"), ""},
+		{with("X-Api-Key", "one"), with("X-Api-Key", ""), "X-Api-Key"},
+		{with("X-Api-Key", "one"), get("/"), "X-Api-Key"},
+		{with("Authorization", "Bearer one"), with("Authorization", "Bearer"), "Authorization"},
+		{with("Authorization", "Bearer one"), with("Authorization", "Basic b25lOnR3bw=="), "Authorization"},
+		{with("Authorization", "Basic YW5uOnR3bw=="), with("Authorization", "Basic Ym9iOnR3bw=="), "Authorization"},
+		{with("Cookie", "a=1; lang=en"), with("Cookie", "lang=en; a=1"), ""},
+		{with("Cookie", "lang=en"), with("Cookie", "lang=de"), "Cookie"},
+		{with("X-Signature", "4f9a27c1", "X-Nonce", "1"), with("X-Signature", "77b0c3d9", "X-Nonce", "2"), ""},
+		{with("X-Signature", "4f9a27c1"), get("/"), "X-Signature"},
+		{signed("20260101", "host", "4f9a"), signed("20270101", "host", "77b0"), ""},
+		{signed("20260101", "host;range", "4f9a"), signed("20260101", "host", "4f9a"), "Authorization"},
+		{get("/?timestamp=1&sig=4f9a27c1"), get("/?timestamp=2&sig=77b0c3d9"), ""},
+		{get("/?timestamp=1"), get("/?timestamp=2"), "query"},
+		{get("/?key=4f9a27c1e8b35d60"), get("/?key=77b0c3d9e1f24a58"), "query"},
+		{get("/?by=a&by=b"), get("/?by=b&by=a"), "query"},
 		{request{"GET /", "", []string{"Authorization", "one"}}, get("/"), "Authorization"},
 		{post("text/plain;charset=utf-8", "x"), post("Text/Plain; charset=utf-8", "x"), ""},
 		{post("text/plain", "x"), post("text/html", "x"), "Content-Type"},
@@ -112,7 +143,11 @@ func TestVerdicts(t *testing.T) {
 		program func(*client)
 		want    string
 	}{
-		{whole, sends(add, two, one), "completed: x.tape answered 3 requests"},
+		{whole, sends(two, one, add), "completed: x.tape answered 3 requests"},
+		{whole, sends(one, add, two), `diverged: a request comes before one that it followed (x.tape:8)
+  tape:   GET $API/items?page=2, then POST $API/items
+  replay: POST $API/items, then GET $API/items?page=2
+if their order does not matter, add replay = { anyOrder = true }`},
 		{whole, sends(one, "GET /items?page=3", add), `diverged: a request is not on the tape; the nearest differs in its query (x.tape:5)
   tape:   GET $API/items?page=2
   replay: GET $API/items?page=3`},
@@ -135,7 +170,7 @@ func TestVerdicts(t *testing.T) {
 	}
 }
 
-func TestOrderCountsOnlyAmongEqualRequests(t *testing.T) {
+func TestOrderAmongReadsCountsOnlyIfTheyAreEqual(t *testing.T) {
 	var tries atomic.Int64
 	serve := func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.RawQuery == "" {
@@ -201,7 +236,7 @@ func TestTheHeaderMustFitTheTape(t *testing.T) {
 		{text, httptape.Server{Name: "API", Address: "https://api.invalid/v2"}, "the address of API has another path"},
 		{`{"tape":1}` + "\n", httptape.Server{Name: "API"}, "recorded without `http`"},
 	} {
-		if _, err := httptape.StartReplay(httptape.Config{Servers: []httptape.Server{tc.server}}, open(t, tc.text)); err == nil || !strings.Contains(err.Error(), tc.want) {
+		if _, err := httptape.StartReplay(complete(httptape.Config{Servers: []httptape.Server{tc.server}}), open(t, tc.text)); err == nil || !strings.Contains(err.Error(), tc.want) {
 			t.Errorf("got %v, want %s", err, tc.want)
 		}
 	}
@@ -212,6 +247,7 @@ func TestAScrubDoesNotHideTheWrongID(t *testing.T) {
 	config := httptape.Config{
 		Patterns:   func(s string) string { return id.ReplaceAllString(s, "ID") },
 		Identities: func(s string) []string { return id.FindAllString(s, -1) },
+		AnyOrder:   true,
 	}
 	serve := func(w http.ResponseWriter, r *http.Request) { fmt.Fprint(w, r.URL.Path, " id1 id2") }
 	text, _ := record(t, config, serve, sends("GET /", "DELETE /id1", "PUT /id7", "PUT /id8", "POST /id5"))
@@ -224,5 +260,67 @@ func TestAScrubDoesNotHideTheWrongID(t *testing.T) {
 	out, _ = replay(t, config, text, sends("GET /", "DELETE /id2", "PUT /id7", "PUT /id8", "POST /id5"))
 	if !strings.Contains(out.Error(), "diverged: a request is not on the tape; the nearest differs in its ids") {
 		t.Errorf("got %v", out)
+	}
+}
+
+func TestAWriteKeepsItsOrder(t *testing.T) {
+	const put, read, remove = "PUT /backup", "GET /backup", "DELETE /data"
+	text, _ := record(t, httptape.Config{}, answerOK, sends(put, read, remove))
+	for _, program := range []func(*client){sends(remove, put, read), sends(read, put, remove), sends(put, remove, read)} {
+		if out, _ := replay(t, httptape.Config{}, text, program); !strings.Contains(out.Error(), "comes before one that it followed") {
+			t.Errorf("got %v", out)
+		}
+		if out, _ := replay(t, httptape.Config{AnyOrder: true}, text, program); out.Verdict != tape.Completed {
+			t.Errorf("in any order: %v", out)
+		}
+	}
+}
+
+func TestWritesThatWereUnderWayTogetherHaveNoOrder(t *testing.T) {
+	var both, done sync.WaitGroup
+	both.Add(2)
+	text, _ := record(t, httptape.Config{}, func(http.ResponseWriter, *http.Request) { both.Done(); both.Wait() }, func(c *client) {
+		for _, line := range []string{"PUT /a", "PUT /b"} {
+			own := *c
+			done.Go(func() { own.ask(line, "") })
+		}
+		done.Wait()
+	})
+	for _, program := range []func(*client){sends("PUT /a", "PUT /b"), sends("PUT /b", "PUT /a")} {
+		if out, _ := replay(t, httptape.Config{}, text, program); out.Verdict != tape.Completed {
+			t.Errorf("got %v", out)
+		}
+	}
+}
+
+func TestADivergenceNamesTheHeadersToIgnore(t *testing.T) {
+	text, _ := record(t, httptape.Config{}, answerOK, with("X-Nonce", "1").program)
+	out, _ := replay(t, httptape.Config{}, text, with("X-Nonce", "2").program)
+	if !strings.HasSuffix(out.Reason, `add replay = { ignoreHeaders = ["X-Nonce"] }`) {
+		t.Errorf("got %v", out)
+	}
+	if out, _ := replay(t, httptape.Config{IgnoreHeaders: []string{"x-non*"}}, text, with("X-Nonce", "2").program); out.Verdict != tape.Completed {
+		t.Errorf("got %v", out)
+	}
+}
+
+func TestATapeOfVersion2ComparesWhatItDid(t *testing.T) {
+	const text = `{"tape":2,"http":[{"name":"API"}]}
+{"request":{"server":"API","method":"PUT","target":"/?by=a&by=b&password=plain&again=trigate-authorization","authorization":true}}
+{"response":{"status":200,"headers":["Set-Cookie: id=trigate-cookie-id"]}}
+{"request":{"server":"API","method":"DELETE","target":"/trigate-secret-TOKEN"}}
+{"response":{"status":200}}
+{"end":{"reads":0,"requests":2}}
+`
+	for authorization, want := range map[string]tape.Verdict{"Bearer today-4f9a": tape.Completed, "Bearer another": tape.Diverged} {
+		v := vault.New(nil, "")
+		v.Declare(vault.Variable{Variable: secret.Variable{Name: "TOKEN", Value: "made-up-id:made-up-key"}})
+		out, _ := replay(t, httptape.Config{Vault: v}, text, func(c *client) {
+			c.ask("DELETE /made-up-id:made-up-key", "", "Range", "bytes=0-1")
+			c.ask("PUT /?by=b&by=a&password=plain&again=today-4f9a", "", "Authorization", authorization)
+		})
+		if out.Verdict != want {
+			t.Errorf("%s: got %v", authorization, out)
+		}
 	}
 }

@@ -15,14 +15,17 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 // A Config describes one case.
 type Config struct {
 	Servers []Server
-	Secrets []Secret
+	Vault   *vault.Vault // which the session guards from now on
+
+	IgnoreHeaders []string // names or patterns of request headers that a replay does not compare
+	AnyOrder      bool     // a replay compares the order only of equal requests
 
 	// Literals replaces what is known to differ in this run, such as its directories.
 	// The tape keeps the result.
@@ -38,17 +41,6 @@ type Config struct {
 type Server struct {
 	Name    string
 	Address string // of the real one; a replay may leave it empty
-}
-
-// A Secret is a variable whose value must not reach the tape.
-type Secret struct{ Name, Value string }
-
-// Pairs returns each text that gives the secret away, followed by its stand-in. A value that
-// was pasted with its newline is mostly used without. The stand-in itself is there so that
-// Base64 around it is spelled as that around the value.
-func (s Secret) Pairs() []string {
-	standIn := secret.StandIn(s.Name)
-	return []string{s.Value, standIn, strings.TrimSpace(s.Value), standIn, standIn, standIn}
 }
 
 // An Endpoint is the loopback server that stands for a real one.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/trigate/trigate/internal/tape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 // A session is what a recording and a replay have in common.
@@ -23,8 +24,7 @@ type session struct {
 }
 
 func (s *session) init(config Config) {
-	s.config, s.redactor.known = config, map[string]bool{}
-	s.redactor.declare(config.Secrets)
+	s.config, s.redactor = config, redactor{config.Vault}
 	s.ready.Add(1)
 }
 
@@ -43,30 +43,24 @@ func (s *session) startAll(start func(Server) error) (err error) {
 	return err
 }
 
-// SetSecrets replaces those of the Config, for a set-up that has changed them since.
-func (s *session) SetSecrets(secrets []Secret) {
+// WithVault calls use while no request is using the vault.
+func (s *session) WithVault(use func(*vault.Vault)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.redactor.declare(secrets)
-}
-
-func (s *session) secrets() []Secret {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.redactor.declared
+	use(s.redactor.Vault)
 }
 
 // Hide returns a text without this run's servers and secrets, as a tape may keep it.
 func (s *session) Hide(text string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.redactor.current().Replace(linksBetween(s.loopback, s.standIns, 0).rewrite(text))
+	return s.redactor.Hide(linksBetween(s.loopback, s.standIns, 0).rewrite(text))
 }
 
 // onTape returns a request as a tape keeps it, which is the same for every run of a
-// program that does the same. The caller has locked s.
+// program that does the same. It has been through inRequest, and the caller has locked s.
 func (s *session) onTape(r tape.Request) tape.Request {
-	toStandIns, hide := linksBetween(s.loopback, s.standIns, 0), s.redactor.current().Replace
+	toStandIns, hide := linksBetween(s.loopback, s.standIns, 0), s.redactor.Hide
 	// Secrets go before the escapes do, since a + in one is no space. Literals go after,
 	// since they are looked for in one spelling only.
 	path, query, hasQuery := strings.Cut(hide(toStandIns.rewrite(string(r.Target))), "?")
@@ -90,6 +84,7 @@ func (s *session) onTape(r tape.Request) tape.Request {
 		r.Type = tape.Text(mime.FormatMediaType(mediaType, parameters))
 	}
 	r.Type = tape.Text(hide(string(r.Type)))
+	r.Headers = editHeaders(r.Headers, func(_, value string) string { return s.config.Literals(hide(toStandIns.rewrite(value))) })
 	return r
 }
 

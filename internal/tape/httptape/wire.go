@@ -20,7 +20,7 @@ import (
 func receive(server string, r *http.Request) (request tape.Request, sent []byte, err error) {
 	request = tape.Request{
 		Server: server, Method: r.Method, Target: tape.Text(r.URL.RequestURI()),
-		Type: tape.Text(r.Header.Get("Content-Type")), Authorization: len(r.Header["Authorization"]) > 0,
+		Type: tape.Text(r.Header.Get("Content-Type")), Headers: comparedHeaders(r.Header),
 	}
 	if r.Method == http.MethodConnect || strings.EqualFold(r.Header.Get("Upgrade"), "websocket") {
 		return request, nil, errors.New("a tape cannot keep a WebSocket or a tunnel")
@@ -118,15 +118,21 @@ func headerValue(r *tape.Response, name string) string {
 
 // edited returns r with each header's value and its body changed.
 func edited(r tape.Response, header func(name, value string) string, body func(string) string) tape.Response {
-	edit := func(lines []tape.Text) (changed []tape.Text) {
-		for _, line := range lines {
-			name, value := splitHeader(line)
-			changed = append(changed, tape.Text(name+": "+header(name, value)))
-		}
-		return changed
-	}
-	r.Headers, r.Trailers, r.Body = edit(r.Headers), edit(r.Trailers), body(r.Body)
+	r.Headers, r.Trailers, r.Body = editHeaders(r.Headers, header), editHeaders(r.Trailers, header), body(r.Body)
 	return r
+}
+
+// isAsSent reports whether r has the server's own bytes for its body, as that is now.
+func isAsSent(r *tape.Response) bool {
+	if r.Compressed == nil {
+		return false
+	}
+	plain, err := decompress(headerValue(r, "Content-Encoding"), bytes.NewReader(r.Compressed))
+	if err != nil {
+		return false
+	}
+	body, err := readBody(plain)
+	return err == nil && string(body) == r.Body
 }
 
 func hasBody(method string, status int) bool {
@@ -193,8 +199,11 @@ func respond(w http.ResponseWriter, method string, r *tape.Response) {
 		setHeaders(w, r)
 		w.WriteHeader(r.Status)
 	case r.Streamed:
-		s := startStream(w, r)
-		s.write(r.Body)
+		s, body := startStream(w, r), r.Body
+		if isAsSent(r) {
+			s.compressor, body = nil, string(r.Compressed)
+		}
+		s.write(body)
 		s.end(r)
 	default:
 		respondSized(w, r)
@@ -208,6 +217,8 @@ func respondSized(w http.ResponseWriter, r *tape.Response) {
 	switch {
 	case c == nil:
 		body.WriteString(r.Body)
+	case isAsSent(r):
+		body.Write(r.Compressed)
 	case r.Dropped:
 		_, _ = io.WriteString(c, r.Body)
 		_ = c.Flush()

@@ -8,13 +8,16 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"strings"
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 // A Recording is the session of a run against the real world.
@@ -25,9 +28,12 @@ import (
 type Recording struct {
 	recorder *tape.Recorder // nil until the first line is written
 
+	vault   *vault.Vault // with `http`, the servers guard it while they run
+	listed  []tape.Variable
+	conceal func(...secret.Variable)
+
 	// These are for a tape without `http`.
 	create Creator
-	hide   tape.Edit
 	causes bool
 
 	hasHTTP bool
@@ -66,8 +72,15 @@ func (r *Recording) Ready(call runner.Call) (runner.Call, error) {
 	if r.http == nil {
 		return r.startServers(call)
 	}
-	r.http.SetSecrets(secretsOf(call))
+	r.http.WithVault(func(*vault.Vault) { r.declare(call) })
 	return call, nil
+}
+
+func (r *Recording) declare(call runner.Call) {
+	var variables []vault.Variable
+	variables, r.listed = recordedSecrets(call)
+	r.vault.Declare(variables...)
+	r.conceal = call.Conceal
 }
 
 func (r *Recording) startServers(call runner.Call) (_ runner.Call, err error) {
@@ -76,7 +89,9 @@ func (r *Recording) startServers(call runner.Call) (_ runner.Call, err error) {
 		cause := "a recording needs the real server's address, but " + lacking + " is not set"
 		return call, &verdict.HoldError{Cause: cause}
 	}
-	r.http, err = httptape.StartRecording(configOf(call, servers))
+	r.vault = newVault(call, nil)
+	r.declare(call)
+	r.http, err = httptape.StartRecording(configOf(call, servers, r.vault))
 	if err != nil {
 		return call, call.Case.Errorf("http", "%v", err)
 	}
@@ -95,15 +110,14 @@ func (r *Recording) StartRun(run *Run) error {
 	if err != nil {
 		return WriteError{err}
 	}
-	r.hide = masksOf(run.Call).hide
-	run.Mask = r.hide
-	start.Args = edited[tape.Text](run.Args, r.hide)
+	r.vault = newVault(run.Call, run.Program.Source)
+	r.declare(run.Call)
+	run.Mask = r.vault.Hide
 	if start.Case != nil {
-		start.Case.Args = edited[tape.Text](run.Call.Case.Args, r.hide)
+		start.Case.Args = edited[tape.Text](run.Call.Case.Args, r.vault.Hide)
 	}
-	if run.HasBindings { // only a Go function can ask for the causes of an error
-		start.Version, r.causes = tape.Version2, true
-	}
+	start.Args, start.Secrets = recordedArgs(r.vault, run.Args), r.listed
+	r.causes = run.HasBindings // only a Go function can ask for the causes of an error
 	r.recorder = tape.Record(to, start)
 	if err := r.recorder.Err(); err != nil {
 		return WriteError{err}
@@ -111,7 +125,7 @@ func (r *Recording) StartRun(run *Run) error {
 	return nil
 }
 
-// KeepsCauses reports whether the tape's version has a place for what an error wraps.
+// KeepsCauses reports whether the tape is to have what an error wraps.
 func (r *Recording) KeepsCauses() bool { return r.causes || r.hasHTTP }
 
 // SkipRequests keeps requests off the tape until resume is called.
@@ -127,10 +141,10 @@ func (r *Recording) SkipRequests() (resume func()) {
 func (r *Recording) Add(read *tape.Read) error {
 	if r.hasHTTP {
 		read.State = ""
-		r.reads = append(r.reads, read)
+		r.http.WithVault(func(v *vault.Vault) { r.reads = append(r.reads, inPlaces(v, read)) })
 		return nil
 	}
-	if err := r.recorder.Read(read.Edited(r.hide)); err != nil {
+	if err := r.recorder.Read(inPlaces(r.vault, read).Edited(r.vault.Hide)); err != nil {
 		return WriteError{fmt.Errorf("at %s, %s: %w", read.At, read.Name, err)}
 	}
 	return nil
@@ -149,6 +163,9 @@ func (r *Recording) EndRun(end *tape.End) error {
 
 // End implements runner.Session.
 func (r *Recording) End(caseErr error) error {
+	if r.vault != nil { // the report of a recording that fails shows what the program printed
+		defer func() { r.conceal(r.vault.Learnt()...) }()
+	}
 	if r.http == nil {
 		return caseErr
 	}
@@ -172,6 +189,7 @@ func (r *Recording) End(caseErr error) error {
 
 func (r *Recording) writeHTTP(start tape.Start, exchanges []tape.Exchange) error {
 	buffer := bufio.NewWriter(r.to)
+	start.Secrets = r.listed
 	r.recorder = tape.Record(buffer, start)
 	for _, read := range r.reads {
 		_ = r.recorder.Read(read.Edited(r.http.Hide)) // EndHTTP reports the first error
@@ -194,7 +212,16 @@ func (r *Recording) Describe(name string) string {
 	case !summary.Finished:
 		content += " and no end record"
 	}
-	return fmt.Sprintf("recorded %s: %s, SHA-256 %s", name, content, summary.Digest)
+	said := fmt.Sprintf("recorded %s: %s, SHA-256 %s", name, content, summary.Digest)
+	const most = 20
+	names := r.vault.Replaced()
+	if len(names) > most {
+		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
+	if len(names) > 0 {
+		said += "; replaced " + r.vault.Hide(strings.Join(names, ", "))
+	}
+	return said
 }
 
 // A draft is a case's recording, in a file beside the tape that it is to replace.

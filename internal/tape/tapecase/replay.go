@@ -9,9 +9,11 @@ import (
 
 	"github.com/trigate/trigate/casefile"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/tape"
 	"github.com/trigate/trigate/internal/tape/httptape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 // A Replay is the session of a run that a tape answers. Whatever the program makes of
@@ -27,7 +29,8 @@ type Replay struct {
 	outcome *tape.Outcome // nil until the run has a verdict
 	aborted error
 
-	http *httptape.Replay // nil without `http`
+	http    *httptape.Replay // nil without `http`
+	conceal func(...secret.Variable)
 
 	// These are set in a suite.
 	advice string // what to do about a divergence
@@ -48,7 +51,7 @@ func (s *Suite) beginReplay(ctx context.Context, call runner.Call) (runner.Call,
 		return call, err
 	}
 	r := &Replay{tape: from, advice: s.Mode.advice(call.Case), close: closeTape}
-	call, err = r.begin(withStandIns(call))
+	call, err = r.begin(withStandIns(call, &from.Start))
 	if err != nil {
 		closeTape()
 		return call, r.explain(err)
@@ -70,7 +73,10 @@ func (r *Replay) begin(call runner.Call) (_ runner.Call, err error) {
 	if err != nil {
 		return call, err
 	}
-	r.http, err = httptape.StartReplay(configOf(call, replayedServers(call.Case)), r.tape)
+	v := newVault(call, nil)
+	v.Declare(replayedSecrets(call, &r.tape.Start)...)
+	r.conceal = call.Conceal
+	r.http, err = httptape.StartReplay(configOf(call, replayedServers(call.Case), v), r.tape)
 	if err != nil {
 		return call, err
 	}
@@ -80,11 +86,11 @@ func (r *Replay) begin(call runner.Call) (_ runner.Call, err error) {
 
 // Ready implements runner.Session.
 func (r *Replay) Ready(call runner.Call) (runner.Call, error) {
-	call = withStandIns(call) // again, as Setup may have passed on an empty variable
+	call = withStandIns(call, &r.tape.Start) // again, as Setup may have passed on an empty variable
 	if r.http == nil {
 		return call, r.compareArgs(call)
 	}
-	r.http.SetSecrets(secretsOf(call))
+	r.http.Declare(replayedSecrets(call, &r.tape.Start))
 	return call, nil
 }
 
@@ -98,7 +104,7 @@ func (r *Replay) compareArgs(call runner.Call) error {
 	} else if len(c.Args) == 0 {
 		return nil
 	}
-	if slices.Equal(kept, edited[tape.Text](c.Args, masksOf(call).hide)) {
+	if slices.Equal(kept, edited[tape.Text](c.Args, replayMasks(call, start).hide)) {
 		return nil
 	}
 	reason := c.Errorf("args", "the arguments differ\n  tape:   %q\n  replay: %q", kept, c.Args)
@@ -114,7 +120,7 @@ func (r *Replay) StartRun(run *Run, stop context.CancelCauseFunc) (err error) {
 	if err != nil {
 		return err
 	}
-	r.masks, r.program, r.stop = masksOf(run.Call), run.Program.Path, stop
+	r.masks, r.program, r.stop = replayMasks(run.Call, &r.tape.Start), run.Program.Path, stop
 	run.Mask, run.Args = r.masks.hide, edited[string](r.tape.Start.Args, r.masks.restore)
 	r.stopIfSpent()
 	return nil
@@ -206,6 +212,7 @@ func (r *Replay) endHTTP(caseErr error) error {
 	ctx, cancel := graceful()
 	defer cancel()
 	out := r.http.Finish(ctx, caseErr != nil)
+	r.http.WithVault(func(v *vault.Vault) { r.conceal(v.Learnt()...) })
 
 	// Rule 1: the worse of requests and reads counts. A case that failed early need not
 	// have made all its reads, and if one of them stopped it, its error only repeats that.
@@ -248,9 +255,10 @@ func (m Mode) advice(c *casefile.Case) string {
 		return ""
 	case m.Record && hasHTTP(c):
 		return "the tape is new, so the requests vary from run to run: " +
-			"add a `scrub` for what varies, or list it in `secrets`"
+			"add a `scrub` for what varies, list it in `secrets`, or take what is no secret out with `redact`"
 	case m.Record:
-		return "the tape is new, so something varies that it does not have: bind such a function with Outside"
+		return "the tape is new, so something varies that it does not have: bind such a function with Outside, " +
+			"or take what is no secret out with `redact`"
 	}
 	return "if the change is meant, record the tape anew with " + m.Command
 }

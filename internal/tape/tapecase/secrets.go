@@ -2,59 +2,162 @@ package tapecase
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/secret"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/tape"
-	"github.com/trigate/trigate/internal/tape/httptape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
-func secretsOf(call runner.Call) (secrets []httptape.Secret) {
+func newVault(call runner.Call, program []byte) *vault.Vault {
+	return vault.New(call.Case.Redact, string(call.File.Source)+string(program))
+}
+
+// unnamed is the stand-in of an inherited variable whose value is an ordinary word. That
+// is replaced only in the places of credentials, but a replay must still have the variable.
+const unnamed = "trigate-unset"
+
+// recordedSecrets returns the variables to keep off a new tape, and how that lists them.
+func recordedSecrets(call runner.Call) (variables []vault.Variable, listed []tape.Variable) {
+	all := call.InheritedSecrets()
 	for _, name := range call.Case.Secrets {
-		secrets = append(secrets, httptape.Secret{Name: name, Value: envvar.Get(call.Env, name)})
+		all = append(all, secret.Variable{Name: name, Value: envvar.Get(call.Env, name)})
 	}
-	return secrets
+	for _, v := range all {
+		standIn := v.StandIn()
+		if v.Guessed && secret.Ordinary(v.Value) {
+			standIn = unnamed
+		} else if !v.Guessed || hasHTTP(call.Case) || !strings.Contains(string(call.File.Source), v.Value) {
+			variables = append(variables, vault.Variable{Variable: v, OnTape: standIn})
+		} else {
+			continue // the program can spell it, so it is no secret
+		}
+		// Outside a suite a program has all the user's variables, and most are none of its business.
+		if call.Work != nil || !v.Guessed {
+			listed = append(listed, tape.Variable{Name: v.Name, StandIn: tape.Text(standIn)})
+		}
+	}
+	return variables, listed
+}
+
+// replayedSecrets returns today's values of the variables that a tape has stand-ins for.
+func replayedSecrets(call runner.Call, start *tape.Start) (variables []vault.Variable) {
+	add := func(name, standIn string) {
+		v := secret.Variable{Name: name, Value: envvar.Get(call.Env, name), Guessed: !slices.Contains(call.Case.Secrets, name)}
+		variables = append(variables, vault.Variable{Variable: v, OnTape: standIn})
+	}
+	for _, v := range start.Secrets {
+		if v.StandIn != unnamed {
+			add(v.Name, string(v.StandIn))
+		}
+	}
+	// A later tape lists all that it has, and knows any other credential by its place.
+	if start.Version < tape.Version3 {
+		for _, name := range call.Case.Secrets {
+			add(name, "")
+		}
+	}
+	return variables
 }
 
 // withStandIns gives each secret that is not set a value, so that a replay needs none.
 // An empty one counts as not set, as that is how a CI passes a secret that it withholds.
-func withStandIns(call runner.Call) runner.Call {
-	for _, s := range secretsOf(call) {
-		if s.Value == "" {
-			call.Env = append(slices.Clip(call.Env), s.Name+"="+secret.StandIn(s.Name))
+func withStandIns(call runner.Call, start *tape.Start) runner.Call {
+	fill := func(name, standIn string) {
+		if envvar.Get(call.Env, name) == "" {
+			call.Env = append(slices.Clip(call.Env), name+"="+standIn)
 		}
+	}
+	for _, v := range start.Secrets {
+		fill(v.Name, string(v.StandIn))
+	}
+	for _, name := range call.Case.Secrets {
+		fill(name, secret.StandIn(name))
 	}
 	return call
 }
 
 // needSecrets holds a recording that would only keep the server's refusal.
 func needSecrets(call runner.Call) error {
-	for _, s := range secretsOf(call) {
-		if s.Value == "" {
-			return &verdict.HoldError{Cause: "a recording needs the secret " + s.Name + ", which is not set"}
+	for _, name := range call.Case.Secrets {
+		if envvar.Get(call.Env, name) == "" {
+			return &verdict.HoldError{Cause: "a recording needs the secret " + name + ", which is not set"}
 		}
 	}
 	return nil
 }
 
+// inPlaces replaces the secrets that the answer to a read shows to be such.
+func inPlaces(v *vault.Vault, read *tape.Read) *tape.Read {
+	if read.Name == "env.get" && len(read.Args) == 1 && len(read.Values) > 0 {
+		name, value := string(read.Args[0].Text), string(read.Values[0].Text)
+		if !v.Has(name) && v.Names.InVariable(name, value) && v.CanHideEverywhere(value) {
+			v.Declare(guessed(name, value))
+		}
+		if v.Names.Excepts(name) {
+			return read
+		}
+	}
+	return read.WithAnswer(func(field, text string) string {
+		if kind := v.Names.KindOf(field, text); kind != secret.Public {
+			return v.Read(field, v.HideVariables(text), kind)
+		}
+		return v.InPlaces(text, v.Read)
+	})
+}
+
+func guessed(name, value string) vault.Variable {
+	v := secret.Variable{Name: name, Value: value, Guessed: true}
+	return vault.Variable{Variable: v, OnTape: v.StandIn()}
+}
+
+// recordedArgs returns a program's arguments without the secrets, also in --password VALUE.
+func recordedArgs(v *vault.Vault, args []string) (hidden []tape.Text) {
+	flag := ""
+	for _, arg := range args {
+		text := v.HideVariables(arg)
+		if kind := v.Names.KindOf(flag, text); kind != secret.Public && !strings.HasPrefix(arg, "-") {
+			text = v.Read(flag, text, kind)
+		} else {
+			text = v.InPlaces(text, v.Read)
+		}
+		hidden, flag = append(hidden, tape.Text(v.Hide(text))), ""
+		if strings.HasPrefix(arg, "-") && !strings.Contains(arg, "=") {
+			flag = strings.TrimLeft(arg, "-")
+		}
+	}
+	return hidden
+}
+
 // masks take a case's secrets out of a text for its tape, and put them back.
 type masks struct{ hide, restore tape.Edit }
 
-// masksOf returns those of a call, which are nil if it has no secrets.
-func masksOf(call runner.Call) masks {
-	var out, back []string
-	for _, s := range secretsOf(call) {
-		out = append(out, s.Pairs()...)
-		if s.Value != "" {
-			back = append(back, secret.StandIn(s.Name), s.Value)
-		}
-	}
-	if out == nil {
+// replayMasks returns those for a tape without `http`.
+func replayMasks(call runner.Call, start *tape.Start) masks {
+	variables := replayedSecrets(call, start)
+	if len(variables) == 0 && start.Version < tape.Version3 {
 		return masks{}
 	}
-	return masks{secret.NewReplacer(out...).Replace, secret.NewReplacer(back...).ReplaceInStyle}
+	v := newVault(call, nil)
+	v.Declare(variables...)
+	same := func(text string) string { return text }
+	restore := v.Restorer(same)
+	return masks{v.Hide, func(text string) string {
+		// The tape does not list what a program has merely read. If today's environment has
+		// that variable, the program gets its value, from which it may compute something.
+		for i := 0; i < len(call.Env) && secret.IsStandIn("", text); i++ {
+			name := envvar.Name(call.Env[i])
+			value := envvar.Get(call.Env, name)
+			if start.Version >= tape.Version3 && secret.IsStandIn(name, text) && !v.Has(name) && v.Names.InVariable(name, value) {
+				v.Declare(guessed(name, value))
+				restore = v.Restorer(same)
+			}
+		}
+		return restore(text)
+	}}
 }
 
 // edited returns a program's arguments as a tape has them, or the other way round.

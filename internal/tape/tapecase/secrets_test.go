@@ -70,3 +70,42 @@ void main(text[] argv) {
 		p.run("", pass)
 	}
 }
+
+func TestHalvesOfASecretHaveStandInsOfTheirOwn(t *testing.T) {
+	p := newProject(t, "x.tri", `#{ `+keys+`, secrets = ["TRIGATE_PAIR"] }
+text[] halves = env.get("TRIGATE_PAIR").split(":")
+print(near.get(env.get("API") + "/" + halves[0] + "?with=" + halves[1]))`)
+	p.bind = func(b *tri.Bindings) { b.Add("near.get", fetch, false) }
+	t.Setenv("TRIGATE_PAIR", "sesame-client:open-sesame")
+	p.run("record update", pass, "replaced TRIGATE_PAIR")
+	p.wantNowhere("sesame")
+	for _, today := range []string{"another-client:another-key", ""} {
+		t.Setenv("TRIGATE_PAIR", today)
+		p.run("", pass)
+	}
+}
+
+func TestAnInheritedCredentialNeedsNoKey(t *testing.T) {
+	p := newProject(t, "x.tri", `#{ `+keys+`, args = ["{env.API}/{env.TRIGATE_TOKEN}"] }`)
+	t.Setenv("TRIGATE_TOKEN", "open-sesame-1")
+	without := p.env
+	p.env = append(p.env, "TRIGATE_TOKEN=open-sesame-1")
+	p.run("record update", pass, "replaced TRIGATE_TOKEN")
+	p.wantNowhere("sesame")
+	p.run("", pass)
+	p.env = without
+	p.run("", pass)
+}
+
+func TestCredentialsThatAreReadStayOffTheTape(t *testing.T) {
+	p := newProject(t, "x.tri", `#{ tape = "x.tape" }
+text login = far.login()
+print(login + far.echo(login))`)
+	p.bind = func(b *tri.Bindings) {
+		b.Add("far.login", func() string { return `{"access_token":"open-sesame-1","password":"sesame"}` }, true)
+		b.Add("far.echo", func(text string) string { return text }, true)
+	}
+	p.run("record update", pass, "replaced access_token, password")
+	p.wantNowhere("sesame")
+	p.run("", pass)
+}

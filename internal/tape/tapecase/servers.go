@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/tape/httptape"
+	"github.com/trigate/trigate/internal/tape/vault"
 )
 
 func hasHTTP(c *casefile.Case) bool { return len(c.HTTP) > 0 }
@@ -47,9 +48,9 @@ func replayedServers(c *casefile.Case) (servers []httptape.Server) {
 	return servers
 }
 
-func configOf(call runner.Call, servers []httptape.Server) httptape.Config {
+func configOf(call runner.Call, servers []httptape.Server, v *vault.Vault) httptape.Config {
 	return httptape.Config{
-		Servers: servers, Secrets: secretsOf(call),
+		Servers: servers, Vault: v, IgnoreHeaders: call.Case.Replay.IgnoreHeaders, AnyOrder: call.Case.Replay.AnyOrder,
 		Literals: call.ReplaceLiterals, Patterns: call.ReplacePatterns, Identities: call.Case.Scrub.Identities,
 	}
 }
