@@ -123,6 +123,7 @@ func (o *options) config(runtime *scriptruntime.Suite) (*engine.Config, error) {
 	cfg := &engine.Config{
 		Dir: p.Dir, Flat: true, Match: []string{format.Glob()}, Ignore: o.ignore, Headers: o.headers,
 		Format: format, UpdateSources: p.UpdateScripts, Timeout: -1, HeadersName: "script.Header",
+		IgnoreForm: "the option script.Ignore{%q}",
 	}
 	cfg.Run.Runtime = runtime
 	if p.Dir == "" && p.Files == nil {

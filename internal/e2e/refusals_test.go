@@ -25,6 +25,22 @@ func TestPanic(t *testing.T) { give(t, "bad6"); panic("boom") }
 	m.sh(0, "echo [$(ls testdata)]", "[good.golden good2.golden good3.golden]")
 }
 
+func TestCacheSeesTheProgramsOnPath(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"testdata/a.tri": "#{ args = [] }", "testdata/a.expected": "exit=0\n-- stdout --\nright\n",
+		"x_test.go": testFile(`Runtime: gatetest.Func(func(_ context.Context, inv *gatetest.Invocation) (int, error) {
+			other := exec.Command("other")
+			other.Stdout = inv.Stdout
+			return 0, other.Run()
+		})`, `"context"`, `"os/exec"`),
+	})
+	m.env = append(m.env, "BIN="+t.TempDir(), "GATE_PENDING=off")
+	const install = `printf '#!/bin/sh\necho %s\n' >$BIN/other; chmod +x $BIN/other; touch -t 2001010%d0000 $BIN/other; `
+	const test = "PATH=$BIN:$PATH go test ."
+	m.sh(0, fmt.Sprintf(install, "right", 1)+test+" && "+test, "(cached)")
+	m.sh(1, fmt.Sprintf(install, "wrong", 2)+test, "+wrong")
+}
+
 func TestSuitesThatShareATranscript(t *testing.T) {
 	m := newModule(t, map[string]string{"testdata/a.tri": "#{ args = [] }", "x_test.go": fmt.Sprintf(`package m
 import ("os"; "testing"; "%s/gatetest")

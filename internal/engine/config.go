@@ -32,6 +32,8 @@ type Config struct {
 	Timeout time.Duration
 	// HeadersName is what an error calls Headers; by default Suite.Headers.
 	HeadersName string
+	// IgnoreForm is what the user adds to fill Ignore, with a %q for the glob; by default a Suite's field.
+	IgnoreForm string
 
 	// What is selected.
 	File   string // if set, only the file with this slash path from Dir

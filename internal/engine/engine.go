@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
@@ -26,11 +27,12 @@ type Reporter func(id outcome.ID, judge func() outcome.Outcome)
 // An engine is one run of a suite.
 type engine struct {
 	Config
-	place     string // starts the Place of each file
-	suite     format.Suite
-	caseFiles func() []string
-	runner    *runner.Runner
-	reporter  Reporter
+	place        string // starts the Place of each file
+	runsPrograms bool   // the runtime is not the embedded one
+	suite        format.Suite
+	caseFiles    func() []string
+	runner       *runner.Runner
+	reporter     Reporter
 
 	layers     layers // of Headers
 	ruleSearch ruleSearch
@@ -54,8 +56,9 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 	e.suite = format.Suite{
 		Dir: filepath.Clean(cfg.Dir), Root: root, Inputs: cfg.Run.Inputs,
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under,
-		Whole: sync.OnceValue(e.listWhole), IgnoreForm: "Ignore: []string{%q} to this Suite",
+		Whole: sync.OnceValue(e.listWhole), IgnoreForm: cmp.Or(cfg.IgnoreForm, "Ignore: []string{%q} to this Suite"),
 	}
+	e.runsPrograms = !cfg.Run.Runtime.Offers(&cfg.Run).Meet(keys.TriSyntax)
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
 	e.place, e.summary.Verdict = placeOfSuite(cfg.Dir, root), verdict.Pass
 	return e, errors.Join(err, cfg.Validate())

@@ -29,7 +29,7 @@ func judgeRun(j job, attempt *runner.Attempt, found *runner.Result) outcome.Outc
 		return out
 	}
 	// 5. What the file's comments expect must be met, even if the stored result says otherwise.
-	out.Unmet = j.unmet(attempt.Runs)
+	out.Unmet = j.unmet(plainRuns(attempt))
 	if len(out.Unmet) == 0 {
 		return out
 	}

@@ -3,8 +3,11 @@ package engine
 import (
 	"fmt"
 	"path/filepath"
+	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
@@ -41,7 +44,7 @@ type file struct {
 func (e *engine) newFile(name string) *file {
 	return &file{File: runner.File{
 		File: workspace.File{ID: name, Abs: e.suite.Abs(name), Root: e.suite.Root},
-		Path: e.suite.Shown(name), Place: e.place + name, Named: e.File == name, Suite: e.allCases,
+		Path: e.suite.Shown(name), Place: e.placeOf(name), Named: e.File == name, Suite: e.allCases,
 	}}
 }
 
@@ -125,6 +128,28 @@ func (e *engine) read(f *file, entry *format.Entry) error {
 // judgesItself reports whether nothing is stored for the file's cases. Only such a case
 // can be run in part, block by block: a stored result is that of a whole run.
 func (f *file) judgesItself() bool { return f.stored == nil }
+
+// placeOf returns the path that decides what a file is. Many projects keep the inputs of their
+// program in a directory _test, since Go ignores that. So if all of such a suite lies in one, that
+// does not make its cases source tests, of which no output would be compared.
+func (e *engine) placeOf(name string) string {
+	place := e.place + name
+	if !e.runsPrograms {
+		return place
+	}
+	own := len(e.place)
+	for _, glob := range e.Match {
+		base, _ := doublestar.SplitPattern(glob)
+		if !strings.Contains("/"+base+"/", "/_test/") {
+			own = len(e.place)
+			break
+		}
+		if strings.HasPrefix(name, base+"/") {
+			own = len(e.place + base + "/")
+		}
+	}
+	return strings.ReplaceAll(place[:own], "_test/", "test/") + place[own:]
+}
 
 // placeOfSuite returns the start of the path that decides what a file is. A directory
 // above the suite is in it only if dir names it: /home/a, or a CI host's D:\a, is

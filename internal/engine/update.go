@@ -123,6 +123,7 @@ func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (fa
 		failure.Refusal = &outcome.Refusal{Reason: outcome.SecondRunFailed}
 		return failure, false
 	}
+	spellLike(first, second)
 	differences := j.file.stored.Recheck(j.c, first.Runs, second.Runs)
 	if rewrite := second.Findings().Rewrite; rewrite != nil {
 		differences = append(differences, rewrite.Mismatches...)

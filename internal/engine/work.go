@@ -93,6 +93,7 @@ func (e *engine) lacks(j job) (cause string) {
 func (e *engine) runAndJudge(ctx context.Context, j job) (out outcome.Outcome, selected bool) {
 	start := time.Now()
 	attempt := e.runner.Run(ctx, runner.Request{File: &j.file.File, Case: j.c, Select: e.blockSelector(j)})
+	j.spellAsStored(attempt)
 	found := attempt.Findings()
 
 	out = e.update(ctx, j, attempt, judgeRun(j, attempt, &found))

@@ -1,11 +1,15 @@
 package gotest
 
 import (
+	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // go test caches a pass until a variable or a file changes that the test process
@@ -94,3 +98,36 @@ func TrackOutside(dir string) {
 		return nil
 	})
 }
+
+// trackedDirs has the directories of programs that are tracked.
+var trackedDirs sync.Map
+
+// TrackPrograms tracks each program in the directories of a PATH, since any of them may be
+// started by a program that the test has started.
+func TrackPrograms(path string) {
+	if !Caching() {
+		return
+	}
+	for _, dir := range filepath.SplitList(path) {
+		if _, done := trackedDirs.LoadOrStore(dir, true); done || !filepath.IsAbs(dir) || isScratch(dir) {
+			continue
+		}
+		Track(dir)                    // whose time shows a program that has come or gone
+		entries, _ := os.ReadDir(dir) // it need not exist
+		for _, entry := range entries {
+			Track(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// isScratch reports whether a directory is one that this run has made, or may yet make, for
+// itself. Its name is another in the next run.
+func isScratch(dir string) bool {
+	if !disk.Within(dir, os.TempDir()) && !disk.Within(dir, cmp.Or(os.Getenv("GOTMPDIR"), os.TempDir())) {
+		return false
+	}
+	when, exists := changeTime(dir)
+	return (!exists || when.After(started)) && !slices.Contains(firstPath, dir)
+}
+
+var firstPath = filepath.SplitList(os.Getenv("PATH"))

@@ -27,6 +27,12 @@ func CheckInputs() {
 	if Caching() {
 		WatchInputs()
 		inputs.check()
+		// Whatever starts a process by name, or hands it an environment, has asked for PATH.
+		if inputs.askedForPath.Load() {
+			TrackPrograms(os.Getenv("PATH"))
+			WatchInputs()
+			inputs.check()
+		}
 	}
 }
 
@@ -42,7 +48,8 @@ var inputs = watcher{dir: packageDir, paths: map[string]bool{}}
 
 // A watcher learns the inputs from the test log, so it sees just what go test will.
 type watcher struct {
-	grown atomic.Bool // the log has lines that are yet to be read
+	askedForPath atomic.Bool
+	grown        atomic.Bool // the log has lines that are yet to be read
 
 	mu      sync.Mutex
 	offset  int64           // how much of the log has been read
@@ -119,6 +126,10 @@ func (w *watcher) readLog() error {
 	root := strings.TrimSuffix(ModuleRoot(), string(filepath.Separator)) + string(filepath.Separator)
 	for line := range strings.Lines(string(data)) {
 		switch op, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); op {
+		case "getenv":
+			if name == "PATH" {
+				w.askedForPath.Store(true)
+			}
 		case "chdir":
 			w.dir = name
 		case "stat", "open":

@@ -69,7 +69,7 @@ type Case struct {
 	Tree    []Place  // directories that join it whole
 	Expect  []*expect.Rule
 	Known   string // why the case is a known bug
-	Strict  bool   // a .tri test must assert something, and drop no error
+	Strict  bool   // a .tri case must assert something, and drop no error; a source test without the key must too
 	Record  string // what a script's transcript has: "none", "statuses" or "output"
 	Split   int    // the level of the headings that start the cases of a Markdown file; 0 for none
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/big"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -39,7 +40,7 @@ type (
 		Err     error
 		Next    *boundJob
 		Skipped chan int `tri:"-"`
-		private int      //nolint:unused // it must not show
+		private int      `tri:"-"` //nolint:unused // it must not show
 	}
 	boundEvent struct {
 		time.Time
@@ -165,6 +166,49 @@ func TestWhatCannotBeBoundIsNamed(t *testing.T) {
 		})
 		if err == nil || out != "" || !strings.Contains(err.Error(), tc.want) || !strings.Contains(err.Error(), fmt.Sprintf("binding %q", tc.name)) {
 			t.Errorf("got %v and %q, want an error that names %s and has %q", err, out, tc.name, tc.want)
+		}
+	}
+}
+
+type (
+	boundMoney struct {
+		Currency string
+		cents    int
+	}
+	boundShadow struct {
+		BoundBase
+		Owner string
+	}
+	boundMajor     struct{ major, minor int }
+	boundCodeError struct{ code int }
+)
+
+func (v boundMajor) MarshalText() ([]byte, error) { return fmt.Append(nil, v.major), nil }
+func (v *boundMajor) UnmarshalText(text []byte) error {
+	_, err := fmt.Sscan(string(text), &v.major)
+	return err
+}
+func (boundCodeError) Error() string { return "failed" }
+
+func TestGoValuesThatDifferAreNeverEqual(t *testing.T) {
+	pointer := func(n int) *int { return map[int]*int{1: new(int)}[n] }
+	for _, tc := range []struct {
+		fn   any
+		want string
+	}{
+		{func(n int) boundMoney { return boundMoney{cents: n} }, "declare b.Handle(lang_test.boundMoney{})"},
+		{func(n int) any { return boundMoney{cents: n} }, "declare b.Handle(lang_test.boundMoney{})"},
+		{func(int) boundShadow { return boundShadow{} }, "its field Owner"},
+		{pointer, "declare b.Handle((*int)(nil))"},
+		{func(n int) []*int { return []*int{pointer(n)} }, "declare b.Handle((*int)(nil))"},
+		{func(n int) boundMajor { return boundMajor{1, n} }, "leaves out a part"},
+		{func(n int) error { return boundCodeError{n} }, "false"},
+		{func(n int) *big.Int { return big.NewInt(int64(n)) }, "false"},
+		{func(n int) time.Time { return time.Now().Add(time.Duration(n) * time.Hour) }, "false"},
+	} {
+		_, out, err := runBound(t.Context(), t, `print(f(0) == f(1))`, func(b *tri.Bindings) { b.Add("f", tc.fn, false) })
+		if got := fmt.Sprint(out, err); !strings.Contains(got, tc.want) {
+			t.Errorf("%T: got %s, want %s", tc.fn, got, tc.want)
 		}
 	}
 }

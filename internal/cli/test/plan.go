@@ -67,7 +67,7 @@ func (r *run) config(pick []string) (cfg engine.Config, err error) {
 	set := r.settings
 	cfg = engine.Config{
 		Deep: set.Deep, Shard: set.Shard, Update: set.Update, Prune: set.Prune,
-		Parallel: set.Parallel, Shuffle: set.Shuffle,
+		Parallel: set.Parallel, Shuffle: set.Shuffle, Ignore: r.ignore, IgnoreForm: "--ignore %q",
 		Run: runner.Options{
 			ForceTimeout: set.Timeout, Keep: set.Keep,
 			Tapes: &tapecase.Suite{Mode: tapecase.Mode{Record: set.Record, Command: "tri test --record"}},

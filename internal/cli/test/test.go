@@ -15,7 +15,7 @@ type flags struct {
 	console, strict, failFast bool
 	json, verbose, cover      bool
 	run, coverProfile         string
-	modulePath                []string
+	modulePath, ignore        []string
 }
 
 // Command returns tri test.
@@ -64,13 +64,14 @@ It exits 0 if a case ran and all passed, 2 if some held and none failed, else 1.
 func (f *flags) declare(cmd *cobra.Command) {
 	set := cmd.Flags()
 	set.StringVar(&f.run, "run", "", "run the tests in whose name PATH/CASE/BLOCK this `regexp` matches")
-	set.BoolVar(&f.strict, "strict", false, "fail a .tri test that runs no assertion, or drops an error")
+	set.BoolVar(&f.strict, "strict", false, "fail any .tri case that runs no assertion or drops an error, whatever its header")
 	set.BoolVar(&f.json, "json", false, "print the events of go test -json")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "print each test")
 	set.BoolVar(&f.failFast, "fail-fast", false, "start no case after one has failed")
 	set.BoolVar(&f.cover, "cover", false, "print the line coverage of the modules")
 	set.StringVar(&f.coverProfile, "coverprofile", "", "write the coverage as LCOV to this `file`")
 	set.BoolVar(&f.console, "console", false, "run the cases in each directory's Markdown files, and no .tri case")
+	set.StringArrayVar(&f.ignore, "ignore", nil, "leave the files that match this `glob` to another suite; may be repeated")
 	app.ModulePathFlag(cmd, &f.modulePath)
 	f.DeclareCI(cmd)
 }

@@ -190,6 +190,9 @@ func (r *textReporter) command(result caseResult, flags ...string) string {
 	if r.strict {
 		words = append(words, "--strict")
 	}
+	for _, glob := range r.ignore {
+		words = append(words, "--ignore", glob)
+	}
 	for _, dir := range r.modulePath {
 		words = append(words, "--module-path", dir)
 	}

@@ -24,6 +24,7 @@ import (
 // An Attempt is one run of a case, and what it left.
 type Attempt struct {
 	Runs    []transcript.Run // scrubbed; one for each step that started
+	Plain   []transcript.Run // the same with $HOME for both <$HOME> and \$HOME; nil if there is neither
 	Results []Result         // one for each of Runs
 	Err     error            // if set, there is no result, and Runs is only what was seen on the way
 	Started time.Time
@@ -187,6 +188,7 @@ func (a *Attempt) stdin(call Call, step *casefile.Step) (io.Reader, error) {
 
 func (a *Attempt) invoke(ctx context.Context, call Call) (err error) {
 	a.secrets.note(call.Env)
+	call.NotePath(call.Env)
 	if err := call.enterDir(); err != nil {
 		return err
 	}
@@ -269,7 +271,7 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 	}
 	a.wrote = a.writers(c)
 	a.mask = a.secrets.mask()
-	scrubErr := a.scrub(c, literals)
+	scrubErr := a.scrubAndSpell(c, literals)
 	a.Err = cmp.Or(err, scrubErr)
 	a.maskReports()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 // A Runtime runs cases, many at once.
@@ -72,6 +73,13 @@ func (c Call) EndRun(result Result) { c.attempt.endCommand(result) }
 // NoteSecrets masks the values that the case's secrets have in env, for a runtime
 // that sets variables of its own.
 func (c Call) NoteSecrets(env []string) { c.attempt.secrets.note(env) }
+
+// NotePath passes on the PATH in env, if there is one, as an input of the run.
+func (c Call) NotePath(env []string) {
+	if path, ok := envvar.Lookup(env, "PATH"); ok && c.attempt.opts.NotePath != nil {
+		c.attempt.opts.NotePath(path)
+	}
+}
 
 // OwnStderr returns the case's stderr, even if the key normalize has made Stderr
 // its stdout. It is for a runtime that merges the streams of each run itself.

@@ -36,6 +36,9 @@ type Options struct {
 	// the call with whatever it has changed.
 	Setup func(Call) (Call, error)
 
+	// NotePath, if set, is told of each PATH that a case sets for its programs.
+	NotePath func(path string)
+
 	// For these, 0 is the default and a negative value is no bound.
 	MemoryCeiling int64
 	ForceTimeout  time.Duration // outranks every case's own

@@ -191,6 +191,9 @@ func (w *Workspace) copyInputs(d *dirs, root *os.Root, v view) error {
 		if links.covers(name) {
 			return nil
 		}
+		if links.cannotFollow(name) {
+			return links.copy(name, place(name))
+		}
 		if unpacked(name) {
 			return unpackInput(root, name, d.dir)
 		}
@@ -249,10 +252,12 @@ func matchFiles(fsys fs.FS, dir string, globs []string) (names []string, err err
 var globEscaper = strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 
 // appendTree adds name, and if it is a directory all below it. Directories end in a
-// slash. It follows links: os.Root refuses one that leads out, and ends a loop.
+// slash. It follows links, but for those that lead nowhere, or back up.
 func appendTree(names []string, fsys fs.FS, name string) ([]string, error) {
 	info, err := fs.Stat(fsys, name)
 	switch {
+	case isLink(fsys, name) && (err != nil || leadsUp(fsys, name)):
+		return append(names, name), nil
 	case err != nil:
 		return nil, err
 	case info.Mode().IsRegular():

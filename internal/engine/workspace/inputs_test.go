@@ -63,6 +63,13 @@ func TestTheWorkDirectoryContains(t *testing.T) {
 			want:  tree{"x": source, "d/f": "1", "to-d": "-> d", "to-f": "-> d/f", "to-x": "-> x", "to-g": "2"},
 		},
 		{
+			name: "links that lead nowhere, or up", id: "x", keys: `inputs = ["d", "d/dead"]`,
+			suite: tree{"d/dead": "-> no", "d/far": "-> /no/such", "d/loop": "-> loop", "d/s/up": "-> ..", "d/top": "-> .."},
+			want: tree{
+				"x": source, "d/dead": "-> no", "d/far": "-> /no/such", "d/loop": "-> loop", "d/s/up": "-> ..", "d/top": "-> ..",
+			},
+		},
+		{
 			name: "a copy of a link whose .. means another place", id: "x", keys: `inputs = ["near", "f"]`,
 			suite: tree{"near": "-> far/d", "far/d/up": "-> ../f", "far/f": "far", "f": "near"},
 			want:  tree{"x": source, "near/up": "far", "f": "near"},

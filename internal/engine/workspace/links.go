@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -32,6 +34,42 @@ func (l *linker) keep(name, to string) bool {
 	}
 	l.kept = append(l.kept, name)
 	return true
+}
+
+// cannotFollow reports whether an input is a link that has nothing to copy in its place, as it leads
+// nowhere or to a directory above itself. Fixtures for tools that walk trees have both.
+func (l *linker) cannotFollow(name string) bool {
+	if !isLink(l.root.FS(), name) {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(l.root.Name(), name)) // the root does not say whether one that leads out is dead
+	return err != nil || leadsUp(l.root.FS(), name)
+}
+
+// copy makes to a link with the same target.
+func (l *linker) copy(name, to string) error {
+	link, err := l.root.Readlink(name)
+	if err := errors.Join(err, os.MkdirAll(filepath.Dir(to), 0o777)); err != nil {
+		return err
+	}
+	l.kept = append(l.kept, name)
+	return os.Symlink(link, to)
+}
+
+func isLink(fsys fs.FS, name string) bool {
+	info, err := fs.Lstat(fsys, name)
+	return err == nil && info.Mode()&fs.ModeSymlink != 0
+}
+
+func leadsUp(fsys fs.FS, link string) bool {
+	target, err := fs.Stat(fsys, link)
+	for dir := link; err == nil && dir != "."; {
+		dir = path.Dir(dir)
+		if above, err := fs.Stat(fsys, dir); err == nil && os.SameFile(above, target) {
+			return true
+		}
+	}
+	return false
 }
 
 // sameFile is false where a directory above a link is itself one, so that .. in it

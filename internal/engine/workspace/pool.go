@@ -34,13 +34,14 @@ func (d *dirs) work() string { return filepath.Join(d.root, "work") }
 // good part of a small case's time, so they are emptied and used again, under a
 // new name. The zero Pool is ready for use, and must be closed.
 type Pool struct {
-	mu         sync.Mutex
-	base       string // with its links resolved, as a child would report it
-	alias      string // as TMPDIR spells it
-	otherUmask bool   // the files that we make do not get the modes that a case is promised
-	made       int
-	free       []string
-	kept       map[string]bool
+	mu            sync.Mutex
+	base          string // with its links resolved, as a child would report it
+	alias         string // as TMPDIR spells it
+	otherUmask    bool   // the files that we make do not get the modes that a case is promised
+	groupWritable bool   // the umask is 002
+	made          int
+	free          []string
+	kept          map[string]bool
 }
 
 // New returns a workspace, which touches the disk only once it is used.
@@ -87,7 +88,8 @@ func (p *Pool) makeBase() (err error) {
 	if err != nil {
 		return err
 	}
-	p.otherUmask = hasOtherUmask(made)
+	mode := modeOfNewDir(made)
+	p.otherUmask, p.groupWritable = runtime.GOOS != "windows" && mode != 0o755, mode == 0o775
 	p.alias, err = filepath.Abs(made)
 	if err == nil {
 		p.base, err = filepath.EvalSymlinks(p.alias)
@@ -95,14 +97,17 @@ func (p *Pool) makeBase() (err error) {
 	return err
 }
 
-// hasOtherUmask reports whether the umask is not 022. Asking the system would
+// modeOfNewDir shows the umask. Asking the system would
 // change it for a moment, for every goroutine.
-func hasOtherUmask(dir string) bool {
+func modeOfNewDir(dir string) fs.FileMode {
 	probe := filepath.Join(dir, "umask")
 	_ = os.Mkdir(probe, 0o777) // if this fails, so does the Stat
 	info, err := os.Stat(probe)
 	_ = os.Remove(probe) // Close tries again
-	return runtime.GOOS != "windows" && (err != nil || info.Mode().Perm() != 0o755)
+	if err != nil {
+		return 0
+	}
+	return info.Mode().Perm()
 }
 
 // aliasOf returns a path in the pool as TMPDIR spells it, if that is another way.

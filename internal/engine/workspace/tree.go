@@ -81,7 +81,12 @@ func (w *Workspace) tree(place casefile.Place, reserve func(int64) error) ([]tra
 		return nil, err
 	}
 	defer root.Close() //nolint:errcheck // only read
-	files, err := filetree.Read(root.FS(), name, place.String(), reserve)
+	// A process gets umask 022, while Go code and a checkout have the user's.
+	usual := filetree.Usual{GroupWritable: w.pool.groupWritable && (w.InPlace || !w.hasProcess.Load())}
+	if !w.InPlace || place.Root != "" {
+		usual.Private = rootEntries[:]
+	}
+	files, err := filetree.Read(root.FS(), name, place.String(), usual, reserve)
 	if err != nil {
 		return nil, fmt.Errorf("%v: %w", place, err)
 	}

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/trigate/trigate/casefile"
 )
@@ -39,7 +40,8 @@ type Spec struct {
 // use it from any goroutine, even after its case has ended.
 type Workspace struct {
 	Spec
-	pool *Pool
+	pool       *Pool
+	hasProcess atomic.Bool // something has asked for its environment
 
 	mu        sync.Mutex
 	over      bool
@@ -91,6 +93,7 @@ func (w *Workspace) Environ() ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	w.hasProcess.Store(true)
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + d.home(), "TMPDIR=" + d.tmp(), "TZ=UTC"}
 	if runtime.GOOS == "windows" {
 		env = append(env, "USERPROFILE="+d.home(), "TMP="+d.tmp(), "TEMP="+d.tmp())

@@ -23,44 +23,20 @@ type usage struct {
 	linked map[string]bool // the resolved paths that some link leads to
 	named  map[string]bool // the slash paths that a case takes as input by name
 	globs  []string        // and the globs and directories by which it takes others
-
-	// By extension:
-	besideCase map[string]bool // a case has such a file with its own stem
-	inputs     map[string]int  // how many such files are named as inputs
-	unmatched  map[string]int  // how many have a transcript, and are no case of this suite
 }
 
 func (f Format) survey(s *format.Suite) *usage {
-	u := &usage{
-		linked: map[string]bool{}, named: map[string]bool{},
-		besideCase: map[string]bool{}, inputs: map[string]int{}, unmatched: map[string]int{},
-	}
+	u := &usage{linked: map[string]bool{}, named: map[string]bool{}}
 	u.take(".", s.Inputs...)
-	recorded := map[string]bool{} // the files that have a transcript and are no case
 	for _, dir := range s.Whole() {
 		for _, link := range dir.Links {
 			if target, err := filepath.EvalSymlinks(s.Abs(dir.Join(link))); err == nil {
 				u.linked[target] = true
 			}
 		}
-		families, cases := f.families(s, &dir)
+		_, cases := f.families(s, &dir)
 		for _, name := range cases {
 			u.readHeader(s, dir.Join(name))
-		}
-		for _, own := range families {
-			for _, other := range own.others {
-				if own.first != "" {
-					u.besideCase[path.Ext(other)] = true
-				} else if own.hasTranscript {
-					u.unmatched[path.Ext(other)]++
-					recorded[dir.Join(other)] = true
-				}
-			}
-		}
-	}
-	for name := range u.named {
-		if !recorded[name] {
-			u.inputs[path.Ext(name)]++
 		}
 	}
 	return u
@@ -109,8 +85,8 @@ func (u *usage) orphan(s *format.Suite, dir *format.Directory, name string, othe
 		return entry, false
 	}
 	if len(others) > 0 {
-		entry.Err = u.strandedBy(s, dir, others)
-		return entry, entry.Err != nil
+		entry.Err = strandedBy(s, dir, others)
+		return entry, true
 	}
 	const what = "orphan: no file beside this transcript has its stem"
 	stored, err := read(s.Abs(name), name)
@@ -131,30 +107,20 @@ func (u *usage) isLinkedTo(s *format.Suite, dir *format.Directory, name string) 
 	return err == nil && u.linked[resolved] && !slices.Contains(dir.Links, path.Base(name))
 }
 
-// strandedBy says why none of the files that have a transcript's stem is its case.
-// It returns nil if one may be the case of another suite in the same directory.
-// That is inferred, so such an orphan is never pruned.
-func (u *usage) strandedBy(s *format.Suite, dir *format.Directory, others []string) error {
+// strandedBy says why none of the files that have a transcript's stem is its case. One may be
+// that of another suite, so such an orphan is never pruned.
+func strandedBy(s *format.Suite, dir *format.Directory, others []string) error {
 	for _, other := range others {
 		ext := path.Ext(other)
 		meant := dir.Join(strings.TrimSuffix(other, ext) + strings.ToLower(ext))
-		if s.Matches(meant) && !s.Ignores(dir.Join(other)) {
+		if s.Matches(meant) {
 			return fmt.Errorf("orphan: %s is not run, since its extension is not in lower case: rename it to %s", other, path.Base(meant))
 		}
 	}
-	for _, other := range others {
-		// A second suite has more cases of its kind than this one has inputs of it.
-		ext := path.Ext(other)
-		isOnlyOneAndNamed := u.unmatched[ext] == 1 && u.named[dir.Join(other)]
-		kindIsMostlyInputs := u.inputs[ext] >= u.unmatched[ext]
-		isInput := u.besideCase[ext] || isOnlyOneAndNamed || kindIsMostlyInputs
-		if !isInput || s.Ignores(dir.Join(other)) {
-			return nil
-		}
-		if parsed := headerOf(s, dir.Join(other)); parsed != nil && parsed.HasHeader {
-			return nil
-		}
+	glob := dir.Join(others[0])
+	if ext := path.Ext(glob); ext != "" {
+		glob = "**/*" + ext
 	}
-	return fmt.Errorf("orphan: its case file is gone, and %s is only an input, like other %s files of this suite: "+
-		"bring the case back or delete both; if they are another suite's, list them in Suite.Ignore", others[0], path.Ext(others[0]))
+	return fmt.Errorf("orphan: no case of this suite has this transcript: bring its case back, or delete it; "+
+		"if %s is a case of another suite, add %s", others[0], fmt.Sprintf(s.IgnoreForm, glob))
 }

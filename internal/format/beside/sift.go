@@ -15,7 +15,10 @@ type family struct {
 	hasTranscript bool
 }
 
-func (f family) hasFile() bool { return f.first != "" || len(f.others) > 0 }
+// isClaimed reports whether the family has a case, of this suite or of one that it is told to ignore.
+func (f family) isClaimed(s *format.Suite, dir *format.Directory) bool {
+	return f.first != "" || slices.ContainsFunc(f.others, func(name string) bool { return s.Ignores(dir.Join(name)) })
+}
 
 // Sift implements format.Format.
 func (f Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.Entry) {
@@ -36,14 +39,15 @@ func (f Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.E
 			}
 		}
 		for stem, own := range families {
-			if !own.hasTranscript || own.first != "" || families[f.otherStem(stem)].hasFile() {
+			if !own.hasTranscript || own.isClaimed(s, dir) || families[f.otherStem(stem)].isClaimed(s, dir) {
 				continue
 			}
 			name := dir.Join(stem + f.suffix())
 			if s.Ignores(name) || !s.Selects(name) {
 				continue
 			}
-			if entry, is := uses().orphan(s, dir, name, own.others); is {
+			others := slices.Concat(own.others, families[f.otherStem(stem)].others)
+			if entry, is := uses().orphan(s, dir, name, others); is {
 				found = append(found, entry)
 			}
 		}

@@ -45,7 +45,7 @@ func TestOnlyATranscriptThatNothingNeedsIsPruned(t *testing.T) {
 		prune     = "-gate.prune"
 		unparsed  = "does not parse as a transcript"
 		anInput   = "among a case's inputs"
-		inputOnly = "its case file is gone, and x.in is only an input"
+		inputOnly = `if x.in is a case of another suite, add Ignore "**/*.in"`
 	)
 	for name, c := range map[string]struct {
 		path        string // of the transcript, if not x.expected
@@ -64,22 +64,19 @@ func TestOnlyATranscriptThatNothingNeedsIsPruned(t *testing.T) {
 		"matched by an input":   {files: tree{"a.tri": `#{ inputs = ["x.*"] }`}, want: anInput},
 		"in an input":           {path: "d/x.expected", suiteInputs: []string{"d"}, want: anInput},
 		"its case in capitals":  {files: tree{"x.TRI": ""}, want: "rename it to x.tri"},
+		"beside the only input": {files: tree{"x.in": ""}, want: inputOnly},
+		"a variant's, likewise": {path: "x@arm.expected", files: tree{"x.in": ""}, want: inputOnly},
 		"beside an input":       {files: tree{"x.in": "", "a.tri": "", "a.in": ""}, want: inputOnly},
 		"beside a named input":  {files: tree{"x.in": "", "a.tri": `#{ inputs = ["x.in"] }`}, want: inputOnly},
 		"beside one like those": {files: tree{"x.in": "", "a.tri": `#{ stdinFile = "b.in" }`}, want: inputOnly},
 
-		"another suite's":       {files: tree{"x.py": ""}},
-		"its file has a header": {files: tree{"x.in": "#{ timeout = 1s }", "a.tri": "", "a.in": ""}},
-		"its file is ignored":   {files: tree{"x.ignored": "", "a.tri": "", "a.ignored": ""}},
-		"ignored":               {path: "ignored.expected"},
-		"not selected":          {path: "unselected.expected"},
-		"of a file with an @":   {path: "x@arm.expected", files: tree{"x@arm.tri": ""}, variant: "arm"},
-		"an input by its name":  {files: tree{"d/unselected.tri": `#{ inputs = ["../x.expected"] }`}},
-		"the input of a step":   {files: tree{"a.tri": `#{ steps = [{ stdinFile = "x.expected" }] }`}},
-		"the target of a link":  {files: tree{"a.expected": "-> x.expected", "a.tri": ""}},
-		"more cases than inputs": {files: tree{
-			"x.py": "", "y.expected": stored, "y.py": "", "a.tri": `#{ inputs = ["lib.py", "x.py"] }`,
-		}},
+		"its file is ignored":  {files: tree{"x.ignored": "", "a.tri": "", "a.ignored": ""}},
+		"ignored":              {path: "ignored.expected"},
+		"not selected":         {path: "unselected.expected"},
+		"of a file with an @":  {path: "x@arm.expected", files: tree{"x@arm.tri": ""}, variant: "arm"},
+		"an input by its name": {files: tree{"d/unselected.tri": `#{ inputs = ["../x.expected"] }`}},
+		"the input of a step":  {files: tree{"a.tri": `#{ steps = [{ stdinFile = "x.expected" }] }`}},
+		"the target of a link": {files: tree{"a.expected": "-> x.expected", "a.tri": ""}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := cmp.Or(c.path, "x.expected")

@@ -39,7 +39,7 @@ func newSuite(t *testing.T, files tree) *format.Suite {
 	ignores := func(name string) bool { return strings.Contains(name, "ignored") }
 	isCase := func(name string) bool { return path.Ext(name) == ".tri" || path.Ext(name) == ".sh" }
 	return &format.Suite{
-		Dir: ".", Root: root, Ignores: ignores,
+		Dir: ".", Root: root, Ignores: ignores, IgnoreForm: "Ignore %q",
 		Matches: func(name string) bool { return isCase(name) && !ignores(name) },
 		Selects: func(name string) bool { return !strings.Contains(name, "unselected") },
 		Under:   func(string) (*casefile.File, error) { return nil, nil },

@@ -71,7 +71,6 @@ func (f *Format) Sift(s *format.Suite, dirs []format.Directory) (found []format.
 	orphans.Selects = func(name string) bool {
 		return path.Ext(name) == beside.Ext && (f.Record != "" || isTranscript(s.Abs(name))) && s.Selects(name)
 	}
-	orphans.IgnoreForm = "the option script.Ignore{%q}"
 	return append(found, f.Transcripts.Sift(&orphans, dirs)...)
 }
 

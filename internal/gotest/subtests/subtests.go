@@ -69,6 +69,7 @@ func (s *Suite) Configure(cfg *engine.Config) error {
 	cfg.KeysIn, cfg.Claims, cfg.Name = gotest.PackageDir(), &claims, s.t.Name()
 	cfg.Parallel = cmp.Or(cfg.Parallel, set.Parallel)
 	cfg.Run.ForceTimeout, cfg.Run.Keep = set.Timeout, set.Keep
+	cfg.Run.NotePath = gotest.TrackPrograms
 	tapes := new(tapecase.Suite)
 	if !cfg.NoUpdate {
 		tapes.Mode = tapecase.Mode{Record: set.Record, Command: "go test -gate.record"}

@@ -146,6 +146,8 @@ func (r *lineReader) startsHeader(leading bool) bool {
 	switch {
 	case startsWithKey(c.text[len("#{"):], "=:"):
 		return leading || inComment || early && anyKey().MatchString(c.text)
+	case (leading || inComment && early) && isMeantAsHeader(c.text):
+		return true
 	case !leading && !early:
 		return false
 	case early && c.block == nil && l.leader != "" && !strings.Contains(l.leader, "!") && noKey().MatchString(c.text):

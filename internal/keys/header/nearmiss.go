@@ -2,6 +2,7 @@ package header
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/internal/keys"
@@ -18,17 +19,40 @@ const (
 )
 
 var looseKey = lazy(`^` + filler + `(?:\w+(?:\[\])*` + blank + `+)?["']?(\w+)["']?` +
-	`(` + blank + `*(?:=|:[^:]|:$)| +["\[])`)
+	`(` + blank + `*(?:=|:[^:]|:$)| +["\[{\d\x60]| +(?:true|false)\b)`)
 
 // startsWithKey reports whether text starts with a key of a file's header, and
 // then one of the separators. If these include the colon, a value with no
 // separator counts too.
 func startsWithKey(text, separators string) bool {
 	m := looseKey().FindStringSubmatch(text[:min(len(text), lookahead)])
-	if m == nil || !keys.IsFileKey(m[1]) {
+	if m == nil || !isKeyInAnyCase(m[1]) {
 		return false
 	}
 	return strings.Contains(separators, ":") || strings.HasSuffix(m[2], "=")
+}
+
+func isKeyInAnyCase(word string) bool {
+	return slices.ContainsFunc(keys.Names(keys.InFile), func(key string) bool { return strings.EqualFold(key, word) })
+}
+
+var (
+	// Interpolations and sets have no space behind their #{.
+	spacedWord = lazy(`^#\{[\s#]+(?:-+)?["']?(\w{3,})`)
+	laterKey   = lazy(`[,\n]\s*["']?(\w+)["']?\s*[=:]`)
+)
+
+// isMeantAsHeader reports whether the text of a comment, which starts with #{, names a key or
+// nearly does, in whatever syntax.
+func isMeantAsHeader(text string) bool {
+	first := spacedWord().FindStringSubmatch(text)
+	if first == nil {
+		return false
+	}
+	inside, _, _ := strings.Cut(text, "}")
+	hasKey := func(m []string) bool { return isKeyInAnyCase(m[1]) }
+	return literal.Nearest(first[1], keys.Names(keys.InFile)) != "" ||
+		slices.ContainsFunc(laterKey().FindAllStringSubmatch(inside, -1), hasKey)
 }
 
 var (
@@ -70,7 +94,10 @@ func (r *lineReader) nearMiss() error {
 
 // secondHeader returns an error if the current line starts a header.
 func (r *lineReader) secondHeader(firstLine int) error {
-	if !bytes.HasPrefix(r.text(), []byte("#{")) || !startsWithKey(r.comment(lookahead).text[len("#{"):], "=:") {
+	if !bytes.HasPrefix(r.text(), []byte("#{")) {
+		return nil
+	}
+	if text := r.comment(lookahead).text; !startsWithKey(text[len("#{"):], "=:") && !isMeantAsHeader(text) {
 		return nil
 	}
 	return errSecond(r.pos(r.line.text), firstLine)

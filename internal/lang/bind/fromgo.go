@@ -14,7 +14,21 @@ import (
 
 var errTooDeep = fmt.Errorf("a value holds itself, or is nested deeper than the limit of %d", literal.MaxDepth)
 
-// datum copies a Go value. A nil pointer gives its type's zero value.
+// A lossError is about a value whose copy would be equal to that of another.
+type lossError struct {
+	error
+	goType reflect.Type // as a handle, this would keep the difference
+}
+
+// zero returns what stands for a nil pointer where none cannot.
+func (m *mapping) zero() interp.Datum {
+	if m.typ.Is(check.Dynamic) || m.typ.Is(check.Handle) {
+		return interp.ErrorDatum(nil)
+	}
+	return interp.Datum{Type: m.typ}
+}
+
+// datum copies a Go value.
 func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) {
 	d.Type = m.typ
 	// Only lists, maps and structs nest, and a value that contains itself ends here.
@@ -27,11 +41,7 @@ func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) 
 	case aString:
 		d.Text = v.String()
 	case aMarshaler:
-		own := reflect.New(m.goType) // MarshalText may need a pointer, and v may have no address
-		own.Elem().Set(v)
-		var text []byte
-		text, err = own.Interface().(textual).MarshalText()
-		d.Text = string(text)
+		d.Text, err = m.text(v)
 	case anError:
 		failure, _ := reflect.TypeAssert[error](v)
 		d = interp.ErrorDatum(failure)
@@ -43,9 +53,11 @@ func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) 
 		if !v.IsNil() {
 			return m.elem.datum(v.Elem(), depth)
 		}
-		if d.Type.Is(check.Dynamic) || d.Type.Is(check.Handle) {
-			d = interp.ErrorDatum(nil)
+		// An empty chest lacks the fields that any struct would give it.
+		if m.elem.shape == aStruct && len(m.elem.fields) > 0 {
+			return m.zero(), nil
 		}
+		err = lossError{fmt.Errorf("a nil %s would be equal to a pointer to zero", m.goType), m.goType}
 	case aList:
 		err = m.copyList(&d, v, depth+1)
 	case aMap:
@@ -54,6 +66,40 @@ func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) 
 		err = m.copyStruct(&d, v, depth+1)
 	}
 	return d, err
+}
+
+// text returns the text form of a struct, if the value can be had back from that.
+func (m *mapping) text(v reflect.Value) (string, error) {
+	own, back := reflect.New(m.goType), reflect.New(m.goType) // MarshalText may need a pointer
+	own.Elem().Set(v)
+	text, err := own.Interface().(textual).MarshalText()
+	if err != nil || v.IsZero() {
+		return string(text), err
+	}
+	if back.Interface().(textual).UnmarshalText(text) != nil || !isSame(own, back) {
+		return "", lossError{fmt.Errorf("the text form of the Go type %s leaves out a part of this value", m.goType), m.goType}
+	}
+	return string(text), nil
+}
+
+// isSame compares what two pointers lead to, by the type's own method if it has one, as
+// time.Time and big.Int do.
+func isSame(a, b reflect.Value) bool {
+	for _, other := range []reflect.Value{b, b.Elem()} {
+		gives := func(method reflect.Value, result reflect.Type) bool {
+			return method.IsValid() && method.Type() == reflect.FuncOf([]reflect.Type{other.Type()}, []reflect.Type{result}, false)
+		}
+		if equal := a.MethodByName("Equal"); gives(equal, reflect.TypeFor[bool]()) {
+			return equal.Call([]reflect.Value{other})[0].Bool()
+		}
+		if compare := a.MethodByName("Cmp"); gives(compare, reflect.TypeFor[int]()) {
+			return compare.Call([]reflect.Value{other})[0].Int() == 0
+		}
+	}
+	if t := a.Elem().Type(); t.Kind() == reflect.Struct && t.NumField() == 1 && t.Field(0).IsExported() {
+		return isSame(a.Elem().Field(0).Addr(), b.Elem().Field(0).Addr())
+	}
+	return reflect.DeepEqual(a.Interface(), b.Interface())
 }
 
 func bitsOf(v reflect.Value) uint64 {
@@ -82,7 +128,7 @@ func (p *mapper) dynamicDatum(v reflect.Value, depth int) (interp.Datum, error) 
 	m, err := p.mapType(v.Type())
 	switch {
 	case err != nil:
-		return interp.Datum{}, err
+		return interp.Datum{}, lossError{err, v.Type()}
 	case m.typ.Is(check.Dynamic): // a pointer to an any, which may point back
 		depth++
 		if depth > literal.MaxDepth {

@@ -56,6 +56,7 @@ func (m *mapping) static() check.Type {
 // A mapper makes the mappings of one function.
 type mapper struct {
 	handles map[reflect.Type]bool
+	inward  bool                      // the values only go to Go, so what they cannot say is no loss
 	outside bool                      // the function's values go on tapes
 	known   map[reflect.Type]*mapping // so far, so that a struct may refer to itself
 }
@@ -203,5 +204,32 @@ func (p *mapper) addFields(m *mapping) error {
 	if len(m.fields) == 0 && m.goType.NumField() > 0 { // any two would be equal, and no test could fail
 		return unmappableError{fmt.Errorf("the Go type %s has no exported field to make a chest of", m.goType)}
 	}
+	if lost := lostField(m, m.goType, nil); lost != "" && !p.inward {
+		const format = "the Go type %s cannot be copied whole: two values that differ in its field %s would be equal"
+		return unmappableError{fmt.Errorf(format, m.goType, lost)}
+	}
 	return nil
+}
+
+// lostField names a field of t, which lies at that index in m's struct, that the chest would lack:
+// one that is not exported, or that another of its name hides. A tag may leave a field out on purpose.
+func lostField(m *mapping, t reflect.Type, at []int) string {
+	for i := range t.NumField() {
+		f, index := t.Field(i), append(slices.Clip(at), i)
+		isCopied := slices.ContainsFunc(m.fields, func(sf structField) bool { return slices.Equal(sf.index, index) })
+		if isCopied || f.Tag.Get("tri") == "-" || f.Name == "_" || f.Type.Size() == 0 {
+			continue
+		}
+		inner := f.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		if !f.Anonymous || inner.Kind() != reflect.Struct || len(index) > literal.MaxDepth {
+			return f.Name
+		}
+		if lost := lostField(m, inner, index); lost != "" {
+			return lost
+		}
+	}
+	return ""
 }

@@ -99,7 +99,7 @@ func checkName(name string) error {
 
 func (f *function) mapTypes(p mapper) error {
 	t := f.fn.Type()
-	f.Variadic = t.IsVariadic()
+	f.Variadic, p.inward = t.IsVariadic(), true
 	for i := range t.NumIn() {
 		if i == 0 && t.In(i) == reflect.TypeFor[context.Context]() {
 			f.takesContext = true
@@ -111,6 +111,7 @@ func (f *function) mapTypes(p mapper) error {
 		}
 		f.params, f.Params = append(f.params, m), append(f.Params, m.static())
 	}
+	p.inward = false
 	for i := range t.NumOut() {
 		m, err := p.mapType(t.Out(i))
 		if err != nil {
@@ -123,8 +124,11 @@ func (f *function) mapTypes(p mapper) error {
 
 // withRemedy says how to declare t a handle, if that would fix err.
 func (f *function) withRemedy(err error, t reflect.Type) error {
-	if f.outside || !errors.As(err, new(unmappableError)) {
+	if f.outside || (!errors.As(err, new(unmappableError)) && !errors.As(err, new(lossError))) {
 		return err
+	}
+	if found := (lossError{}); errors.As(err, &found) {
+		t = found.goType
 	}
 	for t.Kind() == reflect.Slice && t.Name() == "" { // an array of handles is of more use than a handle of a slice
 		t = t.Elem()
@@ -192,17 +196,22 @@ func (f *function) call(ctx context.Context, args []interp.Datum) (answer interp
 	}
 	out := invoke(in)
 	// Before any result is copied: beside a hold, the others need not be valid.
+	var trailing error
 	if last := len(out) - 1; last >= 0 && f.results[last].shape == anError {
-		trailing, _ := reflect.TypeAssert[error](out[last])
+		trailing, _ = reflect.TypeAssert[error](out[last])
 		if cause, held := verdict.Held(trailing); held {
 			return interp.Answer{Hold: true, Cause: cause}, nil
 		}
 	}
 	answer.Values = make([]interp.Datum, len(out))
 	for i, m := range f.results {
+		if trailing != nil && m.shape == aPointer && out[i].IsNil() { // the error tells it from the zero value
+			answer.Values[i] = m.zero()
+			continue
+		}
 		answer.Values[i], err = m.datum(out[i], 0)
 		if err != nil {
-			return answer, fmt.Errorf("result %d: %w", i+1, err)
+			return answer, fmt.Errorf("result %d: %w", i+1, f.withRemedy(err, m.goType))
 		}
 	}
 	return answer, nil

@@ -1,6 +1,8 @@
 package interp
 
 import (
+	"errors"
+	"reflect"
 	"strings"
 
 	"github.com/trigate/trigate/internal/lang/check"
@@ -65,7 +67,7 @@ func (m *machine) equal(x, y value, depth int) (bool, error) {
 		return a.s == b.s, m.work(len(a.s) / 64)
 	case *failure:
 		b, ok := y.ref.(*failure)
-		return ok && a.s == b.s, m.work(len(a.s) / 64)
+		return ok && a.equals(b), m.work(len(a.s) / 64)
 	case *array:
 		if b, ok := y.ref.(*array); ok && a.len() == b.len() {
 			return m.allEqual(a.len(), depth, func(i int) (value, value) { return a.at(i), b.at(i) })
@@ -85,6 +87,14 @@ func (m *machine) equal(x, y value, depth int) (bool, error) {
 		return ordered && order == 0, nil
 	}
 	return x == y, nil
+}
+
+// equals goes by the message. Two errors that Go gave, of one type, must not differ in more than that.
+func (f *failure) equals(other *failure) bool {
+	if f.s != other.s || !f.fromGo || !other.fromGo || reflect.TypeOf(f.err) != reflect.TypeOf(other.err) {
+		return f.s == other.s
+	}
+	return errors.Is(f.err, other.err) || reflect.DeepEqual(f.err, other.err)
 }
 
 func (m *machine) allEqual(n, depth int, pair func(int) (value, value)) (bool, error) {

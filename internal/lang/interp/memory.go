@@ -201,7 +201,7 @@ func (m *machine) newText(s string) (value, error) {
 
 // newFailure makes an error. If it came from Go, cause is that value.
 func (m *machine) newFailure(message string, cause error) (value, error) {
-	return value{ref: &failure{s: message, err: cause}}, m.spend(textSize + len(message))
+	return value{ref: &failure{s: message, err: cause, fromGo: cause != nil}}, m.spend(textSize + len(message))
 }
 
 // newArray returns an empty array with room for n elements.

@@ -38,6 +38,8 @@ type failure struct {
 	object
 	s   string
 	err error // what Go gave, or was first given, so that errors.Is and errors.As work
+
+	fromGo bool // err is what Go gave
 }
 
 // An array keeps scalars in words, and all else in items. One whose elem is

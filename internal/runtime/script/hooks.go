@@ -44,6 +44,7 @@ func (r *run) before(ts *testscript.TestScript, _ bool, words []string) {
 		words = words[1:]
 	}
 	name, args := words[0], words[1:]
+	r.call.NotePath([]string{"PATH=" + ts.Getenv("PATH")})
 	r.watchReads()
 	r.noteInputs(ts, l, name, args)
 	r.checked = r.checked || negated || !slices.Contains(setsUp, name)

@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -34,6 +35,7 @@ type Suite struct {
 	mu    sync.Mutex
 	temps []string // the directory of all first runs, that of all second runs, and so on
 	works []string // the work directory of every run so far
+	untie func()   // set once a script has run
 }
 
 // Offers implements runner.Rules.
@@ -49,6 +51,9 @@ func (*Suite) Offers(*runner.Options) keys.Offers {
 // Close ends what the scripts have left running. That waits until now because, as under
 // testscript, one script may use a daemon that another has started.
 func (s *Suite) Close() {
+	if s.untie != nil {
+		s.untie()
+	}
 	endLeftovers(s.works...)
 	for _, temp := range s.temps {
 		_ = os.Remove(temp) // unless something in it is kept; as under testscript, that fails no script
@@ -158,7 +163,16 @@ func (rt *runtime) newRun(call runner.Call) (_ *run, err error) {
 	rt.suite.mu.Lock()
 	defer rt.suite.mu.Unlock()
 	rt.suite.works = append(rt.suite.works, r.work)
+	if rt.suite.untie == nil {
+		rt.suite.untie = proc.TieByVariable("WORK", rt.suite.isWork)
+	}
 	return r, nil
+}
+
+func (s *Suite) isWork(dir string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Contains(s.works, dir)
 }
 
 // scrubPaths replaces what differs between runs and is no doing of the program's.

@@ -4,8 +4,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -25,7 +27,8 @@ type build struct {
 	refusals   string                      // what it then writes to stderr
 	listed     string                      // the same, without the lines that sum them up
 	signatures map[string]*check.Signature // the bindings that it was checked against
-	open       func(path string) (io.ReadCloser, error)
+	folders    caseFolders
+	modules    []string // the paths of those that it has loaded
 }
 
 func (t *Runtime) compile(f *runner.File, bindings *Bindings) *build {
@@ -36,11 +39,12 @@ func (t *Runtime) compile(f *runner.File, bindings *Bindings) *build {
 		source = f.Source
 	}
 	l.entry = parse(f.Abs, l.project, source)
-	b := &build{open: caseFolders{l.project, dir}.open}
+	b := &build{folders: caseFolders{l.project, dir}}
 	if bindings != nil {
 		b.signatures = bindings.set.Signatures()
 	}
 	checked, refusals := check.Check(l.entry, check.Config{Load: l.load, Bindings: b.signatures, SourceTest: f.Role == runner.SelfJudged})
+	b.modules = slices.Sorted(maps.Values(l.paths))
 	switch {
 	case checked == nil:
 		b.refusals, b.listed = diag.Report(refusals), diag.List(refusals)

@@ -34,6 +34,16 @@ func (c caseFolders) open(name string) (io.ReadCloser, error) {
 	return nil, fmt.Errorf("cannot read %q: %w", name, err)
 }
 
+// places returns the paths at which open looks for a file.
+func (c caseFolders) places(name string) (paths []string) {
+	for _, dir := range []string{c.dir, c.project} {
+		if path := filepath.Join(dir, name); dir != "" && inside(path, cmp.Or(c.project, c.dir)) {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
 func (c caseFolders) openFrom(dir, name string) (*os.File, error) {
 	top := cmp.Or(c.project, c.dir)
 	path, err := filepath.Rel(top, filepath.Join(dir, name))

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 
@@ -91,20 +92,28 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 	}
 	if b.program == nil {
 		_, err := io.WriteString(call.Stderr, b.refusals)
-		return runner.Result{Exit: ExitRefused, Statuses: statuses, Blocked: true, CompileErrors: b.listed}, err
+		return runner.Result{
+			Exit: ExitRefused, Statuses: statuses, Blocked: true, CompileErrors: b.listed,
+			Read: b.modules,
+		}, err
+	}
+	read := slices.Clip(b.modules)
+	open := func(name string) (io.ReadCloser, error) {
+		read = append(read, b.folders.places(name)...)
+		return b.folders.open(name)
 	}
 	in := interp.Input{
 		Arguments: arguments(call, b.program), Args: call.Args, Env: call.Env,
-		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: b.open,
+		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: open,
 		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.Role == runner.SelfJudged, Select: call.Select,
-		Strict: t.Strict || call.Case.Strict,
+		Strict: t.Strict || isStrict(call),
 	}
 	if bindings != nil {
 		in.Host = guardedHost{&bindings.set}
 	}
 	ran, err := execute(ctx, b.program, &in)
 	result := runner.Result{Exit: ran.Exit, Statuses: statuses, Blocks: ran.Blocks, Deselected: ran.Deselected}
-	result.Notes = append(result.Notes, ran.Notes...)
+	result.Notes, result.Read = append(result.Notes, ran.Notes...), read
 	result.FailedTest, result.Vacuous = ran.Failed, ran.Vacuous
 	if errors.Is(err, interp.ErrMemoryCeiling) {
 		err = runner.Misbehaviour(err)
@@ -113,6 +122,12 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 		result.Blocked, result.CompileErrors = true, "the case's arguments do not fit main\n"
 	}
 	return result, err
+}
+
+// isStrict is true of a source test that does not say otherwise. In any other case the evidence is
+// the transcript.
+func isStrict(call runner.Call) bool {
+	return call.Case.Strict || (call.File.Role == runner.SelfJudged && !slices.Contains(call.Case.Keys(), "strict"))
 }
 
 // arguments returns the case's named data. If it has none and main wants some,

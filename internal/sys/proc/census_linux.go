@@ -40,7 +40,7 @@ type census struct {
 	name                    uint64    // of the tree, in marks
 	pipes                   [3]uint64 // the inodes of the pipes that it inherited; 0 for none
 	input                   uint64    // the inode of its stdin
-	tripwire                [2]int
+	tripwires               tripwires
 }
 
 // A moment is the last process number that had been given out at some time.
@@ -53,7 +53,7 @@ func newCensus(root, stdin int, pipes []int) census {
 	// The pid tells the tree from those that live now, and the random bits from earlier ones.
 	c := census{name: rand.Uint64()<<pidBits&markMask | uint64(root)}
 	c.mark(root)
-	c.tripwire = tripwire(root)
+	c.tripwires = tripwires{-root: tripwire(-root)}
 	stayNice(root)
 	c.birth = moment{root, time.Now()}
 	c.previous, c.latest = c.birth, c.birth
@@ -189,7 +189,4 @@ func listProcesses() (pids []int) {
 	return pids
 }
 
-func (c *census) close() {
-	closeFd(c.tripwire[0])
-	closeFd(c.tripwire[1])
-}
+func (c *census) close() { c.tripwires.pullAll() }

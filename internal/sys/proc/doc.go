@@ -24,7 +24,7 @@
 // was forked in the instant before the program was marked. A mark names only the
 // outermost and the innermost of nested trees, so a daemon with no other tie
 // outlives the trees between them. If this process is killed outright, the kernel
-// kills the program's process group; what had left the group lives on.
+// kills the program's process group, and every other that a reading has found.
 //
 // # macOS
 //

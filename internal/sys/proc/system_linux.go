@@ -45,22 +45,6 @@ func pipe() (r, w int, err error) {
 // exitFd returns a descriptor that becomes readable when pid has ended.
 func exitFd(pid int) (int, error) { return unix.PidfdOpen(pid, 0) }
 
-// tripwire returns a pipe that makes the kernel kill a process group as soon as
-// either end is closed, as both are when this process dies. It is a second line
-// of defence, so a system that refuses it goes without.
-func tripwire(group int) [2]int {
-	r, w, err := pipe()
-	if err != nil {
-		return [2]int{closed, closed}
-	}
-	for _, fd := range [...]uintptr{uintptr(r), uintptr(w)} {
-		_, _ = unix.FcntlInt(fd, unix.F_SETOWN, -group)
-		_, _ = unix.FcntlInt(fd, unix.F_SETSIG, int(unix.SIGKILL))
-		_, _ = unix.FcntlInt(fd, unix.F_SETFL, unix.O_ASYNC)
-	}
-	return [2]int{r, w}
-}
-
 // stayNice gives a new session this process's niceness. The scheduler shares
 // time between sessions first, so the program would otherwise escape nice(1). It
 // may be refused: the kernel grants a plain user ten of these a second.

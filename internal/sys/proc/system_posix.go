@@ -53,3 +53,5 @@ func (unmarked) marked(int) bool        { return false }
 func (unmarked) hasOutput(process) bool { return false }
 func (unmarked) isFilter(int) bool      { return false }
 func (unmarked) close()                 {}
+
+func (unmarked) tie(*tree) {}

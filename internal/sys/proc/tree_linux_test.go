@@ -103,6 +103,35 @@ func TestGroupDiesWithItsRunner(t *testing.T) {
 	eventually(t, "the tree is gone", func() bool { return !slices.ContainsFunc(tree, alive) })
 }
 
+func TestDaemonDiesWithItsRunner(t *testing.T) {
+	spec := daemonStarter(t, "")
+	script := "cd " + spec.Dir + "; mkfifo ready; (" + daemon(noSession+noOutput) + " &); read pid <ready; sleep 0.5; echo $pid; sleep 200"
+	runner, line := outside(t, role("nest", "/bin/sh", "-c", script))
+	tree := pids(t, line())
+	_ = runner.Process.Kill()
+	eventually(t, "the daemon is gone", func() bool { return !slices.ContainsFunc(tree, alive) })
+}
+
+func TestTiedProcessDiesWhenItsTripwireCloses(t *testing.T) {
+	value, found := t.TempDir(), make(chan struct{}, 1)
+	end := TieByVariable("TIED", func(got string) bool {
+		if got == value && len(found) == 0 {
+			found <- struct{}{}
+		}
+		return got == value
+	})
+	child := exec.Command("sleep", "200")
+	child.Env = []string{"TIED=" + value}
+	if err := child.Start(); err != nil {
+		t.Fatal(err)
+	}
+	eventually(t, "it is found", func() bool { return len(found) > 0 })
+	end()
+	if err := child.Wait(); err == nil || !strings.Contains(err.Error(), "killed") {
+		t.Errorf("got %v, want it killed", err)
+	}
+}
+
 // The program ends with more in its pipe than one read takes, and a grandchild
 // keeps the pipe open.
 func TestOutputLeftInThePipeIsKept(t *testing.T) {

@@ -133,6 +133,7 @@ func (t *tree) update(candidates iter.Seq[int]) {
 		inUse[p.session] = true
 	}
 	maps.DeleteFunc(t.sessions, func(session int, _ bool) bool { return !inUse[session] })
+	t.census.tie(t)
 }
 
 // mayDescend rules out those that can have the program's output open without having

@@ -1,0 +1,24 @@
+package engine
+
+import (
+	"path/filepath"
+	"testing"
+
+	"gotest.tools/v3/assert"
+
+	"github.com/trigate/trigate/internal/result/verdict"
+)
+
+func TestAProgramsOwnDirectoryMakesNoSourceTests(t *testing.T) {
+	for _, byMatch := range []bool{false, true} {
+		f := newSuite(t, "_test/x.tri", `#{ args = ["out:4"] }`)
+		if byMatch {
+			f.Match = []string{"_test/*.tri"}
+		} else {
+			f.Dir = filepath.Join(f.Dir, "_test")
+		}
+		out := f.only()
+		assert.Equal(t, out.Verdict, verdict.Fail)
+		assert.Equal(t, len(out.Mismatches), 1)
+	}
+}

@@ -1,0 +1,77 @@
+package runner
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/engine/workspace"
+	"github.com/trigate/trigate/transcript"
+)
+
+// A program that fails to expand a variable prints its name, which must not pass for the directory.
+// So a result has <$HOME> for the directory and \$HOME for those five characters. An expectation
+// may also have a plain $HOME, which stands for either, and that is what patterns and comments see.
+
+var directoryNames = []string{"$HOME", "$MODULE", "$TMPDIR", "$WORK"}
+
+// ownMark is put behind the $ of a name that the program has printed itself, while the scrubs run.
+const ownMark = "\U0010FFFD"
+
+var directoryName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$` + ownMark + `?(HOME|MODULE|TMPDIR|WORK)\b`)
+})
+
+// scrubAndSpell scrubs the runs, and tells the case's directories from their names.
+func (a *Attempt) scrubAndSpell(c *casefile.Case, literals []workspace.Literal) error {
+	var own []workspace.Literal
+	for _, name := range directoryNames {
+		if a.mentions(name) {
+			own = append(own, workspace.Literal{Text: name, With: "$" + ownMark + name[1:]})
+		}
+	}
+	var marked []transcript.Run
+	if own != nil {
+		marked = cloneRuns(a.Runs)
+	}
+	err := a.scrub(c, literals)
+	if !slices.ContainsFunc(directoryNames, a.mentions) { // as for most cases
+		return err
+	}
+	a.Plain = a.Runs
+	if own == nil {
+		a.Runs = cloneRuns(a.Plain)
+	} else {
+		a.Runs = marked
+		_ = a.scrub(c, slices.Concat(literals, own)) // its error is the same
+	}
+	for i := range a.Runs {
+		run := &a.Runs[i]
+		run.Stdout, run.Stderr = spell(run.Stdout), spell(run.Stderr)
+		for j := range run.Files {
+			file := &run.Files[j]
+			file.Name, file.Content = strings.ReplaceAll(file.Name, "$"+ownMark, "$"), spell(file.Content)
+		}
+	}
+	return err
+}
+
+func spell(text string) string {
+	text = directoryName().ReplaceAllStringFunc(text, func(name string) string {
+		if strings.Contains(name, ownMark) {
+			return `\` + name
+		}
+		return "<" + name + ">"
+	})
+	return strings.ReplaceAll(text, "$"+ownMark, "$")
+}
+
+func cloneRuns(runs []transcript.Run) []transcript.Run {
+	runs = slices.Clone(runs)
+	for i := range runs {
+		runs[i].Files = slices.Clone(runs[i].Files)
+	}
+	return runs
+}
