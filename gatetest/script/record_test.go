@@ -26,7 +26,7 @@ func TestStoredSample(t *testing.T) {
 	s.write("new.txtar", script)
 	s.run(1, "output ON=elsewhere", "testdata/new.expected: the transcript is missing", "update: ", "!TestSuite/v1")
 	s.run(0, "output ON=elsewhere -update")
-	s.has("new.expected", expected)
+	s.has("new.expected", strings.Replace(expected, "\n$WORK\n", "\n<$WORK>\n", 1))
 	s.has("new.txtar", script)
 }
 

@@ -69,10 +69,10 @@ func TestWhatIsCached(t *testing.T) {
 				gatetest.Run(t, gatetest.Suite{Dir: "m/command", Runtime: gatetest.Command("true")})
 			}`,
 		"m/command/x_test.tri":  "",
-		"m/needs/x_test.tri":    "#{ requires = [\"exec:sh\"] }\nbool main() { return true }",
+		"m/needs/x_test.tri":    "#{ requires = [\"exec:sh\"] }\nbool main() { return 1 < 2 }",
 		"outside/a/one.tri":     "i64 get() { return 1 }",
 		"outside/x_test.tri":    `bool main() { return a.one.get() == 1 && env.get("WORD") != "no" }`,
-		"m/testdata/x_test.tri": "bool main() { return true }",
+		"m/testdata/x_test.tri": "bool main() { return 1 < 2 }",
 	})
 	m.sh(0, "mv go.mod go.sum m")
 	const outside = "cd m && SUITE=../outside go test . -run TestGate"

@@ -122,6 +122,7 @@ func TestFilesThatShareASubtestNameAreRefused(t *testing.T) {
 
 func TestADirectoryAboveTheSuiteCountsOnlyIfItIsNamed(t *testing.T) {
 	f := newSuite(t, "_test/suite/x.tri", "#{ }", "_test/y.tri", "#{ }")
+	f.Run.Runtime = embedded{f.Run.Runtime}
 	top := f.Dir
 	f.Dir = f.path("_test/suite")
 	f.reports("x.tri=fail") // it has no transcript

@@ -78,7 +78,7 @@ func judgeKnownParts(parts []format.KnownBug, attempt *runner.Attempt, out outco
 	}
 	excused := 0
 	for _, part := range parts {
-		isOutside := func(run int) bool { return run < part.First || run >= part.End }
+		isOutside := func(run int) bool { return !part.IsWhole && (run < part.First || run >= part.End) }
 		switch n := len(slices.DeleteFunc(slices.Clone(wrong), isOutside)); {
 		case n == 0 && part.End <= reached:
 			out.Verdict, out.Err = verdict.Fail, errors.Join(out.Err, part.Keys.Errorf("known", bugIsFixed))

@@ -6,6 +6,8 @@ import (
 
 	"gotest.tools/v3/assert"
 
+	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
@@ -21,4 +23,11 @@ func TestAProgramsOwnDirectoryMakesNoSourceTests(t *testing.T) {
 		assert.Equal(t, out.Verdict, verdict.Fail)
 		assert.Equal(t, len(out.Mismatches), 1)
 	}
+}
+
+// embedded makes a runtime pass for that of .tri.
+type embedded struct{ runner.Runtime }
+
+func (e embedded) Offers(opts *runner.Options) keys.Offers {
+	return e.Runtime.Offers(opts).With(keys.TriSyntax)
 }

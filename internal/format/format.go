@@ -156,7 +156,8 @@ type Divided interface {
 // A KnownBug is a part of a case in which one run does not give the wanted result.
 type KnownBug struct {
 	Keys       *casefile.Case
-	First, End int // the indexes of its runs, without End
+	First, End int  // the indexes of its runs, without End
+	IsWhole    bool // the case has no other part
 }
 
 // An Extent says how much of an expectation a result is to match.

@@ -66,6 +66,7 @@ handle cet = time.zone("CET", 3600)
 handle noon = must(time.parse("15:04", "12:00", cet))
 handle n = big.of("18446744073709551616")
 _, error bad = path.match("[", "a")
+assert_err(bad)
 error unparsed() { _, error err = url.parse("%zz"); return err }
 `
 	u := must(url.Parse("https://me:pw@Example.com:8080/a%2Fb/c?x=1&x=2"))

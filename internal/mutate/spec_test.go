@@ -52,7 +52,7 @@ func TestChangedOriginalOverridesAPass(t *testing.T) {
 }
 
 func TestKillsCountOnlyIfTheCleanFileStillPasses(t *testing.T) {
-	c, file := mutate.Campaign{Options: both}, write(t, "a/twice.tri", twice, "other_test.tri", "bool main() { return true }")
+	c, file := mutate.Campaign{Options: both}, write(t, "a/twice.tri", twice, "other_test.tri", "bool main() { return 1 < 2 }")
 	c.Progress = func(done mutate.Counts, _ int) {
 		if done.Killed == 1 {
 			if err := os.WriteFile(filepath.Join(file, "../../other_test.tri"), []byte("bool main() { return false }"), 0o666); err != nil {

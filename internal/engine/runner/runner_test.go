@@ -200,7 +200,7 @@ func TestOutputFiles(t *testing.T) {
 	})
 	a := attempt(t, write, `outputs = ["out"], steps = [{}, {}]`)
 	assert.NilError(t, a.Err)
-	assert.DeepEqual(t, a.Runs, []transcript.Run{{}, {Files: []transcript.File{{Name: "out", Content: "in $WORK"}}}})
+	assert.DeepEqual(t, a.Runs, []transcript.Run{{}, {Files: []transcript.File{{Name: "out", Content: "in <$WORK>"}}}})
 
 	a = attempt(t, write, `outputs = ["missing"]`)
 	assert.ErrorContains(t, a.Err, "missing")

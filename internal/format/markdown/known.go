@@ -17,6 +17,9 @@ func (f *Page) KnownBugs(c *casefile.Case) (bugs []format.KnownBug) {
 		}
 		first = end
 	}
+	if len(bugs) == 1 {
+		bugs[0].IsWhole = bugs[0].End-bugs[0].First == first
+	}
 	return bugs
 }
 

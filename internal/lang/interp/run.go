@@ -39,6 +39,7 @@ type Input struct {
 	// blocks in their results and off Stderr.
 	SourceTest bool
 	Select     func(block []string) bool // which blocks to run; nil for all
+	Commented  bool                      // the file's comments check its output, so main needs no assertion
 	Strict     bool                      // a test that runs no assertion fails, as does a dropped error
 }
 
@@ -73,7 +74,7 @@ func (p *Program) Run(ctx context.Context, in *Input) (Result, error) {
 		if f := asFault(err); f != nil {
 			result.Fault = f.Error()
 		}
-		if m.SourceTest && result.Exit == 0 && err == nil && m.mainProvesNothing() {
+		if m.SourceTest && result.Exit == 0 && err == nil && !m.Commented && m.mainProvesNothing() {
 			result.Vacuous = !m.Strict
 			if m.Strict {
 				err = m.strictFailure(m.sites[m.returned].place() + ": strict: main ran no assertion, and can only return true")

@@ -106,7 +106,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 		Arguments: arguments(call, b.program), Args: call.Args, Env: call.Env,
 		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: open,
 		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.Role == runner.SelfJudged, Select: call.Select,
-		Strict: t.Strict || isStrict(call),
+		Strict: t.Strict || isStrict(call), Commented: len(call.Case.Expect) > 0,
 	}
 	if bindings != nil {
 		in.Host = guardedHost{&bindings.set}
