@@ -228,7 +228,7 @@ func TestLevels(t *testing.T) {
 		{keys.InSection, `split = 2`, "h:1:1: `split` cannot stand in the header of a case: the keys here are schemaVersion, "},
 		{keys.InSection, `name = "a"`, "h:1:1: `name` cannot stand in the header of a case"},
 		{keys.InSection, `tapeDigest = "0"`, "h:1:1: `tapeDigest` pins a tape"},
-		{keys.InBlock, `pool = "a"`, "h:1:1: `pool` cannot stand in the header of a block: the keys here are terminal, kind, scrub, normalize"},
+		{keys.InBlock, `pool = "a"`, "h:1:1: `pool` cannot stand in the header of a block: the keys here are terminal, kind, known, scrub, normalize"},
 		{keys.InBlock, `scrubs = []`, "h:1:1: unknown key `scrubs`: did you mean `scrub`?"},
 		{keys.InBlock, `scrub = [`, "h:"},
 	} {

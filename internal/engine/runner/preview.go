@@ -9,8 +9,9 @@ import (
 )
 
 // Preview returns what would be stored of the next run's stdout, under a block's keys or nil.
-// It is for a runtime that waits until its output is as expected.
-func (c Call) Preview(keys *casefile.Case, stdout string) string {
+// It is for a runtime that waits until its output is as expected. Of the two ways to spell a
+// directory, it takes the plain one if that fits.
+func (c Call) Preview(keys *casefile.Case, stdout string, fits func(string) bool) string {
 	a := c.attempt
 	// The earlier runs decide which numbers a scrub gives.
 	draft := &Attempt{
@@ -18,7 +19,10 @@ func (c Call) Preview(keys *casefile.Case, stdout string) string {
 		Results: append(slices.Clone(a.Results), Result{Case: keys}),
 		opts:    a.opts, work: a.work, mask: a.secrets.mask(),
 	}
-	_ = draft.scrub(c.Case, a.work.Literals(stdout)) // the end of the case reports it
+	_ = draft.scrubAndSpell(c.Case, a.work.Literals(stdout)) // the end of the case reports it
+	if draft.Plain != nil && fits(draft.Plain[len(a.Runs)].Stdout) {
+		return draft.Plain[len(a.Runs)].Stdout
+	}
 	return draft.Runs[len(a.Runs)].Stdout
 }
 

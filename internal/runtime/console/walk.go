@@ -144,8 +144,9 @@ func (w *walk) expectation(b *markdown.Block, cmd *markdown.Command) *shell.Expe
 	if !cmd.ShowsScreen() {
 		return nil
 	}
-	stored := func(stdout string) string { return w.call.Preview(b.Keys, stdout) }
-	return &shell.Expectation{Stored: stored, Fits: cmd.StdoutMatcher()}
+	fits := cmd.StdoutMatcher()
+	stored := func(stdout string) string { return w.call.Preview(b.Keys, stdout, fits) }
+	return &shell.Expectation{Stored: stored, Fits: fits}
 }
 
 // checkPromises fails a block or a case whose header has announced a failure, a crash or
