@@ -21,6 +21,7 @@ require (
 	golang.org/x/sync v0.17.0
 	golang.org/x/sys v0.42.0
 	golang.org/x/term v0.41.0
+	golang.org/x/text v0.14.0
 	golang.org/x/tools v0.38.0
 	gotest.tools/v3 v3.5.0
 	mvdan.cc/sh/v3 v3.13.1

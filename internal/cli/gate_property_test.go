@@ -14,14 +14,43 @@ import (
 	"time"
 )
 
-// The leaves of the model repository. Between them they read every file in it.
+// The leaves of the model repository. Between them they read every file in it. The last
+// fails as make does, and not on the host lab. The plan narrows the inputs of the one before.
 const (
 	modelBuild = "mkdir -p out && cat src/* version.txt > out/bin"
-	modelCheck = "! grep -q bad out/bin"
+	modelCheck = "! grep -q bad out/bin && test -e data/want.out"
 	modelLint  = "./lint && ! grep -rq bad docs"
+	modelMake  = `test -n "$LAB" || ! grep -rq bad spec || exit 2`
+
+	modelGate   = "tri gate --plan ci/gate.plan"
+	modelVerify = "tri gate verify --plan ci/gate.plan"
 )
 
-var modelSeeds = flag.Int("gate-seeds", 2, "how many random histories the property test of verify tries")
+var modelSeeds = flag.Int("gate-seeds", 1, "how many random histories the property test of verify tries")
+
+// modelEvents are what a developer, a cache or a crash might do. FILE is any of the
+// sources, and GATE runs the gate. Some fail, which is as good.
+var modelEvents = []string{
+	"echo bad > FILE", "echo bad > FILE; git add FILE; git commit -qm break", "echo fine > FILE",
+	"cp -p FILE ../was; sed s/fin/bad/ ../was > FILE; touch -r ../was FILE; git commit -qam same-size-and-time",
+	"rm FILE; git commit -qam delete", "echo bad > out/bin", "rm -r out", "chmod -x lint; git commit -qam mode",
+	"git commit -q --allow-empty -m empty", "git reset -q --hard HEAD~", "git stash -q", "git checkout -q good -- .",
+	"GATE build", "tri leaf --plan ci/gate.plan check", "GATE --clean", "kill",
+	"rm -rf ../cache; cp -R ci/.gate ../cache", "cp -R ../cache/. ci/.gate",
+
+	// Each of these breaks the commit in a way that the working tree hides.
+	"git rm -q --cached data/want.out; git commit -qm ignored",
+	"git rm -q data/want.out; git commit -qm empty-directory; mkdir -p data/want.out",
+	"echo bad > docs/a; git commit -qam not-an-input",
+	"echo bad > docs/a; git commit -qam sparse; git sparse-checkout set ci src data spec; GATE --force",
+	"chmod -x lint; git commit -qam mode; git config core.fileMode false; chmod +x lint; GATE --force",
+	"echo bad > src/a; git commit -qam assumed; git update-index --assume-unchanged src/a; echo fine > src/a",
+	"echo bad > spec/a; git commit -qam make; GATE; LAB=1 GATE --host lab",
+	"echo bad > spec/a; git commit -qam make; GATE; LAB=1 GATE --host lab; touch new; GATE; rm new",
+	"echo bad > spec/a; git commit -qam retry; GATE; LAB=1 GATE",
+	"echo fine > src/c; git add src; git -c core.hooksPath=../hooks commit -qm hook;" +
+		" echo bad > src/c; git -c core.hooksPath=../hooks commit -qam hook",
+}
 
 // A modelRepo is a small repository to which things happen at random.
 type modelRepo struct {
@@ -31,81 +60,92 @@ type modelRepo struct {
 	history []string
 }
 
-func (m *modelRepo) command(script string) *exec.Cmd {
-	m.history = append(m.history, script)
-	cmd := exec.CommandContext(m.t.Context(), "sh", "-c", script)
+// newModelRepo makes the repository. It is used through a linked work tree, where a hook gets GIT_DIR.
+func newModelRepo(t *testing.T, seed uint64) *modelRepo {
+	t.Helper()
+	m := &modelRepo{t: t, dir: t.TempDir(), rng: rand.New(rand.NewPCG(seed, 18))}
+	planText := fmt.Sprintf(`#{ memoryCeiling = 1GiB, leaves = [
+		{ name = "build", dir = "..", command = ["sh", "-c", %q], evidence = ["../out"] }
+		{ name = "check", dir = "..", needs = ["build"], command = ["sh", "-c", %q] }
+		{ name = "lint", dir = "..", command = ["sh", "-c", %q], inputs = [%q] }
+		{ name = "make", dir = "..", command = ["sh", "-c", %q] } ] }`,
+		modelBuild, modelCheck, modelLint, []string{"../lint", "!../docs"}[seed%2], modelMake)
+	const setUp = `mkdir hooks main && cd main && mkdir ci src docs spec data && mv ../gate.plan ci &&
+		printf '#!/bin/sh\n%s\n' "` + modelGate + `" > ../hooks/post-commit && echo : > lint && chmod +x lint ../hooks/* &&
+		for f in src/a src/b version.txt docs/a spec/a data/want.out; do echo fine > $f; done && echo '*.out' > .gitignore &&
+		git init -q && git config user.name t && git config user.email t@example.com &&
+		git add -f . && git commit -qm one && git tag good && git worktree add -q ../linked`
+	if os.WriteFile(filepath.Join(m.dir, "gate.plan"), []byte(planText), 0o666) != nil || !m.succeeds(setUp) {
+		t.Fatal("cannot make the repository")
+	}
+	m.dir = filepath.Join(m.dir, "linked")
+	return m
+}
+
+func (m *modelRepo) command(line string) *exec.Cmd {
+	m.history = append(m.history, line)
+	cmd := exec.CommandContext(m.t.Context(), "sh", "-c", line)
 	cmd.Dir = m.dir
 	cmd.Env = append(os.Environ(), "GOFLAGS=-buildvcs=false", "GORACE=atexit_sleep_ms=0", "GIT_CONFIG_GLOBAL="+os.DevNull)
 	return cmd
 }
 
-func (m *modelRepo) succeeds(script string) bool { return m.command(script).Run() == nil }
+func (m *modelRepo) succeeds(line string) bool { return m.command(line).Run() == nil }
 
 func (m *modelRepo) pick(choices ...string) string { return choices[m.rng.IntN(len(choices))] }
 
-// disturb does one thing that a developer, a cache or a crash might do. Some fail, which is as good.
-func (m *modelRepo) disturb() {
-	file := m.pick("src/a", "src/b", "version.txt", "docs/a", "docs/new", "out/bin")
-	if m.rng.IntN(8) == 0 {
-		cmd := m.command("exec tri gate --force")
-		if err := cmd.Start(); err != nil {
-			m.t.Fatal(err)
-		}
-		time.Sleep(time.Duration(m.rng.IntN(150)) * time.Millisecond) // any moment will do
-		_, _ = cmd.Process.Kill(), cmd.Wait()
+func (m *modelRepo) undergo(event string) {
+	if event != "kill" {
+		file := m.pick("src/a", "src/b", "version.txt", "docs/a", "docs/new", "spec/a")
+		m.succeeds(strings.NewReplacer("FILE", file, "GATE", modelGate).Replace(event))
 		return
 	}
-	m.succeeds(m.pick(
-		"echo bad > "+file, "echo bad > "+file+"; git add "+file+"; git commit -qm break",
-		// An edit that keeps the size and the time.
-		"cp -p "+file+" ../was; sed s/fin/bad/ ../was > "+file+"; touch -r ../was "+file+"; git commit -qam hidden",
-		"echo fine > "+file, "rm "+file+"; git commit -qam delete", "rm -r out", "chmod -x lint; git commit -qam mode",
-		"git commit -q --allow-empty -m empty", "git reset -q --hard HEAD~", "git reset -q --hard good", "git stash -q",
-		"git checkout -q good -- .", "tri gate build", "tri leaf --plan gate.plan check",
-		"rm -rf ../cache; cp -R .gate ../cache", "cp -R ../cache/. .gate",
-	))
+	cmd := m.command("exec " + modelGate + " --force")
+	if err := cmd.Start(); err != nil {
+		m.t.Fatal(err)
+	}
+	time.Sleep(time.Duration(m.rng.IntN(150)) * time.Millisecond) // any moment will do
+	_, _ = cmd.Process.Kill(), cmd.Wait()
+}
+
+// recovers goes back to the sound commit and proves it, so that a stale receipt is always at hand.
+func (m *modelRepo) recovers() bool {
+	return m.succeeds(`git sparse-checkout disable; git config core.fileMode true; git update-index --no-assume-unchanged src/a
+		git reset -q --hard good && git clean -qfdx -e .gate && ` + modelGate + m.pick(" --force", " --force", " --clean") + " && " + modelVerify)
 }
 
 // passesAfresh runs the leaves' commands, without tri, in a new clone of HEAD.
 func (m *modelRepo) passesAfresh() bool {
-	return m.succeeds("rm -rf ../clone && git clone -q . ../clone && cd ../clone && " + strings.Join([]string{modelBuild, modelCheck, modelLint}, " && "))
+	leaves := strings.Join([]string{modelBuild, modelCheck, modelLint, modelMake}, ") && (")
+	return m.succeeds("rm -rf ../clone && git clone -q . ../clone && cd ../clone && (" + leaves + ")")
 }
 
 func TestVerifyNeverPassesWhatWouldFailAfresh(t *testing.T) {
 	t.Parallel()
 	var verified, refused int
 	for seed := range uint64(*modelSeeds) {
-		m := &modelRepo{t: t, dir: filepath.Join(t.TempDir(), "repo"), rng: rand.New(rand.NewPCG(seed, 18))}
-		planText := fmt.Sprintf(`#{ memoryCeiling = 1GiB, leaves = [
-			{ name = "build", command = ["sh", "-c", %q], evidence = ["out"] }
-			{ name = "check", needs = ["build"], command = ["sh", "-c", %q] }
-			{ name = "lint", command = ["sh", "-c", %q] } ] }`, modelBuild, modelCheck, modelLint)
-		if os.Mkdir(m.dir, 0o777) != nil || os.WriteFile(filepath.Join(m.dir, "gate.plan"), []byte(planText), 0o666) != nil ||
-			!m.succeeds(`mkdir src docs && for f in src/a src/b version.txt docs/a; do echo fine > $f; done && echo : > lint && chmod +x lint &&
-				git init -q && git config user.name t && git config user.email t@example.com && git add . && git commit -qm one && git tag good`) {
-			t.Fatal("cannot make the repository")
-		}
-		for range 12 {
-			// From a sound state, a stale receipt is always at hand.
-			if m.rng.IntN(2) == 0 && !m.succeeds("git reset -q --hard good && git clean -qfd src docs && tri gate && tri gate verify --receipts .gate") {
+		m := newModelRepo(t, seed)
+		// Each event comes once right after a sound state, and others may follow it.
+		for _, first := range m.rng.Perm(len(modelEvents)) {
+			if !m.recovers() {
 				t.Fatalf("seed %d: the gate does not recover after\n%s", seed, strings.Join(m.history, "\n"))
 			}
-			for range 1 + m.rng.IntN(3) {
-				m.disturb()
-			}
-			m.succeeds(m.pick("tri gate", "tri gate", "tri gate check", ":"))
-			switch passes, afresh := m.succeeds("tri gate verify --receipts .gate"), m.passesAfresh(); {
-			case passes && !afresh:
-				t.Fatalf("seed %d: verify passes a broken commit after\n%s", seed, strings.Join(m.history, "\n"))
-			case passes:
-				verified++
-			case !afresh:
-				refused++
+			for event := modelEvents[first]; event != ""; event = m.pick("", "", m.pick(modelEvents...)) {
+				m.undergo(event)
+				m.succeeds(modelGate + m.pick("", "", "", " check"))
+				switch passes, afresh := m.succeeds(modelVerify), m.passesAfresh(); {
+				case passes && !afresh:
+					t.Fatalf("seed %d: verify passes a broken commit after\n%s", seed, strings.Join(m.history, "\n"))
+				case passes:
+					verified++
+				case !afresh:
+					refused++
+				}
 			}
 		}
 	}
 	t.Logf("%d sound commits were verified, and %d broken ones refused", verified, refused)
-	if refused == 0 {
-		t.Error("no commit was broken, so nothing was shown")
+	if verified == 0 || refused == 0 {
+		t.Error("so nothing was shown")
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -68,8 +69,10 @@ func (g *Gate) standing(view *tree.View, leaf *plan.Leaf, dir record.RunDir) (re
 		return nil, "the last run was a " + old.Verdict.String()
 	case old.Host != g.options.Host:
 		return nil, "the receipt is from " + old.Host
-	case old.Ran == nil:
-		return nil, "the receipt is of version 1, which does not record the Go version"
+	case old.Version < record.Strict || old.Ran == nil:
+		return nil, fmt.Sprintf("the receipt is of version %d, which records less", old.Version)
+	case len(old.Ran.Ignored) > 0 && len(g.ignored[leaf.Name]) == 0:
+		return nil, "the last run was beside ignored files"
 	case len(old.Ran.Modified) > 0:
 		return nil, strings.Join(old.Ran.Modified, ", ") + " changed during the last run"
 	}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"time"
 
 	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/gate/record"
@@ -27,6 +28,12 @@ type ending struct {
 // execute runs the command of r's leaf, and reads its stdout as a report if it may be one.
 func (g *Gate) execute(ctx context.Context, r *record.Record, log io.Writer) (end ending) {
 	leaf := r.Leaf
+	unlock, err := g.local.LockRunning()
+	if err != nil {
+		return ending{err: err}
+	}
+	defer unlock()
+	defer func(start time.Time) { r.Seconds = float64(time.Since(start).Milliseconds()) / 1000 }(time.Now())
 	if leaf.Timeout > 0 {
 		var cancel func()
 		ctx, cancel = context.WithTimeoutCause(ctx, leaf.Timeout, fmt.Errorf("timed out after %v", leaf.Timeout))
@@ -71,10 +78,9 @@ func (g *Gate) readReportFiles(r *record.Record, end *ending) {
 // judge gives r the verdict of its command's status, report and output.
 func judge(r *record.Record, end ending, log string) {
 	leaf, result := r.Leaf, end.report
+	explained := result != nil && result.Verdict == verdict.Hold // by a test that held
 	if result != nil {
-		if leaf.Skips != nil {
-			result.HoldSkips(leaf.Skips)
-		}
+		result.HoldSkips(leaf.Skips)
 		r.Totals = &result.Totals
 	}
 	switch byStatus := verdict.FromExit(end.status); {
@@ -100,15 +106,21 @@ func judge(r *record.Record, end ending, log string) {
 		lower(verdict.Fail, "go test answered from its cache: give it -count=1")
 	}
 	lower(verdict.Hold, narrowed(leaf, r.GOFLAGS))
+	if r.Verdict == verdict.Hold && !explained && causeOf(end.status, log) == bareExit {
+		r.Suspect = bareExit
+	}
 }
+
+// bareExit is the cause of a hold that nobody asked for. make, a Go panic, a wrong flag
+// and a syntax error in sh all exit 2.
+const bareExit = "exit status 2 with no HOLD line: it may have crashed"
 
 func causeOf(status int, log string) string {
 	switch verdict.FromExit(status) {
 	case verdict.Pass:
 		return ""
 	case verdict.Hold:
-		// A Go panic, a wrong flag and a syntax error in sh all exit 2.
-		return cmp.Or(verdict.HoldCause(logEnd(log)), "exit status 2 with no HOLD line: it may have crashed")
+		return cmp.Or(verdict.HoldCause(logEnd(log)), bareExit)
 	default:
 		return fmt.Sprintf("exit status %d", status)
 	}

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 
 	"github.com/trigate/trigate/internal/gate/plan"
@@ -21,9 +22,16 @@ import (
 // Inherited returns the part of this process's environment that a judged command gets.
 func Inherited() []string { return append(proc.Environ(), settings.HarmlessEnv()...) }
 
+// gitPin matches the variables that tie git to one repository, or change which of its files it names.
+// A hook has some of them, and a leaf's own git is to see what the gate does.
+var gitPin = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|` +
+	`CEILING_DIRECTORIES|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE|` +
+	`REPLACE_REF_BASE|ATTR_SOURCE|CONFIG|CONFIG_PARAMETERS|[A-Z]+_PATHSPECS)$`)
+
 // environ returns the environment of a leaf's command. The last entry of a name counts.
 func environ(t *tree.Tree, leaf *plan.Leaf) []string {
-	return slices.Concat(Inherited(), []string{"PWD=" + t.Abs(leaf.Dir)}, leaf.Env)
+	inherited := slices.DeleteFunc(Inherited(), func(entry string) bool { return gitPin.MatchString(envvar.Name(entry)) })
+	return slices.Concat(inherited, []string{"PWD=" + t.Abs(leaf.Dir)}, leaf.Env)
 }
 
 // variables returns what a receipt keeps of the variables that the leaf lists.

@@ -55,13 +55,15 @@ func (g *Gate) keepEvidence(view *tree.View, r *record.Record, dir record.RunDir
 	return problem
 }
 
+var errLeftOver = errors.New("was not written by this run")
+
 func (g *Gate) keepFile(r *record.Record, dir record.RunDir, name string, earlier tree.Stamp) error {
 	stamp, err := tree.StampOf(g.tree.Abs(name))
 	if err == nil && stamp == earlier {
 		if g.isOthersEvidence(r.Leaf, name) {
 			return nil
 		}
-		return fmt.Errorf("the evidence %s was not written by this run", name)
+		return fmt.Errorf("the evidence %s %w", name, errLeftOver)
 	}
 	if err := secretsOf(r.Leaf, environ(g.tree, r.Leaf)).checkEvidence(g.tree.Abs(name)); err != nil {
 		return fmt.Errorf("the evidence %s is not kept: %w", name, err)

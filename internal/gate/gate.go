@@ -2,7 +2,9 @@
 package gate
 
 import (
+	"cmp"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/trigate/trigate/internal/gate/plan"
@@ -20,11 +22,14 @@ type Options struct {
 	Jobs  int    // the most leaves to run at once; at least 1
 	Force bool   // run a leaf even if its receipt stands
 	Touch bool   // write a receipt again even if it stands: Ninja 1.11 wants an output newer than its inputs
+
+	Outlets tree.Outlets // where the caller reports
+	Store   record.Store // where the receipts go, if not beside the plan
 }
 
 // Progress hears of a run as it goes, from several goroutines at once.
 type Progress interface {
-	// Waiting says that another process has the leaf, or its pool.
+	// Waiting says what keeps the leaf from starting or ending.
 	Waiting(leaf *plan.Leaf, what string)
 	// Started says why the leaf has to run.
 	Started(leaf *plan.Leaf, reason string)
@@ -40,7 +45,7 @@ type Outcome struct {
 	Cause   string         // why it is no pass
 	Reason  string         // why it had to run; "" if it did not
 	Stands  bool           // its receipt still matched, so it did not run
-	Flaky   string         // on the same inputs it has both passed, and failed with this cause
+	Flaky   string         // on the same sources it has both passed, and failed with this cause
 	Record  *record.Record // nil if no run of it ended
 	RunDir  record.RunDir  // where Record and the log are
 }
@@ -72,14 +77,21 @@ type Gate struct {
 	options    Options
 	tree       *tree.Tree
 	store      record.Store
+	local      record.Store    // the one in its tree, for what is about that tree alone
 	stamped    bool            // its leaf is a build tool's edge, and has no plan
 	needed     map[string]bool // by name, the leaves that another needs
 
+	ignored      map[string][]string       // by the leaf's name, as they were when the gate began
+	calmView     atomic.Pointer[tree.View] // the latest that is known to have no scratch file
 	goEnvs       tree.Memo[map[string]string]
 	valueDigests tree.Memo[string]
 }
 
 // New returns the gate of p.
 func New(p *plan.Plan, options Options) *Gate {
-	return &Gate{plan: p, planDigest: p.Digest(), options: options, tree: TreeOf(p), store: record.StoreIn(p.Dir), needed: p.Needed()}
+	g := &Gate{plan: p, planDigest: p.Digest(), options: options, tree: TreeOf(p), needed: p.Needed()}
+	g.local = record.StoreIn(p.Dir)
+	g.store = cmp.Or(options.Store, g.local)
+	g.tree.Disregard(options.Outlets)
+	return g
 }

@@ -53,6 +53,22 @@ func Inputs(leaf *plan.Leaf) []Input {
 	return inputs
 }
 
+func hasSources(inputs []Input) bool {
+	return slices.ContainsFunc(inputs, func(input Input) bool { return input.Pattern == tree.Sources })
+}
+
+// isNarrowed reports whether the leaf's inputs may lack a source. To leave out only what git ignores is not that.
+func isNarrowed(view *tree.View, leaf *plan.Leaf) bool {
+	inputs := Inputs(leaf)
+	i := slices.IndexFunc(inputs, func(input Input) bool { return input.Pattern == tree.Sources })
+	if i < 0 {
+		return true
+	}
+	all, _ := view.Glob(tree.Sources) // GlobExcept has the same error
+	kept, _, err := view.GlobExcept(tree.Sources, inputs[i].Except)
+	return err != nil || len(kept) < len(all)
+}
+
 // Check refuses leaves with an input that matches nothing. Those of a leaf with
 // needs may be yet to be made, so they are checked when its turn comes.
 func (g *Gate) Check(leaves []*plan.Leaf) error {

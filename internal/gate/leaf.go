@@ -26,6 +26,7 @@ func (g *Gate) RunLeaf(ctx context.Context, leaf *plan.Leaf, progress Progress) 
 	for i := range places {
 		places[i] = i
 	}
+	g.noteIgnored([]*plan.Leaf{leaf})
 	return g.settle(ctx, leaf, places, progress)
 }
 
@@ -63,7 +64,7 @@ func (g *Gate) settle(ctx context.Context, leaf *plan.Leaf, places []int, progre
 
 func (g *Gate) recordOf(ctx context.Context, o *Outcome, places []int, progress Progress) (*record.Record, error) {
 	leaf, view := o.Leaf, g.tree.View
-	if err := g.store.Create(); err != nil {
+	if err := cmp.Or(g.store.Create(), g.local.Create()); err != nil {
 		return nil, err
 	}
 	unlock, err := g.store.LockLeaf(ctx, leaf.Name, func() {
@@ -75,13 +76,13 @@ func (g *Gate) recordOf(ctx context.Context, o *Outcome, places []int, progress 
 	}
 	defer unlock()
 
-	seen := view()
+	seen := g.calm(ctx, view(), leaf, progress)
 	r, reason := g.standing(seen, leaf, o.RunDir)
 	o.Reason = reason
 	if r != nil {
 		o.Stands = true
 		if origin := g.origin(seen); g.options.Touch || !reflect.DeepEqual(origin, r.Origin) {
-			r.Origin = origin
+			r.Origin, r.Narrowed = origin, r.Narrowed || isNarrowed(seen, leaf)
 			return r, o.RunDir.Write(r)
 		}
 		return r, nil
@@ -99,21 +100,19 @@ func (g *Gate) recordOf(ctx context.Context, o *Outcome, places []int, progress 
 		return nil, err
 	}
 	progress.Started(leaf, o.Reason)
-	return g.run(ctx, leaf, o.RunDir)
+	return g.run(ctx, leaf, o.RunDir, progress)
 }
 
 // run runs a leaf into its empty directory. An error means that no record could be kept.
-func (g *Gate) run(ctx context.Context, leaf *plan.Leaf, dir record.RunDir) (*record.Record, error) {
+func (g *Gate) run(ctx context.Context, leaf *plan.Leaf, dir record.RunDir, progress Progress) (*record.Record, error) {
 	log, err := os.Create(dir.Log())
 	if err != nil {
 		return nil, err
 	}
-	start := time.Now()
-	r := &record.Record{Leaf: leaf, Host: g.options.Host, Started: start.UTC().Truncate(time.Millisecond)}
-	if err := g.prove(ctx, r, dir, log); err != nil {
+	r := &record.Record{Leaf: leaf, Host: g.options.Host, Started: time.Now().UTC().Truncate(time.Millisecond)}
+	if err := g.prove(ctx, r, dir, log, progress); err != nil {
 		r.Verdict, r.Cause = verdict.Fail, err.Error()
 	}
-	r.Seconds = float64(time.Since(start).Milliseconds()) / 1000
 	r.Log, err = tree.SumFile(dir.Log())
 	if err := errors.Join(err, log.Close()); err != nil {
 		return nil, err
@@ -122,16 +121,19 @@ func (g *Gate) run(ctx context.Context, leaf *plan.Leaf, dir record.RunDir) (*re
 }
 
 // prove fills in r. An error makes it a fail, whatever the command said.
-func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, log *os.File) error {
-	leaf, view := r.Leaf, g.tree.Refresh()
+func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, log *os.File, progress Progress) error {
+	leaf := r.Leaf
+	view := g.calm(ctx, g.tree.Refresh(), leaf, progress)
 	listings, err := g.readBasis(view, r)
 	// Git is asked after the inputs are read and before they are read again, so
 	// what it says is true of the files that the command sees.
 	r.Origin = g.origin(view)
-	r.Ran = &record.Ran{Commit: r.Commit, Dirty: r.Dirty}
+	r.Ran = &record.Ran{Commit: r.Commit, Dirty: r.Dirty, Ignored: g.ignored[leaf.Name]}
+	r.Narrowed = !g.stamped && isNarrowed(view, leaf)
+	trials := g.trials(r)
 	if cause := host.Lacks(leaf.Requires, g.plan.Dir); cause != "" {
 		r.Verdict, r.Cause = verdict.Hold, cause
-		return nil
+		return g.noteFailure(r, trials)
 	}
 	if err != nil {
 		return err
@@ -153,33 +155,30 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, l
 
 	view = g.tree.Refresh()
 	unkept := g.keepEvidence(view, r, dir, earlier)
-	disturbed := cmp.Or(g.checkUnchanged(view, leaf, inputs), g.checkNeeds(view, r, true))
-	g.noteModified(view, r, tracked)
 	g.readReportFiles(r, &end)
+	g.noteModified(view, r, tracked)
+	needsErr := g.checkNeeds(view, r, true)
+	view = g.withoutScratch(ctx, view, leaf, inputs, progress)
+	disturbed := cmp.Or(g.checkUnchanged(view, leaf, inputs), needsErr)
 	judge(r, end, log.Name())
 	r.Cause = hidden.mask.Report(r.Cause)
 	hidden.maskReport(end.report)
-	// An interrupt, or inputs that moved, say nothing about these inputs.
-	if ctx.Err() == nil && disturbed == nil && !g.stamped {
-		g.noteFlaky(r)
-	}
+	ownVerdict := r.Verdict
 	if end.report != nil {
 		unkept = cmp.Or(unkept, g.keepTests(r, end.report, dir))
 	}
 	// A report file that is missing explains "no test ran" better than the reader can.
 	lacksReport := end.err == nil && end.report != nil && len(end.report.Tests) == 0 && !end.report.Blocked
 	if problem := cmp.Or(unkept, disturbed); problem != nil && (r.Verdict == verdict.Pass || unkept != nil && lacksReport) {
-		r.Verdict, r.Cause, r.Flaky = verdict.Fail, problem.Error(), ""
+		r.Verdict, r.Cause = verdict.Fail, problem.Error()
 	}
-	return nil
-}
 
-// noteFlaky remembers a failure, and marks a pass that follows one on the same basis.
-func (g *Gate) noteFlaky(r *record.Record) {
-	switch r.Verdict {
-	case verdict.Fail:
-		g.store.KeepFailure(r.Host, r.Leaf.Name, basisDigest(r), r.Cause)
-	case verdict.Pass:
-		r.Flaky = g.store.Failure(r.Host, r.Leaf.Name, basisDigest(r))
+	// An interrupt, inputs that moved and another run's leavings say nothing about these sources.
+	_, intact := g.addedInputs(view, leaf, inputs)
+	blameless := ownVerdict == verdict.Pass && (disturbed != nil || errors.Is(unkept, errLeftOver))
+	upset := ctx.Err() != nil || !intact || needsErr != nil
+	if r.Verdict == verdict.Fail && (upset || blameless) {
+		return nil
 	}
+	return g.noteFailure(r, trials)
 }

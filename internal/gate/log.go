@@ -11,23 +11,24 @@ import (
 	"strings"
 
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// Tail returns the last lines of the outcome's log, if it has one. Of a report
-// for machines it returns those that people look for: what the failed tests printed.
+// Tail returns about that many lines on why the outcome is no pass: what the tests
+// that failed printed, if its report names any, and else the end of its log.
 func (o Outcome) Tail(lines int) []string {
-	if o.Record == nil {
+	if o.Record == nil || o.Record.Verdict == verdict.Pass { // of a pass that verify refuses, the log tells nothing
 		return nil
 	}
+	if totals := o.Record.Totals; totals != nil && totals.Fail+totals.Hold > 0 {
+		if brief := (&report.Result{Tests: o.Tests()}).Brief(lines); len(brief) > 0 {
+			return brief
+		}
+	}
 	var details string
-	switch o.Leaf.Report {
-	case report.GoTestJSON:
+	if o.Leaf.Report == report.GoTestJSON {
 		// The log also has what the go command wrote to stderr.
 		details = report.ReadFiles(report.GoTestJSON, "", []string{o.RunDir.Log()}).Details()
-	case report.JUnit, report.TAP:
-		if totals := o.Record.Totals; totals != nil && totals.Fail+totals.Hold > 0 {
-			details = (&report.Result{Tests: o.Tests()}).Details()
-		}
 	}
 	text := strings.TrimRight(cmp.Or(details, logEnd(o.RunDir.Log())), "\r\n")
 	if text == "" {

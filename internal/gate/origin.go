@@ -3,6 +3,7 @@ package gate
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
@@ -24,6 +25,42 @@ func (g *Gate) origin(view *tree.View) record.Origin {
 	}
 	origin.Dirty = origin.Commit == "" || len(origin.Changes) > 0
 	return origin
+}
+
+// noteIgnored finds, before any leaf can add to them, the ignored paths that each does not account for.
+func (g *Gate) noteIgnored(leaves []*plan.Leaf) {
+	g.ignored = map[string][]string{}
+	if g.stamped {
+		return
+	}
+	view := g.tree.View()
+	if all, err := view.Ignored(nil, 1); len(all) == 0 && err == nil {
+		return
+	}
+	var byInputs tree.Memo[[]string]
+	for _, leaf := range leaves {
+		names, err := byInputs.Get(strings.Join(leaf.Inputs, "\x00"), func() ([]string, error) {
+			return view.Ignored(accounted(view, leaf), mostChanges)
+		})
+		if err != nil {
+			names = []string{"they cannot be listed: " + err.Error()}
+		}
+		g.ignored[leaf.Name] = names
+	}
+}
+
+// accounted returns the patterns by which a leaf says that it does, or does not, read ignored files.
+// One such as src, which is there to name sources, takes in an ignored file only by accident.
+func accounted(view *tree.View, leaf *plan.Leaf) (patterns []string) {
+	inputs := Inputs(leaf)
+	for _, pattern := range leaf.Inputs {
+		pattern, negated := strings.CutPrefix(pattern, "!")
+		deliberate := negated || hasSources(inputs) || !view.NamesSource(pattern)
+		if deliberate && pattern != tree.Sources {
+			patterns = append(patterns, pattern)
+		}
+	}
+	return patterns
 }
 
 // trackedChanges returns the stamp of each tracked file that differs from the

@@ -13,6 +13,7 @@ import (
 // in the same order. They run side by side, the earlier first, as far as jobs,
 // needs and pools allow. Once ctx ends, those that have not started fail.
 func (g *Gate) Run(ctx context.Context, leaves []*plan.Leaf, progress Progress) []Outcome {
+	g.noteIgnored(leaves)
 	s := newSchedule(leaves, g.plan.Pools)
 	ended := make(chan *task)
 	for running := 0; ; running-- {

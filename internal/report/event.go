@@ -4,10 +4,10 @@ import "github.com/trigate/trigate/internal/result/verdict"
 
 // The attributes through which a gate suite speaks to the reader.
 const (
-	VerdictAttr = verdict.Attr     // pass, fail or hold; given several times, the worst counts
-	CasesAttr   = "gate.cases"     // how many cases a suite ran; given several times, they add up
-	VacuousAttr = "gate.vacuous"   // how many of its passes asserted nothing; they add up too
-	SkipAttr    = verdict.SkipAttr // why a case is a counted skip: SkipOnly or SkipKnown
+	VerdictAttr = verdict.Attr        // pass, fail or hold; given several times, the worst counts
+	CasesAttr   = verdict.CasesAttr   // how many cases a suite ran; given several times, they add up
+	VacuousAttr = verdict.VacuousAttr // how many of its passes asserted nothing; they add up too
+	SkipAttr    = verdict.SkipAttr    // why a case is a counted skip: SkipOnly or SkipKnown
 )
 
 // The values of SkipAttr.

@@ -149,7 +149,7 @@ func TestGoResult(t *testing.T) {
 		{Package: "p", Name: "G", Verdict: verdict.Hold, HasSubtests: true, Inherited: true},
 		{Package: "p", Name: "G/a/x", Verdict: verdict.Hold, Output: "    x.go:1: HOLD: no camera\n"},
 		{Package: "p", Name: "G/a/y", Verdict: verdict.Pass},
-		{Package: "p", Name: "G/s", Verdict: verdict.Pass, Skipped: true},
+		{Package: "p", Name: "G/s", Verdict: verdict.Pass, Skipped: true, Reason: "why\n"},
 		{Package: "p", Name: "B", Output: "--- want\n"},
 	}
 	if diff := cmp.Diff(want, got.Tests); diff != "" {
@@ -181,23 +181,6 @@ func TestVacuousPassesAreCounted(t *testing.T) {
 	r := read(report.GoTestJSON, events("start; run A; "+attr+"pass A; pass"))
 	if got := summary(r) + "; " + r.Totals.String(); got != "pass; tests: 1, pass: 1, fail: 0, vacuous: 1" {
 		t.Error(got)
-	}
-}
-
-func TestHoldSkips(t *testing.T) {
-	text := events("start; " + passA + "run Slow1; run Slow1/x; skip Slow1/x; pass Slow1; run B[1]; why B[1] known; skip B[1]; pass")
-	const held = "hold: tests were skipped that `skips` does not list: "
-	for allowed, want := range map[string]string{
-		"":             held + "Slow1/x, B[1] (tests: 3, pass: 1, fail: 0, hold: 2)",
-		"Slow B":       held + "Slow1/x, B[1] (tests: 3, pass: 1, fail: 0, hold: 2)",
-		"Slow1":        held + "B[1] (tests: 2, pass: 1, fail: 0, hold: 1, skip: 1)",
-		"Slow* p.B[1]": "pass (tests: 1, pass: 1, fail: 0, skip: 1, known: 1)",
-	} {
-		r := read(report.GoTestJSON, text)
-		r.HoldSkips(strings.Fields(allowed))
-		if got := summary(r) + " (" + r.Totals.String() + ")"; got != want {
-			t.Errorf("%q:\n got %s\nwant %s", allowed, got, want)
-		}
 	}
 }
 

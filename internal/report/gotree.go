@@ -71,7 +71,7 @@ func (n *goNode) end(e *event) {
 	if e.Elapsed != nil {
 		n.elapsed = seconds(*e.Elapsed)
 	}
-	if n.action != "fail" && n.mark == verdict.Pass {
+	if n.action == "pass" && n.mark == verdict.Pass {
 		n.output = Tail{} // it will not be shown
 	}
 }
@@ -121,12 +121,16 @@ func (s *subtests) add(n *goNode) {
 
 func (n *goNode) inherited() bool { return n.verdict != verdict.Pass && n.verdict == n.below.worst }
 
+// wholePackage names the skip of a package whose TestMain ran no test.
+const wholePackage = "TestMain"
+
 // judge adds the package, which has ended or never will, to the tally.
 func (p *goPackage) judge(t *tally) {
 	label := strings.TrimSpace("package " + p.name)
 	if p.crash != "" && (p.root.action == "fail" || p.root.action == "") {
 		t.fault("%s: %s", label, p.crash)
 	}
+	startedAny := len(p.nodes) > 0
 	// A benchmark that goes well has no event for its end, and is no test.
 	p.nodes = slices.DeleteFunc(p.nodes, func(n *goNode) bool {
 		return n.action == "" && strings.HasPrefix(n.name, "Benchmark")
@@ -159,6 +163,10 @@ func (p *goPackage) judge(t *tally) {
 	case root.verdict == verdict.Hold && !root.inherited():
 		t.add(p.test(root))
 	}
+	// Where no test matches, the testing package says so. Silence means that it was never called.
+	if root.action == "pass" && !startedAny && !p.narrowed && !root.counted {
+		t.unrun = append(t.unrun, Test{Package: p.name, Name: wholePackage, Reason: root.output.String()})
+	}
 	t.failedByHold = t.failedByHold || root.verdict == verdict.Hold && root.action == "fail"
 }
 
@@ -166,7 +174,7 @@ func (p *goPackage) test(n *goNode) Test {
 	test := Test{Package: p.name, Name: n.name, Verdict: n.verdict, HasSubtests: n.below.count > 0, Inherited: n.inherited(), Elapsed: n.elapsed}
 	if n.verdict == verdict.Pass {
 		test.Skipped = n.skipped() || p.narrowed || n.counted && n.cases == 0
-		test.Known = n.skip == SkipKnown
+		test.Known, test.Reason = n.skip == SkipKnown, n.output.String()
 	} else {
 		test.Output = n.output.String()
 	}

@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/text/encoding/htmlindex"
+
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
@@ -59,7 +61,7 @@ func (p *junit) parse(r io.Reader) error {
 	// The decoder keeps a whole token in memory, so each gets an allowance.
 	limited := &io.LimitedReader{R: r}
 	decoder := xml.NewDecoder(limited)
-	decoder.CharsetReader = func(string, io.Reader) (io.Reader, error) { return nil, errors.New("save it as UTF-8") }
+	decoder.CharsetReader = decode
 	for {
 		limited.N = maxLine
 		token, err := decoder.Token()
@@ -76,6 +78,15 @@ func (p *junit) parse(r io.Reader) error {
 			return fmt.Errorf("line %d: %w", line, err)
 		}
 	}
+}
+
+// decode reads a report in the encoding that it declares.
+func decode(name string, r io.Reader) (io.Reader, error) {
+	encoding, err := htmlindex.Get(name)
+	if err != nil {
+		return nil, errors.New("save it as UTF-8")
+	}
+	return encoding.NewDecoder().Reader(r), nil
 }
 
 func (p *junit) token(token xml.Token) error {
@@ -121,6 +132,12 @@ func (e junitElement) isSuite() bool {
 	return e.Name.Local == "testsuite" || e.Name.Local == "testsuites"
 }
 
+// countsAssertions reports whether a suite's total of tests is one of assertions,
+// as with doctest, and with Catch2, which is known by the name that it gives every host.
+func (e junitElement) countsAssertions() bool {
+	return e.attr("doctest_version") != "" || e.attr("hostname") == "tbd"
+}
+
 func (p *junit) start(e junitElement) error {
 	name := e.Name.Local
 	switch {
@@ -131,7 +148,7 @@ func (p *junit) start(e junitElement) error {
 	case name == "testcase" && p.test != nil:
 		return errors.New("a testcase is inside another")
 	case name == "testcase":
-		return p.startCase(e)
+		p.startCase(e)
 	case p.test != nil:
 		p.test.note(e)
 	case name == "failure", name == "error":
@@ -151,7 +168,7 @@ func (p *junit) suiteName() string {
 	return strings.Join(names, "/")
 }
 
-func (p *junit) startCase(e junitElement) error {
+func (p *junit) startCase(e junitElement) {
 	c := &junitCase{Test: Test{Package: strings.TrimSpace(e.attr("classname")), Name: strings.TrimSpace(e.attr("name")), File: e.attr("file")}}
 	if c.Package == "" || c.Package == "test" { // Node gives every test that class
 		c.Package = p.suiteName()
@@ -166,10 +183,6 @@ func (p *junit) startCase(e junitElement) error {
 		c.skipped = c.skipped || slices.Contains([]string{"notrun", "disabled", "skipped", "suppressed"}, word)
 	}
 	p.test = c
-	if c.Name == "" {
-		return errors.New("a testcase has no name, as after an interrupt")
-	}
-	return nil
 }
 
 // note takes an element inside the testcase.
@@ -190,7 +203,7 @@ func (c *junitCase) note(e junitElement) {
 func (p *junit) end(e junitElement) error {
 	switch {
 	case e.Name.Local == "testcase":
-		p.endCase()
+		return p.endCase(e)
 	case e.isSuite():
 		err := p.checkCounts(e)
 		if len(p.open) > 0 && p.counts.all == e.before.all {
@@ -201,9 +214,15 @@ func (p *junit) end(e junitElement) error {
 	return nil
 }
 
-func (p *junit) endCase() {
+func (p *junit) endCase(e junitElement) error {
 	c := p.test
 	p.test = nil
+	if c.Name == "" && (c.skipped || c.failed) { // Surefire speaks so of a class as a whole
+		c.Name = strings.TrimSpace(e.attr("classname"))
+	}
+	if c.Name == "" {
+		return errors.New("a testcase has no name, as after an interrupt")
+	}
 	p.counts.all++
 	if c.failed || c.held {
 		p.counts.bad++
@@ -228,6 +247,7 @@ func (p *junit) endCase() {
 		c.Verdict = verdict.Pass
 	}
 	p.tests = append(p.tests, c.Test)
+	return nil
 }
 
 // checkCounts compares what a suite counts with what it names. Tools differ in
@@ -243,6 +263,9 @@ func (p *junit) checkCounts(e junitElement) error {
 	}
 	all, bad, skipped := p.counts.all-e.before.all, p.counts.bad-e.before.bad, p.counts.skipped-e.before.skipped
 	failures, unnamed := counted["failures"]+counted["errors"], counted["tests"]-all
+	if e.countsAssertions() && all > 0 {
+		unnamed = 0
+	}
 	countsSubtests := e.attr("name") == "pytest" || len(p.open) > 0 && p.open[0].attr("name") == "pytest tests"
 	if len(p.open) == 1 && p.open[0].attr("name") == "jest tests" && e.attr("tests") != "" {
 		skipTodos(p.tests[max(0, len(p.tests)-all):], -unnamed)

@@ -83,6 +83,9 @@ func (c *xmlCounts) add(t Test) {
 	}
 }
 
+// noPackage names the suite of the tests that have no package.
+const noPackage = "tri"
+
 // WriteJUnit writes cases as JUnit XML, with a suite for each package. A hold
 // is an error of the type "hold", since CI systems show a skip as green.
 // Characters that XML cannot carry become U+FFFD.
@@ -92,7 +95,7 @@ func WriteJUnit(w io.Writer, cases []Test) error {
 	for _, t := range cases {
 		suite := suites[t.Package]
 		if suite == nil {
-			suite = &xmlSuite{Name: cmp.Or(t.Package, "tri")}
+			suite = &xmlSuite{Name: cmp.Or(t.Package, noPackage)}
 			suites[t.Package], document.Suites = suite, append(document.Suites, suite)
 		}
 		c := newXMLCase(suite.Name, t)

@@ -3,7 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,7 +23,8 @@ type Result struct {
 	Totals Totals
 	Output string // the end of what builds and failed packages printed outside any test, and of text between events
 
-	failedByHold bool // a hold made go test fail
+	failedByHold bool   // a hold made go test fail
+	unrun        []Test // a stand-in for each package or file that was skipped whole, without naming its tests
 }
 
 // A Test is one run of one test.
@@ -31,8 +32,9 @@ type Test struct {
 	Package     string // the import path, or what another format groups its tests by
 	Name        string // with its parents', as in TestGate/a.tri/case
 	Verdict     verdict.Verdict
-	Skipped     bool // it did not run, and is no hold; its Verdict is Pass, but it is no evidence
-	Known       bool // it is Skipped as a known bug
+	Skipped     bool   // it did not run, and is no hold; its Verdict is Pass, but it is no evidence
+	Known       bool   // it is Skipped as a known bug
+	Reason      string // why it is Skipped, in whole lines
 	HasSubtests bool
 	Inherited   bool   // it is no pass, and one of its subtests is as bad
 	Output      string // the end of what it printed, unless it passed
@@ -63,6 +65,7 @@ func (t *Test) skip(reason string) {
 		t.Verdict, t.Output = verdict.Hold, reason+"\n"
 	} else {
 		t.Verdict, t.Skipped = verdict.Pass, true
+		t.Reason = strings.TrimPrefix(reason+"\n", "\n")
 	}
 }
 
@@ -120,6 +123,40 @@ func (r *Result) Details() string {
 	return b.String() + r.Output
 }
 
+// Brief returns about that many lines of Details. It names the first few tests that
+// failed, or if none did those that held, and gives each its share of the lines.
+func (r *Result) Brief(lines int) (brief []string) {
+	const mostTests, leastLines = 10, 4
+	tests := r.Culprits(verdict.Fail)
+	if len(tests) == 0 {
+		tests = r.Culprits(verdict.Hold)
+	}
+	shown := tests[:min(mostTests, len(tests))]
+	for _, t := range shown {
+		if t.Package == noPackage {
+			t.Package = ""
+		}
+		brief = append(brief, fmt.Sprintf("--- %s: %s", strings.ToUpper(t.Verdict.String()), t.Title()))
+		brief = append(brief, bothEnds(t.Output, max(leastLines, lines/len(shown)))...)
+	}
+	if more := len(tests) - len(shown); more > 0 {
+		brief = append(brief, fmt.Sprintf("--- and %d more", more))
+	}
+	return brief
+}
+
+// bothEnds returns the first and the last lines of text: a panic says what
+// happened at its start, and a test that logs its steps at its end.
+func bothEnds(text string, most int) (lines []string) {
+	for line := range strings.Lines(strings.TrimRight(text, "\r\n")) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	if len(lines) <= most+1 {
+		return lines
+	}
+	return slices.Concat(lines[:most/2], []string{"..."}, lines[len(lines)-most/2:])
+}
+
 // WithExit returns the verdict of the report and of its command's exit status
 // together. That is the worse of the two, except that go test, which has no
 // status for a hold, may exit 1 when every failure traces to one.
@@ -129,38 +166,6 @@ func (r *Result) WithExit(status int) (v verdict.Verdict, cause string) {
 		return r.Verdict, r.Cause
 	}
 	return byExit, fmt.Sprintf("exit status %d, though the report is a %s", status, r.Verdict)
-}
-
-// HoldSkips turns a pass into a hold if a test was skipped that none of the
-// patterns allows. In a pattern * is any text. It is matched with a test's name,
-// alone or after its package and a dot, and allows that test's subtests too.
-func (r *Result) HoldSkips(allowed []string) {
-	alternatives := make([]string, len(allowed))
-	for i, pattern := range allowed {
-		alternatives[i] = strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*")
-	}
-	matcher := regexp.MustCompile(`(?s)^(` + strings.Join(alternatives, "|") + `)($|/)`)
-	allows := func(t Test) bool {
-		return len(allowed) > 0 && (matcher.MatchString(t.Name) || matcher.MatchString(t.Package+"."+t.Name))
-	}
-	var held []Test
-	for i, t := range r.Tests {
-		if r.Verdict == verdict.Fail || !t.Skipped || !t.counts() || allows(t) {
-			continue
-		}
-		held = append(held, t)
-		if t.Known {
-			r.Totals.Known--
-		} else {
-			r.Totals.Skip--
-		}
-		r.Totals.Hold++
-		t.Verdict, t.Skipped, t.Known, t.Output = verdict.Hold, false, false, verdict.HoldLine("it was skipped, and `skips` does not list it")+"\n"
-		r.Tests[i] = t
-	}
-	if len(held) > 0 && r.Verdict == verdict.Pass {
-		r.Verdict, r.Cause = verdict.Hold, "tests were skipped that `skips` does not list: "+names(held)
-	}
 }
 
 // A tally is a Result in the making.

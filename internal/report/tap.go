@@ -22,8 +22,9 @@ type tap struct {
 
 // A tapLevel is a stream of test points with a plan of its own.
 type tapLevel struct {
-	planned int  // -1 until the plan is read
-	closed  bool // the plan came after the points, so no more may follow
+	planned int      // -1 until the plan is read
+	closed  bool     // the plan came after the points, so no more may follow
+	skip    []string // the match of tapDirective, if the plan is 1..0 with one
 	numbers map[int]bool
 	points  []*tapPoint
 }
@@ -45,7 +46,7 @@ const (
 var (
 	tapTest      = regexp.MustCompile(`^(not )?ok(?:\s+(\d+))?(?:\s+(?:- )?(.*))?$`)
 	tapDirective = regexp.MustCompile(`(?i)(?:^|\s)#\s*(skip|todo)(?:ped)?\b:?\s*(.*)$`)
-	tapPlan      = regexp.MustCompile(`^1\.\.(\d{1,9})\s*(?:#.*)?$`)
+	tapPlan      = regexp.MustCompile(`^1\.\.(\d{1,9})\s*(#.*)?$`)
 	tapFailure   = regexp.MustCompile(`(^|\W)not ok\b|Bail out!`)
 	tapUnescape  = strings.NewReplacer(`\#`, "#", `\\`, `\`)
 )
@@ -57,6 +58,10 @@ var (
 //	point   = [ "not " ] "ok" [ number ] [ "-" ] [ name ] [ "#" ( "SKIP" | "TODO" ) reason ] .
 //	yaml    = "  ---" { line } "  ..." .
 //	comment = "#" text .
+//	close   = "}" .
+//
+// Subtests come before their point. Test2 may put them after it, and then ends
+// the point's name with "{".
 func (p *tap) line(text []byte) (known bool, err error) {
 	line := strings.TrimRight(string(text), " \t")
 	body := strings.TrimLeft(line, " ")
@@ -77,9 +82,14 @@ func (p *tap) line(text []byte) (known bool, err error) {
 			p.end() // the next report in a row begins
 		}
 	case isLevel && tapPlan.MatchString(body):
-		return true, p.plan(indent/tapIndent, tapPlan.FindStringSubmatch(body)[1])
+		return true, p.plan(indent/tapIndent, tapPlan.FindStringSubmatch(body))
 	case isLevel && tapTest.MatchString(body):
 		return true, p.point(indent, tapTest.FindStringSubmatch(body))
+	case isLevel && body == "}" && p.opener(indent/tapIndent) != nil:
+		point := p.opener(indent / tapIndent)
+		point.Name = cmp.Or(strings.TrimSpace(strings.TrimSuffix(point.Name, "{")), "subtest")
+		p.last = point
+		return true, p.adopt(point, indent/tapIndent)
 	case tapFailure.MatchString(body):
 		return false, fmt.Errorf("found %.60q, which is a failure but not a line of TAP", line)
 	default:
@@ -131,12 +141,15 @@ func (p *tap) level(depth int) *tapLevel {
 	return p.levels[depth]
 }
 
-func (p *tap) plan(depth int, count string) error {
+func (p *tap) plan(depth int, match []string) error {
 	l := p.level(depth)
 	if l.planned >= 0 {
 		return errors.New("a second plan")
 	}
-	l.planned, _ = strconv.Atoi(count) // the pattern allows only what fits
+	l.planned, _ = strconv.Atoi(match[1]) // the pattern allows only what fits
+	if l.planned == 0 {
+		l.skip = tapDirective.FindStringSubmatch(match[2])
+	}
 	l.closed, p.last = len(l.points) > 0, nil
 	return nil
 }
@@ -149,24 +162,48 @@ func (p *tap) point(indent int, match []string) error {
 	point.indent, p.last = indent, point
 	l.points = append(l.points, point)
 
-	// The levels below this one are the point's subtests, and end with it.
-	below := p.levels[depth+1:]
-	p.levels = p.levels[:depth+1]
-	if len(below) > 0 {
-		point.suite, point.subtests = true, below[0].points
-		if problem := below[0].problem(); problem != "" {
-			return fmt.Errorf("in %s, %s", point.Name, problem)
-		}
+	if err := p.adopt(point, depth); err != nil {
+		return err
 	}
 	switch {
-	case len(below) > 1:
-		return errors.New("a subtest above started and never ended")
 	case l.closed:
 		return errors.New("a test follows the closing plan")
 	case err != nil || number < 1 || l.numbers[number]:
 		return fmt.Errorf("the number %s is out of range, or given twice", match[2])
 	}
 	l.numbers[number] = true
+	return nil
+}
+
+// opener returns the last point at a depth, if it has opened a brace.
+func (p *tap) opener(depth int) *tapPoint {
+	if depth >= len(p.levels) || len(p.levels[depth].points) == 0 {
+		return nil
+	}
+	points := p.levels[depth].points
+	if last := points[len(points)-1]; strings.HasSuffix(last.Name, "{") && !last.suite {
+		return last
+	}
+	return nil
+}
+
+// adopt ends the levels below a point's own, which are its subtests.
+func (p *tap) adopt(point *tapPoint, depth int) error {
+	below := p.levels[depth+1:]
+	p.levels = p.levels[:depth+1]
+	if len(below) == 0 {
+		return nil
+	}
+	point.suite, point.subtests = below[0].skip == nil, below[0].points
+	if below[0].skip != nil && point.passed() {
+		point.skip(below[0].skip[2])
+	}
+	if problem := below[0].problem(); problem != "" {
+		return fmt.Errorf("in %s, %s", point.Name, problem)
+	}
+	if len(below) > 1 {
+		return errors.New("a subtest above started and never ended")
+	}
 	return nil
 }
 
@@ -213,6 +250,10 @@ func (p *tap) end() {
 	case problem != "":
 		p.fault("%s", problem)
 	}
+	if top.skip != nil {
+		name := cmp.Or(strings.TrimSuffix(p.source, ": "), "1..0")
+		p.unrun = append(p.unrun, Test{Name: name, Reason: top.skip[2] + "\n"})
+	}
 	var tests []Test
 	for _, point := range top.points {
 		tests = point.flatten(tests, nil)
@@ -228,6 +269,7 @@ func (point *tapPoint) flatten(tests []Test, parent *tapPoint) []Test {
 		// A parent that is a known bug excuses its subtests. A skipped one hides no failure.
 		if parent.Known || parent.Skipped && point.Verdict == verdict.Pass {
 			point.Verdict, point.Skipped, point.Known = verdict.Pass, true, parent.Known
+			point.Reason += parent.Reason
 		}
 	}
 	at, worst := len(tests), verdict.Pass

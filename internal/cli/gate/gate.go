@@ -16,6 +16,7 @@ import (
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/ninja"
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/tree"
 	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/keys/selection"
 	"github.com/trigate/trigate/internal/report"
@@ -25,9 +26,9 @@ const defaultPlan = "gate.plan"
 
 type gateFlags struct {
 	outputFlags
-	plan, host, shard                  string
-	jobs                               int
-	list, ninja, init, force, assigned bool
+	plan, host, shard                         string
+	jobs                                      int
+	list, ninja, init, force, clean, assigned bool
 }
 
 // Command returns tri gate.
@@ -42,8 +43,9 @@ not run again.
 
 A target is a leaf, a group, test (every bounded leaf; the default) or deep
 (every leaf). The exit status is 0 for a pass, 1 for a fail and 2 for a hold.`,
-		Example: `  tri gate --init                write a first plan for this Go module
+		Example: `  tri gate --init                write a first plan for the Go modules here
   tri gate                       every bounded leaf of gate.plan
+  tri gate --clean               the same in a fresh checkout, for tri gate verify
   tri gate deep --list           name every leaf, in order, and run none
   tri gate --shard 2/4 --markdown "$GITHUB_STEP_SUMMARY"
   tri gate --ninja && ninja -k 0 test`,
@@ -60,11 +62,12 @@ A target is a leaf, a group, test (every bounded leaf; the default) or deep
 	flags.StringVar(&f.shard, "shard", "", "run only slice `I/N` of the leaves, from 1")
 	flags.IntVarP(&f.jobs, "jobs", "j", max(4, runtime.NumCPU()+2), "run at most `N` leaves at once")
 	flags.BoolVar(&f.force, "force", false, "run leaves even if their receipts stand")
+	flags.BoolVar(&f.clean, "clean", false, "run every leaf in a fresh checkout of HEAD, and keep the receipts here")
 	flags.BoolVar(&f.list, "list", false, "print the leaves in order, and run none")
 	flags.BoolVar(&f.ninja, "ninja", false, "write build.ninja beside the plan, and run nothing")
-	flags.BoolVar(&f.init, "init", false, "write a plan for this Go module: tests, vet and formatting")
+	flags.BoolVar(&f.init, "init", false, "write a plan for the Go modules here: tests, vet and formatting")
 	f.declare(cmd)
-	for _, other := range []string{"json", "shard", "assigned", "jobs", "force"} {
+	for _, other := range []string{"json", "shard", "assigned", "jobs", "force", "clean"} {
 		cmd.MarkFlagsMutuallyExclusive("init", "ninja", other)
 	}
 	for _, other := range []string{"markdown", "junit", "github"} {
@@ -99,12 +102,23 @@ func runPlan(ctx context.Context, a *app.App, f *gateFlags, request plan.Request
 	if err != nil {
 		return 0, nil, err
 	}
+	options := gate.Options{Host: f.host, Jobs: f.jobs, Force: f.force, Outlets: outlets(f.markdown, f.JUnit)}
+	if f.clean {
+		clean, err := gate.CheckOut(ctx, p, options.Outlets)
+		if err != nil {
+			return 0, nil, fmt.Errorf("--clean: %w", err)
+		}
+		defer removeCheckout(a, clean)
+		announceCheckout(a, clean.Source)
+		// A receipt that stood would be of a run somewhere else.
+		p, options.Store, options.Force = clean.Plan, clean.Store, true
+	}
 	leaves, err := p.Expand(request)
 	// An export has every target, and refuses an empty test only when Ninja is asked for it.
 	if err != nil && (!f.ninja || len(request.Targets) > 0) {
 		return 0, nil, err
 	}
-	g := gate.New(p, gate.Options{Host: f.host, Jobs: f.jobs, Force: f.force})
+	g := gate.New(p, options)
 	if err := g.Check(leaves); err != nil {
 		return 0, nil, err
 	}
@@ -118,6 +132,28 @@ func runPlan(ctx context.Context, a *app.App, f *gateFlags, request plan.Request
 	outcomes := g.Run(ctx, leaves, live)
 	live.Stop()
 	return conclude(a, &f.outputFlags, summary{gate.Verification{Outcomes: outcomes}, p})
+}
+
+// outlets returns where this process reports: its streams, and the files.
+func outlets(files ...string) tree.Outlets {
+	return tree.Outlets{Streams: []*os.File{os.Stdout, os.Stderr}, Files: files}
+}
+
+func announceCheckout(a *app.App, source tree.Checkout) {
+	line := fmt.Sprintf("in a fresh checkout of %.12s", source.Commit)
+	if len(source.Changes) > 0 {
+		line += ", without the change to " + source.Changes[0].Name
+	}
+	if len(source.Changes) > 1 {
+		line += fmt.Sprintf(" and %d more", len(source.Changes)-1)
+	}
+	fmt.Fprintln(a.Stderr, app.PlainLine(line))
+}
+
+func removeCheckout(a *app.App, clean *gate.Clean) {
+	if err := clean.Remove(); err != nil {
+		fmt.Fprintln(a.Stderr, "tri: the fresh checkout is left behind:", err)
+	}
 }
 
 func (f *gateFlags) request(targets []string) (r plan.Request, err error) {

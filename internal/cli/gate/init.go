@@ -9,30 +9,30 @@ import (
 
 	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/cli/app"
-	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/initial"
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/sys/disk"
 )
 
-// initPlan writes a first plan to file, or if that is "" beside go.mod.
+// initPlan writes a first plan to file, or if that is "" to where it belongs.
 func initPlan(a *app.App, file string) error {
 	current, err := disk.Real(".")
 	if err != nil {
 		return err
 	}
-	module := disk.Above(current, "go.mod")
-	if module == "" {
-		return errors.New("no go.mod here or in a parent directory: run this inside a Go module")
+	project, err := initial.Find(current)
+	if err != nil {
+		return err
 	}
 	if file == "" {
-		file = nearPath(filepath.Join(module, defaultPlan))
+		file = nearPath(filepath.Join(project.Dir, defaultPlan))
 	}
 	if _, err := os.Lstat(file); err == nil {
 		return fmt.Errorf("%s exists: edit it, or delete it first", file)
 	}
 	mkdirErr := os.MkdirAll(filepath.Dir(file), 0o777)
 	dir, dirErr := disk.Real(filepath.Dir(file))
-	text, err := plan.Initial(module, dir)
+	text, err := project.Plan(dir)
 	if err := errors.Join(mkdirErr, dirErr, err); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ import (
 
 type leafFlags struct {
 	plan, host, stamp, ceiling, report string
+	skips                              []string
 	seconds                            uint32
 }
 
@@ -46,7 +47,8 @@ always runs. The stamp is removed first, and written only on a pass.`,
 		"fail if a process uses more than `N` bytes, as in 4294967296 or 4GiB")
 	flags.Uint32Var(&f.seconds, "timeout-seconds", 0, "fail after `N` seconds")
 	flags.StringVar(&f.report, "report", "", "also judge standard output, in the `FORMAT` "+report.Formats)
-	for _, other := range []string{"stamp", "memory-ceiling", "timeout-seconds", "report"} {
+	flags.StringArrayVar(&f.skips, "skips", nil, "let the report skip the tests that `PATTERN` names; may be repeated")
+	for _, other := range []string{"stamp", "memory-ceiling", "timeout-seconds", "report", "skips"} {
 		cmd.MarkFlagsMutuallyExclusive("plan", other)
 	}
 	return cmd
@@ -86,12 +88,12 @@ func runPlannedLeaf(ctx context.Context, a *app.App, f *leafFlags, name string) 
 	if err != nil {
 		return gate.Outcome{}, err
 	}
-	g := gate.New(p, gate.Options{Host: f.host, Touch: true})
+	g := gate.New(p, gate.Options{Host: f.host, Touch: true, Outlets: outlets()})
 	return g.RunLeaf(ctx, leaf, startProgress(a.Stderr, 1, 0)), nil
 }
 
 func runStampedLeaf(ctx context.Context, f *leafFlags, command []string) (_ gate.Outcome, err error) {
-	leaf := &plan.Leaf{Name: f.stamp, Command: command, Timeout: time.Duration(f.seconds) * time.Second}
+	leaf := &plan.Leaf{Name: f.stamp, Command: command, Skips: f.skips, Timeout: time.Duration(f.seconds) * time.Second}
 	if old, _ := disk.Read(f.stamp, f.stamp, disk.NoLimit); len(old) > 0 {
 		if _, err := record.Decode(old); err != nil {
 			const format = "--stamp: %s exists, and is not a receipt that tri wrote: name another file to write, or delete it"
@@ -112,6 +114,9 @@ func runStampedLeaf(ctx context.Context, f *leafFlags, command []string) (_ gate
 		if err != nil {
 			return gate.Outcome{}, app.Usagef("--report: %v", err)
 		}
+	}
+	if f.report == "" && len(f.skips) > 0 {
+		return gate.Outcome{}, app.Usagef("--skips needs a --report to find them in")
 	}
 	// The build tool has announced the edge, and decided why it runs.
 	return gate.RunStamped(ctx, leaf, gate.Options{Host: f.host}, startProgress(io.Discard, 1, 0))

@@ -43,7 +43,7 @@ func outcomeTime(o gate.Outcome) string {
 // outcomeNote returns the cause, or what a pass rests on.
 func outcomeNote(o gate.Outcome) string {
 	if o.Verdict != verdict.Pass {
-		if o.Flaky != "" {
+		if o.Flaky != "" && o.Record.Verdict != verdict.Pass {
 			return o.Cause + "; flaky: another run passed"
 		}
 		return o.Cause
@@ -55,7 +55,7 @@ func outcomeNote(o gate.Outcome) string {
 		}
 	}
 	r := o.Record
-	add(o.Flaky != "", "flaky: it failed before on the same inputs ("+o.Flaky+")")
+	add(o.Flaky != "", "flaky: it failed before on the same sources ("+o.Flaky+")")
 	add(o.Stands, "the receipt stands")
 	if r.Totals != nil {
 		notes = append(notes, r.Totals.String())
@@ -74,7 +74,7 @@ func outcomeNote(o gate.Outcome) string {
 
 // outcomeTail returns the end and the path of the log of a run that is no pass.
 func outcomeTail(o gate.Outcome) string {
-	if o.Verdict == verdict.Pass || o.Record == nil {
+	if o.Record == nil || o.Record.Verdict == verdict.Pass {
 		return ""
 	}
 	const widest = 400

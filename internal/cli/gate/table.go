@@ -63,7 +63,11 @@ func (s summary) note(o gate.Outcome) string {
 // remarks returns a line for each thing that a verification left out of its verdict.
 func (s summary) remarks() (lines []string) {
 	for _, o := range s.Ignored {
-		lines = append(lines, "outside the target, "+s.title(o)+" failed: "+app.PlainLine(o.Cause))
+		how := " failed: "
+		if o.Verdict == verdict.Hold {
+			how = " may have failed: "
+		}
+		lines = append(lines, "outside the target, "+s.title(o)+how+app.PlainLine(o.Cause))
 	}
 	if len(s.Unasked) > 0 {
 		lines = append(lines, "not asked for: "+strings.Join(s.Unasked, ", "))

@@ -9,6 +9,7 @@ import (
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/gate"
 	"github.com/trigate/trigate/internal/gate/plan"
+	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/report"
 )
 
@@ -23,14 +24,17 @@ type verifyFlags struct {
 func verifyCommand(a *app.App) *cobra.Command {
 	var f verifyFlags
 	cmd := &cobra.Command{
-		Use:   "verify [TARGET...] --receipts DIR...",
+		Use:   "verify [TARGET...] [--receipts DIR...]",
 		Short: "Check that receipts prove a target at one commit",
 		Long: `Pass only if every leaf of the target has an intact receipt from each of its
-hosts, from a clean tree at the commit. A receipt that is missing is a hold. A
-run that failed, is from other sources, or was altered is a fail.
+hosts, from a clean tree at the commit. A receipt that is missing is a hold, and
+so is one that need not pass in a fresh clone: it is flaky, it ran beside ignored
+files, or it was reused with narrowed inputs. A run that failed, is from other
+sources, or was altered is a fail.
 
-Each DIR is a .gate directory, or has copies of such directories anywhere below it.`,
-		Example: `  tri gate verify --receipts .gate
+Each DIR is a .gate directory, or has copies of such directories anywhere below it.
+The default is the .gate beside the plan.`,
+		Example: `  tri gate verify
   tri gate verify deep --fresh --receipts downloads/* --commit v3.2.0`,
 		Args:              cobra.ArbitraryArgs,
 		ValidArgsFunction: completeTargets(&f.plan),
@@ -63,12 +67,15 @@ func (eachValue) String() string           { return "" }
 func (eachValue) Type() string             { return "string" }
 
 func runVerify(a *app.App, f *verifyFlags, args []string) (int, []report.Test, error) {
-	if len(f.receipts) == 0 || slices.Contains(f.receipts, "") {
+	if slices.Contains(f.receipts, "") {
 		return 0, nil, app.Usagef("name the directories of receipts, as in --receipts .gate")
 	}
 	p, err := loadPlan(f.plan)
 	if err != nil {
 		return 0, nil, err
+	}
+	if len(f.receipts) == 0 {
+		f.receipts, f.leading = []string{nearPath(string(record.StoreIn(p.Dir)))}, len(args)
 	}
 	targets, dirs := slices.Clone(args[:f.leading]), f.receipts
 	for _, arg := range args[f.leading:] {

@@ -21,14 +21,16 @@ func parse(src string) (*Plan, error) {
 	for i := range header.Fields {
 		switch f := &header.Fields[i]; f.Name {
 		case "schemaVersion":
-		case "memoryCeiling", "timeout", "hosts", "variables":
+		case "memoryCeiling", "timeout", "hosts", "variables", "inputs":
 			err = defaults.set(f)
 		case "pools":
 			err = p.setPools(f)
 		case "leaves":
 			err = f.Check("chest[]")
 		default:
-			err = f.Unknown([]string{"schemaVersion", "memoryCeiling", "timeout", "hosts", "variables", "pools", "leaves"})
+			err = f.Unknown([]string{
+				"schemaVersion", "memoryCeiling", "timeout", "hosts", "variables", "inputs", "pools", "leaves",
+			})
 		}
 		if err != nil {
 			return nil, err

@@ -52,7 +52,7 @@ type Leaf struct {
 	Env           []string      `json:"env,omitempty"`
 	Report        report.Format `json:"report,omitempty"`
 	ReportFiles   []string      `json:"reportFiles,omitempty"`
-	Skips         []string      `json:"skips,omitzero"` // nil allows any skip, and an empty list none
+	Skips         []string      `json:"skips,omitzero"` // before version 3 of a receipt, nil allowed any skip
 	Quiet         bool          `json:"quiet,omitempty"`
 	Variables     []string      `json:"variables,omitempty"`
 	Inputs        []string      `json:"inputs,omitempty"`

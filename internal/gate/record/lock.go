@@ -3,6 +3,7 @@ package record
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"time"
 
@@ -25,6 +26,22 @@ func (s Store) LockPool(ctx context.Context, pool string, places []int, waiting 
 		names[i] = fmt.Sprintf("pool.%s.%d", fileName(pool), place)
 	}
 	return s.lockAny(ctx, names, waiting)
+}
+
+const runningLock = "running"
+
+// LockRunning says that a leaf's command runs in this tree. Any number may at once.
+func (s Store) LockRunning() (unlock func(), err error) {
+	f, err := lockedfile.OpenFile(filepath.Join(string(s), "_locks", runningLock), os.O_RDONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	return func() { _ = f.Close() }, nil
+}
+
+// LockIdle is LockLeaf for a time in which no leaf's command runs in this tree.
+func (s Store) LockIdle(ctx context.Context, waiting func()) (unlock func(), err error) {
+	return s.lockAny(ctx, []string{runningLock}, waiting)
 }
 
 func (s Store) lockAny(ctx context.Context, names []string, waiting func()) (unlock func(), err error) {

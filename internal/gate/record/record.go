@@ -18,14 +18,19 @@ import (
 )
 
 // version is the newest format that this release reads, and the one that it writes.
-const version = 2
+const version = 3
+
+// Strict is the first version that says all that verify asks: what was ignored,
+// whether the inputs were narrowed, and whether a hold may be a failure.
+const Strict = 3
 
 // A Record is how one run of one leaf ended. That of a pass is a receipt.
 type Record struct {
 	Version int             `json:"version"`
 	Verdict verdict.Verdict `json:"verdict"`
 	Cause   string          `json:"cause,omitempty"`
-	Flaky   string          `json:"flaky,omitempty"` // for a pass, the cause of an earlier failure on the same inputs
+	Flaky   string          `json:"flaky,omitempty"`   // for a pass, the cause of an earlier failure on the same sources
+	Suspect string          `json:"suspect,omitempty"` // for a hold, the failure that it may be or that it follows
 	Totals  *report.Totals  `json:"totals,omitempty"`
 	Leaf    *plan.Leaf      `json:"leaf"`
 	Host    string          `json:"host"`
@@ -38,6 +43,7 @@ type Record struct {
 	Variables map[string]string `json:"variables,omitempty"` // a digest of each value
 	Program   File              `json:"program,omitzero"`
 	Inputs    []Input           `json:"inputs,omitempty"`
+	Narrowed  bool              `json:"narrowed,omitempty"` // they have left out sources, when it ran or since
 	Needs     []Need            `json:"needs,omitempty"`
 	Log       string            `json:"log"`
 	Evidence  []File            `json:"evidence,omitempty"`
@@ -61,6 +67,7 @@ type Ran struct {
 	Commit   string   `json:"commit"`
 	Dirty    bool     `json:"dirty"`
 	Modified []string `json:"modified,omitempty"` // the first few tracked files that changed meanwhile
+	Ignored  []string `json:"ignored,omitempty"`  // the first few ignored paths that the plan does not account for
 }
 
 // IsFresh reports whether the command is known to have run in the tree that r speaks for.

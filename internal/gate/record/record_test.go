@@ -51,6 +51,22 @@ func TestVersion2SampleOpensWhole(t *testing.T) {
 	}
 }
 
+func TestVersion3SampleOpensWhole(t *testing.T) {
+	for _, dir := range []RunDir{"testdata/v3/pass", "testdata/v3/hold"} {
+		r, err := dir.Read()
+		if err != nil || !r.Narrowed || r.Ran.Ignored[0] != "cache/" || r.Flaky+r.Suspect == "" {
+			t.Fatal(r, err)
+		}
+		file := dir.result()
+		if r.Verdict == verdict.Pass {
+			file = dir.Receipt()
+		}
+		if data, err := os.ReadFile(file); err != nil || !bytes.Equal(r.Encode(), data) {
+			t.Errorf("%s does not open whole: %v", file, err)
+		}
+	}
+}
+
 // No changed byte and no cut gives a record that says something else.
 func TestDamageIsSeen(t *testing.T) {
 	data := sampleBytes(t)
@@ -68,7 +84,7 @@ func TestDamageIsSeen(t *testing.T) {
 
 func TestDecodeRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		`{"version": 3, "leaf": 7}`:    "upgrade trigate",
+		`{"version": 4, "leaf": 7}`:    "upgrade trigate",
 		`{"version": 1}`:               "it has no version or no leaf",
 		`{"leaf": {}}`:                 "it has no version or no leaf",
 		`{"version": 1, "extra": {}}`:  "unknown field",

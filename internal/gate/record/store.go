@@ -20,9 +20,10 @@ import (
 //
 //	HOST/LEAF/   a RunDir
 //	_bin/        a copy of tri, for a build.ninja that would outlive the original
-//	_failed/     the causes of each leaf's recent failures, only to show a pass as flaky
+//	_failed/     the causes of each leaf's recent failures, by which a pass is known as flaky
 //	_inputs/     recent listings of each pattern, only to say why a leaf reruns
-//	_locks/      a file for each leaf and each place in a pool
+//	_locks/      a file for each leaf and each place in a pool, and one that all running leaves share
+//	_untracked   the untracked files of the tree, as they were while no leaf ran
 type Store string
 
 // StoreIn returns the store of the plan in dir.
@@ -43,6 +44,9 @@ func (s Store) Create() error {
 func (s Store) RunDir(host, leaf string) RunDir {
 	return RunDir(filepath.Join(string(s), fileName(host), fileName(leaf)))
 }
+
+// Store returns the store in which the directory lies.
+func (f RunDir) Store() Store { return Store(filepath.Dir(filepath.Dir(string(f)))) }
 
 // KeepProgram copies a program into the store, and returns the copy's path.
 func (s Store) KeepProgram(file string) (string, error) {
@@ -81,33 +85,53 @@ func (s Store) Listing(in Input) (text []byte, ok bool) {
 }
 
 // KeepListing adds l to the few latest listings of its pattern.
-func (s Store) KeepListing(l *tree.Listing) { keepRecent(s.listing(l.Pattern, l.Digest), l.Text, 4) }
-
-func (s Store) failure(host, leaf, basis string) string {
-	return filepath.Join(string(s), "_failed", fileName(host), fileName(leaf), fileName(basis))
+func (s Store) KeepListing(l *tree.Listing) {
+	_ = keepRecent(s.listing(l.Pattern, l.Digest), l.Text, 4) // no verdict rests on it
 }
 
-// Failure returns why a leaf failed on the basis with that digest, or "".
-func (s Store) Failure(host, leaf, basis string) (cause string) {
-	text, _ := os.ReadFile(s.failure(host, leaf, basis)) // usually there is none
-	return string(text)
+func (s Store) untracked() string { return filepath.Join(string(s), "_untracked") }
+
+// Untracked returns the names that KeepUntracked was last given.
+func (s Store) Untracked() []string {
+	text, _ := os.ReadFile(s.untracked()) // at first there are none
+	return strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
+}
+
+// KeepUntracked notes the untracked files that are no leaf's scratch.
+func (s Store) KeepUntracked(names []string) {
+	_ = safefile.Write(s.untracked(), strings.NewReader(strings.Join(names, "\x00"))) // at worst a leaf waits longer
+}
+
+func (s Store) failures() string { return filepath.Join(string(s), "_failed") }
+
+// Failure returns why a leaf failed in a trial, which names what was tried, or "".
+// If host is "" it may have been on any.
+func (s Store) Failure(host, leaf, trial string) (cause string) {
+	hosts, _ := os.ReadDir(s.failures()) // usually there is none
+	for _, dir := range hosts {
+		if host == "" || dir.Name() == fileName(host) {
+			text, _ := os.ReadFile(filepath.Join(s.failures(), dir.Name(), fileName(leaf), fileName(trial)))
+			cause = cmp.Or(cause, string(text))
+		}
+	}
+	return cause
 }
 
 // KeepFailure adds to the latest failures of a leaf. They are kept apart from
 // its results, which a run that is killed would take with it.
-func (s Store) KeepFailure(host, leaf, basis, cause string) {
-	keepRecent(s.failure(host, leaf, basis), []byte(cause), 32)
+func (s Store) KeepFailure(host, leaf, trial, cause string) error {
+	file := filepath.Join(s.failures(), fileName(host), fileName(leaf), fileName(trial))
+	return keepRecent(file, []byte(cause), 64)
 }
 
-// keepRecent writes or touches file, and removes all but the newest files beside
-// it. No verdict rests on them, so it may fail in silence.
-func keepRecent(file string, content []byte, most int) {
+// keepRecent writes or touches file, and removes all but the newest files beside it.
+func keepRecent(file string, content []byte, most int) error {
 	now := time.Now()
 	if err := os.Chtimes(file, now, now); err == nil {
-		return
+		return nil
 	}
 	if err := safefile.Write(file, bytes.NewReader(content)); err != nil {
-		return
+		return err
 	}
 	entries, _ := os.ReadDir(filepath.Dir(file))
 	written := func(e os.DirEntry) int64 {
@@ -120,4 +144,5 @@ func keepRecent(file string, content []byte, most int) {
 	for _, old := range entries[min(most, len(entries)):] {
 		_ = os.Remove(filepath.Join(filepath.Dir(file), old.Name()))
 	}
+	return nil
 }

@@ -1,7 +1,6 @@
 package tree
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,99 +9,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/envvar"
 	"github.com/trigate/trigate/internal/sys/tool"
 )
 
-// A Checkout is what git says of the whole repository.
-type Checkout struct {
-	Commit  string   // "" outside git, before the first commit, and with Err
-	Changes []Change // without the untracked files that gates write
-	Err     error    // why git would not answer, though there is a repository
+// git asks about the repository around dir. No GIT_ variable reaches it: those of a
+// hook move the top of the repository or swap its index, and others hide files.
+// Nor may a replacement stand in for the commit, since no clone would have it.
+func git(ctx context.Context, dir string, args ...string) (string, error) {
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(envvar.Name(entry), "GIT_")
+	})
+	return tool.Git(ctx, dir, env, append([]string{"--no-replace-objects"}, args...)...)
 }
 
-// A Change is a file that differs from the commit, or may do so unseen.
-type Change struct {
-	Name      string // for people: its slash path from the top of the repository
-	File      string // its absolute path
-	Untracked bool
-}
+func (t *Tree) git(args ...string) (string, error) { return git(context.Background(), t.dir, args...) }
 
-// Checkout returns the commit that is checked out, and the files that differ from it.
-func (v *View) Checkout() Checkout { return v.checkout() }
-
-func (t *Tree) readCheckout() Checkout {
-	if !t.inRepository() {
-		return Checkout{}
-	}
-	// With -q, a branch without a commit prints neither a commit nor an error.
-	head, err := t.git("rev-parse", "--show-cdup", "-q", "--verify", "HEAD")
-	if failure := tool.FailureOf(err); failure != nil && failure.Status == 1 && failure.Stderr == "" {
-		return Checkout{}
-	}
-	top, commit, _ := strings.Cut(head, "\n")
-	// The flags overrule any configuration that would hide a change.
-	status, statusErr := t.git("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-	index, indexErr := t.git("ls-files", "-v", "-z", "--full-name", "--", top+".")
-	if err := cmp.Or(err, statusErr, indexErr); err != nil {
-		return Checkout{Err: err}
-	}
-	c := Checkout{Commit: commit}
-	for entry := range strings.SplitSeq(status, "\x00") {
-		if len(entry) <= len("XY ") {
-			continue
-		}
-		change := Change{Name: entry[3:], File: t.Abs(top + entry[3:]), Untracked: entry[0] == '?'}
-		if !t.isOutput(top+change.Name, change.Untracked) {
-			c.Changes = append(c.Changes, change)
-		}
-	}
-	c.Changes = append(c.Changes, t.overlooked(top, index)...)
-	return c
-}
-
-// isOutput reports whether gates write the file. What git tracks is a source
-// all the same, unless it is in this gate's own store.
-func (t *Tree) isOutput(name string, untracked bool) bool {
-	inStore := strings.HasPrefix(name, StateDir+"/") || strings.Contains(name, "/"+StateDir+"/")
-	if untracked {
-		return inStore || t.outputs.Match(t.Abs(name))
-	}
-	return inStore && strings.HasPrefix(t.Abs(name), t.Abs(StateDir)+string(filepath.Separator))
-}
-
-// inRepository asks the file system, since git's answer to this and its refusal
-// of a repository differ only in words that it may translate.
-func (t *Tree) inRepository() bool {
-	ceilings := filepath.SplitList(os.Getenv("GIT_CEILING_DIRECTORIES"))
-	for dir := t.dir; !hasGit(dir); dir = filepath.Dir(dir) {
-		if parent := filepath.Dir(dir); parent == dir || slices.Contains(ceilings, parent) {
-			return os.Getenv("GIT_DIR") != ""
-		}
-	}
-	return true
-}
+// Top returns the top of the repository, or "" outside git. It asks the file system, since
+// git's answer to this and its refusal of a repository differ only in words that it may translate.
+func (t *Tree) Top() string { return disk.Above(t.dir, ".git") }
 
 func hasGit(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
 }
 
-// overlooked returns the files of which git status says nothing, whatever they
-// contain. In git ls-files -v, the tag h is assume-unchanged, S is skip-worktree
-// and s is both. A sparse checkout gives S to the files that it leaves out.
-func (t *Tree) overlooked(top, index string) []Change {
-	var changes []Change
-	for entry := range strings.SplitSeq(index, "\x00") {
-		tag, name, _ := strings.Cut(entry, " ")
-		if tag != "h" && tag != "S" && tag != "s" {
-			continue
-		}
-		file := t.Abs(top + name)
-		if _, err := os.Lstat(file); tag == "h" || err == nil {
-			changes = append(changes, Change{Name: name + " (git is told to overlook it)", File: file})
+// An entry is a file or a submodule in git's index.
+type entry struct{ tag, mode, object, name string }
+
+const submoduleMode, linkMode, programMode = "160000", "120000", "100755"
+
+// index lists the repository whose top is dir.
+func index(ctx context.Context, dir string) ([]entry, error) {
+	out, err := git(ctx, dir, "ls-files", "-z", "-v", "--stage")
+	var entries []entry
+	for line := range strings.SplitSeq(out, "\x00") {
+		about, name, _ := strings.Cut(line, "\t")
+		if fields := strings.Fields(about); len(fields) == 4 { // the last is the stage of a merge
+			entries = append(entries, entry{fields[0], fields[1], fields[2], name})
 		}
 	}
-	return changes
+	return entries, err
 }
 
 var fullCommit = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
@@ -134,8 +82,4 @@ func (t *Tree) HeadFiles() []string {
 		files = append(files, t.Abs(filepath.ToSlash(strings.TrimSuffix(line, "\n"))))
 	}
 	return files
-}
-
-func (t *Tree) git(args ...string) (string, error) {
-	return tool.Git(context.Background(), t.dir, os.Environ(), args...)
 }

@@ -68,6 +68,8 @@ func absent(err error) error {
 	return err
 }
 
+func isAbsent(err error) bool { return errors.Is(absent(err), fs.ErrNotExist) }
+
 // A walk is one Glob, and the file system below its base as the view sees it.
 type walk struct {
 	view  *View
@@ -107,7 +109,7 @@ func (w *walk) add(name string, kind fs.FileMode, linked []fs.FileInfo) error {
 			kind, linked = target.Mode().Type(), append(slices.Clip(linked), target)
 		}
 	}
-	if kind.IsRegular() { // to read a pipe or a device might never end
+	if kind.IsRegular() && !w.view.isOutlet(w.view.tree.Abs(name)) { // to read a pipe or a device might never end
 		w.files = append(w.files, w.view.tree.shortest(name))
 	}
 	if !kind.IsDir() {

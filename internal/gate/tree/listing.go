@@ -110,6 +110,19 @@ func (l *Listing) Changes(earlier []byte) []string {
 	return changes
 }
 
+// Additions returns the files that the listing has and the Text of an earlier one
+// lacks, if that is all in which they differ.
+func (l *Listing) Additions(earlier []byte) (names []string) {
+	before, after := digestsByName(earlier), digestsByName(l.Text)
+	for name, digest := range before {
+		if after[name] != digest {
+			return nil
+		}
+		delete(after, name)
+	}
+	return slices.Sorted(maps.Keys(after))
+}
+
 func digestsByName(text []byte) map[string]string {
 	digests := map[string]string{}
 	for line := range bytes.Lines(text) {

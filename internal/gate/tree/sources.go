@@ -9,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // Sources is the pattern for every file of the repository that git tracks or
@@ -19,36 +17,61 @@ import (
 const Sources = ":/"
 
 func (v *View) sources() ([]string, error) {
-	t := v.tree
-	var files []string
-	if t.inRepository() {
-		var err error
-		files, err = v.gitFiles(".", os.Environ())
-		if err != nil {
-			return nil, err
-		}
+	listed, err := v.gitFiles()
+	if err != nil {
+		return nil, err
 	}
+	files := slices.Concat(listed.tracked, listed.untracked)
 	// A directory that git ignores as a whole is as good as outside it.
 	if !slices.ContainsFunc(files, func(name string) bool { return !strings.HasPrefix(name, "../") }) {
 		below, err := v.Glob("**")
 		if err != nil {
 			return nil, err
 		}
-		files = append(files, slices.DeleteFunc(slices.Clone(below), func(name string) bool { return t.outputs.Match(t.Abs(name)) })...)
+		isOutput := func(name string) bool { return v.tree.outputs.Match(v.tree.Abs(name)) }
+		files = append(files, slices.DeleteFunc(slices.Clone(below), isOutput)...)
 	}
 	slices.Sort(files)
 	return slices.Compact(files), nil // a merge lists a file once for each side
 }
 
-// gitFiles lists the repository around dir, and the submodules and repositories inside it.
-func (v *View) gitFiles(dir string, env []string) ([]string, error) {
+// Untracked returns the sorted names of the Sources that git does not track.
+// What cannot be listed is left out, and is an error of Glob or of Checkout.
+func (v *View) Untracked() []string {
+	if v.tree.Top() == "" {
+		files, _ := v.Glob(Sources)
+		return files
+	}
+	listed, _ := v.gitFiles()
+	names := slices.Clone(listed.untracked)
+	// The view asks git twice, and a file may be there for only one of the answers.
+	for _, change := range v.Checkout().Changes {
+		if name, err := filepath.Rel(v.tree.dir, change.File); err == nil && change.Untracked {
+			names = append(names, filepath.ToSlash(name))
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+// gitFiles are the files that git tracks or does not ignore, from the tree's directory.
+type gitFiles struct{ tracked, untracked []string }
+
+func (v *View) readGitFiles() (files gitFiles, err error) {
+	if v.tree.Top() != "" {
+		err = v.addGitFiles(&files, ".")
+	}
+	return files, err
+}
+
+// addGitFiles lists the repository around dir, and the submodules and repositories inside it.
+func (v *View) addGitFiles(files *gitFiles, dir string) error {
 	t := v.tree
-	out, err := tool.Git(context.Background(), t.Abs(dir), env,
+	out, err := git(context.Background(), t.Abs(dir),
 		"ls-files", "-z", "-t", "--stage", "--others", "--exclude-standard", "--", Sources)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var files []string
 	for entry := range strings.SplitSeq(out, "\x00") {
 		// An entry is "? NAME", or for a tracked file "TAG MODE OBJECT STAGE\tNAME".
 		name, untracked := strings.CutPrefix(entry, "? ")
@@ -58,25 +81,25 @@ func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 		if name == "" {
 			continue
 		}
-		isRepository := strings.HasSuffix(name, "/") || !untracked && strings.HasPrefix(entry[2:], "160000 ")
+		isRepository := strings.HasSuffix(name, "/") || !untracked && strings.HasPrefix(entry[2:], submoduleMode+" ")
 		if dir != "." {
-			name = path.Join(dir, name)
+			name = t.shortest(path.Join(dir, name))
 		}
-		if t.isOutput(name, untracked) {
+		if v.isOutput(t.Abs(name), untracked) {
 			continue
 		}
 		switch {
+		case !isRepository && untracked:
+			files.untracked = append(files.untracked, name)
 		case !isRepository:
-			files = append(files, name)
+			files.tracked = append(files.tracked, name)
 		case hasGit(t.Abs(name)): // else it is a submodule that is not checked out
-			inside, err := v.gitFiles(name, tool.WithoutRepository(os.Environ()))
-			if err != nil {
-				return nil, err
+			if err := v.addGitFiles(files, name); err != nil {
+				return err
 			}
-			files = append(files, inside...)
 		}
 	}
-	return files, nil
+	return nil
 }
 
 // sourceDigest is Digest for what git lists. That may be a link to a directory,
@@ -84,7 +107,7 @@ func (v *View) gitFiles(dir string, env []string) ([]string, error) {
 func (v *View) sourceDigest(file string) (string, error) {
 	stamp, err := stampOf(file, false)
 	switch {
-	case errors.Is(absent(err), fs.ErrNotExist):
+	case isAbsent(err):
 		return "", nil
 	case err != nil:
 		return "", err

@@ -1,5 +1,5 @@
 // Package tree looks at the files that a gate rests on: which ones a pattern
-// names, what they contain, and what git says of them. It only reads.
+// names, what they contain, and what git says of them. It changes none of them.
 package tree
 
 import (
@@ -22,9 +22,13 @@ const StateDir = ".gate"
 // A Tree is the files in and around a directory. It is safe for concurrent use.
 type Tree struct {
 	dir     string
+	store   string // the StateDir in dir
 	outputs Matcher
+	outlets Outlets
 	view    atomic.Pointer[View]
 	hashes  sync.Map // path to hashed
+	objects sync.Map // path to hashed, with git's hash
+	cloned  Memo[[]string]
 }
 
 // hashed is a digest that is valid for as long as the file keeps its stamp.
@@ -44,13 +48,16 @@ type View struct {
 	paths       Memo[[]string]
 	sourceFiles Memo[string]
 	checkout    func() Checkout
+	gitFiles    func() (gitFiles, error)
+	survey      func() (survey, error)
+	outlets     func() []fs.FileInfo
 }
 
 // New returns the tree whose relative paths start at dir, an absolute path.
 // The outputs are patterns for the files that gates write into it. If those
 // counted while untracked, every run would change the tree for the next.
 func New(dir string, outputs ...string) *Tree {
-	t := &Tree{dir: dir}
+	t := &Tree{dir: dir, store: filepath.Join(dir, StateDir)}
 	t.outputs = t.Matcher(outputs)
 	t.Refresh()
 	return t
@@ -61,7 +68,9 @@ func (t *Tree) View() *View { return t.view.Load() }
 
 // Refresh returns a view that has seen nothing yet, and makes it the latest.
 func (t *Tree) Refresh() *View {
-	v := &View{tree: t, checkout: sync.OnceValue(t.readCheckout)}
+	v := &View{tree: t, outlets: sync.OnceValue(func() []fs.FileInfo { return t.outlets.files() })}
+	v.checkout = sync.OnceValue(v.readCheckout)
+	v.gitFiles, v.survey = sync.OnceValues(v.readGitFiles), sync.OnceValues(v.readSurvey)
 	t.view.Store(v)
 	return v
 }
@@ -88,21 +97,28 @@ func (t *Tree) digest(file string) (string, error) {
 	return t.digestAt(file, stamp)
 }
 
-// digestAt reads the file only if its digest is not known for this stamp.
 func (t *Tree) digestAt(file string, stamp Stamp) (string, error) {
+	return remember(&t.hashes, file, stamp, func() (string, error) {
+		digest, err := SumFile(file)
+		if stamp.executable {
+			digest += "*"
+		}
+		return digest, err
+	})
+}
+
+// remember calls read only if hashes has no digest of the file for this stamp.
+func remember(hashes *sync.Map, file string, stamp Stamp, read func() (string, error)) (string, error) {
 	now := time.Now()
-	known, _ := t.hashes.Load(file)
+	known, _ := hashes.Load(file)
 	if h, ok := known.(hashed); ok && h.stamp == stamp {
 		return h.digest, nil
 	}
-	digest, err := SumFile(file)
-	if stamp.executable {
-		digest += "*"
-	}
+	digest, err := read()
 	// A file changed within the same tick of the file system's clock keeps its
 	// stamp, so only an older stamp can be trusted. The coarsest tick is FAT's.
 	if err == nil && now.Sub(time.Unix(0, stamp.changed)) > 2*time.Second {
-		t.hashes.Store(file, hashed{stamp, digest})
+		hashes.Store(file, hashed{stamp, digest})
 	}
 	return digest, err
 }
@@ -138,13 +154,18 @@ func SumFile(file string) (string, error) {
 	}
 	defer f.Close() //nolint:errcheck // only read
 	h := sha256.New()
-	buffer := buffers.Get().(*readBuffer)
-	defer buffers.Put(buffer)
-	// With its WriteTo in sight, the file would bring a larger buffer of its own.
-	if _, err := io.CopyBuffer(h, struct{ io.Reader }{f}, buffer[:]); err != nil {
+	if err := feed(h, f); err != nil {
 		return "", err
 	}
 	return "sha256:" + hex.EncodeToString(h.Sum(nil)), nil
+}
+
+func feed(hash io.Writer, content io.Reader) error {
+	buffer := buffers.Get().(*readBuffer)
+	defer buffers.Put(buffer)
+	// With its WriteTo in sight, a file would bring a larger buffer of its own.
+	_, err := io.CopyBuffer(hash, struct{ io.Reader }{content}, buffer[:])
+	return err
 }
 
 // A Memo computes the value of each key once, however many ask at a time.

@@ -19,7 +19,6 @@ import (
 	"github.com/trigate/trigate/internal/gotest/plugin"
 	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/gotest/testname"
-	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/render"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -218,10 +217,10 @@ func (s *Suite) Conclude(summary engine.Summary, err error) {
 	}
 	plugin.Write(t, s.reporter.Differences())
 	if !s.Settings.List {
-		t.Attr(report.CasesAttr, strconv.Itoa(summary.Ran))
+		t.Attr(verdict.CasesAttr, strconv.Itoa(summary.Ran))
 	}
 	if n := s.vacuous.Load(); n > 0 {
-		t.Attr(report.VacuousAttr, strconv.FormatInt(n, 10))
+		t.Attr(verdict.VacuousAttr, strconv.FormatInt(n, 10))
 	}
 
 	why, excused := s.whyEmpty(&summary, err)
@@ -234,7 +233,7 @@ func (s *Suite) Conclude(summary engine.Summary, err error) {
 	if why != "" {
 		summary.Verdict = verdict.Fail
 	}
-	t.Attr(report.VerdictAttr, summary.Verdict.String())
+	t.Attr(verdict.Attr, summary.Verdict.String())
 	if why != "" || (summary.Verdict == verdict.Fail && !t.Failed()) {
 		t.Error(render.Printable(cmp.Or(why, "no case ran")))
 	}

@@ -6,3 +6,9 @@ const (
 	Attr     = "gate.verdict"
 	SkipAttr = "gate.skip"
 )
+
+// The attributes with which a suite counts. Given several times, each adds up.
+const (
+	CasesAttr   = "gate.cases"   // how many cases it ran
+	VacuousAttr = "gate.vacuous" // how many of its passes asserted nothing
+)

@@ -1,0 +1,158 @@
+package tree
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha1" //nolint:gosec // it is how git names a file
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/tool"
+)
+
+// A Checkout is how the whole repository, submodules included, differs from its commit.
+type Checkout struct {
+	Commit  string   // "" outside git, before the first commit, and with Err
+	Changes []Change // without the untracked files that gates write
+	Err     error    // why git would not answer, though there is a repository
+}
+
+// A Change is a file that differs from the commit, or may do so unseen.
+type Change struct {
+	Name      string // for people: its slash path from the top of the repository
+	File      string // its absolute path
+	Untracked bool
+}
+
+// What follows the name of a change of which git status says nothing.
+const (
+	overlooked = " (git is told to overlook it)"
+	leftOut    = " (not checked out)"
+)
+
+// Checkout returns the commit that is checked out, and the files that differ from it.
+func (v *View) Checkout() Checkout { return v.checkout() }
+
+func (v *View) readCheckout() Checkout {
+	top := v.tree.Top()
+	if top == "" {
+		return Checkout{}
+	}
+	// With -q, a branch without a commit prints neither a commit nor an error.
+	commit, err := v.tree.git("rev-parse", "-q", "--verify", "HEAD")
+	if failure := tool.FailureOf(err); failure != nil && failure.Status == 1 && failure.Stderr == "" {
+		return Checkout{}
+	}
+	changes, changesErr := v.changes(top, "")
+	if err := cmp.Or(err, changesErr); err != nil {
+		return Checkout{Err: err}
+	}
+	return Checkout{Commit: commit, Changes: changes}
+}
+
+// changes compares the repository at top with its commit. Names start with prefix.
+func (v *View) changes(top, prefix string) (changes []Change, err error) {
+	ctx := context.Background()
+	status, statusErr := git(ctx, top,
+		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	entries, indexErr := index(ctx, top)
+	if err := cmp.Or(statusErr, indexErr); err != nil {
+		return nil, err
+	}
+	named := map[string]bool{}
+	add := func(name, remark string, untracked bool) {
+		named[name] = true
+		if file := filepath.Join(top, name); !v.isOutput(file, untracked) {
+			changes = append(changes, Change{prefix + name + remark, file, untracked})
+		}
+	}
+	for line := range strings.SplitSeq(status, "\x00") {
+		if len(line) > len("XY ") {
+			add(line[3:], "", line[0] == '?')
+		}
+	}
+
+	// Many settings keep git status quiet, so what it calls unchanged is checked here.
+	var converted []entry
+	for _, e := range entries {
+		if named[e.name] {
+			continue
+		}
+		file := filepath.Join(top, e.name)
+		if remark := misfit(file, e); remark != "" {
+			add(e.name, remark, false)
+		} else if e.mode == submoduleMode {
+			inside, err := v.changes(file, prefix+e.name+"/")
+			if err != nil {
+				return nil, err
+			}
+			changes = append(changes, inside...)
+		} else if e.mode != linkMode && v.tree.objectOf(file, e) != e.object {
+			converted = append(converted, e)
+		}
+	}
+	unlike, err := v.tree.unlikeClone(top, converted)
+	for _, name := range unlike {
+		add(name, overlooked, false)
+	}
+	return changes, err
+}
+
+// misfit says how a file differs from its entry in anything but its content, or returns "".
+func misfit(file string, e entry) (remark string) {
+	stamp, err := stampOf(file, false)
+	hasModes := runtime.GOOS != "windows" // a clone has neither links nor executable bits there
+	switch {
+	case err != nil, e.mode == submoduleMode && !hasGit(file):
+		return leftOut
+	case e.tag != "H": // it is marked assume-unchanged or skip-worktree
+		return overlooked
+	case e.mode == submoduleMode, !hasModes:
+		return ""
+	case e.mode == linkMode:
+		target, _ := os.Readlink(file) // no link has an empty target
+		if object, _ := objectName(e, int64(len(target)), strings.NewReader(target)); object != e.object {
+			return overlooked
+		}
+	case !stamp.regular, stamp.executable != (e.mode == programMode):
+		return overlooked
+	}
+	return ""
+}
+
+// objectOf returns git's name for the very bytes of a file, or "" if they cannot be read.
+func (t *Tree) objectOf(file string, e entry) string {
+	stamp, err := StampOf(file)
+	if err != nil {
+		return ""
+	}
+	object, _ := remember(&t.objects, file, stamp, func() (string, error) {
+		f, err := disk.Open(file)
+		if err != nil {
+			return "", err
+		}
+		defer f.Close() //nolint:errcheck // only read
+		return objectName(e, stamp.size, f)
+	})
+	return object
+}
+
+// objectName names content with the hash that the repository of e uses.
+func objectName(e entry, size int64, content io.Reader) (string, error) {
+	h := sha1.New() //nolint:gosec // as above
+	if len(e.object) == 2*sha256.Size {
+		h = sha256.New()
+	}
+	fmt.Fprintf(h, "blob %d\x00", size)
+	if err := feed(h, content); err != nil {
+		return "", err
+	}
+	return hex.EncodeToString(h.Sum(nil)), nil
+}

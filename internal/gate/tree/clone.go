@@ -1,0 +1,127 @@
+package tree
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/trigate/trigate/internal/sys/proc"
+)
+
+// Clone checks out HEAD afresh below the empty directory into, and returns the
+// directory that stands for the tree's there. Submodules come from their checkouts here.
+func (t *Tree) Clone(ctx context.Context, into string) (dir string, err error) {
+	top := t.Top()
+	if top == "" {
+		return "", fmt.Errorf("%s is not in a git repository", t.dir)
+	}
+	commit, err := t.Resolve("HEAD")
+	if err != nil {
+		return "", err
+	}
+	below, err := filepath.Rel(top, t.dir)
+	if err != nil {
+		return "", err
+	}
+	to := filepath.Join(into, filepath.Base(top))
+	return filepath.Join(to, below), cloneWhole(ctx, top, to, commit)
+}
+
+func cloneWhole(ctx context.Context, from, to, commit string) error {
+	if err := clone(ctx, from, to, []string{"checkout", "-q", "--detach", commit}); err != nil {
+		return err
+	}
+	entries, err := index(ctx, to)
+	for _, e := range entries {
+		if e.mode != submoduleMode {
+			continue
+		}
+		submodule := filepath.Join(from, e.name)
+		if !hasGit(submodule) {
+			return fmt.Errorf("the submodule %s is not checked out: run git submodule update --init --recursive", submodule)
+		}
+		if err := cloneWhole(ctx, submodule, filepath.Join(to, e.name), e.object); err != nil {
+			return fmt.Errorf("the submodule %s: %w", e.name, err)
+		}
+	}
+	return err
+}
+
+// clone makes a repository without files, and runs the commands in it. It borrows the
+// objects of the one at from, but none of its settings, and no hook adds to it.
+func clone(ctx context.Context, from, to string, commands ...[]string) error {
+	if _, err := git(ctx, from, "clone", "-q", "--shared", "--no-checkout", "--template=", "--", from, to); err != nil {
+		return err
+	}
+	for _, command := range commands {
+		if _, err := git(ctx, to, append([]string{"-c", "core.hooksPath=" + os.DevNull}, command...)...); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// unlikeClone takes files whose bytes are not those of the commit, though git calls them
+// unchanged, and returns those that a fresh clone would not have converted the same way.
+// Git LFS is taken at its word, as a clone would have to download its files.
+func (t *Tree) unlikeClone(top string, files []entry) (names []string, err error) {
+	if len(files) == 0 {
+		return nil, nil
+	}
+	ctx := context.Background()
+	commit, commitErr := git(ctx, top, "rev-parse", "HEAD")
+	large, largeErr := git(ctx, top, "ls-files", "-z", "--", ":(attr:filter=lfs)")
+	if err := errors.Join(commitErr, largeErr); err != nil {
+		return nil, err
+	}
+	isLarge := setOf(strings.Split(large, "\x00"))
+	files = slices.DeleteFunc(files, func(e entry) bool { return isLarge[e.name] })
+	if len(files) == 0 {
+		return nil, nil
+	}
+	cloned, err := t.cloned.Get(fmt.Sprint(top, commit, files), func() ([]string, error) {
+		return t.clonedObjects(top, commit, files)
+	})
+	for i, object := range cloned {
+		if object == "" || object != t.objectOf(filepath.Join(top, files[i].name), files[i]) {
+			names = append(names, files[i].name)
+		}
+	}
+	return names, err
+}
+
+// clonedObjects returns objectOf for each of the files in a fresh clone.
+func (t *Tree) clonedObjects(top, commit string, files []entry) (objects []string, err error) {
+	dir, err := os.MkdirTemp("", "tri-clone-")
+	if err != nil {
+		return nil, err
+	}
+	defer proc.RemoveAll(dir) //nolint:errcheck // the answer is no worse for it
+	const mostArguments = 100
+	write := []string{"checkout-index", "--all"}
+	if len(files) <= mostArguments {
+		write = []string{"checkout-index", "--"}
+		for _, e := range files {
+			write = append(write, e.name)
+		}
+	}
+	if err := clone(context.Background(), top, dir, []string{"read-tree", commit}, write); err != nil {
+		return nil, err
+	}
+	for _, e := range files {
+		objects = append(objects, t.objectOf(filepath.Join(dir, e.name), e))
+	}
+	return objects, nil
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
+}
