@@ -4,6 +4,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -16,7 +18,46 @@ func mutantRows(n int) []row {
 		return side{suite: mutable{}, cases: functions, command: []string{"sh", "-c", script}}
 	}
 	name := fmt.Sprintf("%d Go mutants behind switches against one build for each", mutantsInFunction*functions)
-	return []row{{name, run(""), run("--build-each"), cpu(0.05)}}
+	return []row{{name, run(""), run("--build-each"), cpu(0.05)}, caseRow(n)}
+}
+
+// caseRow compares the cases that reach a mutant with all of its suite's. A -run in
+// GOFLAGS keeps tri mutate from choosing among them.
+func caseRow(n int) row {
+	cases := max(2, n/50)
+	run := func(flags string) side {
+		script := `GOFLAGS="-buildvcs=false ` + flags + `" exec tri mutate run --operators return-zero code.go`
+		return side{suite: dispatching{}, cases: cases, command: []string{"sh", "-c", script}}
+	}
+	name := fmt.Sprintf("%d mutants under as many `Build` cases: those that reach each against all", cases)
+	return row{name, run(""), run("-run=."), cpu(0.1)}
+}
+
+// dispatching is a program with a function for each case of its suite.
+type dispatching struct{}
+
+func (dispatching) files(cases int) []file {
+	var code, table strings.Builder
+	var all []file
+	for i := range cases {
+		fmt.Fprintf(&code, "func label%d(text string) string { return strings.ToUpper(text) }\n", i)
+		fmt.Fprintf(&table, "\"%d\": label%[1]d,\n", i)
+		all = append(all, caseFile(i, "tri", fmt.Sprintf("#{ args = [\"%d\"] }\n", i)), caseFile(i, "expected", "exit=0\nINPUT\n"))
+	}
+	// The benchmark runs in its own directory. A file that is missing shows when the suite is built.
+	checkout, _ := filepath.Abs("../..")
+	goMod, _ := os.ReadFile(filepath.Join(checkout, "go.mod"))
+	goSum, _ := os.ReadFile(filepath.Join(checkout, "go.sum"))
+	const trigate = "github.com/trigate/trigate"
+	return append(all,
+		file{"go.mod", strings.Replace(string(goMod), trigate, "m", 1) + fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", trigate, checkout)},
+		file{"go.sum", string(goSum)},
+		file{"code.go", "package main\n\nimport \"strings\"\n\n" + code.String()},
+		file{"main.go", "package main\n\nimport \"os\"\n\nvar labels = map[string]func(string) string{\n" + table.String() +
+			"}\n\nfunc main() { println(labels[os.Args[1]](\"input\")) }\n"},
+		file{"main_test.go", "package main\n\nimport (\n\"testing\"\n\"" + trigate + "/gatetest\"\n)\n\n" +
+			"func TestGate(t *testing.T) { gatetest.Run(t, gatetest.Suite{Runtime: gatetest.Build(\".\")}) }\n"},
+	)
 }
 
 const mutantsInFunction = 6

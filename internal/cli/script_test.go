@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/trigate/trigate/internal/cli"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 func TestMain(m *testing.M) {
@@ -35,6 +37,7 @@ func TestScripts(t *testing.T) {
 				Dir:                 dir,
 				Setup:               setup,
 				RequireExplicitExec: true,
+				Condition:           condition,
 				Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 			})
 		})
@@ -64,6 +67,15 @@ func goEnvironment(t *testing.T) func(*testscript.Env) error {
 		env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
 		return nil
 	}
+}
+
+// condition has [landlock], which is true where a confined program cannot even signal its parent.
+func condition(name string) (bool, error) {
+	if name != "landlock" {
+		return false, errors.New("unknown condition " + name)
+	}
+	status, err := proc.Run(context.Background(), proc.Spec{Path: "sh", Args: []string{"-c", "kill -0 $PPID"}, Writable: []string{}})
+	return proc.CanConfine() && err == nil && status != 0, nil
 }
 
 // exits is the script command "exits STATUS PROGRAM ARGS...": exec, with an exact status.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -21,6 +20,7 @@ type Campaign struct {
 	Operators []string // the default is BasicOperators for Spec, and all for Run
 	Function  string   // if set, only the mutants in it
 	Since     string   // if set, only those on lines changed since the merge base with this git revision
+	Exclude   []string // globs of files to leave out
 	Max       int      // if set, at most so many, spread evenly over the code
 	Shard     selection.Shard
 	MinScore  *float64 // if set, the percentage that is a pass, whatever survives
@@ -82,8 +82,7 @@ func (c *Campaign) scoresEnough(r *Report) bool {
 }
 
 func (c *Campaign) prepare(defaultOperators []string) {
-	c.Jobs = cmp.Or(c.Jobs, runtime.GOMAXPROCS(0))
-	c.MemoryCeiling = cmp.Or(c.MemoryCeiling, defaultMemoryCeiling)
+	c.Options = c.Complete()
 	if len(c.Operators) == 0 {
 		c.Operators = defaultOperators
 	}
@@ -99,7 +98,9 @@ func (c *Campaign) report(ctx context.Context, t *task) *Report {
 	if t.patterns == nil {
 		err = r.openOriginal(t.file)
 	} else {
-		r.Sources, err = c.find(ctx, t.patterns)
+		c.Scope, err = c.find(ctx, t.patterns)
+		c.OnlyReaching = c.Since != ""
+		r.Sources = c.withoutExcluded(r)
 	}
 	if err == nil {
 		err = c.conduct(ctx, t, r)

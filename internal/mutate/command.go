@@ -29,7 +29,11 @@ type commandJudge struct {
 	tree   *treecopy.Tree
 	copy   *treecopy.Copy
 	dir    string // the copy's counterpart of the current directory
+
+	clean, last usage // of the baseline, and of the latest run
 }
+
+type usage struct{ wall, cpu time.Duration }
 
 func newCommandJudge(ctx context.Context, s *Source, opts Options) (Judge, error) {
 	if !slices.ContainsFunc(opts.Command, func(word string) bool { return strings.Contains(word, filePlace) }) {
@@ -68,20 +72,27 @@ func (*commandJudge) Viable(_ context.Context, all []*Mutant) ([]*Mutant, error)
 func (*commandJudge) CheckLoaded(context.Context, *Source) error                 { return nil }
 
 func (j *commandJudge) Baseline(ctx context.Context, _ []*Mutant) (*Trial, error) {
-	start := time.Now()
-	t, err := j.run(ctx, j.source.Text)
-	j.Timeout = cmp.Or(j.Timeout, Allowance(time.Since(start)))
-	return t, err
+	t, err := j.run(ctx, j.source.Text, 0)
+	if err != nil {
+		return nil, err
+	}
+	j.clean = j.last
+	return t.Confined(), nil
 }
 
-func (j *commandJudge) Recheck(ctx context.Context) (*Trial, error) { return j.run(ctx, j.source.Text) }
+func (j *commandJudge) Recheck(ctx context.Context) (*Trial, error) {
+	return j.run(ctx, j.source.Text, Allowance(j.clean.wall))
+}
 
 func (j *commandJudge) Try(ctx context.Context, m *Mutant) (*Trial, error) {
 	return Confirmed(func() (*Trial, error) { return j.tryOnce(ctx, m) })
 }
 
 func (j *commandJudge) tryOnce(ctx context.Context, m *Mutant) (*Trial, error) {
-	t, err := j.run(ctx, m.Whole())
+	t, err := j.run(ctx, m.Whole(), Allowance(j.clean.wall))
+	if err == nil && t.TimedOut && j.Timeout == 0 && WasIdle(j.last.wall, j.last.cpu, j.clean.cpu) {
+		t, err = j.run(ctx, m.Whole(), Patience(j.clean.wall))
+	}
 	if err != nil || t.Fate != "" || t.Verdict != verdict.Fail {
 		return t, err
 	}
@@ -93,7 +104,8 @@ func (j *commandJudge) tryOnce(ctx context.Context, m *Mutant) (*Trial, error) {
 	return t, nil
 }
 
-func (j *commandJudge) run(ctx context.Context, text string) (*Trial, error) {
+// run runs the command within the user's time-out, else within limit unless that is 0.
+func (j *commandJudge) run(ctx context.Context, text string, limit time.Duration) (*Trial, error) {
 	if err := j.copy.Restore(); err != nil {
 		return nil, err
 	}
@@ -105,17 +117,21 @@ func (j *commandJudge) run(ctx context.Context, text string) (*Trial, error) {
 	if err := os.WriteFile(file, []byte(text), j.source.Info.Mode().Perm()); err != nil {
 		return nil, err
 	}
-	if j.Timeout > 0 {
+	if limit := cmp.Or(j.Timeout, limit); limit > 0 {
 		var cancel func()
-		ctx, cancel = context.WithTimeoutCause(ctx, j.Timeout, TimeoutError(j.Timeout))
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, TimeoutError(limit))
 		defer cancel()
 	}
 	var words []string
 	for _, word := range j.Command {
 		words = append(words, strings.ReplaceAll(word, filePlace, file))
 	}
-	spec := proc.Spec{Path: words[0], Args: words[1:], Dir: j.dir, Env: j.copy.Environ(j.dir), MemoryCeiling: j.MemoryCeiling}
-	return readReport(ctx, spec, j.Format)
+	start := time.Now()
+	defer func() { j.last.wall = time.Since(start) }()
+	return readReport(ctx, proc.Spec{
+		Path: words[0], Args: words[1:], Dir: j.dir, Env: j.copy.Environ(j.dir), Writable: append(j.copy.Writable(dir), j.Write...),
+		MemoryCeiling: j.MemoryCeiling, CPUTime: &j.last.cpu,
+	}, j.Format)
 }
 
 // readReport runs a command and reads its stdout as a report. Crossing a bound is

@@ -4,8 +4,10 @@
 package mutate
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/trigate/trigate/internal/report"
@@ -75,9 +77,30 @@ type Options struct {
 	Command []string
 	Format  report.Format
 
+	// Write are more directories that the tests may write to, by absolute paths.
+	Write []string
+
+	// Scope is all the files that the user has named, also those that have no mutant, so that
+	// a part of the mutants is judged by the same tests as the whole.
+	Scope []*Source
+	// OnlyReaching leaves out of the baseline the tests that cannot reach a mutant.
+	OnlyReaching bool
+	// Stage, if set, is told how far the baseline has come, by one goroutine at a time.
+	Stage func(text string)
+
 	Jobs          int           // runs of tests at once; 0 is one for each core
 	Timeout       time.Duration // of one run of the tests; 0 draws it from the baseline
 	MemoryCeiling int64         // of one process or .tri case; 0 is the default
+}
+
+// Complete returns o with the defaults of what is not set.
+func (o Options) Complete() Options {
+	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
+	o.MemoryCeiling = cmp.Or(o.MemoryCeiling, defaultMemoryCeiling)
+	if o.Stage == nil {
+		o.Stage = func(string) {}
+	}
+	return o
 }
 
 // language returns the language of the file at path, or nil.

@@ -63,6 +63,7 @@ type Site struct {
 	Function string
 	Anchor   int
 	Zeros    []string // the zero value of each result of the innermost function
+	Table    int      // as in a Mutant
 }
 
 // An Operand is as much of an expression as decides which mutants are worth making.
@@ -75,7 +76,7 @@ type Operand struct {
 // Add makes the mutant in which text replaces the bytes from start to end.
 func (c *Collector) Add(at Site, operator string, start, end int, text string) *Mutant {
 	m := c.mutant(start, end, text)
-	m.Operator, m.Function, m.Anchor = operator, at.Function, at.Anchor
+	m.Operator, m.Function, m.Anchor, m.Table = operator, at.Function, at.Anchor, at.Table
 	c.Mutants = append(c.Mutants, m)
 	return m
 }

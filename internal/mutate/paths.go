@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
 )
 
 // A Pattern names files to mutate: a file, a directory, a directory and all below
@@ -61,6 +63,37 @@ func (o Options) find(ctx context.Context, patterns []string) ([]*Source, error)
 		}
 	}
 	return sources, nil
+}
+
+// withoutExcluded returns the files to mutate, and notes in r a glob that leaves out none.
+func (c *Campaign) withoutExcluded(r *Report) []*Source {
+	current, _ := os.Getwd()
+	matches := func(glob string, s *Source) bool {
+		name, err := filepath.Rel(current, s.Abs)
+		return err == nil && MatchGlob(glob, name) || filepath.IsAbs(glob) && MatchGlob(glob, s.Abs)
+	}
+	sources := slices.Clone(c.Scope)
+	for _, glob := range c.Exclude {
+		isExcluded := func(s *Source) bool { return matches(glob, s) }
+		if len(c.Scope) > 0 && !slices.ContainsFunc(c.Scope, isExcluded) {
+			r.Notes = append(r.Notes, "--exclude "+glob+" matches none of the files")
+		}
+		sources = slices.DeleteFunc(sources, isExcluded)
+	}
+	return sources
+}
+
+// MatchGlob reports whether a glob names a file or a directory above it. A glob without
+// a slash matches at any depth.
+func MatchGlob(glob, name string) bool {
+	glob = strings.TrimSuffix(strings.TrimSuffix(filepath.ToSlash(glob), "/..."), "/")
+	if !strings.Contains(glob, "/") {
+		glob = "**/" + glob
+	}
+	glob, name = strings.TrimPrefix(glob, "./"), filepath.ToSlash(name)
+	itself, _ := doublestar.Match(glob, name) // a bad glob matches nothing
+	above, _ := doublestar.Match(glob+"/*/**", name)
+	return itself || above
 }
 
 func (o Options) match(ctx context.Context, text string) (paths []string, err error) {

@@ -66,6 +66,8 @@ type Result struct {
 	// Detail is the compiler's message, the bound that was crossed, or the holds.
 	Detail      string       `json:"detail,omitempty"`
 	Expectation *Expectation `json:"expectation,omitempty"`
+	// Repeats is set if an earlier mutant of the same table or constant was missed in the same way.
+	Repeats bool `json:"repeats,omitempty"`
 }
 
 // Counts has the number of mutants of each fate.
@@ -169,9 +171,59 @@ func (r *Report) finish(ctx context.Context, err error) {
 			r.OriginalChanged, r.Verdict = true, verdict.Fail
 		}
 	}
+	_, repeats := r.findings()
+	for _, i := range repeats {
+		r.Mutants[i].Repeats = true
+	}
 	if score, ok := r.Counts.Score(); ok && r.Original == nil {
 		r.Score = &score
 	}
+}
+
+// A Finding is a missed mutant, with the others of its table or constant that met its fate.
+type Finding struct {
+	Result
+	Others []Result
+}
+
+// Findings returns what the tests have missed.
+func (r *Report) Findings() []Finding {
+	findings, _ := r.findings()
+	return findings
+}
+
+// findings also returns the indexes of the mutants that are among the Others of one.
+func (r *Report) findings() (findings []Finding, repeats []int) {
+	type table struct {
+		source *Source
+		end    int
+		fate   Fate
+	}
+	index := map[table]int{}
+	for i, m := range r.Mutants {
+		if !m.Fate.Missed() {
+			continue
+		}
+		key := table{m.Source, m.Table, m.Fate}
+		if first, seen := index[key]; seen && m.Table != 0 {
+			findings[first].Others, repeats = append(findings[first].Others, m), append(repeats, i)
+			continue
+		}
+		index[key], findings = len(findings), append(findings, Finding{Result: m})
+	}
+	return findings, repeats
+}
+
+// More says how many others f stands for, or is "" if there are none.
+func (f Finding) More() string {
+	if len(f.Others) == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("and %d more in the same table or constant", len(f.Others))
+	if last := f.Others[len(f.Others)-1].Line; last != f.Line {
+		text += fmt.Sprintf(", up to line %d", last)
+	}
+	return text
 }
 
 // A Subtotal counts the mutants of one file or directory.

@@ -42,24 +42,24 @@ var isTestName = regexp.MustCompile(`_test\.(go|tri)$|(^|/)(_test|testdata)/`).M
 // changedSince compares the files, as they are on disk, with the merge base of HEAD
 // and revision.
 func changedSince(ctx context.Context, revision string, sources []*Source) (*changes, error) {
-	top, err := git(ctx, "", "rev-parse", "--show-toplevel")
+	top, err := Git(ctx, "", "rev-parse", "--show-toplevel")
 	if err == nil {
 		top, err = filepath.EvalSymlinks(top)
 	}
 	if err != nil {
 		return nil, err
 	}
-	base, err := mergeBase(ctx, revision)
+	base, err := MergeBase(ctx, revision)
 	if err != nil {
 		return nil, err
 	}
 	// The flags overrule any configuration that would hide a line or change the format.
-	patch, err := git(ctx, top, "diff", "--unified=0", "--text", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
+	patch, err := Git(ctx, top, "diff", "--unified=0", "--text", "--find-renames", "--no-color", "--no-ext-diff", "--no-textconv",
 		"--src-prefix=a/", "--dst-prefix=b/", "--submodule=short", base, "--", "*.go", "*.tri")
 	if err != nil {
 		return nil, err
 	}
-	index, err := git(ctx, top, "ls-files", "-v", "-z", "--cached", "--others", "--exclude-standard", "--", "*.go", "*.tri")
+	index, err := Git(ctx, top, "ls-files", "-v", "-z", "--cached", "--others", "--exclude-standard", "--", "*.go", "*.tri")
 	if err != nil {
 		return nil, err
 	}
@@ -93,14 +93,15 @@ func changedSince(ctx context.Context, revision string, sources []*Source) (*cha
 	return c, nil
 }
 
-func mergeBase(ctx context.Context, revision string) (string, error) {
-	commit, err := git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
+// MergeBase returns the newest commit that revision and HEAD have in common.
+func MergeBase(ctx context.Context, revision string) (string, error) {
+	commit, err := Git(ctx, "", "rev-parse", "--verify", "--quiet", "--end-of-options", revision+"^{commit}")
 	if tool.FailureOf(err) != nil {
 		return "", errors.New("git knows no such commit; in CI, fetch it first")
 	} else if err != nil {
 		return "", err
 	}
-	base, err := git(ctx, "", "merge-base", commit, "HEAD")
+	base, err := Git(ctx, "", "merge-base", commit, "HEAD")
 	if tool.FailureOf(err) != nil {
 		return "", errors.New("it has no merge base with HEAD; if this clone is shallow, fetch more history")
 	}
@@ -139,7 +140,8 @@ func addedLines(patch string) map[string]map[int]bool {
 	return files
 }
 
-func git(ctx context.Context, dir string, args ...string) (string, error) {
+// Git runs git so that the user's settings cannot change which files a pattern names.
+func Git(ctx context.Context, dir string, args ...string) (string, error) {
 	// With GIT_LITERAL_PATHSPECS set, *.go would match nothing, and nothing would have changed.
 	env := append(proc.Environ(), "GIT_LITERAL_PATHSPECS=0", "GIT_NOGLOB_PATHSPECS=0", "GIT_GLOB_PATHSPECS=0")
 	return tool.Git(ctx, dir, env, append([]string{"-c", "core.quotePath=true"}, args...)...)

@@ -100,6 +100,8 @@ type Mutant struct {
 	Edit  `json:"-"`
 	// Anchor is the offset of the statement that it is part of, or NoAnchor.
 	Anchor int `json:"-"`
+	// Table is the offset at which the table or constant that it is part of ends, or 0.
+	Table int `json:"-"`
 
 	order int // among the mutants of a campaign
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/verdict"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A Trial is what the tests made of one version of the code.
@@ -86,6 +87,29 @@ func (e TimeoutError) Error() string {
 // Allowance returns how long a mutant's tests may take in another process, if
 // they have taken so long before. It leaves room for a machine that has got busier.
 func Allowance(taken time.Duration) time.Duration { return 5*time.Second + 5*taken }
+
+// Patience is Allowance for the one long try of tests that were idle when they timed out.
+// It outlasts the 5, 10 or 30 seconds after which programs commonly give up waiting.
+func Patience(taken time.Duration) time.Duration { return 40*time.Second + 5*taken }
+
+// WasIdle reports whether tests that used cpu until they timed out after wall had stopped
+// working, given what they use on the clean code.
+func WasIdle(wall, cpu, cleanCPU time.Duration) bool { return cpu <= 2*cleanCPU+wall/10 }
+
+// Confined returns t, a trial of the clean code in a copy. If tests have failed in it, it
+// adds how a copy differs, for a test need not say that it was refused a write.
+func (t *Trial) Confined() *Trial {
+	if t.Verdict != verdict.Fail || t.Fate == Unviable {
+		return t
+	}
+	advice := "If they pass elsewhere: here the tests have an empty home directory"
+	if proc.CanConfine() {
+		advice += ", and may write only to that, their copy of the tree and their temporary directory; " +
+			"--write DIR allows one more"
+	}
+	t.Output = strings.TrimRight(t.Output, "\n") + "\n" + advice + "."
+	return t
+}
 
 func (t *Trial) with(v verdict.Verdict) []Test {
 	return slices.DeleteFunc(slices.Clone(t.Tests), func(each Test) bool { return each.Verdict != v })

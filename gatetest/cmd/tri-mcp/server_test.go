@@ -113,6 +113,8 @@ func TestTools(t *testing.T) {
 		{`mutate {"paths":["abs"]}`, `"missed":\[.*"fate":"survived","file":"abs/abs.go","line":4.*"score":.*"verdict":"fail"}$`},
 		{`mutate {"paths":["abs"],"minScore":1}`, `"verdict":"pass"}$`},
 		{`mutate {"paths":["abs"],"since":"nothing"}`, `"verdict":"fail"}$`},
+		{`mutate {"revert":true}`, `^error: revert needs since`},
+		{`mutate {"revert":true,"since":"nothing"}`, `^{"cause":"--since nothing: .*"verdict":"fail"}$`},
 
 		{`gate {}`, `"verdict":"pass"}$`},
 		{`gate {"targets":["good","camera"]}`, `"stands":true.*"verdict":"hold"}$`},

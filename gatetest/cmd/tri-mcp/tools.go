@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -24,7 +25,8 @@ func (s *server) addTools(m *mcp.Server) {
 	}, s.pendingChanges)
 	addTool(s, m, &mcp.Tool{
 		Name: "mutate", Title: "Find what the tests miss",
-		Description: "Make small changes to a copy of the code, and run the tests on each. Returns the mutants that no test noticed.",
+		Description: "Make small changes to a copy of the code, and run the tests on each. Returns the mutants that no test noticed. " +
+			"With revert, it takes back a change instead, and passes if a new or changed test fails without it.",
 	}, s.mutate)
 	addTool(s, m, &mcp.Tool{
 		Name: "gate", Title: "Run the release gate",
@@ -154,6 +156,7 @@ type mutateInput struct {
 	Since    string   `json:"since,omitempty" jsonschema:"a git ref: mutate only the lines that changed since the merge base with it"`
 	Max      int      `json:"max,omitempty" jsonschema:"try at most this many mutants"`
 	MinScore float64  `json:"minScore,omitempty" jsonschema:"pass if at least this percentage is caught; by default every mutant must be"`
+	Revert   bool     `json:"revert,omitempty" jsonschema:"with since and nothing else: check that the change has a test that fails without it"`
 }
 
 type mutant struct {
@@ -166,12 +169,20 @@ type mutant struct {
 	Fate     string `json:"fate" jsonschema:"survived, or unreached if no test runs the line"`
 }
 
+type changedTest struct {
+	File    string `json:"file"`
+	Name    string `json:"name"`
+	Outcome string `json:"outcome" jsonschema:"proves if it fails without the change; else passes, unviable, failing or undecided"`
+	Detail  string `json:"detail,omitempty"`
+}
+
 type mutateResult struct {
 	Outcome
 	Score  *float64       `json:"score,omitempty" jsonschema:"the percentage that the tests caught"`
 	Counts map[string]int `json:"counts,omitempty" jsonschema:"how many mutants met each fate"`
 	Notes  string         `json:"notes,omitempty"`
-	Missed []mutant       `json:"missed,omitempty"`
+	Missed []mutant       `json:"missed,omitempty" jsonschema:"one stands for all that are missed in a table or constant"`
+	Tests  []changedTest  `json:"tests,omitempty" jsonschema:"for revert, those that are new or changed; the proofs first"`
 }
 
 func (s *server) mutate(ctx context.Context, in mutateInput) (r mutateResult, err error) {
@@ -182,18 +193,29 @@ func (s *server) mutate(ctx context.Context, in mutateInput) (r mutateResult, er
 	if strings.HasPrefix(in.Since, "-") {
 		return r, fmt.Errorf("since is %.40q, want a git ref", in.Since)
 	}
+	if in.Revert {
+		return s.revert(ctx, in)
+	}
 	args := slices.Concat([]string{"mutate", "run", "--json"}, option("--since", in.Since), option("--max", in.Max), option("--min-score", in.MinScore), paths)
 	outcome, document, err := runTri[struct {
 		Verdict, Error string
 		Notes          []string
 		Score          *float64
 		Counts         map[string]int
-		Mutants        []mutant
+		Mutants        []struct {
+			mutant
+			Repeats bool
+		}
 	}](ctx, s, args...)
-	missed := slices.DeleteFunc(document.Mutants, func(m mutant) bool { return m.Fate != "survived" && m.Fate != "unreached" })
+	var missed []mutant
+	for _, m := range document.Mutants {
+		if (m.Fate == "survived" || m.Fate == "unreached") && !m.Repeats {
+			missed = append(missed, m.mutant)
+		}
+	}
 	cause := document.Error
 	if outcome.Verdict == fail && len(missed) > 0 {
-		cause = cmp.Or(cause, fmt.Sprintf("the tests missed %d of the mutants", len(missed)))
+		cause = cmp.Or(cause, fmt.Sprintf("the tests missed %d of the mutants", document.Counts["survived"]+document.Counts["unreached"]))
 	}
 	outcome.confirm(document.Verdict, cause)
 	missed = firstEntries(&outcome, missed)
@@ -202,7 +224,29 @@ func (s *server) mutate(ctx context.Context, in mutateInput) (r mutateResult, er
 	}
 	// The cause is short, and a baseline that fails has more to say.
 	notes := strings.TrimSpace(strings.Join(append(document.Notes, document.Error), "\n"))
-	return mutateResult{outcome, document.Score, document.Counts, clip(notes, longText), missed}, err
+	return mutateResult{outcome, document.Score, document.Counts, clip(notes, longText), missed, nil}, err
+}
+
+func (s *server) revert(ctx context.Context, in mutateInput) (r mutateResult, err error) {
+	if in.Since == "" || len(in.Paths) > 0 || in.Max != 0 || in.MinScore != 0 {
+		return r, errors.New("revert needs since, and takes no paths, max or minScore")
+	}
+	outcome, document, err := runTri[struct {
+		Verdict, Cause, Error string
+		Tests                 []changedTest
+	}](ctx, s, "mutate", "revert", "--json", "--since="+in.Since)
+	cause, notes := cmp.Or(document.Error, document.Cause), document.Error
+	if outcome.Verdict == pass {
+		cause, notes = "", document.Cause
+	}
+	outcome.confirm(document.Verdict, cause)
+	rank := func(t changedTest) int { return slices.Index([]string{"proves"}, t.Outcome) }
+	slices.SortStableFunc(document.Tests, func(a, b changedTest) int { return rank(b) - rank(a) })
+	tests := firstEntries(&outcome, document.Tests)
+	for i := range tests {
+		clipAll(&tests[i].File, &tests[i].Name, &tests[i].Detail)
+	}
+	return mutateResult{Outcome: outcome, Notes: clip(notes, longText), Tests: tests}, err
 }
 
 type gateInput struct {

@@ -2,6 +2,9 @@
 package mutate
 
 import (
+	"path/filepath"
+
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/spf13/cobra"
 
 	"github.com/trigate/trigate/internal/cli/app"
@@ -9,6 +12,7 @@ import (
 	"github.com/trigate/trigate/internal/mutate/golang"
 	mutatetri "github.com/trigate/trigate/internal/mutate/tri"
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A command is a run of tri mutate.
@@ -18,21 +22,24 @@ type command struct{ *app.App }
 func Command(base *app.App) *cobra.Command {
 	a := command{base}
 	cmd := &cobra.Command{
-		Use:   "mutate {run|spec|plant}",
+		Use:   "mutate {run|spec|plant|revert}",
 		Short: "Show that the tests can fail, by giving them bugs to find",
 		Long: `tri mutate puts bugs into a copy of your code, runs the tests against each and
 tells whether they noticed. The originals are never written to.`,
 		Example: `  tri mutate run --since main
   tri mutate spec --file queue.go
-  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<'`,
+  tri mutate plant --file a/queue.tri --line 12 --from '<=' --to '<'
+  tri mutate revert --since main`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return app.Usagef("mutate needs a command: run, spec or plant") },
+		RunE: func(*cobra.Command, []string) error {
+			return app.Usagef("mutate needs a command: run, spec, plant or revert")
+		},
 	}
-	cmd.AddCommand(a.runCommand(), a.specCommand(), a.plantCommand())
+	cmd.AddCommand(a.runCommand(), a.specCommand(), a.plantCommand(), a.revertCommand())
 	return cmd
 }
 
-// commonFlags are those that run, spec and plant share.
+// commonFlags are those that the commands share.
 type commonFlags struct {
 	ceiling string
 	json    bool
@@ -40,9 +47,15 @@ type commonFlags struct {
 }
 
 func (f *commonFlags) declare(cmd *cobra.Command) {
-	set := cmd.Flags()
-	set.StringArrayVar(&f.options.Packages, "pkg", nil,
+	cmd.Flags().StringArrayVar(&f.options.Packages, "pkg", nil,
 		"test these Go `packages` (default ./...), or this directory of .tri tests; may be repeated")
+	f.declareBounds(cmd)
+}
+
+// declareBounds declares all but the flag that chooses tests.
+func (f *commonFlags) declareBounds(cmd *cobra.Command) {
+	set := cmd.Flags()
+	set.StringArrayVar(&f.options.Write, "write", nil, "let the tests write to this `DIR` too; may be repeated")
 	set.DurationVar(&f.options.Timeout, "timeout", 0,
 		"call a mutant hung after this `duration` (default: drawn from the baseline)")
 	set.StringVar(&f.ceiling, "memory-ceiling", "4GiB", "end a process or a case that uses more than `N` bytes")
@@ -65,9 +78,34 @@ func (f *commonFlags) parse() (mutate.Options, error) {
 	case opts.Timeout < 0:
 		return opts, app.Usagef("--timeout: found %v, want a duration above 0", opts.Timeout)
 	}
+	opts.Write = nil
+	for _, dir := range f.options.Write {
+		resolved, err := disk.Real(dir)
+		if err != nil || dir == "" {
+			return opts, app.Usagef("--write: found %q, want a directory that exists", dir)
+		}
+		opts.Write = append(opts.Write, resolved)
+	}
 	dirs, err := app.ModulePath(opts.ModulePath)
 	opts.ModulePath, opts.MemoryCeiling = dirs, ceiling
 	return opts, err
+}
+
+func checkGlobs(flag string, globs []string) error {
+	for _, glob := range globs {
+		if glob == "" || !doublestar.ValidatePattern(filepath.ToSlash(glob)) {
+			return app.Usagef("--%s: found %q, want a glob such as '*_string.go' or 'internal/gen/**'", flag, glob)
+		}
+	}
+	return nil
+}
+
+// inertIf returns a command whose text, if it goes to GitHub, cannot read as workflow commands.
+func (a command) inertIf(github bool) command {
+	if !github {
+		return a
+	}
+	return command{&app.App{Stdout: report.Inert(a.Stdout), Stderr: report.Inert(a.Stderr)}}
 }
 
 func (a command) plantCommand() *cobra.Command {
@@ -196,8 +234,8 @@ It exits 0 only if a mutant was killed, and none survived or was unreached.`,
 			}
 			ctx, done := app.Interruptible(cmd.Context())
 			defer done()
-			live := a.startProgress()
-			c.Progress = live.note
+			live := a.startProgress("making mutants")
+			c.Progress, c.Stage = live.note, live.noteStage
 			r := mutate.Spec(ctx, c, file)
 			live.Stop()
 			return a.show(r, flags.json, a.printSpec)

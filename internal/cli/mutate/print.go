@@ -3,6 +3,7 @@ package mutate
 import (
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/internal/cli/terminal"
@@ -82,12 +83,25 @@ func (a command) printResult(m mutate.Result) {
 	}
 }
 
-func (a command) printSpec(r *mutate.Report) {
+// printFindings prints what the tests have missed, and the mutants of some other fates.
+func (a command) printFindings(r *mutate.Report, others ...mutate.Fate) {
+	more := map[*mutate.Mutant]string{}
+	for _, f := range r.Findings() {
+		more[f.Mutant] = f.More()
+	}
 	for _, m := range r.Mutants {
-		if m.Fate != mutate.Killed {
+		text, isFinding := more[m.Mutant]
+		if isFinding || slices.Contains(others, m.Fate) {
 			a.printResult(m)
 		}
+		if text != "" {
+			a.printLed("  ", text)
+		}
 	}
+}
+
+func (a command) printSpec(r *mutate.Report) {
+	a.printFindings(r, mutate.Hung, mutate.Unviable)
 	if len(r.Mutants) > 0 {
 		fmt.Fprintln(a.Stdout, terminal.Paint(a.Stdout, r.Verdict, r.Counts.String()))
 	}
@@ -109,11 +123,7 @@ func (a command) printList(r *mutate.Report) {
 
 // printRun ends with the table, which a long list would push off the screen.
 func (a command) printRun(r *mutate.Report, minScore float64) {
-	for _, m := range r.Mutants {
-		if m.Fate.Missed() {
-			a.printResult(m)
-		}
-	}
+	a.printFindings(r)
 	if r.Counts.Missed() > 0 {
 		fmt.Fprintln(a.Stdout)
 	}

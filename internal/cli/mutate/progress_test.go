@@ -13,7 +13,7 @@ import (
 func TestMutateProgressTellsTheTimeLeft(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var log strings.Builder
-		p := command{&app.App{Stderr: &log}}.startProgress()
+		p := command{&app.App{Stderr: &log}}.startProgress("making mutants")
 		defer p.Stop()
 		for _, step := range []struct {
 			after time.Duration
@@ -33,6 +33,22 @@ func TestMutateProgressTellsTheTimeLeft(t *testing.T) {
 		}
 		if want := "4/9 mutants, 2 killed, 1 survived, 0 unreached, 20s left\n"; log.String() != want {
 			t.Errorf("a log has %q, want one line a minute: %q", &log, want)
+		}
+	})
+}
+
+func TestALongBaselineShowsInALog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		p := command{&app.App{Stderr: &log}}.startProgress("making mutants")
+		defer p.Stop()
+		p.note(mutate.Counts{}, 9)
+		for _, stage := range []string{"early", "late", "soon after"} {
+			time.Sleep(31 * time.Second)
+			p.noteStage(stage)
+		}
+		if want := "0/9 mutants, late\n"; log.String() != want {
+			t.Errorf("got %q, want %q", &log, want)
 		}
 	})
 }

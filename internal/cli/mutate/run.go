@@ -12,7 +12,6 @@ import (
 	"github.com/trigate/trigate/internal/keys/selection"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/publish"
-	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
@@ -50,8 +49,8 @@ are killed or hung.`,
 			}
 			ctx, done := app.Interruptible(cmd.Context())
 			defer done()
-			live := a.startProgress()
-			c.Progress = live.note
+			live := a.startProgress("making mutants")
+			c.Progress, c.Stage = live.note, live.noteStage
 			r := mutate.Run(ctx, c, patterns)
 			live.Stop()
 			return r.Verdict.Exit(), a.publishRun(&flags, r)
@@ -60,6 +59,7 @@ are killed or hung.`,
 	flags.declare(cmd, "all")
 	set := cmd.Flags()
 	set.StringVar(&flags.campaign.Since, "since", "", "change only the lines that are new since the merge base with `REF`")
+	set.StringArrayVar(&flags.campaign.Exclude, "exclude", nil, "leave out the files that match this `GLOB`; may be repeated")
 	set.BoolVar(&flags.campaign.List, "list", false, "list the mutants, and run no test")
 	set.StringVar(&flags.shard, "shard", "", "try one slice of the mutants, as `I/N`")
 	set.Float64Var(&flags.minScore, "min-score", 0, "pass if at least `N` percent are killed or hung")
@@ -80,7 +80,7 @@ func (f *runFlags) parse(cmd *cobra.Command) (mutate.Campaign, error) {
 	if err := app.RefuseEmpty(cmd, "since", "shard", "stryker", "html"); err != nil {
 		return c, err
 	}
-	if err := cmp.Or(f.stryker.Check(), f.html.Check()); err != nil {
+	if err := cmp.Or(checkGlobs("exclude", c.Exclude), f.stryker.Check(), f.html.Check()); err != nil {
 		return c, err
 	}
 	c.Shard, err = selection.ParseShard(f.shard)
@@ -98,18 +98,14 @@ func (f *runFlags) parse(cmd *cobra.Command) (mutate.Campaign, error) {
 
 // publishRun gives r in every form that is asked for. One that fails costs no other.
 func (a command) publishRun(flags *runFlags, r *mutate.Report) (err error) {
-	annotations, quiet := a.Stdout, a
-	if flags.github {
-		// Source text and the tests' output must not read as workflow commands.
-		quiet.App = &app.App{Stdout: report.Inert(a.Stdout), Stderr: report.Inert(a.Stderr)}
-	}
+	annotations := a.Stdout
 	switch {
 	case flags.json:
 		annotations, err = a.Stderr, app.PrintJSON(a.Stdout, r)
 	case flags.campaign.List:
 		a.printList(r)
 	default:
-		quiet.printRun(r, flags.minScore)
+		a.inertIf(flags.github).printRun(r, flags.minScore)
 	}
 	if flags.github {
 		for _, each := range publish.Annotations(r) {

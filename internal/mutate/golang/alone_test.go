@@ -73,7 +73,9 @@ func TestSwitchedMutantsActAsIfBuiltAlone(t *testing.T) {
 	dir := write(t, t.TempDir(), "go.mod", goMod, "awkward.go", saved, "inputs.go", inputs, "a_test.go", fmt.Sprintf(observingTest, log, observed))
 
 	var switched []string
-	r := mutate.Run(t.Context(), mutate.Campaign{Options: options, Progress: func(done mutate.Counts, _ int) {
+	logging := options
+	logging.Write = []string{filepath.Dir(log)}
+	r := mutate.Run(t.Context(), mutate.Campaign{Options: logging, Progress: func(done mutate.Counts, _ int) {
 		got, _ := os.ReadFile(log) // there is none after a crash
 		_ = os.Remove(log)
 		if done.Total() > 0 {

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/trigate/trigate/internal/mutate/treecopy"
 	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/tool"
 )
@@ -30,6 +31,16 @@ type build struct {
 
 	// model, if set, is the same code in another copy, with every binary built.
 	model *build
+	// files take the place of the user's in the copy.
+	files []treecopy.File
+}
+
+// restore makes the worker's copy what this version's is.
+func (b *build) restore() error {
+	if err := b.worker.Restore(); err != nil {
+		return err
+	}
+	return b.worker.Put(b.files)
 }
 
 // newBuild returns the build in which these files have this text. It takes the
@@ -58,7 +69,7 @@ func (w *worker) cleanBuild() (*build, error) {
 func (b *build) goCommand(ctx context.Context, args ...string) error {
 	dir := b.worker.Path(b.worker.judge.dir)
 	// With less garbage collection a build takes a quarter less time. The user's own setting wins.
-	env := slices.Concat([]string{"GOGC=400"}, b.worker.Environ(dir), b.env)
+	env := slices.Concat([]string{"GOGC=400"}, b.worker.BuildEnviron(dir), b.env)
 	_, err := tool.Go(ctx, dir, env, args...)
 	return err
 }

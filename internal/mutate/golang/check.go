@@ -52,7 +52,7 @@ func (j *judge) Viable(ctx context.Context, mutants []*mutate.Mutant) ([]*mutate
 		p := checked[owner.ImportPath]
 		x := p.mutated[m.Source]
 		path := x.enclosing(m)
-		if !p.changesNothing(m, path) && p.compiles(x, m, path) {
+		if !p.changesNothing(m, path) && !p.growsBuffer(path) && p.compiles(x, m, path) {
 			viable = append(viable, m)
 			j.sites[m] = p.siteOf(x, m, path)
 		}
@@ -132,6 +132,7 @@ func (p *checkedPackage) Import(path string) (*types.Package, error) {
 
 func (j *judge) checkPackage(im *importer, listed goPackage) (*checkedPackage, error) {
 	p := &checkedPackage{importer: im, listed: listed, mutated: map[*mutate.Source]*syntax{}, soundDecl: map[ast.Node]bool{}}
+	parsed := true
 	for _, name := range listed.files() {
 		path := filepath.Join(listed.Dir, name)
 		if i := slices.IndexFunc(j.files, func(f *file) bool { return slices.Contains(f.paths, path) }); i >= 0 {
@@ -142,10 +143,12 @@ func (j *judge) checkPackage(im *importer, listed goPackage) (*checkedPackage, e
 			p.mutated[x.source], p.trees = x, append(p.trees, x.tree)
 			continue
 		}
+		// The compiler may know syntax that is newer than this parser.
 		tree, err := parser.ParseFile(im.files, path, nil, parser.SkipObjectResolution)
-		if err != nil {
+		if tree == nil {
 			return nil, err
 		}
+		parsed = parsed && err == nil
 		p.trees = append(p.trees, tree)
 	}
 	// With an Error function, checking goes on after an error.
@@ -156,10 +159,10 @@ func (j *judge) checkPackage(im *importer, listed goPackage) (*checkedPackage, e
 	p.info = types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Defs: map[*ast.Ident]types.Object{}, Implicits: map[ast.Node]types.Object{}}
 	var err error
 	p.types, err = p.config.Check(listed.ImportPath, im.files, p.trees, &p.info)
-	p.sound = err == nil
+	p.sound = parsed && err == nil
 	exports := p.constantExports()
 	for s := range p.mutated {
-		j.fileOf[s].exports = exports
+		j.fileOf[s].exports, j.fileOf[s].sound = exports, p.sound && len(listed.CgoFiles) == 0
 	}
 	return p, nil
 }

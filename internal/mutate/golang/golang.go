@@ -5,11 +5,15 @@
 // only the tests that reach it. The steps, by file:
 //
 //	mutants.go               the operators, with returns.go and literals.go
+//	quiet.go                 the code that they leave alone
 //	check.go                 the type checker drops what would not compile
 //	site.go, switches.go     where a mutant can be switched, and the code for it
 //	judge.go, survey.go      the baseline, and which test reaches what
+//	cases.go                 the same for each case of a suite
 //	try.go, order.go         one mutant's tests, the likeliest killer first
 //	worker.go, binary.go     a copy of the tree, and the binaries that run in it
+//
+// For tri mutate revert, prove.go runs the tests that testfiles.go finds changed.
 package golang
 
 import (

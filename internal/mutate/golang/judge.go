@@ -34,6 +34,7 @@ type judge struct {
 	needsStack bool // the tests do not pass with baselineStack
 	reach      map[switchID][]*test
 
+	floor        floor
 	history      history
 	dependentsOf sync.Map // of each package's directory, a func() ([]string, error)
 }
@@ -49,10 +50,14 @@ const (
 
 // NewJudge returns a judge that runs the tests that go test would.
 func (Language) NewJudge(ctx context.Context, sources []*mutate.Source, opts mutate.Options, d mutate.Depth) (mutate.Judge, error) {
-	m, err := loadModule(ctx, sources, opts.Packages)
+	m, err := loadModule(ctx, sources, opts)
 	if err != nil {
 		return nil, err
 	}
+	return newJudge(m, opts, d), nil
+}
+
+func newJudge(m *module, opts mutate.Options, d mutate.Depth) *judge {
 	j := &judge{Options: opts, module: m, depth: d, fileOf: map[*mutate.Source]*file{}, sites: map[*mutate.Mutant]site{}}
 	for _, f := range m.files {
 		j.fileOf[f.Source] = f
@@ -67,7 +72,7 @@ func (Language) NewJudge(ctx context.Context, sources []*mutate.Source, opts mut
 	for number := range j.Jobs {
 		j.unmade <- number
 	}
-	return j, nil
+	return j
 }
 
 func (j *judge) Close() {
@@ -97,11 +102,16 @@ func (j *judge) Baseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate
 	case switched.Verdict == verdict.Hold, switched.Fate == mutate.Hung:
 		return switched, nil
 	}
-	return j.plainBaseline(ctx, switched)
+	plain, err := j.plainBaseline(ctx, switched)
+	if err != nil || len(j.packages) == 0 {
+		return plain, err
+	}
+	return plain.Confined(), nil
 }
 
 // switchedBaseline builds the tests with every mutant in them, and runs them with none on.
 func (j *judge) switchedBaseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate.Trial, error) {
+	j.Stage("building the tests")
 	for {
 		if err := j.switchFiles(mutants); err != nil {
 			return nil, err
@@ -236,7 +246,7 @@ func (j *judge) dropRefusedSites(refusal *tool.StatusError) (dropped bool) {
 }
 
 func (j *judge) CheckLoaded(_ context.Context, s *mutate.Source) error {
-	if j.switched == nil || len(j.reach[switchID{j.fileOf[s].number, 0}]) > 0 {
+	if j.switched == nil || len(j.reach[switchID{File: j.fileOf[s].number}]) > 0 {
 		return nil
 	}
 	return fmt.Errorf("%s is not in the build of any test of %s, so a mutant of it would never run: see --pkg",

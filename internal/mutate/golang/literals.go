@@ -4,7 +4,6 @@ import (
 	"go/ast"
 	"go/constant"
 	"go/token"
-	"go/types"
 	"math"
 	"strconv"
 	"strings"
@@ -53,13 +52,6 @@ func changedLiteral(e *ast.BasicLit) string {
 		}
 	}
 	return ""
-}
-
-// isCapacity reports whether e is the capacity in a call of make, which only
-// speed depends on.
-func isCapacity(e ast.Expr, parent ast.Node) bool {
-	call, ok := parent.(*ast.CallExpr)
-	return ok && len(call.Args) == 3 && call.Args[2] == e && types.ExprString(call.Fun) == "make"
 }
 
 // constant makes the mutants of a declared constant. Each costs a build of its own,

@@ -27,6 +27,9 @@ type module struct {
 	files    []*file
 	tested   []goPackage // those of the patterns that have tests
 	goMods   []string    // of the main modules
+
+	onlyReaching bool // as in the options
+	passedOver   int  // packages with tests that this has left out
 }
 
 // A file is one that is mutated.
@@ -41,10 +44,12 @@ type file struct {
 	// exports are the names in its package that a changed constant could alter for an
 	// importer, or nil if that is not known.
 	exports map[string]bool
+	sound   bool // the type checker understands all of its package
 }
 
-func loadModule(ctx context.Context, sources []*mutate.Source, patterns []string) (*module, error) {
-	m := &module{patterns: patterns}
+func loadModule(ctx context.Context, sources []*mutate.Source, opts mutate.Options) (*module, error) {
+	patterns := opts.Packages
+	m := &module{patterns: patterns, onlyReaching: opts.OnlyReaching}
 	var homes, roots []string
 	for i, s := range sources {
 		home, err := filepath.EvalSymlinks(filepath.Dir(s.Abs))
@@ -71,15 +76,29 @@ func loadModule(ctx context.Context, sources []*mutate.Source, patterns []string
 		return m, m.listPackages(ctx, homes, false)
 	}
 	switch {
+	case m.inWorkspace() && (len(roots) > 1 || spansModules(opts.Scope)):
+		m.patterns = []string{workspacePattern}
 	case len(roots) == 1:
 		m.patterns = []string{"./..."}
-	case m.inWorkspace():
-		m.patterns = []string{workspacePattern}
 	default:
 		const format = "the files are in several Go modules (%s) and in no go.work: run each module on its own"
 		return nil, fmt.Errorf(format, strings.Join(roots, ", "))
 	}
 	return m, m.listPackages(ctx, homes, true)
+}
+
+// spansModules reports whether the Go files among sources are in more than one module.
+func spansModules(sources []*mutate.Source) bool {
+	var dirs, roots []string
+	for _, s := range sources {
+		if filepath.Ext(s.Path) == ".go" {
+			dirs = append(dirs, filepath.Dir(s.Resolved))
+		}
+	}
+	for _, dir := range distinct(dirs) {
+		roots = append(roots, disk.Above(dir, "go.mod"))
+	}
+	return len(distinct(roots)) > 1
 }
 
 func distinct(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
@@ -137,7 +156,34 @@ func (m *module) listPackages(ctx context.Context, homes []string, testHomes boo
 			return fmt.Errorf("%s is not in the build, so a mutant of it would never run: see its name, its build constraints and -tags in GOFLAGS", f.Path)
 		}
 	}
+	if m.onlyReaching {
+		m.passOverUnrelated(all)
+	}
 	return nil
+}
+
+// passOverUnrelated leaves out the tests that link none of the files, and start no program
+// that might. In all, each package comes after those that it imports.
+func (m *module) passOverUnrelated(all []goPackage) {
+	reaches := map[string]bool{"os/exec": true}
+	for _, f := range m.files {
+		for _, owner := range f.owners {
+			reaches[owner.ImportPath] = true
+		}
+	}
+	unrelated := map[string]bool{}
+	for _, p := range all {
+		if p.Standard { // package testing itself links os/exec
+			continue
+		}
+		plain, _, _ := strings.Cut(p.ImportPath, " ") // it may be a variant for one test
+		imports := slices.ContainsFunc(p.Imports, func(path string) bool { return reaches[path] })
+		reaches[p.ImportPath] = reaches[plain] || imports || p.Error != nil
+		unrelated[p.ImportPath] = !reaches[p.ImportPath]
+	}
+	before := len(m.tested)
+	m.tested = slices.DeleteFunc(m.tested, func(p goPackage) bool { return unrelated[p.ImportPath+".test"] })
+	m.passedOver = before - len(m.tested)
 }
 
 func hasPackage(packages []goPackage, p goPackage) bool {

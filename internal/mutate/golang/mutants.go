@@ -33,6 +33,9 @@ type visitor struct {
 }
 
 func (v visitor) Visit(n ast.Node) ast.Visitor {
+	if isQuiet(n, v.parent) {
+		return nil
+	}
 	if isListed(n, v.parent) {
 		v.at.Anchor = v.start(n)
 	}
@@ -43,10 +46,17 @@ func (v visitor) Visit(n ast.Node) ast.Visitor {
 		v.at.Function, v.at.Zeros, v.returnsError = functionName(n), zeros(n.Type), returnsError(n.Type)
 		v.Functions = append(v.Functions, v.at.Function)
 	case *ast.FuncLit:
-		v.at.Zeros, v.returnsError = zeros(n.Type), returnsError(n.Type)
+		v.at.Zeros, v.returnsError, v.at.Table = zeros(n.Type), returnsError(n.Type), 0
+	case *ast.CompositeLit:
+		if v.at.Table == 0 && (is[*ast.ArrayType](n.Type) || is[*ast.MapType](n.Type)) {
+			v.at.Table = v.end(n)
+		}
 	case *ast.GenDecl:
 		v.inConstant = n.Tok == token.CONST
 	case *ast.ValueSpec:
+		if v.inConstant || v.at.Anchor == mutate.NoAnchor {
+			v.at.Table = v.end(n)
+		}
 		if v.inConstant {
 			v.constant(n)
 			return nil
@@ -74,7 +84,7 @@ func (v visitor) expression(e ast.Expr) {
 			v.dropNot(e)
 		}
 	case *ast.BasicLit, *ast.Ident:
-		if !v.inConstant && !isCapacity(e, v.parent) {
+		if !v.inConstant {
 			v.literal(e)
 		}
 	}
@@ -104,6 +114,9 @@ func (v visitor) statement(s ast.Stmt) {
 			v.Add(v.at, mutate.SwapBranch, v.start(s), v.start(s)+len(s.Tok.String()), other)
 		}
 	case *ast.IfStmt:
+		if onlyLogs(s) {
+			return
+		}
 		never := mutate.ForceCondition
 		if s.Else == nil {
 			never = mutate.DropGuard

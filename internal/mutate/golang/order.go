@@ -71,18 +71,23 @@ func firstGuess(m *mutate.Mutant, f *file, t *test) float64 {
 	return chance
 }
 
-// mostInBatch keeps the -run flag short.
-const mostInBatch = 200
+// These keep the -run flag short.
+const (
+	mostInBatch  = 200
+	longestBatch = 12_000 // bytes of names
+)
 
-// nextBatch takes the first of the tests, and as many more of its package as run in
+// nextBatch takes the first of the tests, and as many more of its package or suite as run in
 // the time allowed. A binary runs its tests in its own order, so the allowance
 // starts at nothing and grows with the time that has been spent.
 func nextBatch(tests []*test, allowed time.Duration) (b batch, rest []*test) {
 	b = batch{tests[0].pkg, []*test{tests[0]}}
-	taken := tests[0].wall
+	taken, length := tests[0].wall, 0
 	for _, t := range tests[1:] {
-		if t.pkg == b.pkg && taken+t.wall <= allowed && len(b.tests) < mostInBatch {
-			b.tests, taken = append(b.tests, t), taken+t.wall
+		isAlike := t.pkg == b.pkg && t.suite == b.suite() && t != t.pkg.whole && !b.isWhole()
+		hasRoom := taken+t.wall <= allowed && len(b.tests) < mostInBatch && length < longestBatch
+		if isAlike && hasRoom {
+			b.tests, taken, length = append(b.tests, t), taken+t.wall, length+len(t.name)
 		} else {
 			rest = append(rest, t)
 		}

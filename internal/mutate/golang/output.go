@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -15,11 +16,16 @@ import (
 // frame starts each line that the testing package prints under -test.v=test2json.
 const frame = "\x16"
 
+// Since Go 1.27 the testing package also puts 0x0f and 0x0e around an error, and an
+// escape before any of its marks that is part of a test's own text.
+var unmark = strings.NewReplacer("\x0f", "", "\x0e", "", "\x1b\x1b", "\x1b", "\x1b\x0f", "", "\x1b\x0e", "", "\x1b"+frame, "")
+
 // An output keeps what a test binary prints. Beyond a limit it keeps only the testing
 // package's own lines, since a mutant may print without end.
 type output struct {
 	text    []byte
 	inFrame bool
+	passed  func() // if set, is called as each test passes
 }
 
 const outputLimit = 8 << 20
@@ -27,6 +33,9 @@ const outputLimit = 8 << 20
 func (o *output) Write(data []byte) (int, error) {
 	for piece := range bytes.Lines(data) {
 		_, framed, hasFrame := bytes.Cut(piece, []byte(frame))
+		if o.passed != nil && bytes.HasPrefix(framed, []byte("--- PASS")) {
+			o.passed()
+		}
 		switch {
 		case len(o.text) < outputLimit, o.inFrame && len(o.text) < 16*outputLimit:
 			o.text = append(o.text, piece...)
@@ -44,8 +53,12 @@ type result struct {
 	output    output
 	failed    bool          // its exit status was not 0
 	hung      *mutate.Trial // set if it crossed a bound
+	crowded   bool          // another run went on meanwhile
+	spun      bool          // it crossed the bound on CPU time
 	wall, cpu time.Duration
 }
+
+func (r *result) timedOut() bool { return r.hung != nil && r.hung.TimedOut }
 
 // plainlyPassed spares most runs the cost of reading their output.
 func (r *result) plainlyPassed() bool {
@@ -69,7 +82,7 @@ func (r *result) events() []event {
 	current := ""
 	for line := range strings.Lines(string(r.output.text)) {
 		// A frame follows at once if the tests' own output has not ended its line.
-		printed, framed, _ := strings.Cut(line, frame)
+		printed, framed, _ := strings.Cut(unmark.Replace(line), frame)
 		if printed != "" {
 			events = append(events, event{Action: "output", Test: current, Output: printed})
 		}
@@ -81,6 +94,8 @@ func (r *result) events() []event {
 		switch name := words[2]; words[0] + " " + words[1] {
 		case "=== RUN":
 			events, current = append(events, event{Action: "run", Test: name}), name
+		case "=== PAUSE":
+			events = append(events, event{Action: "pause", Test: name})
 		case "=== NAME", "=== CONT":
 			current = name
 		case "=== ATTR":
@@ -133,4 +148,15 @@ func (r *result) topLevelTests() (names []string) {
 		}
 	}
 	return distinct(names)
+}
+
+// caseCounts returns how many cases of suites each top-level test of r has run.
+func (r *result) caseCounts() map[string]int {
+	counts := map[string]int{}
+	for _, e := range r.events() {
+		if n, err := strconv.Atoi(e.Value); err == nil && e.Key == report.CasesAttr {
+			counts[mutate.Test{Name: e.Test}.Top()] += n
+		}
+	}
+	return counts
 }

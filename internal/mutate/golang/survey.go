@@ -2,29 +2,45 @@ package golang
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // A testPackage is a package with tests, and what the baseline has shown of them.
 type testPackage struct {
 	goPackage
-	whole      *test    // all its tests in one process
-	names      []string // of its top-level tests
-	overflowed bool     // its stack did
+	whole      *test          // all its tests in one process
+	names      []string       // of its top-level tests
+	caseCounts map[string]int // by those names
+	overflowed bool           // its stack did
 }
 
-// A test is a top-level test, or all those of a package. It is known to pass by itself.
+// A test is a top-level test or all those of a package, which are known to pass by
+// themselves, or else one case of a top-level test that runs a suite.
 type test struct {
 	pkg       *testPackage
 	name      string // "" for the whole package
 	wall, cpu time.Duration
 	reached   map[switchID]bool
+
+	// Of a top-level test that runs suites.
+	cases  []*test
+	shared map[switchID]bool // as in a reach.Log
+	start  limits            // what it takes with one quick case
+
+	// Of a case.
+	suite       *test
+	passesAlone bool // guarded by the floor
 }
 
 // A batch is tests of one package that run in one process.
@@ -36,8 +52,14 @@ type batch struct {
 func (p *testPackage) all() batch { return batch{p, []*test{p.whole}} }
 func (b batch) isWhole() bool     { return b.tests[0] == b.pkg.whole }
 
+// suite returns the test whose cases these are, or nil.
+func (b batch) suite() *test { return b.tests[0].suite }
+
 // taken returns how long the tests took on the clean code.
 func (b batch) taken() (sum limits) {
+	if suite := b.suite(); suite != nil {
+		sum = suite.start
+	}
 	for _, t := range b.tests {
 		sum.wall, sum.cpu = sum.wall+t.wall, sum.cpu+t.cpu
 	}
@@ -45,34 +67,70 @@ func (b batch) taken() (sum limits) {
 	return limits{min(sum.wall, 2*b.pkg.whole.wall), min(sum.cpu, 2*b.pkg.whole.cpu)}
 }
 
-// survey runs t on the clean code, and notes how long it takes and what it reaches.
-func (w *worker) survey(ctx context.Context, t *test) (*result, error) {
+// survey runs t on the clean code, and notes how long it takes and what it reaches. By
+// case, it also notes that of each case.
+func (w *worker) survey(ctx context.Context, t *test, byCase bool, m *meter) (*result, error) {
 	clean, err := w.cleanBuild()
 	if err != nil {
 		return nil, err
 	}
-	r := run{build: clean, batch: batch{t.pkg, []*test{t}}, on: surveying, stack: baselineStack, limits: limits{wall: w.judge.Timeout}}
-	if !r.isWhole() && r.wall == 0 {
-		r.wall = mutate.Allowance(t.pkg.whole.wall) // by itself, it may wait for another for ever
+	r := run{build: clean, batch: batch{t.pkg, []*test{t}}, on: surveying, stack: baselineStack, byCase: byCase, passed: m.testPassed}
+	r.wall = w.judge.Timeout
+	if whole := t.pkg.whole.wall; r.wall == 0 && byCase {
+		r.wall = mutate.Patience(whole * time.Duration(min(t.pkg.caseCounts[t.name], runtime.GOMAXPROCS(0)))) // they take turns
+	} else if r.wall == 0 && !r.isWhole() {
+		r.wall = mutate.Allowance(whole) // by itself, it may wait for another for ever
 	}
 	res, err := w.run(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.ReadFile(filepath.Join(w.Dir, reachFile))
-	t.wall, t.cpu, t.reached = res.wall, res.cpu, readReach(string(log))
+	text, err := os.ReadFile(filepath.Join(w.Dir, reachFile))
+	log := reach.Read(string(text))
+	t.wall, t.cpu, t.reached, t.shared = res.wall, res.cpu, log.Reached, log.Shared
+	if err == nil && byCase && res.plainlyPassed() {
+		t.cases, err = w.casesOf(ctx, t, log.Cases, res)
+	}
 	return res, err
+}
+
+// A meter tells how far one stage of the baseline has come.
+type meter struct {
+	mu                 sync.Mutex
+	show               func(string)
+	format             string // takes done, total and tests
+	done, total, tests int
+}
+
+func (j *judge) newMeter(format string, total int) *meter {
+	m := &meter{show: j.Stage, format: format, total: total}
+	m.add(0, 0)
+	return m
+}
+
+func (m *meter) testPassed() { m.add(0, 1) }
+
+func (m *meter) add(done, tests int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.done, m.tests = m.done+done, m.tests+tests
+	m.show(fmt.Sprintf(m.format, m.done, m.total, m.tests))
 }
 
 // surveyPackages runs the baseline.
 func (j *judge) surveyPackages(ctx context.Context) (*mutate.Trial, error) {
+	if len(j.packages) == 0 && j.passedOver > 0 {
+		return &mutate.Trial{Verdict: verdict.Pass}, nil // and every mutant is unreached
+	}
 	if len(j.packages) == 0 {
 		return &mutate.Trial{Cause: "no test ran"}, nil
 	}
+	m := j.newMeter("running the baseline: %d/%d packages, %d passed", len(j.packages))
 	return j.eachPackage(ctx, func(ctx context.Context, w *worker, p *testPackage) (*result, error) {
-		res, err := w.survey(ctx, p.whole)
+		defer m.add(1, 0)
+		res, err := w.survey(ctx, p.whole, false, m)
 		if err == nil {
-			p.names, p.overflowed = res.topLevelTests(), res.overflowed()
+			p.names, p.caseCounts, p.overflowed = res.topLevelTests(), res.caseCounts(), res.overflowed()
 		}
 		return res, err
 	})
@@ -104,6 +162,7 @@ func (j *judge) surveyTests(ctx context.Context) error {
 		}
 	}
 	j.reach = map[switchID][]*test{}
+	m := j.newMeter("learning what each test reaches: %d/%d packages, %d passed", len(j.packages))
 	for _, p := range j.packages {
 		mutantsReached := 0
 		for id := range p.whole.reached {
@@ -111,14 +170,13 @@ func (j *judge) surveyTests(ctx context.Context) error {
 				mutantsReached++
 			}
 		}
-		tests, err := j.split(ctx, p, mutantsReached)
+		tests, err := j.split(ctx, p, mutantsReached, m)
 		if err != nil {
 			return err
 		}
+		m.add(1, 0)
 		for _, t := range tests {
-			for id := range t.reached {
-				j.reach[id] = append(j.reach[id], t)
-			}
+			j.noteReach(t)
 		}
 		// Some code runs only when tests run together, as when one finds another's entry in a cache.
 		for id := range p.whole.reached {
@@ -127,27 +185,30 @@ func (j *judge) surveyTests(ctx context.Context) error {
 			}
 		}
 		for _, t := range tests {
-			t.reached = nil // it would take more memory than all else
+			t.reached, t.shared = nil, nil // it would take more memory than all else
 		}
 	}
 	return nil
 }
+
+func (p *testPackage) hasCases(test string) bool { return p.caseCounts[test] > 1 }
 
 // slowStart is the time from which the set-up of a test binary may outweigh its tests.
 const slowStart = time.Second
 
 // split surveys each of p's tests by itself. It returns none if that is not worth
 // its time, or if one of them depends on the others.
-func (j *judge) split(ctx context.Context, p *testPackage, mutantsReached int) ([]*test, error) {
+func (j *judge) split(ctx context.Context, p *testPackage, mutantsReached int, m *meter) ([]*test, error) {
 	// Our -run would replace the user's, which may choose among subtests.
 	hasRunFlag := slices.ContainsFunc(j.testFlags, func(flag string) bool { return strings.HasPrefix(flag, "-test.run") })
-	if mutantsReached == 0 || len(p.names) < 2 || hasRunFlag || j.BuildEach || j.depth == mutate.EveryFailure {
+	isOneTest := len(p.names) == 0 || len(p.names) == 1 && !p.hasCases(p.names[0])
+	if mutantsReached == 0 || isOneTest || hasRunFlag || j.BuildEach || j.depth == mutate.EveryFailure {
 		return nil, nil
 	}
 	if p.whole.wall > slowStart {
 		none := &test{pkg: p, name: "-"} // no test has this name
 		err := j.inParallel(ctx, 1, func(ctx context.Context, w *worker, _ int) error {
-			_, err := w.survey(ctx, none)
+			_, err := w.survey(ctx, none, false, m)
 			return err
 		})
 		cost := p.whole.wall + time.Duration(len(p.names))*none.wall
@@ -159,7 +220,13 @@ func (j *judge) split(ctx context.Context, p *testPackage, mutantsReached int) (
 	tests, passed := make([]*test, len(p.names)), make([]bool, len(p.names))
 	err := j.inParallel(ctx, len(tests), func(ctx context.Context, w *worker, i int) error {
 		tests[i] = &test{pkg: p, name: p.names[i]}
-		res, err := w.survey(ctx, tests[i])
+		byCase := p.hasCases(p.names[i])
+		res, err := w.survey(ctx, tests[i], byCase, m)
+		// It may have met another run, or its cases may need to run at once.
+		if err == nil && !res.plainlyPassed() && (res.crowded || byCase) {
+			defer w.takeFloor()()
+			res, err = w.survey(ctx, tests[i], false, m)
+		}
 		passed[i] = err == nil && res.plainlyPassed()
 		return err
 	})

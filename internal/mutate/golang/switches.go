@@ -9,27 +9,28 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/mutate"
 )
 
 // A switchID names a place in the switched code: a mutant's switch, or a probe that
 // only shows whether its statement runs. Index 0 is the probe for a file's loading.
-type switchID struct{ file, index int }
+type switchID = reach.Place
 
 // The files through which switched code is told what to do, and tells what it has
 // done. Their paths are compiled in, so they also serve a program that a test builds
 // and starts with a clean environment.
 const (
 	controlFile = "switch" // "FILE INDEX STACK"; without it every switch is off
-	reachFile   = "reach"  // a line "FILE INDEX" when a process first comes to a place
+	reachFile   = "reach"  // the log that package reach reads
 )
 
 // surveying is the ID at which every switch is off, and notes that it was reached.
-var surveying = switchID{file: -1}
+var surveying = switchID{File: -1}
 
 // control returns the content of the control file. A stack limit of 0 is Go's own.
 func control(id switchID, stackLimit int) []byte {
-	return fmt.Appendf(nil, "%d %d %d", id.file, id.index, stackLimit)
+	return fmt.Appendf(nil, "%d %d %d", id.File, id.Index, stackLimit)
 }
 
 // Each file gets its own copy of the support code, so that a test which builds with
@@ -55,7 +56,7 @@ func _triFILE(index int32) bool {
 	if state == _triFILE_survey && _tri_atomic.LoadUint32(&_triFILE_seen[index]) == 0 {
 		_tri_atomic.StoreUint32(&_triFILE_seen[index], 1)
 		if log, err := _tri_os.OpenFile(REACH, _tri_os.O_WRONLY|_tri_os.O_APPEND, 0); err == nil {
-			log.WriteString("FILE " + _tri_strconv.Itoa(int(index)) + "\n")
+			log.WriteString("FILE " + _tri_strconv.Itoa(int(index)) + " " + _tri_strconv.Itoa(_tri_os.Getpid()) + "\n")
 			log.Close()
 		}
 	}
@@ -108,10 +109,10 @@ func switchFile(f *file, mutants []*mutate.Mutant, sites map[*mutate.Mutant]site
 	for _, m := range mutants {
 		at := sites[m]
 		if at.form == noSwitch && m.Anchor == mutate.NoAnchor {
-			s.ids[m] = switchID{f.number, 0}
+			s.ids[m] = switchID{File: f.number}
 			continue
 		}
-		s.ids[m] = switchID{f.number, s.count}
+		s.ids[m] = switchID{File: f.number, Index: s.count}
 		s.count++
 		if at.form == noSwitch {
 			insertions = append(insertions, insertion{site: site{start: m.Anchor, end: m.Anchor}, before: s.isOn(m) + "; "})
@@ -127,7 +128,7 @@ func switchFile(f *file, mutants []*mutate.Mutant, sites map[*mutate.Mutant]site
 }
 
 func (s *switchedFile) isOn(m *mutate.Mutant) string {
-	return fmt.Sprintf("_tri%d(%d)", s.number, s.ids[m].index)
+	return fmt.Sprintf("_tri%d(%d)", s.number, s.ids[m].Index)
 }
 
 // choice returns the code that chooses between the mutants of a site and the
@@ -195,16 +196,4 @@ func (s *switchedFile) source(dir string) string {
 	return s.text + strings.NewReplacer(
 		"FILE", strconv.Itoa(s.number), "COUNT", strconv.Itoa(s.count), "CONTROL", path(controlFile), "REACH", path(reachFile),
 	).Replace(supportCode)
-}
-
-// readReach returns the places in the content of a reach file.
-func readReach(log string) map[switchID]bool {
-	reached := map[switchID]bool{}
-	for line := range strings.Lines(log) {
-		first, second, _ := strings.Cut(strings.TrimSpace(line), " ")
-		number, _ := strconv.Atoi(first) // 0 is no file's
-		index, _ := strconv.Atoi(second)
-		reached[switchID{number, index}] = true
-	}
-	return reached
 }

@@ -5,9 +5,15 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"go/version"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
 	"strings"
 
 	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A syntax is a parsed file, with the means to find its nodes in the text.
@@ -21,7 +27,7 @@ type syntax struct {
 func parse(files *token.FileSet, s *mutate.Source) (*syntax, error) {
 	tree, err := parser.ParseFile(files, s.Path, s.Text, parser.SkipObjectResolution)
 	if err != nil {
-		return nil, err
+		return nil, explainSyntax(s, tree, err)
 	}
 	x := &syntax{source: s, tree: tree, trueEnds: map[token.Pos]int{}}
 	for n := range ast.Preorder(tree) {
@@ -32,6 +38,23 @@ func parse(files *token.FileSet, s *mutate.Source) (*syntax, error) {
 	}
 	return x, nil
 }
+
+// explainSyntax blames this program's parser for an error, if the file is for a newer Go.
+func explainSyntax(s *mutate.Source, tree *ast.File, err error) error {
+	wanted := tree.GoVersion // from a build constraint
+	text, _ := os.ReadFile(filepath.Join(disk.Above(filepath.Dir(s.Abs), "go.mod"), "go.mod"))
+	if line := goLine.FindSubmatch(text); wanted == "" && line != nil {
+		wanted = "go" + string(line[1])
+	}
+	ours := version.Lang(runtime.Version())
+	if ours == "" || version.Compare(version.Lang(wanted), ours) <= 0 {
+		return err
+	}
+	const format = "%s is for %s, and this tri, which %s has built, cannot read it: build tri with %[2]s or later (%[4]w)"
+	return fmt.Errorf(format, s.Path, version.Lang(wanted), ours, err)
+}
+
+var goLine = regexp.MustCompile(`(?m)^\s*go\s+(\S+)`)
 
 func (x *syntax) offset(pos token.Pos) int { return int(pos - x.tree.FileStart) }
 func (x *syntax) start(n ast.Node) int     { return x.offset(n.Pos()) }

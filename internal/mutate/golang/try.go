@@ -23,28 +23,33 @@ type attempt struct {
 	on     switchID      // zero if the mutant is built alone
 	extra  time.Duration // allowed to tests that may have to compile it again
 	deep   bool          // it has overflowed its stack
+
+	builtAlone bool
 }
 
 func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
 	tests := j.testsFor(m)
-	if len(tests) == 0 {
-		return &mutate.Trial{Fate: mutate.Unreached}, nil
+	unreached := &mutate.Trial{Fate: mutate.Unreached}
+	if len(tests) == 0 && j.surelyCompiles(m) {
+		return unreached, nil
 	}
 	w, err := j.acquire(ctx)
 	if err != nil {
 		return nil, err
 	}
 	defer j.release(w)
-	a := &attempt{judge: j, worker: w, mutant: m}
+	a := &attempt{judge: j, worker: w, mutant: m, builtAlone: len(tests) == 0 || j.sites[m].form == noSwitch}
 	var t *mutate.Trial
 	err = a.prepare(ctx)
-	if err == nil && j.depth == mutate.EveryFailure {
+	if err == nil && len(tests) == 0 {
+		t = unreached
+	} else if err == nil && j.depth == mutate.EveryFailure {
 		t, err = a.everyFailure(ctx)
 	} else if err == nil {
 		t, err = a.firstFailure(ctx, tests)
 	}
 	var refusal *tool.StatusError
-	if a.isAlone() && errors.As(err, &refusal) {
+	if a.builtAlone && errors.As(err, &refusal) {
 		return j.refused(refusal), nil
 	}
 	return t, err
@@ -61,12 +66,17 @@ func (j *judge) testsFor(m *mutate.Mutant) (tests []*test) {
 	return tests
 }
 
-func (a *attempt) isAlone() bool { return a.sites[a.mutant].form == noSwitch }
+// surelyCompiles reports whether the type checker has seen all that m could break.
+func (j *judge) surelyCompiles(m *mutate.Mutant) bool {
+	at, typeChecked := j.sites[m]
+	mayChangeExports := m.Anchor == mutate.NoAnchor && at.form == noSwitch
+	return typeChecked && j.fileOf[m.Source].sound && !mayChangeExports
+}
 
 // prepare chooses the mutant's switch, or else makes its own build.
 func (a *attempt) prepare(ctx context.Context) (err error) {
 	f := a.fileOf[a.mutant.Source]
-	if !a.isAlone() {
+	if !a.builtAlone {
 		a.on = a.switched[f].ids[a.mutant]
 		a.build, err = a.worker.cleanBuild()
 		return err
@@ -87,9 +97,7 @@ func (a *attempt) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	_, typeChecked := a.sites[a.mutant]
-	usesCgo := len(f.owners) > 0 && len(f.owners[0].CgoFiles) > 0
-	if !typeChecked || usesCgo {
+	if _, typeChecked := a.sites[a.mutant]; !typeChecked || !f.sound {
 		for _, owner := range f.owners {
 			packages = append(slices.Clip(packages), owner.ImportPath)
 		}
@@ -118,25 +126,36 @@ func (a *attempt) firstFailure(ctx context.Context, tests []*test) (*mutate.Tria
 		if err != nil {
 			return nil, err
 		}
-		if res.plainlyPassed() {
+		passed, suite := res.plainlyPassed(), b.suite()
+		var t *mutate.Trial
+		switch {
+		case passed:
 			a.history.note(a.mutant, b.tests, nil)
-			continue
+		case suite != nil:
+			t, err = a.confirmCases(ctx, b, trialOf(res))
+		default:
+			t, err = a.confirm(ctx, b, res)
 		}
-		t, err := a.confirm(ctx, b, trialOf(res))
-		if err != nil || t.Decided() {
+		switch {
+		case err != nil, t != nil && t.Decided():
 			return t, err
+		case t != nil: // every test of that package has now run
+			survived, tests = t, slices.DeleteFunc(tests, func(each *test) bool { return each.pkg == b.pkg })
+		case suite != nil && !(passed && res.ranAll(b)):
+			tests = suiteInstead(suite, tests)
 		}
-		// Every test of that package has now run.
-		survived, tests = t, slices.DeleteFunc(tests, func(each *test) bool { return each.pkg == b.pkg })
 	}
 	return survived, nil
 }
 
-// confirm decides what it means that the batch b has not passed.
-func (a *attempt) confirm(ctx context.Context, b batch, first *mutate.Trial) (*mutate.Trial, error) {
+// confirm decides what it means that the batch b has not passed, with no other run
+// going on. It returns nil if b passes once it is not disturbed.
+func (a *attempt) confirm(ctx context.Context, b batch, res *result) (*mutate.Trial, error) {
+	first := trialOf(res)
 	if first.Fate != "" {
 		return first, nil
 	}
+	defer a.worker.takeFloor()()
 	var flaky []mutate.Test
 	if killers := first.Killers(); len(killers) > 0 {
 		// Only a test by itself and the whole package are known to pass on the clean code.
@@ -156,6 +175,13 @@ func (a *attempt) confirm(ctx context.Context, b batch, first *mutate.Trial) (*m
 		if len(b.tests) == 1 { // the same run has given both results
 			flaky = killers
 		}
+	}
+	if res.crowded {
+		undisturbed, err := a.run(ctx, b, true)
+		if err != nil || undisturbed.plainlyPassed() {
+			return nil, err
+		}
+		return a.confirm(ctx, b, undisturbed)
 	}
 	// A hold or a flaky test has kept the others from running, or the failure needs
 	// tests to run together.
@@ -215,9 +241,7 @@ func (a *attempt) trial(ctx context.Context, b batch, failFast bool) (*mutate.Tr
 	return trialOf(res), nil
 }
 
-// run runs a batch against the mutant. A hung mutant does not fail a campaign, so a
-// busy machine could hide a survivor. After a time-out the clean code therefore shows
-// how fast it is just now, for a second try with more room.
+// run runs a batch against the mutant.
 func (a *attempt) run(ctx context.Context, b batch, failFast bool) (*result, error) {
 	r := run{build: a.build, batch: b, on: a.on, stack: mutantStack, failFast: failFast, limits: a.limits(b.taken(), 1)}
 	if a.deep {
@@ -228,28 +252,60 @@ func (a *attempt) run(ctx context.Context, b batch, failFast bool) (*result, err
 		return nil, err
 	}
 	a.deep = a.deep || res.overflowed()
-	timedOut := res.hung != nil && res.hung.TimedOut
-	boundIsOurs := a.Timeout == 0 && a.depth == mutate.FirstFailure // and tight, unlike that of a planted mutant
-	if !timedOut || !boundIsOurs {
+	if !res.timedOut() {
 		return res, nil
 	}
-	clean, err := a.worker.cleanBuild()
-	if err != nil {
-		return nil, err
+	return a.afterTimeout(ctx, r, res)
+}
+
+// afterTimeout decides whether the run r, which has timed out, is hung. That does not
+// fail a campaign, so it must not be the doing of anything but an endless mutant.
+func (a *attempt) afterTimeout(ctx context.Context, r run, res *result) (*result, error) {
+	// 1. It may have waited for what another run had, so each further try is the only run.
+	defer a.worker.takeFloor()()
+
+	// 2. The user's own bound is not stretched.
+	if a.Timeout > 0 {
+		if res.crowded {
+			return a.worker.run(ctx, r)
+		}
+		return res, nil
 	}
-	now, err := a.worker.run(ctx, run{build: clean, batch: b})
-	if err != nil {
-		return nil, err
+
+	// 3. The machine may be busier than it was. The bounds of a planted mutant allow for that.
+	taken := r.taken()
+	isIdle := func() bool { return !res.spun && mutate.WasIdle(res.wall, res.cpu, taken.cpu) }
+	if a.depth == mutate.FirstFailure {
+		now, err := a.worker.runClean(ctx, r.batch)
+		if err != nil {
+			return nil, err
+		}
+		taken = limits{max(taken.wall, now.wall), max(taken.cpu, now.cpu)}
 	}
-	taken := b.taken()
-	r.limits = a.limits(limits{max(taken.wall, now.wall), max(taken.cpu, now.cpu)}, 2)
+	if a.depth == mutate.FirstFailure && !isIdle() {
+		r.limits = a.limits(taken, 2)
+		second, err := a.worker.run(ctx, r)
+		if err != nil || !second.timedOut() {
+			return second, err
+		}
+		res = second
+	}
+
+	// 4. Tests that only wait may be about to give up, and pass.
+	if !isIdle() {
+		return res, nil
+	}
+	r.wall = mutate.Patience(taken.wall) + a.extra
+	if r.cpu > 0 {
+		r.cpu = r.wall/10 + 5*taken.cpu
+	}
 	return a.worker.run(ctx, r)
 }
 
 // limits returns the bounds of the first or second try of tests that have taken so
 // long. The bound on CPU time ends a loop early, and load does not stretch it.
 func (a *attempt) limits(taken limits, try int) limits {
-	if a.Timeout > 0 || a.isAlone() || a.deep {
+	if a.Timeout > 0 || a.builtAlone || a.deep {
 		return limits{wall: cmp.Or(a.Timeout, mutate.Allowance(taken.wall)+a.extra)}
 	}
 	slack := time.Duration(try) * time.Second

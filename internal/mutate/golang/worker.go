@@ -1,10 +1,13 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -14,6 +17,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/trigate/trigate/internal/gotest/reach"
+	"github.com/trigate/trigate/internal/gotest/testname"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
 	"github.com/trigate/trigate/internal/sys/proc"
@@ -25,6 +30,8 @@ type worker struct {
 	judge *judge
 	// clean is the code with every switch in it, or as it is if there are none.
 	clean *build
+
+	hasFloor bool
 }
 
 // acquire waits for a worker. The caller must release it.
@@ -68,10 +75,13 @@ func (j *judge) inParallel(ctx context.Context, n int, work func(context.Context
 	return group.Wait()
 }
 
+// programsDir is where the tests of one build keep the programs that they build.
+const programsDir = "programs"
+
 // writeOverlay puts other text for some files into dir, and returns the environment
 // in which a go command, also one that a test runs, reads it.
 func (w *worker) writeOverlay(dir string, texts map[*file]string) ([]string, error) {
-	if err := errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700)); err != nil {
+	if err := errors.Join(proc.RemoveAll(dir), os.MkdirAll(filepath.Join(dir, programsDir), 0o700)); err != nil {
 		return nil, err
 	}
 	replace := map[string]string{}
@@ -90,6 +100,7 @@ func (w *worker) writeOverlay(dir string, texts map[*file]string) ([]string, err
 	m := w.judge.module
 	env := []string{
 		m.flagsWith("-overlay=" + overlay),
+		reach.ProgramsVariable + "=" + filepath.Join(dir, programsDir),
 		"PATH=" + filepath.Join(m.env.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"), // as go test sets it
 	}
 	if os.Getenv("GORACE") == "" {
@@ -108,6 +119,8 @@ type run struct {
 	on       switchID // the zero value turns every switch off
 	stack    int      // in bytes, while that switch is on
 	failFast bool
+	byCase   bool   // suites mark their cases in the reach file
+	passed   func() // if set, is called as each test passes
 	limits
 }
 
@@ -116,7 +129,7 @@ type limits struct{ wall, cpu time.Duration }
 
 // run runs tests in a clean copy. Crossing a bound is a result, and no error.
 func (w *worker) run(ctx context.Context, r run) (*result, error) {
-	if err := w.Restore(); err != nil {
+	if err := r.build.restore(); err != nil {
 		return nil, err
 	}
 	binary, err := r.build.binary(ctx, r.pkg)
@@ -126,23 +139,33 @@ func (w *worker) run(ctx context.Context, r run) (*result, error) {
 	if err := w.setSwitch(r.on, r.stack); err != nil {
 		return nil, err
 	}
+	res := &result{pkg: r.pkg.ImportPath, output: output{passed: r.passed}}
+	if !w.hasFloor {
+		leave := w.judge.floor.share()
+		defer func() { res.crowded = leave() }()
+	}
 	if r.wall > 0 {
 		var cancel func()
 		ctx, cancel = context.WithTimeoutCause(ctx, r.wall, mutate.TimeoutError(r.wall))
 		defer cancel()
 	}
-	res := &result{pkg: r.pkg.ImportPath}
-	dir := w.Path(r.pkg.Dir)
+	dir, log := w.Path(r.pkg.Dir), filepath.Join(w.Dir, reachFile)
+	env := append(w.Environ(dir), r.build.env...)
+	if r.byCase {
+		env = append(env, reach.LogVariable+"="+log)
+	}
 	start := time.Now()
 	status, err := proc.Run(ctx, proc.Spec{
-		Path: binary, Args: r.arguments(w.judge.testFlags), Dir: dir, Env: append(w.Environ(dir), r.build.env...),
-		Stdout: &res.output, Stderr: &res.output, MemoryCeiling: w.judge.MemoryCeiling, CPULimit: r.cpu, CPUTime: &res.cpu,
+		Path: binary, Args: r.arguments(w.judge.testFlags), Dir: dir, Env: env,
+		Writable: append(w.Writable(log, filepath.Join(r.build.dir, programsDir)), w.judge.Write...),
+		Stdout:   &res.output, Stderr: &res.output, MemoryCeiling: w.judge.MemoryCeiling, CPULimit: r.cpu, CPUTime: &res.cpu,
 	})
 	res.wall, res.failed = time.Since(start), status != 0
 	switch {
 	case errors.As(err, new(*proc.CPUError)):
 		res.hung = mutate.HungTrial(mutate.TimeoutError(r.cpu))
 		res.hung.Cause += " of CPU time"
+		res.spun = true
 	case errors.As(err, new(mutate.TimeoutError)), errors.As(err, new(*proc.CeilingError)):
 		res.hung = mutate.HungTrial(err)
 	case errors.As(err, new(*proc.SignalError)):
@@ -151,6 +174,16 @@ func (w *worker) run(ctx context.Context, r run) (*result, error) {
 		return nil, err
 	}
 	return res, nil
+}
+
+// runClean runs a part of a package's tests on the clean code. Without the others, one
+// may wait for ever.
+func (w *worker) runClean(ctx context.Context, b batch) (*result, error) {
+	clean, err := w.cleanBuild()
+	if err != nil {
+		return nil, err
+	}
+	return w.run(ctx, run{build: clean, batch: b, limits: limits{wall: cmp.Or(w.judge.Timeout, mutate.Patience(b.pkg.whole.wall))}})
 }
 
 // setSwitch tells the next processes which switch is on.
@@ -182,9 +215,15 @@ func (r run) arguments(fromUser []string) []string {
 	if r.isWhole() {
 		return args
 	}
-	names := make([]string, len(r.tests))
-	for i, t := range r.tests {
-		names[i] = regexp.QuoteMeta(t.name)
+	// Names with one parent share a choice, since a suite tries each choice on each of its cases.
+	byParent := map[string][]string{}
+	for _, t := range r.tests {
+		parent, name := path.Split(t.name)
+		byParent[parent] = append(byParent[parent], regexp.QuoteMeta(name))
 	}
-	return append(args, "-test.run=^("+strings.Join(names, "|")+")$")
+	var choices []string
+	for _, parent := range slices.Sorted(maps.Keys(byParent)) {
+		choices = append(choices, strings.TrimSuffix(testname.Exactly(parent), "$")+"("+strings.Join(byParent[parent], "|")+")$")
+	}
+	return append(args, "-test.run="+strings.Join(choices, "|"))
 }

@@ -1,15 +1,17 @@
 package publish
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/mutate/revert"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// Annotations returns one for each mutant that the tests have missed. They are
+// Annotations returns one for each finding. They are
 // errors unless the run is a pass in spite of them.
 func Annotations(r *mutate.Report) (all []report.Annotation) {
 	level := report.Error
@@ -17,10 +19,7 @@ func Annotations(r *mutate.Report) (all []report.Annotation) {
 		level = report.Warning
 	}
 	paths := map[*mutate.Source]string{}
-	for _, m := range r.Mutants {
-		if !m.Fate.Missed() {
-			continue
-		}
+	for _, m := range r.Findings() {
 		if paths[m.Source] == "" {
 			paths[m.Source] = report.RepositoryPath(m.Source.Path)
 		}
@@ -28,6 +27,9 @@ func Annotations(r *mutate.Report) (all []report.Annotation) {
 			Level: level, File: paths[m.Source], Line: m.Line, EndLine: m.LastLine(),
 			Title:   "mutant " + string(m.Fate) + ": " + m.What(),
 			Message: advice[m.Fate] + "\n" + led("- ", m.Before) + "\n" + led("+ ", m.After),
+		}
+		if more := m.More(); more != "" {
+			a.Message += "\n" + more
 		}
 		// GitHub takes columns only within one line.
 		if a.EndLine == a.Line {
@@ -40,6 +42,21 @@ func Annotations(r *mutate.Report) (all []report.Annotation) {
 		all = append(all, report.Annotation{Level: report.Error, Title: "tri mutate", Message: r.Error})
 	}
 	return all
+}
+
+// RevertAnnotations returns the cause of a verdict that is no pass, and a warning at each
+// test that then proves nothing.
+func RevertAnnotations(r *revert.Report) (all []report.Annotation) {
+	if r.Verdict == verdict.Pass {
+		return nil
+	}
+	for _, t := range r.Tests {
+		all = append(all, report.Annotation{
+			Level: report.Warning, File: t.File, Line: t.Line,
+			Title: t.Name + " " + t.Outcome.Meaning(), Message: cmp.Or(t.Detail, "It does not prove the change."),
+		})
+	}
+	return append(all, report.Annotation{Level: report.Error, Title: "tri mutate revert", Message: cmp.Or(r.Error, r.Cause)})
 }
 
 var advice = map[mutate.Fate]string{

@@ -3,11 +3,13 @@ package publish
 import (
 	"bytes"
 	_ "embed" // for the template
+	"fmt"
 	"html/template"
 	"strings"
 
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/result/render"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 //go:embed page.html
@@ -18,6 +20,16 @@ type (
 	page struct {
 		*mutate.Report
 		Files []pageFile
+		Lists []pageList
+	}
+	// A pageList has the findings of one fate.
+	pageList struct {
+		Title    string
+		Findings []pageFinding
+	}
+	pageFinding struct {
+		pageMutant
+		Place, Anchor, More string
 	}
 	pageFile struct {
 		mutate.Subtotal
@@ -44,7 +56,8 @@ func (m pageMutant) Removes() bool { return strings.TrimSpace(m.New) == "" }
 
 // HTML returns r as one page that needs no other file and runs no script.
 func HTML(r *mutate.Report) ([]byte, error) {
-	t, err := template.New("").Funcs(template.FuncMap{"grade": grade, "text": render.Printable}).Parse(pageTemplate)
+	p := page{Report: r}
+	t, err := template.New("").Funcs(template.FuncMap{"grade": p.grade, "text": render.Printable}).Parse(pageTemplate)
 	if err != nil {
 		return nil, err
 	}
@@ -52,22 +65,33 @@ func HTML(r *mutate.Report) ([]byte, error) {
 	for _, m := range r.Mutants {
 		byFile[m.Source.Name()] = append(byFile[m.Source.Name()], m)
 	}
-	p := page{Report: r}
-	for _, file := range r.Subtotals(func(name string) string { return name }) {
-		p.Files = append(p.Files, pageFile{file, linesOf(byFile[file.Name])})
+	numberOf := map[string]int{}
+	for i, file := range r.Subtotals(func(name string) string { return name }) {
+		p.Files, numberOf[file.Name] = append(p.Files, pageFile{file, linesOf(byFile[file.Name])}), i
 	}
+	byFate := map[mutate.Fate][]pageFinding{}
+	for _, f := range r.Findings() {
+		name, diff := f.Source.Name(), diffOf(f.Result)
+		diff.Lead = strings.TrimLeft(diff.Lead, " \t")
+		byFate[f.Fate] = append(byFate[f.Fate], pageFinding{
+			pageMutant: diff, Place: fmt.Sprintf("%s:%d", name, f.Line), Anchor: fmt.Sprintf("f%d-%d", numberOf[name], f.Line), More: f.More(),
+		})
+	}
+	p.Lists = []pageList{{"Survivors", byFate[mutate.Survived]}, {"Not reached by any test", byFate[mutate.Unreached]}}
 	var out bytes.Buffer
 	err = t.Execute(&out, p)
 	return out.Bytes(), err
 }
 
-func grade(c mutate.Counts) string {
-	switch score, ok := c.Score(); {
-	case !ok:
+// grade returns the colour of a part's score, which is good only if nothing in it is missed.
+func (p page) grade(c mutate.Counts) string {
+	if _, ok := c.Score(); !ok {
 		return ""
-	case score >= goodScore:
+	}
+	switch {
+	case c.Missed() == 0:
 		return "good"
-	case score >= fairScore:
+	case p.Verdict == verdict.Pass:
 		return "fair"
 	}
 	return "poor"

@@ -73,6 +73,20 @@ func TestTextStaysTextInThePage(t *testing.T) {
 	assert.Check(t, cmp.Contains(page, "Mutants not tried: 1"))
 }
 
+func TestPageStartsWithLinksToSurvivorsAndItsScoreHasTheVerdictsColour(t *testing.T) {
+	r := example()
+	r.Counts.Killed = 99
+	for _, v := range []verdict.Verdict{verdict.Fail, verdict.Pass} {
+		r.Verdict = v
+		data, err := publish.HTML(r)
+		assert.NilError(t, err)
+		start, rest, _ := strings.Cut(string(data), "<table>")
+		assert.Check(t, cmp.Contains(start, fmt.Sprintf(`<span class="%s">99.0%%</span>`, v)))
+		assert.Check(t, cmp.Contains(start, `<a href="#f0-1">&lt;b&gt;,x.go:1</a>`))
+		assert.Check(t, strings.Count(start, "<li>") == 1 && strings.Contains(rest, `id="f0-1"`))
+	}
+}
+
 func TestAnnotationsAreErrorsUnlessTheRunPasses(t *testing.T) {
 	r := example()
 	for v, level := range map[verdict.Verdict]string{verdict.Fail: "::error ", verdict.Pass: "::warning "} {

@@ -48,8 +48,8 @@ type (
 	}
 )
 
-// Scores from goodScore on are shown as good, and those below fairScore as poor.
-// They are Stryker's defaults, and decide no verdict.
+// Scores from goodScore on are shown as good by Stryker's viewer, and those below fairScore
+// as poor. They are its defaults, and decide no verdict.
 const goodScore, fairScore = 80, 60
 
 var strykerStatus = map[mutate.Fate]string{

@@ -1,28 +1,35 @@
 package treecopy
 
 import (
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 
-	"github.com/trigate/trigate/internal/keys/settings"
 	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
-// A Copy is a tree that tests may change, with a temporary directory of its own.
-// One goroutine at a time may use it.
+// A Copy is a tree that tests may change, with a home and a temporary directory of its
+// own. One goroutine at a time may use it.
 type Copy struct {
-	// Dir contains the tree and the temporary directory, and the caller may add files
-	// of its own. It is of the same length for every copy of a tree.
-	Dir  string
-	tree *Tree
+	// Dir contains all three, and the caller may add files of its own, which tests have no
+	// right to change. It is of the same length for every copy of a tree.
+	Dir     string
+	tree    *Tree
+	watcher *watcher
 }
 
 // MostCopies is how many copies a tree can have.
 const MostCopies = 1000
+
+// The directories of the snapshot, and of the part of each copy that tests may change.
+const treeDir, tempDir, homeDir = "tree", "tmp", "home"
+
+// fewestWatched is the number of files from which to watch them costs less than to compare them.
+const fewestWatched = 100
 
 // Copy makes the copy of this number, which is below MostCopies.
 func (t *Tree) Copy(number int) (*Copy, error) {
@@ -30,13 +37,19 @@ func (t *Tree) Copy(number int) (*Copy, error) {
 	if err := os.Mkdir(c.Dir, 0o700); err != nil {
 		return nil, err
 	}
-	return c, c.Restore()
+	if t.top.count() >= fewestWatched {
+		c.watcher = newWatcher()
+		t.watchers.Store(c.watcher, true)
+	}
+	return c, c.restore([]string{c.own()})
 }
 
-func (c *Copy) top() string { return filepath.Join(c.Dir, "tree") }
+// own has a short name, since a socket's path in the temporary directory must be short.
+func (c *Copy) own() string { return filepath.Join(c.Dir, "w") }
+func (c *Copy) top() string { return filepath.Join(c.own(), treeDir) }
 
 // Temp returns the temporary directory.
-func (c *Copy) Temp() string { return filepath.Join(c.Dir, "tmp") }
+func (c *Copy) Temp() string { return filepath.Join(c.own(), tempDir) }
 
 // Path returns the copy of an absolute path of the user's. One that is no part of
 // the tree is returned as it is.
@@ -47,20 +60,33 @@ func (c *Copy) Path(original string) string {
 	return c.tree.under(c.top(), original)
 }
 
-// Environ returns the environment for tests that run in dir, a directory of the
-// copy. A mutant's results are never saved for review.
-func (c *Copy) Environ(dir string) []string {
-	return append(environ(), "PWD="+dir, "TMPDIR="+c.Temp(), "TMP="+c.Temp(), "TEMP="+c.Temp(),
-		"GOTMPDIR="+c.Temp(), settings.Pending.Variable+"=off")
+// Restore makes the copy equal to the snapshot, with a new home and an empty temporary directory.
+func (c *Copy) Restore() error {
+	changed, known := c.watcher.changed()
+	if !known {
+		changed = []string{c.own()}
+	}
+	return c.restore(changed)
 }
 
-// Restore makes the copy equal to the snapshot, and empties its temporary directory.
-func (c *Copy) Restore() error {
-	empty := &node{info: c.tree.top.info}
-	err := errors.Join(c.tree.top.restore(c.tree.snapshotDir(), c.top()), empty.restore("", c.Temp()))
-	if err != nil {
-		return fmt.Errorf("cannot restore the copy of the tree: %w", err)
+// restore restores these paths of the copy, with all that is below them.
+func (c *Copy) restore(paths []string) error {
+	// A directory comes before what it contains, which it may have replaced by a link.
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
+		rel := path[len(c.own()):]
+		var err error
+		switch n, parent := c.tree.top.find(rel); {
+		case n != nil:
+			err = c.restoreNode(n, c.tree.snapshotTop()+rel, path)
+		case parent != nil && parent.info.IsDir():
+			err = proc.RemoveAll(path)
+		}
+		if err != nil {
+			return fmt.Errorf("cannot restore the copy of the tree: %w", err)
+		}
 	}
+	c.watcher.changed() // those changes were ours
 	return nil
 }
 
@@ -93,8 +119,30 @@ func scan(path string) (*node, error) {
 	return n, err
 }
 
-// restore makes path equal to n, whose place in the snapshot is from.
-func (n *node) restore(from, path string) error {
+func (n *node) count() int {
+	total := 1
+	for _, child := range n.children {
+		total += child.count()
+	}
+	return total
+}
+
+// find returns the node at a path from n, and its parent. Either may be nil.
+func (n *node) find(rel string) (found, parent *node) {
+	found = n
+	for _, name := range strings.Split(rel, separator)[1:] {
+		if found == nil {
+			return nil, nil
+		}
+		found, parent = found.children[name], found
+	}
+	return found, parent
+}
+
+const separator = string(filepath.Separator)
+
+// restoreNode makes path equal to n, whose place in the snapshot is from.
+func (c *Copy) restoreNode(n *node, from, path string) error {
 	if !n.matches(path) {
 		if err := proc.RemoveAll(path); err != nil {
 			return err
@@ -102,6 +150,10 @@ func (n *node) restore(from, path string) error {
 		if err := n.create(from, path); err != nil {
 			return err
 		}
+	}
+	// A directory does not see a write through a hard link, which a test may make to a fixture.
+	if n.info.IsDir() || strings.Contains(path, separator+"testdata"+separator) {
+		c.watcher.add(path)
 	}
 	if !n.info.IsDir() {
 		return nil
@@ -118,7 +170,7 @@ func (n *node) restore(from, path string) error {
 		}
 	}
 	for name, child := range n.children {
-		if err := child.restore(from+string(filepath.Separator)+name, path+string(filepath.Separator)+name); err != nil {
+		if err := c.restoreNode(child, from+separator+name, path+separator+name); err != nil {
 			return err
 		}
 	}

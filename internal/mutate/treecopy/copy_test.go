@@ -14,6 +14,9 @@ import (
 
 	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/mutate/treecopy"
+	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/envvar"
+	"github.com/trigate/trigate/internal/sys/tool"
 )
 
 // newDir returns a directory with these files, each of which contains its name.
@@ -55,7 +58,17 @@ func listing(t *testing.T, dir string) string {
 }
 
 func TestRestoreUndoesEveryChange(t *testing.T) {
-	dir := newDir(t, "a", "sub/b")
+	t.Run("compared", func(t *testing.T) { restoreAfterChanges(t, 0) })
+	t.Run("large enough to be watched", func(t *testing.T) { restoreAfterChanges(t, 100) })
+}
+
+func restoreAfterChanges(t *testing.T, others int) {
+	t.Helper()
+	names := []string{"a", "sub/b", "sub/deep/er/c", "testdata/in"}
+	for i := range others {
+		names = append(names, fmt.Sprint("other/", i))
+	}
+	dir := newDir(t, names...)
 	want := listing(t, dir)
 	c := newCopy(t, treecopy.Config{Paths: []string{dir}})
 	in := func(name string) string { return c.Path(filepath.Join(dir, name)) }
@@ -66,7 +79,20 @@ func TestRestoreUndoesEveryChange(t *testing.T) {
 		"now a directory": func() error { return errors.Join(os.Remove(in("a")), os.MkdirAll(in("a/b"), 0o777)) },
 		"sealed":          func() error { return errors.Join(os.Remove(in("sub/b")), os.Chmod(in("sub"), 0o500)) },
 		"all gone":        func() error { return errors.Join(os.RemoveAll(in("")), os.RemoveAll(c.Temp())) },
-		"litter":          func() error { return os.Mkdir(filepath.Join(c.Temp(), "x"), 0o500) },
+		"deep":            func() error { return os.WriteFile(in("sub/deep/er/c"), nil, 0o666) },
+		"swapped": func() error {
+			return errors.Join(os.Rename(in("sub"), in("old")), os.MkdirAll(in("sub/deep/er"), 0o777))
+		},
+		"now a link to the original": func() error {
+			err := errors.Join(os.WriteFile(in("sub/c"), nil, 0o666), os.RemoveAll(in("sub")))
+			_ = os.Symlink(dir, in("sub")) // where the host has links
+			return err
+		},
+		"through a hard link": func() error {
+			link := filepath.Join(c.Temp(), "link")
+			return errors.Join(os.Link(in("testdata/in"), link), os.WriteFile(link, nil, 0o666), os.Remove(link))
+		},
+		"litter": func() error { return os.Mkdir(filepath.Join(c.Temp(), "x"), 0o500) },
 	} {
 		assert.NilError(t, change(), why)
 		assert.Equal(t, listing(t, dir), want, why)
@@ -79,6 +105,32 @@ func TestRestoreUndoesEveryChange(t *testing.T) {
 	// The snapshot is what a copy is restored from, whatever the user edits meanwhile.
 	assert.NilError(t, errors.Join(os.WriteFile(filepath.Join(dir, "a"), []byte("edited"), 0o666), os.Remove(in("a")), c.Restore()))
 	assert.Equal(t, listing(t, in("")), want)
+}
+
+func TestHomeIsPrivateAndGoKeepsItsSettings(t *testing.T) {
+	users := newDir(t, "config/mine", "m/code")
+	settings := filepath.Join(users, "goenv")
+	assert.NilError(t, os.WriteFile(settings, []byte("GOINSECURE=example.com\n"), 0o666))
+	t.Setenv("GOENV", settings)
+	t.Setenv("XDG_CONFIG_HOME", filepath.Join(users, "config"))
+	t.Setenv("XDG_DATA_HOME", "")
+	c := newCopy(t, treecopy.Config{Paths: []string{filepath.Join(users, "m")}})
+	env := c.Environ(c.Temp())
+	home := envvar.Get(env, "HOME")
+	assert.Check(t, disk.Within(home, c.Dir) && disk.Within(envvar.Get(env, "XDG_CONFIG_HOME"), home), env)
+	assert.Equal(t, envvar.Get(env, "XDG_DATA_HOME"), "")
+
+	query := []string{"env", "GOINSECURE", "GOCACHE", "GOMODCACHE", "GOPATH"}
+	want, err := tool.Go(t.Context(), "", os.Environ(), query...)
+	if err == nil { // Go is installed
+		got, err := tool.Go(t.Context(), c.Temp(), env, query...)
+		assert.NilError(t, err)
+		assert.Equal(t, got, want)
+	}
+
+	fresh := listing(t, home)
+	assert.NilError(t, errors.Join(os.RemoveAll(envvar.Get(env, "XDG_CONFIG_HOME")), os.Mkdir(filepath.Join(home, "new"), 0o777), c.Restore()))
+	assert.Equal(t, listing(t, home), fresh)
 }
 
 func TestLinksIntoTheTreeStayInTheCopy(t *testing.T) {

@@ -1,6 +1,6 @@
 // Package treecopy gives the tests of mutants copies of the user's tree to run in,
-// and puts a copy right again once they have changed it. It is no sandbox: an
-// absolute path, or a link that leads out of the tree, reaches the real thing.
+// and puts a copy right again once they have changed it. Each has a home of its own, and
+// says where its tests may write, for package proc to enforce where it can.
 package treecopy
 
 import (
@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
@@ -37,6 +38,9 @@ type Tree struct {
 	roots []string // none is inside another
 	base  string   // contains all the roots
 	top   *node
+	goEnv goSettings
+
+	watchers sync.Map // each *watcher of a copy
 }
 
 // New takes a snapshot. The caller must call Remove.
@@ -48,9 +52,10 @@ func New(ctx context.Context, cfg Config) (*Tree, error) {
 	if err := t.makeDir(); err != nil {
 		return nil, err
 	}
-	err := t.snapshot(ctx, cfg)
+	err := errors.Join(t.snapshot(ctx, cfg), t.makeHome(ctx, filepath.Join(t.snapshotTop(), homeDir)),
+		os.Mkdir(filepath.Join(t.snapshotTop(), tempDir), 0o700))
 	if err == nil {
-		t.top, err = scan(t.snapshotDir())
+		t.top, err = scan(t.snapshotTop())
 	}
 	if err != nil {
 		t.Remove()
@@ -61,7 +66,12 @@ func New(ctx context.Context, cfg Config) (*Tree, error) {
 
 // Remove removes the snapshot and every copy, as far as it can: what a test has
 // made unremovable is no reason to lose its verdict.
-func (t *Tree) Remove() { _ = proc.RemoveAll(t.Dir) }
+func (t *Tree) Remove() {
+	for w := range t.watchers.Range {
+		w.(*watcher).close()
+	}
+	_ = proc.RemoveAll(t.Dir)
+}
 
 // Contains reports whether an absolute path of the user's is part of the tree.
 func (t *Tree) Contains(path string) bool {
@@ -73,7 +83,8 @@ func within(dir, path string) bool {
 	return err == nil && (rel == "." || filepath.IsLocal(rel))
 }
 
-func (t *Tree) snapshotDir() string { return filepath.Join(t.Dir, "snapshot") }
+func (t *Tree) snapshotTop() string { return filepath.Join(t.Dir, "snapshot") }
+func (t *Tree) snapshotDir() string { return filepath.Join(t.snapshotTop(), treeDir) }
 
 // under returns the place of one of the user's paths below dir.
 func (t *Tree) under(dir, path string) string {
@@ -145,8 +156,8 @@ func repositoryOf(dir string) string {
 	return ""
 }
 
-// Every copy is compared with the snapshot after each mutant. Beyond these limits,
-// the rest of a repository would cost more than the tests.
+// Each job has a copy to make, and most systems compare it with the snapshot after each
+// mutant. Beyond these limits, the rest of a repository would cost more than the tests.
 const (
 	mostFiles = 20_000
 	mostBytes = 1 << 30

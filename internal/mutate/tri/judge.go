@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -93,7 +94,9 @@ func (j *judge) Baseline(ctx context.Context, _ []*mutate.Mutant) (*mutate.Trial
 	}
 	j.pace = all.taken
 	for _, suite := range j.suites {
-		for _, path := range slices.Compact(all.caseFiles[keyOf(suite)]) {
+		paths := slices.Compact(all.caseFiles[keyOf(suite)])
+		for i, path := range paths {
+			j.Stage(fmt.Sprintf("learning what each test reaches: %d/%d files", i, len(paths)))
 			if err := j.survey(ctx, suite, path); err != nil {
 				return nil, err
 			}
@@ -184,9 +187,20 @@ func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error
 	held := f.Text[:m.Anchor] + `hold("reached"); ` + f.Text[m.Anchor:]
 	probe, err := j.run(ctx, &run{suites: tried, file: f, text: held, anyTrouble: true})
 	if err == nil && (len(tried) == 0 || probe.Verdict == verdict.Pass) {
-		survived.Fate = mutate.Unreached
+		return j.unreached(f, m), nil
 	}
 	return survived, err
+}
+
+// unreached returns the trial of a mutant that no test comes by, and so none may have compiled.
+func (j *judge) unreached(f *file, m *mutate.Mutant) *mutate.Trial {
+	runtime := &embedded.Runtime{ModulePath: j.ModulePath}
+	// A module that is taken for a program has refusals of its own, such as that it has no main.
+	refusals := runtime.Refusals(f.Abs, m.Whole())
+	if strings.Count(refusals, "\n") > strings.Count(runtime.Refusals(f.Abs, f.Text), "\n") {
+		return &mutate.Trial{Fate: mutate.Unviable, Cause: mutate.NoCompile, Output: refusals}
+	}
+	return &mutate.Trial{Fate: mutate.Unreached}
 }
 
 // order puts first the cases that killed the last mutant of m's function, then

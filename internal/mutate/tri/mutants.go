@@ -72,7 +72,7 @@ func (c collector) keepPlaces(m *mutate.Mutant) {
 
 func (c collector) statements(list []syntax.Stmt, at mutate.Site) {
 	for _, s := range list {
-		at.Anchor = s.Where().Start
+		at.Anchor, at.Table = s.Where().Start, 0
 		syntax.Inspect(s, func(n syntax.Node) bool { return c.node(n, at) })
 	}
 }
@@ -97,6 +97,12 @@ func (c collector) node(n syntax.Node, at mutate.Site) bool {
 	case *syntax.Block:
 		c.statements(n.Stmts, at)
 		return false
+	case *syntax.Array, *syntax.Chest:
+		if at.Table == 0 {
+			at.Table = n.Where().End
+			syntax.Inspect(n, func(inner syntax.Node) bool { return c.node(inner, at) })
+			return false
+		}
 	case *syntax.Binary:
 		c.Binary(at, operand(n.X), n.Op.Text, n.Op.Start, operand(n.Y))
 	case *syntax.Assign:
