@@ -50,10 +50,7 @@ func (p *page) Run(ctx context.Context, call runner.Call) (runner.Result, error)
 		return runner.Result{}, err
 	}
 	w.dir = cfg.Dir
-	w.shell, err = shell.New(ctx, cfg)
-	if err != nil {
-		return runner.Result{}, err
-	}
+	w.shell = shell.New(ctx, cfg)
 	err = w.blocks(c)
 	closeErr := w.shell.Close()
 	if err != nil || closeErr == nil {

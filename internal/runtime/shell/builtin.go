@@ -4,125 +4,183 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"maps"
 	"slices"
-	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/interp"
-	"mvdan.cc/sh/v3/syntax"
 )
 
-// A call is one simple command on its way through the exec handler.
+// A call is one builtin or program, with its arguments.
 type call struct {
-	*Shell
-	*scope
-	interp.HandlerContext
-	ctx  context.Context
-	name string
-	args []string
+	*state
+	name  string
+	args  []string        // of a builtin with flags, those after them
+	flags map[byte]string // each with its value, if it takes one
 }
 
-// ownBuiltins are the commands that this package serves in place of the interpreter.
-var ownBuiltins map[string]func(*call) error
+// A builtin is a command that the shell serves itself.
+type builtin struct {
+	run func(*call) error
+	// flags is "-" and the flags that it allows, each with a colon if it takes a value.
+	// If it is empty, the builtin reads all its arguments itself.
+	flags string
+	// check, if set, refuses arguments. Before the case runs it sees those that need no
+	// expansion, and whole says whether they are all.
+	check func(args []string, whole bool) error
+}
 
-func init() { // these refer to the map themselves, through eval and source
-	ownBuiltins = map[string]func(*call) error{
-		"echo": (*call).echo, "printf": (*call).printf, "test": (*call).test, "[": (*call).test,
-		"await": (*call).await, "kill": (*call).kill, "wait": (*call).wait, "term": (*call).term,
-		"eval": (*call).eval, "source": (*call).source, ".": (*call).source,
+var builtins map[string]builtin
+
+func init() { // these refer to the table themselves, through eval and command
+	builtins = map[string]builtin{
+		":":         {run: func(*call) error { return nil }},
+		"true":      {run: func(*call) error { return nil }},
+		"false":     {run: func(c *call) error { return c.status(1) }},
+		"echo":      {run: (*call).echo},
+		"printf":    {run: (*call).printf, flags: "-v:", check: checkFormat},
+		"test":      {run: (*call).test},
+		"[":         {run: (*call).test},
+		"read":      {run: (*call).read, flags: "-ra:d:p:"},
+		"mapfile":   {run: (*call).mapfile, flags: "-t"},
+		"readarray": {run: (*call).mapfile, flags: "-t"},
+		"cd":        {run: (*call).cd, flags: "-LP"},
+		"pwd":       {run: (*call).pwd, flags: "-LP"},
+		"pushd":     {run: (*call).pushd, flags: "-"},
+		"popd":      {run: (*call).popd, flags: "-", check: atMost(0)},
+		"dirs":      {run: (*call).dirs, flags: "-", check: atMost(0)},
+		"set":       {run: (*call).setOptions, check: checkSet},
+		"shopt":     {run: (*call).shopt, flags: "-su", check: checkShopt},
+		"unset":     {run: (*call).unset, flags: "-fv"},
+		"shift":     {run: (*call).shift, flags: "-", check: atMost(1)},
+		"getopts":   {run: (*call).nextOption, flags: "-"},
+		"break":     {run: (*call).leaveLoop, flags: "-", check: atMost(1)},
+		"continue":  {run: (*call).leaveLoop, flags: "-", check: atMost(1)},
+		"return":    {run: (*call).leave, check: atMost(1)},
+		"exit":      {run: (*call).leave, check: atMost(1)},
+		"eval":      {run: (*call).eval, flags: "-", check: checkCode},
+		"source":    {run: (*call).source, flags: "-"},
+		".":         {run: (*call).source, flags: "-"},
+		"exec":      {run: (*call).exec, flags: "-", check: checkExec},
+		"command":   {run: (*call).command, flags: "-v"},
+		"builtin":   {run: (*call).command, flags: "-"},
+		"type":      {run: (*call).describe, flags: "-pPt"},
+		"hash":      {run: (*call).hash, flags: "-r"},
+		"await":     {run: (*call).await},
+		"kill":      {run: (*call).kill},
+		"wait":      {run: (*call).wait},
+		"term":      {run: (*call).term},
 	}
 }
+
+// otherBuiltins are the rest of bash's. The first line's are syntax here, so only their plain names work.
+var otherBuiltins = strings.Fields(`declare export local readonly let
+	alias bg bind caller compgen complete compopt disown enable fc fg help history jobs logout
+	suspend times trap typeset ulimit umask unalias time`)
 
 // IsBuiltin reports whether the shell itself would answer to a name.
-func IsBuiltin(name string) bool { return ownBuiltins[name] != nil || interp.IsBuiltin(name) }
-
-// No program's name has a NUL, so these marks cannot be mistaken for one.
-const (
-	ownMark    = "\x00builtin"
-	sourceMark = "\x00source:" // a path that stands for the text after it
-)
-
-// trustedFlags lists the interpreter's builtins that work as bash's do, each with the flags that do.
-var trustedFlags = map[string]string{
-	":": anyFlag, "true": anyFlag, "false": anyFlag, "exit": anyFlag, "return": anyFlag, "getopts": anyFlag,
-	"break": "", "continue": "", "shift": "", "cd": "", "dirs": "", "pushd": "", "popd": "", "hash": "r",
-	"pwd": "LP", "type": "pPt", "unset": "fv", "read": "ra", "mapfile": "t", "readarray": "t",
-	"exec": "", "command": "v", "builtin": "", "set": "aefuo", "shopt": "su",
+func IsBuiltin(name string) bool {
+	return builtins[name].run != nil || slices.Contains(otherBuiltins, name)
 }
 
-const anyFlag = "*"
-
-var trustedOptions = []string{
-	"allexport", "errexit", "noglob", "nounset", "pipefail", // set -o
-	"dotglob", "extglob", "globstar", "nocaseglob", "nullglob", // shopt
+func refusal(format string, args ...any) error {
+	return errors.New(unsupported(fmt.Sprintf(format, args...), ""))
 }
 
-// call sees each simple command first. It hands our own builtins to the exec
-// handler, and refuses those of the interpreter that would go wrong.
-func (s *Shell) call(ctx context.Context, args []string) ([]string, error) {
-	// A killed job's next program is still looked for, so that a missing one fails however soon the case ends.
-	if job := scopeOf(ctx).job; job != nil && job.killedWith() != 0 && IsBuiltin(args[0]) {
-		return []string{"exit", strconv.Itoa(job.killedWith())}, nil
+// foresee returns the refusal that the first words of a command make certain, or nil.
+func foresee(words []string, whole bool) error {
+	c := &call{name: words[0], args: words[1:]}
+	if err := c.admit(whole); err != nil {
+		return err
 	}
-	// The interpreter would call the builtin after these without asking here again.
-	for len(args) > 1 && (args[0] == "command" || args[0] == "builtin") && IsBuiltin(args[1]) {
-		args = args[1:]
+	if runsAnother := c.name == "builtin" || c.name == "command" && !c.has('v'); runsAnother && len(c.args) > 0 {
+		return foresee(c.args, whole)
 	}
-	if ownBuiltins[args[0]] != nil {
-		return append([]string{ownMark}, args...), nil
-	}
-	if !interp.IsBuiltin(args[0]) {
-		return args, nil
-	}
-	if what := untrusted(args[0], args[1:]); what != "" {
-		return nil, s.fail(errors.New(unsupported(what, "")))
-	}
-	return args, nil
+	return nil
 }
 
-// untrusted names what is wrong with a call of one of the interpreter's builtins, or returns "".
-func untrusted(name string, args []string) string {
-	flags, trusted := trustedFlags[name]
-	switch {
-	case !trusted:
-		return "`" + name + "`"
-	case flags == anyFlag:
-		return ""
-	case len(args) == 0 && (name == "exec" || name == "set" || name == "shopt"):
-		return "`" + name + "` without arguments"
+// admit reads a builtin's flags, and refuses what the table does not allow.
+func (c *call) admit(whole bool) error {
+	if slices.Contains(otherBuiltins, c.name) {
+		return refusal("`%s`", c.name)
 	}
-	for i, arg := range args {
-		isOption := name == "shopt" || name == "set" && i > 0 && strings.HasSuffix(args[i-1], "o")
-		isFlag := len(arg) > 1 && (arg[0] == '-' || arg[0] == '+')
-		switch {
-		case arg == "--" && name == "set":
-			return ""
-		case isFlag && strings.Trim(arg[1:], flags) != "":
-			return "`" + name + " " + arg + "`"
-		case !isFlag && isOption && !slices.Contains(trustedOptions, arg):
-			return "the option `" + arg + "`"
-		case !isFlag && !isOption:
-			return "" // the rest are operands
+	b := builtins[c.name]
+	if b.flags != "" {
+		if err := c.readFlags(b.flags[1:], whole); err != nil {
+			return err
 		}
 	}
-	return ""
+	if b.check == nil {
+		return nil
+	}
+	if err := b.check(c.args, whole); err != nil {
+		return fmt.Errorf("%s: %w", c.name, err)
+	}
+	return nil
 }
 
-// exec runs a program, a Func or one of our own builtins.
-func (s *Shell) exec(ctx context.Context, args []string) error {
-	c := &call{Shell: s, scope: scopeOf(ctx), HandlerContext: interp.HandlerCtx(ctx), ctx: ctx}
-	if args[0] == ownMark {
-		c.name, c.args = args[1], args[2:]
-		return ownBuiltins[c.name](c)
+func (c *call) readFlags(allowed string, whole bool) error {
+	c.flags = map[byte]string{}
+	for len(c.args) > 0 && len(c.args[0]) > 1 && c.args[0][0] == '-' {
+		arg := c.args[0]
+		c.args = c.args[1:]
+		if arg == "--" {
+			break
+		}
+		for rest := arg[1:]; rest != ""; {
+			flag := rest[0]
+			if flag == ':' || strings.IndexByte(allowed, flag) < 0 {
+				return refusal("`%s %s`", c.name, arg)
+			}
+			c.flags[flag], rest = "", rest[1:]
+			switch takesValue := strings.Contains(allowed, string(flag)+":"); {
+			case takesValue && rest != "":
+				c.flags[flag], rest = rest, ""
+			case takesValue && len(c.args) > 0:
+				c.flags[flag], c.args = c.args[0], c.args[1:]
+			case takesValue && whole:
+				return refusal("`%s %s` without a value", c.name, arg)
+			}
+		}
 	}
-	c.name, c.args = args[0], args[1:]
-	return c.program()
+	// Each of these builtins' flags excludes the others.
+	if len(c.flags) > 1 && c.name != "read" {
+		return refusal("the flags `-%s` of `%s` together", slices.Sorted(maps.Keys(c.flags)), c.name)
+	}
+	return nil
+}
+
+func (c *call) has(flag byte) bool {
+	_, has := c.flags[flag]
+	return has
+}
+
+func atMost(count int) func([]string, bool) error {
+	return func(args []string, _ bool) error {
+		if len(args) > count {
+			return refusal("the argument `%s` here", args[count])
+		}
+		return nil
+	}
+}
+
+// invoke runs a builtin or a program.
+func (st *state) invoke(args []string) error {
+	c := &call{state: st, name: args[0], args: args[1:]}
+	// A killed job's next program is still looked for, so that a missing one fails however soon the case ends.
+	if !IsBuiltin(c.name) {
+		return c.program()
+	}
+	if st.obeyKill() {
+		return nil
+	}
+	if err := c.admit(true); err != nil {
+		return err
+	}
+	return builtins[c.name].run(c)
 }
 
 // complain ends a builtin as bash does for a fault that a case may well expect.
 func (c *call) complain(exit int, format string, args ...any) error {
-	fmt.Fprintf(c.outlet(c.Stderr), "%s: %s\n", c.name, fmt.Sprintf(format, args...))
+	c.warn("%s: %s", c.name, fmt.Sprintf(format, args...))
 	return c.status(exit)
 }
 
@@ -131,65 +189,8 @@ func (c *call) failf(format string, args ...any) error {
 	return c.fail(fmt.Errorf("%s: %w", c.name, fmt.Errorf(format, args...)))
 }
 
-var comparisons = []string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
-
-// test is the interpreter's, which by itself takes any text for the number 0.
-func (c *call) test() error {
-	for i, arg := range c.args {
-		isOperand := i > 0 && (c.args[i-1] == "=" || c.args[i-1] == "!=" || c.args[i-1] == "==")
-		if isOperand || i+1 == len(c.args) || c.args[i+1] == "]" {
-			continue
-		}
-		if arg == "-N" || arg == "-t" && c.mode.Terminal != nil {
-			return c.fail(errors.New(unsupported("`test "+arg+"` here", "")))
-		}
-		if i == 0 || !slices.Contains(comparisons, arg) {
-			continue
-		}
-		for _, operand := range []string{c.args[i-1], c.args[i+1]} {
-			if _, err := strconv.ParseInt(strings.TrimSpace(operand), 10, 64); err != nil {
-				return c.complain(2, "%s: integer expression expected", operand)
-			}
-		}
-	}
-	return c.Builtin(c.ctx, append([]string{c.name}, c.args...))
-}
-
-func (c *call) eval() error {
-	code, err := c.prepare(strings.Join(c.args, " "))
-	if err != nil {
-		return err
-	}
-	return c.Builtin(c.ctx, []string{"eval", code})
-}
-
-func (c *call) source() error {
-	if len(c.args) == 0 {
-		return c.complain(2, "filename argument required")
-	}
-	text, err := os.ReadFile(resolve(c.Dir, c.args[0]))
-	if err != nil {
-		return c.failf("%w", err)
-	}
-	code, err := c.prepare(string(text))
-	if err != nil {
-		return err
-	}
-	return c.Builtin(c.ctx, append([]string{"source", sourceMark + code}, c.args[1:]...))
-}
-
-// prepare checks and rewrites code that turns up while the case runs, like that of any command.
-func (c *call) prepare(text string) (string, error) {
-	cmd, err := parse(text, false)
-	if err != nil {
-		return "", c.failf("%w", err)
-	}
-	if cmd.hasFIFOs {
-		c.hasFIFOs.Store(true)
-	}
-	var code strings.Builder
-	if err := syntax.NewPrinter().Print(&code, &syntax.File{Stmts: cmd.stmts}); err != nil {
-		return "", c.failf("%w", err)
-	}
-	return code.String(), nil
+// fail ends the case, and returns the first reason for that.
+func (s *Shell) fail(err error) error {
+	s.cancel(err)
+	return context.Cause(s.ctx)
 }

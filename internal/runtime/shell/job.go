@@ -11,8 +11,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"mvdan.cc/sh/v3/syntax"
-
 	"github.com/trigate/trigate/internal/runtime/screen"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
@@ -74,34 +72,29 @@ func (j *job) String() string { return fmt.Sprintf("job %%%d (%s)", j.number, j.
 
 func (j *job) killedWith() int { return int(j.killed.Load()) }
 
-// startJob starts stmt in the background, and returns what the foreground runs in its place.
-func (s *Shell) startJob(stmt *syntax.Stmt, cmd *Command, mode Mode) *syntax.Stmt {
-	j := &job{
-		text:   cmd.text[stmt.Pos().Offset():min(int(stmt.End().Offset()), len(cmd.text))],
-		output: newCapture(s), done: make(chan struct{}), cursors: map[string]*cursor{},
-	}
-	s.addJob(j)
-
-	foreground := *stmt
-	foreground.Background = false
-	runner := s.runner.Subshell()
+// startJob starts a statement in the background.
+func (st *state) startJob(s statement) {
+	j := &job{text: s.job, output: newCapture(st.Shell), done: make(chan struct{}), cursors: map[string]*cursor{}}
+	st.addJob(j)
+	sub := st.subshell()
+	sub.enterScope(&scope{mode: st.mode, output: j.output, job: j})
 	go func() {
 		defer close(j.done)
-		// An error has ended the case already.
-		j.exit, _ = s.interpret(runner, &scope{mode: mode, output: j.output, job: j}, &foreground)
+		j.exit = sub.finish(s.run)
 	}()
-	return assignment(lastJob, &syntax.Lit{Value: "%" + strconv.Itoa(j.number)})
+	st.last = 0
 }
 
-// addJob gives a job its number.
-func (s *Shell) addJob(j *job) {
+// addJob gives a job its number, and makes $! name it.
+func (st *state) addJob(j *job) {
+	s := st.Shell
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	j.number = 1
 	if len(s.jobs) > 0 {
 		j.number = s.jobs[len(s.jobs)-1].number + 1
 	}
-	s.jobs = append(s.jobs, j)
+	s.jobs, st.lastJob = append(s.jobs, j), "%"+strconv.Itoa(j.number)
 	if j.screen != nil {
 		s.screens = append(s.screens, j)
 	}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -60,21 +59,7 @@ func (c *capture) peek() (streams [2]string, grown <-chan struct{}) {
 	return [2]string{c.stdout.text.String(), c.stderr.text.String()}, c.grown
 }
 
-// The interpreter reports these faults only as text, and often goes on with status 0.
-var interpreterFault = regexp.MustCompile(
-	`^(division by zero|negative array index|extended globbing|invalid character class)|` +
-		`unsupported|not supported|unhandled`)
-
-// Write takes what the interpreter itself prints. Programs and our builtins write through an outlet.
 func (s *stream) Write(p []byte) (int, error) {
-	isPath := len(p) > 0 && p[0] == '/' // from pwd
-	if !isPath && interpreterFault.Match(p) {
-		return 0, s.of.shell.fail(fmt.Errorf("the shell cannot run this command: %s", strings.TrimSpace(string(p))))
-	}
-	return s.add(p)
-}
-
-func (s *stream) add(p []byte) (int, error) {
 	shell := s.of.shell
 	shell.mu.Lock()
 	defer shell.mu.Unlock()
@@ -104,7 +89,7 @@ type outlet struct {
 	broken atomic.Bool // a write failed because the reader of the pipe was gone
 }
 
-func (s *Shell) outlet(w io.Writer) *outlet { return &outlet{shell: s, to: destination(w)} }
+func (s *Shell) outlet(w io.Writer) *outlet { return &outlet{shell: s, to: w} }
 
 func (o *outlet) Write(p []byte) (int, error) {
 	if o.tail != nil {
@@ -112,7 +97,7 @@ func (o *outlet) Write(p []byte) (int, error) {
 	}
 	switch to := o.to.(type) {
 	case *stream:
-		return to.add(p)
+		return to.Write(p)
 	case *os.File:
 		n, err := to.Write(p)
 		if err == nil || modeOf(to)&fs.ModeNamedPipe == 0 {

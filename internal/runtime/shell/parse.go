@@ -3,22 +3,26 @@ package shell
 import (
 	"errors"
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// A Command is one command of a case, parsed. It may have several statements.
-type Command struct {
-	text     string
-	stmts    []*syntax.Stmt
-	hasFIFOs bool // it has a process substitution
+// A Command is one command of a case, ready to run. It may have several statements.
+type Command struct{ statements []statement }
+
+// A statement is one of a command's own, which alone can start a job.
+type statement struct {
+	run        action
+	job        string // its text, if it ends in &
+	startsLine bool
 }
 
-// A SyntaxError is a command that does not parse, or that the shell cannot run as bash would.
+// An action runs a piece of a command, and returns its status.
+type action func(*state) int
+
+// A SyntaxError is a command that does not parse, or that the shell does not know to run as bash would.
 type SyntaxError struct {
 	Line int // within the command, from 1
 	Msg  string
@@ -28,210 +32,103 @@ func (e *SyntaxError) Error() string { return e.Msg }
 
 func unsupported(what, instead string) string {
 	if instead == "" {
-		instead = "put it in `sh -c '...'`"
+		instead = "put it in `bash -c '...'`"
 	}
 	return fmt.Sprintf("the shell of console cases does not support %s; %s", what, instead)
 }
 
 // A parser has buffers that are larger than most commands.
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
+var parsers = sync.Pool{New: func() any { return syntax.NewParser(syntax.KeepComments(true)) }}
 
 // Parse reads a command. An error is a *SyntaxError.
 func Parse(text string) (*Command, error) { return parse(text, true) }
 
 // parse reads a command, or the text of an eval or a source, which cannot start a job.
 func parse(text string, mayStartJobs bool) (*Command, error) {
+	// The parser drops these, or takes them for white space.
+	if at := strings.IndexAny(text, "\r\x00"); at >= 0 {
+		what := fmt.Sprintf("the character %q in a command", text[at])
+		return nil, &SyntaxError{Line: strings.Count(text[:at], "\n") + 1, Msg: unsupported(what, "remove it")}
+	}
+	if backslashes := len(text) - len(strings.TrimRight(text, `\`)); backslashes%2 == 1 && !strings.Contains(text, "#") {
+		return nil, &SyntaxError{Line: strings.Count(text, "\n") + 1, Msg: "the command ends in a backslash, but no line follows"}
+	}
+	c := &compiler{source: text + "\n"}
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
-	file, err := parser.Parse(strings.NewReader(text+"\n"), "")
-	var invalid syntax.ParseError
-	if errors.As(err, &invalid) {
-		msg := "the command does not parse: " + invalid.Text
-		if invalid.Incomplete {
-			msg += "; continue it on a line that starts with `> `"
-		}
-		return nil, &SyntaxError{Line: min(int(invalid.Pos.Line()), strings.Count(text, "\n")+1), Msg: msg}
-	}
+	file, err := parser.Parse(strings.NewReader(c.source), "")
 	if err != nil {
-		return nil, &SyntaxError{Line: 1, Msg: "the command does not parse: " + err.Error()}
+		return nil, unparsed(text, err)
 	}
-	c := checker{cmd: &Command{text: text, stmts: file.Stmts}, mayStartJobs: mayStartJobs}
-	syntax.Walk(file, c.check)
+	if strings.Contains(text, "#") {
+		syntax.Walk(file, c.checkComment)
+	}
+	cmd := new(Command)
+	for i, stmt := range file.Stmts {
+		var job string
+		if stmt.Background && mayStartJobs {
+			job, stmt.Background = c.text(stmt), false
+		}
+		startsLine := i == 0 || file.Stmts[i-1].End().Line() < stmt.Pos().Line()
+		cmd.statements = append(cmd.statements, statement{run: c.stmt(stmt), job: job, startsLine: startsLine})
+	}
 	if c.err != nil {
 		return nil, c.err
 	}
-	rewrite(file, text)
-	return c.cmd, nil
+	return cmd, nil
 }
 
-// A checker finds the first piece of syntax that the interpreter would get wrong.
-type checker struct {
-	cmd          *Command
-	mayStartJobs bool
-	err          error
+func unparsed(text string, err error) error {
+	failure := &SyntaxError{Line: 1, Msg: "the command does not parse: " + err.Error()}
+	var invalid syntax.ParseError
+	if errors.As(err, &invalid) {
+		failure.Line = max(1, min(int(invalid.Pos.Line()), strings.Count(text, "\n")+1))
+		failure.Msg = "the command does not parse: " + invalid.Text
+		if invalid.Incomplete {
+			failure.Msg += "; continue it on a line that starts with `> `"
+		}
+	}
+	return failure
 }
 
-func (c *checker) refuse(node syntax.Node, what, instead string) {
+// A compiler turns syntax into actions. It is the list of what the shell allows: each
+// of its switches names the forms that it translates, and refuses any other.
+type compiler struct {
+	source string
+	err    *SyntaxError // the first refusal; what is compiled after it never runs
+}
+
+func (c *compiler) refuse(node syntax.Node, what, instead string) {
 	if c.err == nil {
-		c.err = &SyntaxError{Line: int(node.Pos().Line()), Msg: unsupported(what, instead)}
+		c.err = &SyntaxError{Line: max(1, int(node.Pos().Line())), Msg: unsupported(what, instead)}
 	}
 }
 
-func (c *checker) check(node syntax.Node) bool {
-	switch node := node.(type) {
-	case *syntax.Stmt:
-		c.stmt(node)
-	case *syntax.Redirect:
-		c.redirect(node)
-	case *syntax.ParamExp:
-		c.parameter(node)
-	case *syntax.ProcSubst:
-		c.cmd.hasFIFOs = true
-	case *syntax.CmdSubst:
-		c.noOutputSubstitution(node)
-	case *syntax.BinaryCmd:
-		if node.Op == syntax.Pipe || node.Op == syntax.PipeAll {
-			c.noOutputSubstitution(node.X)
-		}
-	case *syntax.ArithmExp, *syntax.ArithmCmd, *syntax.LetClause, *syntax.CStyleLoop:
-		c.arithmetic(node)
-	case *syntax.DeclClause:
-		c.declaration(node)
-	case *syntax.FuncDecl:
-		if _, ours := ownBuiltins[node.Name.Value]; ours {
-			c.refuse(node, "a function named `"+node.Name.Value+"`", "choose another name")
-		}
-	case *syntax.CaseItem:
-		if node.Op != syntax.Break {
-			c.refuse(node, "`"+node.Op.String()+"`", "")
-		}
-		c.noEarlyJump(node.Stmts)
-	case *syntax.IfClause:
-		c.noEarlyJump(node.Then)
-	case *syntax.Block:
-		c.noEarlyJump(node.Stmts)
-	case *syntax.ForClause:
-		if node.Select {
-			c.refuse(node, "`select`", "")
-		}
-	case *syntax.TimeClause:
-		c.refuse(node, "`time`", "remove it")
-	case *syntax.CoprocClause:
-		c.refuse(node, "`coproc`", "start a job with `&`")
-	case *syntax.UnaryTest:
-		if node.Op == syntax.TsModif || node.Op == syntax.TsFdTerm {
-			c.refuse(node, "the test `"+node.Op.String()+"` in `[[ ]]`", "")
-		}
-	}
-	return c.err == nil
+// refuseText refuses a node by the start of its own text.
+func (c *compiler) refuseText(node syntax.Node) {
+	firstLine, _, _ := strings.Cut(c.text(node), "\n")
+	c.refuse(node, fmt.Sprintf("`%.60s`", firstLine), "")
 }
 
-func (c *checker) stmt(stmt *syntax.Stmt) {
-	if !stmt.Background {
-		return
-	}
-	if !c.mayStartJobs || !slices.Contains(c.cmd.stmts, stmt) {
-		c.refuse(stmt, "`&` inside another command", "start the job as a command of its own")
-	}
-	if subst := find(stmt, func(*syntax.ProcSubst) bool { return true }); subst != nil {
-		c.refuse(subst, "a process substitution in a job", "use a file")
-	}
+func (c *compiler) text(node syntax.Node) string { return c.between(node.Pos(), node.End()) }
+
+func (c *compiler) between(from, to syntax.Pos) string {
+	end := min(int(to.Offset()), len(c.source))
+	return c.source[min(int(from.Offset()), end):end]
 }
 
-// find returns the first node of type N below root that is wanted, or nil.
-func find[N syntax.Node](root syntax.Node, wanted func(N) bool) (found syntax.Node) {
-	syntax.Walk(root, func(node syntax.Node) bool {
-		if n, ok := node.(N); ok && found == nil && wanted(n) {
-			found = n
-		}
-		return found == nil
-	})
-	return found
-}
-
-// The interpreter sends what >(...) prints to the command's stdout, past any pipe or substitution.
-func (c *checker) noOutputSubstitution(node syntax.Node) {
-	if subst := find(node, func(p *syntax.ProcSubst) bool { return p.Op == syntax.CmdOut }); subst != nil {
-		c.refuse(subst, "`>(...)` before a pipe or inside `$(...)`", "use a file")
+// checkComment refuses the comments that the parser starts or ends elsewhere than bash.
+func (c *compiler) checkComment(node syntax.Node) bool {
+	comment, isComment := node.(*syntax.Comment)
+	if !isComment {
+		return true
 	}
-}
-
-// After break or continue the interpreter still runs the rest of an inner list.
-func (c *checker) noEarlyJump(stmts []*syntax.Stmt) {
-	for _, stmt := range stmts[:max(len(stmts)-1, 0)] {
-		syntax.Walk(stmt, func(node syntax.Node) bool {
-			switch node := node.(type) {
-			case *syntax.ForClause, *syntax.WhileClause:
-				return false
-			case *syntax.CallExpr:
-				if len(node.Args) > 0 && (node.Args[0].Lit() == "break" || node.Args[0].Lit() == "continue") {
-					c.refuse(node, "`"+node.Args[0].Lit()+"` before the end of an inner list",
-						"move what follows into an `else`")
-				}
-			}
-			return true
-		})
+	before, after := c.source[:comment.Hash.Offset()], c.source[comment.Hash.Offset():]
+	if before != "" && !strings.ContainsAny(before[len(before)-1:], " \t\n;&|(") || strings.HasSuffix(before, "\\\n") {
+		c.refuse(comment, "a `#` directly after this", "quote it, or put a space before a comment")
 	}
-}
-
-func (c *checker) redirect(r *syntax.Redirect) {
-	var number string
-	if r.N != nil {
-		number = r.N.Value
+	if line, _, _ := strings.Cut(after, "\n"); strings.HasSuffix(line, `\`) {
+		c.refuse(comment, "a comment that ends in a backslash", "remove the backslash")
 	}
-	isInput, isOutput := number == "" || number == "0", number == "" || number == "1" || number == "2"
-	var ok bool
-	switch target := r.Word.Lit(); r.Op {
-	case syntax.RdrIn, syntax.Hdoc, syntax.DashHdoc, syntax.WordHdoc:
-		ok = isInput
-	case syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll, syntax.RdrClob:
-		ok = isOutput
-	case syntax.DplOut:
-		ok = isOutput && (target == "1" || target == "2")
-	}
-	if !ok {
-		c.refuse(r, "the redirection `"+c.cmd.text[r.Pos().Offset():r.Word.End().Offset()]+"`", "")
-	}
-}
-
-// In bash these say something about the shell. Here they would be empty, or be about the test's own process.
-var shellVariable = regexp.MustCompile(`^([$_-]|PPID|PIPESTATUS|BASHPID|BASHOPTS|` +
-	`BASH_(SOURCE|VERSION|VERSINFO|LINENO|COMMAND|SUBSHELL)|` +
-	`FUNCNAME|LINENO|SECONDS|EPOCHSECONDS|EPOCHREALTIME|OSTYPE|HOSTTYPE|MACHTYPE|SHELLOPTS)$`)
-
-func (c *checker) parameter(p *syntax.ParamExp) {
-	if p.Param != nil && shellVariable.MatchString(p.Param.Value) {
-		c.refuse(p, "`$"+p.Param.Value+"`", "")
-	}
-	if p.Exp != nil && p.Exp.Op == syntax.OtherParamOps {
-		c.refuse(p, "`${name@...}`", "")
-	}
-	if p.Repl != nil && p.Repl.Orig != nil && len(p.Repl.Orig.Parts) > 0 {
-		if first, ok := p.Repl.Orig.Parts[0].(*syntax.Lit); ok && strings.IndexAny(first.Value, "#%") == 0 {
-			c.refuse(p, "`${name/"+first.Value[:1]+"...}`", "")
-		}
-	}
-}
-
-var otherBase = regexp.MustCompile(`^(0\w|\d+#)`)
-
-func (c *checker) arithmetic(node syntax.Node) {
-	if number := find(node, func(w *syntax.Word) bool { return otherBase.MatchString(w.Lit()) }); number != nil {
-		c.refuse(number, "a number that is not decimal", "")
-	}
-}
-
-func (c *checker) declaration(d *syntax.DeclClause) {
-	if len(d.Args) == 0 || d.Variant.Value == "typeset" {
-		c.refuse(d, "`"+d.Variant.Value+"` in this form", "")
-	}
-	known := []string{"-a", "-A", "-r", "-x", "-g"}
-	for _, arg := range d.Args {
-		if arg.Name != nil || arg.Value == nil {
-			continue
-		}
-		if flag := arg.Value.Lit(); strings.IndexAny(flag, "-+") == 0 && !slices.Contains(known, flag) {
-			c.refuse(arg, "`"+d.Variant.Value+" "+flag+"`", "")
-		}
-	}
+	return true
 }

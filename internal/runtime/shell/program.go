@@ -5,15 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/interp"
 
 	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/sys/proc"
@@ -45,11 +40,11 @@ func (c *call) lookUp() (Program, error) {
 	if program, known := c.cfg.Programs[c.name]; known {
 		return program, nil
 	}
-	path, err := interp.LookPathDir(c.Dir, c.Env, c.name)
+	path, err := c.search(c.name)
 	if err != nil {
 		return Program{}, notFound(c.name, err)
 	}
-	return Program{Path: path, Name: c.name}, nil
+	return Program{Path: c.path(path), Name: c.name}, nil
 }
 
 // program runs the call as a Func or a process. Anything but an orderly exit ends the case.
@@ -57,6 +52,10 @@ func (c *call) program() error {
 	program, err := c.lookUp()
 	if err != nil {
 		return c.abort(err)
+	}
+	c.checkDir()
+	if c.halted() {
+		return nil
 	}
 	run := c.process
 	if program.Func != nil {
@@ -67,7 +66,7 @@ func (c *call) program() error {
 		return c.abort(err)
 	}
 	if c.job != nil && exit != 0 && exit == c.job.killedWith() {
-		return c.Builtin(c.ctx, []string{"exit", strconv.Itoa(exit)})
+		c.exit(exit)
 	}
 	return c.status(exit)
 }
@@ -83,28 +82,13 @@ func (c *call) abort(err error) error {
 
 func notFound(name string, err error) error {
 	if strings.ContainsAny(name, `/\`) {
-		var failure *fs.PathError
-		if errors.As(err, &failure) {
-			err = failure.Err
+		for errors.Unwrap(err) != nil { // the outer ones have the full path
+			err = errors.Unwrap(err)
 		}
 		return fmt.Errorf("cannot start %s: %w", name, err)
 	}
 	return fmt.Errorf("the program %q is not found on PATH; to hold where it is missing, add requires = [%q]",
 		name, "exec:"+name)
-}
-
-// exported returns the variables that a program gets.
-func exported(env expand.Environ) []string {
-	var list []string
-	env.Each(func(name string, _ expand.Variable) bool {
-		// Each also gives values that an inner scope has replaced or unset.
-		if v := env.Get(name); v.Exported && v.IsSet() && v.Kind == expand.String {
-			list = append(list, name+"="+v.Str)
-		}
-		return true
-	})
-	slices.Sort(list) // the interpreter keeps them in a map, and env must print the same twice
-	return slices.Compact(list)
 }
 
 func (c *call) function(program Program) (int, error) {
@@ -126,7 +110,7 @@ func (c *call) function(program Program) (int, error) {
 		}
 	}
 	end, err := program.Func(ctx, &FuncCall{
-		Args: c.args, Env: exported(c.Env), Dir: c.Dir, Stdin: input(c.HandlerContext), Stdout: stdout, Stderr: stderr,
+		Args: c.args, Env: c.exported(), Dir: c.Dir, Stdin: c.input(), Stdout: stdout, Stderr: stderr,
 	})
 	if member != nil {
 		if signalled := member.lastSignal(); signalled != 0 && errors.Is(err, context.Canceled) && c.ctx.Err() == nil {
@@ -169,7 +153,7 @@ func (c *call) judge(end ending.Ending, err error) (ending.Ending, error) {
 func (c *call) process(program Program) (int, error) {
 	spec := proc.Spec{
 		Path: program.Path, Name: program.Name, Args: slices.Concat(program.Args, c.args, program.LastArgs),
-		Dir: c.Dir, Env: slices.Concat(program.Env, exported(c.Env)), Stdin: c.Stdin,
+		Dir: c.Dir, Env: slices.Concat(program.Env, c.exported()), Stdin: c.Stdin,
 		Pinned: true, Direct: true, MemoryCeiling: c.cfg.MemoryCeiling, Linger: c.linger,
 	}
 	wires, err := c.wire(&spec)

@@ -1,82 +1,187 @@
 package shell
 
 import (
-	"context"
 	"errors"
 	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
-	"time"
 
-	"mvdan.cc/sh/v3/interp"
+	"mvdan.cc/sh/v3/syntax"
 )
 
-// A borrowed stream is one that a redirection names, but must not close.
-type borrowed struct {
-	io.Reader
-	io.Writer
-}
+// A redirection changes the streams. An error is one that bash reports too, with the status 1.
+type redirection func(*state) error
 
-func (borrowed) Close() error { return nil }
-
-// destination returns where a write to w ends up.
-func destination(w io.Writer) io.Writer {
-	for {
-		b, ok := w.(borrowed)
-		if !ok {
-			return w
-		}
-		w = b.Writer
-	}
-}
-
-func resolve(dir, path string) string {
-	if path == "" || filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
-}
-
-// open opens the file of a redirection. The shell runs in the test's process, so
-// the system's names for "my own streams" would reach the test's.
-func (s *Shell) open(ctx context.Context, path string, flag int, perm os.FileMode) (io.ReadWriteCloser, error) {
-	hc := interp.HandlerCtx(ctx)
-	if code, ok := strings.CutPrefix(path, sourceMark); ok {
-		return borrowed{Reader: strings.NewReader(code)}, nil
-	}
-	reads := flag&os.O_WRONLY == 0
-	switch name := filepath.ToSlash(filepath.Clean(path)); {
-	case name == "/dev/null":
-		return os.OpenFile(os.DevNull, os.O_RDWR, 0)
-	case !reads && (name == "/dev/stdout" || name == "/dev/fd/1"):
-		return borrowed{Writer: hc.Stdout}, nil
-	case !reads && (name == "/dev/stderr" || name == "/dev/fd/2"):
-		return borrowed{Writer: hc.Stderr}, nil
-	case reads && (name == "/dev/stdin" || name == "/dev/fd/0"):
-		return borrowed{Reader: input(hc)}, nil
-	case namesOwnProcess(name):
-		return nil, s.fail(errors.New(unsupported("this redirection of "+path, "")))
-	}
-	full := resolve(hc.Dir, path)
-	if !reads {
-		// A new file has the mode that a program's would, whatever the test's own umask is.
-		if file, err := os.OpenFile(full, flag|os.O_EXCL, perm); err == nil {
-			_ = file.Chmod(perm) // not every file system has modes
-			return file, nil
+// redirect applies redirections in order, and reports whether the command may run.
+// What they open is closed at the end of the statement.
+func (st *state) redirect(redirections []redirection) bool {
+	st.redirecting = true
+	defer func() { st.redirecting = false }()
+	for _, apply := range redirections {
+		if err := apply(st); err != nil && !st.halted() {
+			st.warn("%v", err)
+			return false
 		}
 	}
-	file, err := os.OpenFile(full, flag, perm)
+	return !st.halted()
+}
+
+func (st *state) restore(old streams) { st.streams = old }
+
+// cleanUp undoes what a statement has opened, and keeps that many cleanups of those around it.
+func (st *state) cleanUp(outer int) {
+	for _, cleanup := range slices.Backward(st.cleanups[outer:]) {
+		cleanup()
+	}
+	st.cleanups = st.cleanups[:outer]
+}
+
+func (c *compiler) redirections(nodes []*syntax.Redirect) (all []redirection) {
+	for _, node := range nodes {
+		all = append(all, c.redirection(node))
+	}
+	return all
+}
+
+func (c *compiler) redirection(node *syntax.Redirect) redirection {
+	var number string
+	if node.N != nil {
+		number = node.N.Value
+	}
+	isInput, isOutput := number == "" || number == "0", number == "" || number == "1" || number == "2"
+	const replaces, appends = os.O_WRONLY | os.O_CREATE | os.O_TRUNC, os.O_WRONLY | os.O_CREATE | os.O_APPEND
+	switch op, target := node.Op, node.Word.Lit(); {
+	case op == syntax.RdrIn && isInput:
+		return c.fromFile(node.Word)
+	case (op == syntax.Hdoc || op == syntax.DashHdoc) && isInput:
+		return fromText(c.document(node))
+	case op == syntax.WordHdoc && isInput:
+		if strings.Contains(c.text(node.Word), ":~") {
+			c.refuse(node, "this `~`", "write $HOME, or quote it")
+		}
+		return fromText(c.word(node.Word).appendText("\n", quoted))
+	case (op == syntax.RdrOut || op == syntax.RdrClob) && isOutput:
+		return c.toFile(node.Word, replaces, number)
+	case op == syntax.AppOut && isOutput:
+		return c.toFile(node.Word, appends, number)
+	case op == syntax.RdrAll && number == "":
+		return c.toFile(node.Word, replaces, "both")
+	case op == syntax.AppAll && number == "":
+		return c.toFile(node.Word, appends, "both")
+	case op == syntax.DplOut && isOutput && (target == "1" || target == "2"):
+		return func(st *state) error {
+			to := st.Stdout
+			if target == "2" {
+				to = st.Stderr
+			}
+			st.send(number, to)
+			return nil
+		}
+	}
+	c.refuse(node, "the redirection `"+c.between(node.Pos(), node.Word.End())+"`", "")
+	return nil
+}
+
+func (st *state) send(stream string, to io.Writer) {
+	if stream != "2" {
+		st.Stdout = to
+	}
+	if stream == "2" || stream == "both" {
+		st.Stderr = to
+	}
+}
+
+// target compiles the name of a redirection's file, which must expand to one field.
+func (c *compiler) target(w *syntax.Word) func(*state) (string, error) {
+	if strings.Contains(c.text(w), "~") {
+		c.word(w) // for its refusals
+	}
+	words, text := c.arguments([]*syntax.Word{w}), c.text(w)
+	return func(st *state) (string, error) {
+		fields := st.fields(words...)
+		if len(fields) != 1 || st.halted() {
+			return "", errors.New(text + ": ambiguous redirect")
+		}
+		return fields[0], nil
+	}
+}
+
+// The shell runs in the test's process, so the system's names for "my own streams" would reach the test's.
+var ownStreams = map[string]int{
+	"/dev/stdin": 0, "/dev/fd/0": 0, "/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2,
+}
+
+func (c *compiler) fromFile(w *syntax.Word) redirection {
+	target := c.target(w)
+	return func(st *state) error {
+		path, err := target(st)
+		if number, isOwn := ownStreams[path]; err != nil || isOwn && number == 0 {
+			return err
+		}
+		file, err := st.open(path, os.O_RDONLY)
+		if err == nil {
+			st.Stdin = file
+		}
+		return err
+	}
+}
+
+func (c *compiler) toFile(w *syntax.Word, flag int, stream string) redirection {
+	target := c.target(w)
+	return func(st *state) error {
+		path, err := target(st)
+		if err != nil {
+			return err
+		}
+		if number := ownStreams[path]; number > 0 {
+			st.send(stream, []io.Writer{1: st.Stdout, 2: st.Stderr}[number])
+			return nil
+		}
+		file, err := st.open(path, flag)
+		if err == nil {
+			st.send(stream, file)
+		}
+		return err
+	}
+}
+
+// open opens a file until the end of the statement.
+func (st *state) open(path string, flag int) (*os.File, error) {
+	if namesOwnProcess(path) {
+		st.refuse("this use of %s", path)
+	}
+	full := st.path(path)
+	if st.halted() {
+		return nil, fs.ErrClosed
+	}
+	file, err := openFile(full, flag)
 	var failure *fs.PathError
 	if errors.As(err, &failure) {
 		failure.Path = path // as the command names it, so that the message is the same in every run
-		return nil, failure
+	}
+	if err == nil {
+		st.cleanups = append(st.cleanups, func() { _ = file.Close() })
 	}
 	return file, err
 }
 
-func namesOwnProcess(name string) bool {
+func openFile(path string, flag int) (*os.File, error) {
+	const mode = 0o644
+	if flag&os.O_CREATE != 0 && path != os.DevNull {
+		// A new file has the mode that a program's would, whatever the test's own umask is.
+		if file, err := os.OpenFile(path, flag|os.O_EXCL, mode); err == nil {
+			_ = file.Chmod(mode) // not every file system has modes
+			return file, nil
+		}
+	}
+	return os.OpenFile(path, flag, mode)
+}
+
+func namesOwnProcess(path string) bool {
+	name := filepath.ToSlash(filepath.Clean(path))
 	for _, prefix := range []string{"/dev/std", "/dev/fd/", "/dev/tcp/", "/dev/udp/", "/proc/self/"} {
 		if strings.HasPrefix(name, prefix) {
 			return true
@@ -86,36 +191,76 @@ func namesOwnProcess(name string) bool {
 }
 
 // input returns a command's standard input, which is empty unless it was given one.
-func input(hc interp.HandlerContext) io.Reader {
-	if hc.Stdin == nil {
+func (st *state) input() io.Reader {
+	if st.Stdin == nil {
 		return strings.NewReader("")
 	}
-	return hc.Stdin
+	return st.Stdin
 }
 
-// finishSubstitutions waits for the commands inside <(...) and >(...), so that their
-// output and their crashes belong to this command. The interpreter has no way to
-// wait for them, but removes each one's FIFO when it has ended.
-func (s *Shell) finishSubstitutions() {
-	for s.releaseFIFOs() && s.ctx.Err() == nil {
-		time.Sleep(time.Millisecond)
+// fromText gives a text through a pipe, so that several programs share their place in it.
+func fromText(w word) redirection {
+	return func(st *state) error {
+		text := st.text(w)
+		readEnd, writeEnd, err := os.Pipe()
+		if err != nil {
+			st.stop(err)
+			return err
+		}
+		go func() {
+			_, _ = writeEnd.WriteString(text) // nobody need read it all
+			_ = writeEnd.Close()
+		}()
+		st.Stdin, st.cleanups = readEnd, append(st.cleanups, func() { _ = readEnd.Close() })
+		return nil
 	}
 }
 
-// releaseFIFOs lets go each substitution that still waits for its FIFO to be
-// opened, and reports whether any FIFO is left.
-func (s *Shell) releaseFIFOs() (left bool) {
-	dir := s.runner.Env.Get("TMPDIR").String()
-	entries, _ := os.ReadDir(dir) // if it is gone, so are they
-	for _, entry := range entries {
-		if entry.Type() != fs.ModeNamedPipe || !strings.HasPrefix(entry.Name(), "sh-interp-") {
+// document compiles the body of a here-document.
+func (c *compiler) document(node *syntax.Redirect) word {
+	delimiter := c.text(node.Word)
+	isQuoted := strings.ContainsAny(delimiter, `'"\`)
+	if len(node.Word.Parts) > 1 || strings.ContainsAny(delimiter, "$`") {
+		c.refuse(node, "the delimiter `"+delimiter+"`", "write a plain word, with or without quotes around it")
+	}
+	if node.Hdoc == nil {
+		return nil
+	}
+	var w word
+	for i, p := range node.Hdoc.Parts {
+		literal, isLiteral := p.(*syntax.Lit)
+		// Bash joins the lines and removes their tabs before it looks for expansions.
+		joinsLines := !isQuoted && strings.Contains(c.text(p), "\\\n")
+		if node.Op == syntax.DashHdoc && (joinsLines || !isLiteral && strings.Contains(c.text(p), "\n")) {
+			c.refuse(node, "a line that goes on in the next under `<<-`", "use `<<`")
+		}
+		if !isLiteral {
+			w = append(w, c.parts([]syntax.WordPart{p}, inDocument)...)
 			continue
 		}
-		left = true
-		// Opening both ends at once never blocks.
-		if fifo, err := os.OpenFile(filepath.Join(dir, entry.Name()), os.O_RDWR, 0); err == nil {
-			_ = fifo.Close()
+		text := literal.Value
+		if node.Op == syntax.DashHdoc {
+			text = withoutTabs(text, i == 0)
+		}
+		if isQuoted {
+			w = w.appendText(text, quoted)
+		} else {
+			w = w.appendLiteral(text, inDocument)
 		}
 	}
-	return left
+	// The parser also takes the delimiter after an expansion for the end.
+	if len(w) > 0 && !strings.HasSuffix(w[len(w)-1].text, "\n") {
+		c.refuse(node, "a here-document with `"+delimiter+"` at the end of a longer line", "choose another delimiter")
+	}
+	return w
+}
+
+func withoutTabs(text string, startsLine bool) string {
+	lines := strings.Split(text, "\n")
+	for i := range lines {
+		if startsLine || i > 0 {
+			lines[i] = strings.TrimLeft(lines[i], "\t")
+		}
+	}
+	return strings.Join(lines, "\n")
 }

@@ -105,9 +105,9 @@ func start(ctx context.Context, t *testing.T, funcs map[string]func(context.Cont
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	t.Cleanup(cancel)
 	dir := t.TempDir()
-	s := must(New(ctx, Config{
+	s := New(ctx, Config{
 		Dir: dir, Env: []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + t.TempDir(), "HOME=" + dir}, Programs: programs, OutputLimit: 1 << 20,
-	}))
+	})
 	t.Cleanup(func() { _ = s.Close() })
 	return &fixture{Shell: s, t: t, mode: Mode{Judge: judge}}
 }

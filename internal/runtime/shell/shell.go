@@ -1,23 +1,19 @@
-// Package shell runs the commands of one console case in one shell state. The
-// interpreter is mvdan.cc/sh; every program goes through package proc, so it runs
-// within the case's bounds and its status is exact.
+// Package shell runs the commands of one console case in one shell state. Every program
+// goes through package proc, so it runs within the case's bounds and its status is exact.
 //
-// Where the interpreter would differ from bash in silence, the command is either
-// rewritten or refused: parse.go does that for syntax, and builtin.go for builtins.
+// A command gives bash's result or is refused. mvdan.cc/sh parses it, and a compiler turns the
+// forms that are known to agree with bash into actions; there is no action for any other. That
+// library's interpreter is not used, since it differs from bash in ways that change with its version.
+// TestAgreesWithBash compares the two on generated commands.
 package shell
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"sync"
 	"sync/atomic"
 	"time"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/interp"
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/sys/proc"
@@ -48,13 +44,12 @@ type Mode struct {
 
 // A Shell runs commands one after another. The caller must close it.
 type Shell struct {
-	cfg    Config
-	ctx    context.Context
-	cancel context.CancelCauseFunc
-	runner *interp.Runner
-	output *capture
-	// hasFIFOs says that some command has had a process substitution.
-	hasFIFOs atomic.Bool
+	cfg     Config
+	ctx     context.Context
+	cancel  context.CancelCauseFunc
+	main    *state
+	tempDir string
+	output  *capture
 	// screenDiffered says that some `term screen` has waited in vain.
 	screenDiffered atomic.Bool
 
@@ -67,45 +62,33 @@ type Shell struct {
 	closed    bool
 }
 
-// A scope is what the handlers need to know about the command or job that they serve.
+// A scope is the command or the job that something runs for.
 type scope struct {
 	mode   Mode
 	output *capture
 	job    *job // nil in the foreground
-	// wide is the latest status that does not fit the interpreter's byte.
-	wide atomic.Int64
+	// failure is the first error that has ended the case from here.
+	failure atomic.Pointer[error]
 }
 
-type scopeKey struct{}
-
-func scopeOf(ctx context.Context) *scope { return ctx.Value(scopeKey{}).(*scope) }
+func (st *state) enterScope(sc *scope) {
+	st.scope, st.unwinding, st.Stdin = sc, unwinding{}, nil
+	st.Stdout, st.Stderr = sc.output.streams(sc.mode)
+}
 
 // New returns a shell that runs until ctx ends.
-func New(ctx context.Context, cfg Config) (*Shell, error) {
+func New(ctx context.Context, cfg Config) *Shell {
 	s := &Shell{cfg: cfg}
 	s.output = newCapture(s)
-	var err error
-	s.runner, err = interp.New(
-		interp.Dir(cfg.Dir), interp.Env(expand.ListEnviron(cfg.Env...)), interp.Params("-o", "pipefail"),
-		interp.StdIO(nil, &s.output.stdout, &s.output.stderr),
-		interp.CallHandler(s.call), interp.OpenHandler(s.open),
-		interp.ExecHandlers(func(interp.ExecHandlerFunc) interp.ExecHandlerFunc { return s.exec }),
-	)
-	if err != nil {
-		return nil, err
-	}
 	s.ctx, s.cancel = context.WithCancelCause(ctx)
-	return s, nil
+	s.main = &state{
+		Shell: s, Dir: cfg.Dir, vars: initialVariables(cfg), functions: map[string]action{}, options: options{pipeFail: true},
+	}
+	s.tempDir = s.main.vars["TMPDIR"].text
+	return s
 }
 
-// fail ends the case, and returns the first reason for that. An error that is only
-// returned to the interpreter could be lost in a substitution or after ||.
-func (s *Shell) fail(err error) error {
-	s.cancel(err)
-	return context.Cause(s.ctx)
-}
-
-// abandonAfter is how long the interpreter has to return once the case has ended.
+// abandonAfter is how long a command has to return once the case has ended.
 // It cannot be stopped while it opens a FIFO, for one.
 const abandonAfter = 10 * time.Second
 
@@ -143,68 +126,14 @@ func (s *Shell) run(cmd *Command, mode Mode) (exit int, err error) {
 	if s.ctx.Err() != nil {
 		return 0, context.Cause(s.ctx)
 	}
-	sc := &scope{mode: mode, output: s.output}
-	if cmd.hasFIFOs {
-		s.hasFIFOs.Store(true)
+	st := s.main
+	st.enterScope(&scope{mode: mode, output: s.output})
+	// exit and set -e end the command. The case goes on, or its other commands would go unchecked.
+	st.last = st.finish(cmd.run)
+	if failure := st.failure.Load(); failure != nil {
+		return 0, *failure
 	}
-	for _, stmt := range cmd.stmts {
-		if stmt.Background {
-			stmt = s.startJob(stmt, cmd, mode)
-		}
-		exit, err = s.interpret(s.runner, sc, stmt)
-		// exit and set -e end the command. The case goes on, or its other commands would go unchecked.
-		if err != nil || s.runner.Exited() {
-			break
-		}
-	}
-	if s.hasFIFOs.Load() && err == nil {
-		s.finishSubstitutions()
-	}
-	return exit, err
-}
-
-// interpret runs one statement, and returns its exact status.
-func (s *Shell) interpret(runner *interp.Runner, sc *scope, stmt *syntax.Stmt) (exit int, err error) {
-	defer func() {
-		if p := recover(); p != nil {
-			err = s.fail(fmt.Errorf("the shell cannot run this command: %v", p))
-		}
-	}()
-	stdout, stderr := sc.output.streams(sc.mode)
-	if err := interp.StdIO(nil, stdout, stderr)(runner); err != nil {
-		return 0, s.fail(err)
-	}
-	err = runner.Run(context.WithValue(s.ctx, scopeKey{}, sc), stmt)
-	var status interp.ExitStatus
-	if err != nil && !errors.As(err, &status) {
-		s.cancel(err)
-		return 0, err
-	}
-	if wide := int(sc.wide.Load()); wide != 0 && narrow(wide) == status {
-		return wide, nil
-	}
-	return int(status), nil
-}
-
-// status returns an exit status as the interpreter takes it from a handler.
-func (sc *scope) status(exit int) error {
-	if exit == 0 {
-		return nil
-	}
-	if int(narrow(exit)) == exit {
-		sc.wide.Store(0)
-	} else {
-		sc.wide.Store(int64(exit))
-	}
-	return narrow(exit)
-}
-
-// narrow cuts a status of Windows or of a Func to a byte, but never to a success.
-func narrow(exit int) interp.ExitStatus {
-	if uint8(exit) == 0 {
-		return 255
-	}
-	return interp.ExitStatus(exit)
+	return st.last, nil
 }
 
 // linger keeps what a program left running until the case ends.
@@ -231,9 +160,6 @@ func (s *Shell) Close() error {
 	s.mu.Unlock()
 	for _, end := range s.lingering {
 		end()
-	}
-	if s.hasFIFOs.Load() {
-		s.releaseFIFOs()
 	}
 	return err
 }

@@ -121,17 +121,15 @@ func (c *call) termStart(args []string) (err error) {
 	if len(args) == 0 || strings.HasPrefix(args[0], "-") {
 		return c.failf(termUsage)
 	}
-	_, ownStdout := destination(c.Stdout).(*stream)
-	_, ownStderr := destination(c.Stderr).(*stream)
+	_, ownStdout := c.Stdout.(*stream)
+	_, ownStderr := c.Stderr.(*stream)
 	if c.Stdin != nil || !ownStdout || !ownStderr {
 		return c.failf("the program's streams are its terminal; to redirect one, write `term start sh -c '...'`")
 	}
 
 	j := &job{text: "term " + strings.Join(c.args, " "), output: newCapture(c.Shell), done: make(chan struct{})}
-	child := *c
-	child.name, child.args, child.ctx = args[0], args[1:], c.Shell.ctx
-	child.scope = &scope{mode: Mode{Judge: c.mode.Judge}, output: j.output, job: j}
-	child.Stdout, child.Stderr = &j.output.stdout, &j.output.stdout
+	child := &call{state: c.subshell(), name: args[0], args: args[1:]}
+	child.enterScope(&scope{mode: Mode{Judge: c.mode.Judge, Merge: true}, output: j.output, job: j})
 	program, err := child.lookUp()
 	if err != nil {
 		return c.abort(err)
@@ -140,24 +138,18 @@ func (c *call) termStart(args []string) (err error) {
 		return c.failf("%s is a Func, which runs in the test's own process and can have no terminal; use Build", args[0])
 	}
 	program.Env = slices.Concat(screen.Env, program.Env)
-	j.screen, err = screen.Open(c.Shell.ctx, size, j.done)
+	j.screen, err = screen.Open(c.ctx, size, j.done)
 	if err != nil {
 		return c.fail(err)
 	}
 	c.linger(j.screen.Close)
 	c.addJob(j)
 	go child.runOnScreen(program)
-	// Until then the child reads the shell's variables.
 	select {
 	case <-j.screen.Seat.Taken():
 	case <-j.done:
 	}
-	return c.setLastJob(j)
-}
-
-// setLastJob makes $! name a job.
-func (c *call) setLastJob(j *job) error {
-	return c.Builtin(c.ctx, []string{"eval", lastJob + "=%" + strconv.Itoa(j.number)})
+	return nil
 }
 
 // runOnScreen is the whole of a job that `term start` has started.
@@ -229,7 +221,7 @@ func (c *call) termScreen(j *job, styles bool) error {
 	}
 	shot := screen.Shot{View: text, Patience: c.screenPatience()}
 	expected := c.mode.Expected
-	if isResult := destination(c.Stdout) == &c.scope.output.stdout; isResult && expected != nil {
+	if isResult := c.Stdout == &c.scope.output.stdout; isResult && expected != nil {
 		printed, _ := c.scope.output.peek()
 		shot.View = func(frame *screen.Frame) string { return expected.Stored(printed[0] + text(frame)) }
 		shot.Fits = expected.Fits
@@ -272,7 +264,7 @@ func (c *call) awaitScreen(j *job, pattern *regexp.Regexp) error {
 		return c.screenError(j, err)
 	}
 	// A variable gets the real text, as from any job.
-	if _, isResult := destination(c.Stdout).(*stream); isResult {
+	if _, isResult := c.Stdout.(*stream); isResult {
 		return c.print(c.maskScreen(match[1] + "\n"))
 	}
 	return c.print(match[1] + "\n")
