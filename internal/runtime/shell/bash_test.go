@@ -99,7 +99,7 @@ func (b *bench) bash(commands []string) []string {
 }
 
 var (
-	isRefusal = regexp.MustCompile(`does not support|does not parse|ends in a backslash|not found on PATH|cannot start`)
+	isRefusal = regexp.MustCompile(`does not support|does not parse|not found on PATH|cannot start`)
 	// The shell's own messages have other words than bash's, and a substitution has another path.
 	differsOnPurpose = regexp.MustCompile(`: unbound variable|: parameter null|ambiguous redirect|open \S+: |expected\n|` +
 		`(?m)^(\(?(cd|pushd|popd|hash|getopts|printf|test|\[|\w): )`)

@@ -62,7 +62,11 @@ func checkCode(args []string, whole bool) error {
 }
 
 func (c *call) eval() error {
-	code, err := parse(strings.Join(c.args, " "), false)
+	text := strings.Join(c.args, " ")
+	if strings.HasSuffix(text, `\`) { // the parser would join it to a line that is not there
+		return refusal("`eval` of a text that ends in a backslash")
+	}
+	code, err := parse(text, false)
 	if err != nil {
 		return c.failf("%w", err)
 	}

@@ -252,7 +252,9 @@ func (p parameter) each(prepare func(*state) func(string) string) func(*state) [
 		if len(values) > 0 {
 			change := prepare(st)
 			for i, text := range values {
-				values[i] = change(text)
+				if !st.halted() { // prepare may have refused what change cannot do
+					values[i] = change(text)
+				}
 			}
 		}
 		return p.pieces(st, values)

@@ -50,9 +50,6 @@ func parse(text string, mayStartJobs bool) (*Command, error) {
 		what := fmt.Sprintf("the character %q in a command", text[at])
 		return nil, &SyntaxError{Line: strings.Count(text[:at], "\n") + 1, Msg: unsupported(what, "remove it")}
 	}
-	if backslashes := len(text) - len(strings.TrimRight(text, `\`)); backslashes%2 == 1 && !strings.Contains(text, "#") {
-		return nil, &SyntaxError{Line: strings.Count(text, "\n") + 1, Msg: "the command ends in a backslash, but no line follows"}
-	}
 	c := &compiler{source: text + "\n"}
 	parser := parsers.Get().(*syntax.Parser)
 	defer parsers.Put(parser)
