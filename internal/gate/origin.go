@@ -2,12 +2,15 @@ package gate
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
 // mostChanges is how many changed files a record names.
@@ -34,19 +37,41 @@ func (g *Gate) noteIgnored(leaves []*plan.Leaf) {
 		return
 	}
 	view := g.tree.View()
-	if all, err := view.Ignored(nil, 1); len(all) == 0 && err == nil {
-		return
-	}
 	var byInputs tree.Memo[[]string]
 	for _, leaf := range leaves {
 		names, err := byInputs.Get(strings.Join(leaf.Inputs, "\x00"), func() ([]string, error) {
+			if all, err := view.Ignored(nil, 1); len(all) == 0 {
+				return nil, err
+			}
 			return view.Ignored(accounted(view, leaf), mostChanges)
 		})
 		if err != nil {
 			names = []string{"they cannot be listed: " + err.Error()}
 		}
+		if work := g.outerWorkspace(view, leaf); work != "" {
+			names = append(slices.Clip(names), work)
+		}
 		g.ignored[leaf.Name] = names
 	}
+}
+
+// outerWorkspace returns a go.work above the repository that the leaf does not account for, or "".
+// The go command finds it unasked, and then builds with modules that no clone has beside it.
+func (g *Gate) outerWorkspace(view *tree.View, leaf *plan.Leaf) string {
+	top := g.tree.Top()
+	if top == "" {
+		return ""
+	}
+	dir := disk.Above(g.tree.Abs(leaf.Dir), "go.work")
+	if dir == "" || disk.Within(dir, top) || envvar.Get(environ(g.tree, leaf), "GOWORK") != "" {
+		return ""
+	}
+	work := filepath.Join(dir, "go.work")
+	name, err := filepath.Rel(g.plan.Dir, work)
+	if err != nil || g.tree.Matcher(accounted(view, leaf)).Match(work) {
+		return ""
+	}
+	return filepath.ToSlash(name)
 }
 
 // accounted returns the patterns by which a leaf says that it does, or does not, read ignored files.

@@ -7,8 +7,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-
-	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 const frame = `# tri gate runs these checks. A leaf reruns when any file changes that git
@@ -46,10 +44,10 @@ func (p *Project) Plan(planDir string) (string, error) {
 		w.leaf("unit", "the tests pass", m, len(p.modules) > 1, command)
 		w.leaf("vet", "go vet finds nothing", m, len(p.modules) > 1, vet)
 	}
-	// gofmt knows nothing of modules, so one leaf serves all that lie below the top.
+	// gofmt knows nothing of modules, so one leaf serves all that lie in plain sight.
 	trees := []module{{dir: p.Dir}}
 	for _, m := range p.modules {
-		if !disk.Within(m.dir, p.Dir) {
+		if !isVisible(m.dir, p.Dir) {
 			trees = append(trees, module{dir: m.dir})
 		}
 	}

@@ -3,6 +3,7 @@ package initial
 import (
 	"cmp"
 	"errors"
+	"go/build"
 	"io/fs"
 	"maps"
 	"os"
@@ -76,26 +77,41 @@ func Find(dir string) (*Project, error) {
 	return p, nil
 }
 
-// addModules adds the modules at or below top that neither git nor the go command ignores.
+// addModules adds the modules at or below top, but for those that git ignores, fixtures and vendored ones.
 func addModules(found map[string]module, top string) error {
 	names, err := tree.New(top).View().Glob(tree.Sources)
-	names = slices.DeleteFunc(slices.Clone(names), isIgnored) // and so is all that starts with ..
+	names = slices.DeleteFunc(slices.Clone(names), func(name string) bool {
+		return slices.ContainsFunc(strings.Split(name, "/"), func(element string) bool {
+			return element == ".." || element == "testdata" || element == "vendor"
+		})
+	})
 	for _, name := range names {
-		file := filepath.Join(top, name)
-		if _, err := os.Stat(file); path.Base(name) == "go.mod" && err == nil {
-			found[filepath.Dir(file)] = module{dir: filepath.Dir(file)}
+		if dir := filepath.Join(top, path.Dir(name)); path.Base(name) == "go.mod" && disk.Above(dir, "go.mod") == dir {
+			found[dir] = module{dir: dir}
 		}
 	}
 	for _, name := range names {
 		if path.Ext(name) != ".go" {
 			continue
 		}
-		if m, ok := found[disk.Above(filepath.Dir(filepath.Join(top, name)), "go.mod")]; ok {
+		dir := filepath.Join(top, path.Dir(name))
+		m, ok := found[disk.Above(dir, "go.mod")]
+		if !ok || !isVisible(dir, m.dir) {
+			continue
+		}
+		// A module that only pins tools has files, all of which a build tag leaves out.
+		if builds, err := build.Default.MatchFile(dir, path.Base(name)); builds || err != nil {
 			m.hasGo, m.hasTests = true, m.hasTests || strings.HasSuffix(name, "_test.go")
 			found[m.dir] = m
 		}
 	}
 	return err
+}
+
+// isVisible reports whether ./... in the directory top reaches dir, modules aside.
+func isVisible(dir, top string) bool {
+	below, err := filepath.Rel(top, dir)
+	return err == nil && (below == "." || !isIgnored(filepath.ToSlash(below))) // as is one that starts with ..
 }
 
 // used returns the directories of the modules that the go.work in dir uses. If dir is "" there are none.

@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,8 +33,16 @@ func (t *Tree) Clone(ctx context.Context, into string) (dir string, err error) {
 }
 
 func cloneWhole(ctx context.Context, from, to, commit string) error {
+	if err := fetchMissing(ctx, from, commit); err != nil {
+		return err
+	}
 	if err := clone(ctx, from, to, []string{"checkout", "-q", "--detach", commit}); err != nil {
 		return err
+	}
+	// git checkout exits 0 even if it could not write a file.
+	if lost, err := git(ctx, to, "ls-files", "--deleted"); err != nil || lost != "" {
+		first, _, _ := strings.Cut(lost, "\n")
+		return cmp.Or(err, fmt.Errorf("git cannot check out %s: run git fsck", first))
 	}
 	entries, err := index(ctx, to)
 	for _, e := range entries {
@@ -48,6 +57,21 @@ func cloneWhole(ctx context.Context, from, to, commit string) error {
 			return fmt.Errorf("the submodule %s: %w", e.name, err)
 		}
 	}
+	return err
+}
+
+// fetchMissing has a partial clone download the files of a commit that it lacks.
+func fetchMissing(ctx context.Context, dir, commit string) error {
+	objects, err := git(ctx, dir, "rev-list", "--objects", "--missing=print", "--no-walk", commit, "--")
+	if err != nil || !strings.Contains(objects, "\n?") {
+		return err
+	}
+	// To compare a commit with nothing, git fetches all its files at once.
+	nothing, err := git(ctx, dir, "hash-object", "-t", "tree", "--stdin")
+	if err != nil {
+		return err
+	}
+	_, err = git(ctx, dir, "diff", "--shortstat", nothing, commit, "--")
 	return err
 }
 

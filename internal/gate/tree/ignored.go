@@ -85,7 +85,12 @@ func (v *View) isExplained(o other, named Matcher) bool {
 	entries, err := v.list(o.file)
 	if len(entries) == 0 { // it is explained by what will be put there
 		leadsThere := func(rule matchRule) bool { return disk.Within(rule.base, o.file) }
-		return err == nil && slices.ContainsFunc(slices.Concat(v.tree.outputs, named), leadsThere)
+		liesThere := func(outlet string) bool {
+			dir, _ := disk.Real(filepath.Dir(outlet)) // one that is missing is not this one
+			return dir == o.file
+		}
+		awaited := slices.ContainsFunc(slices.Concat(v.tree.outputs, named), leadsThere)
+		return err == nil && (awaited || slices.ContainsFunc(v.tree.outlets.Files, liesThere))
 	}
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		return !v.isExplained(other{filepath.Join(o.file, e.Name()), e.IsDir()}, named)
