@@ -2,9 +2,11 @@ package secret
 
 import (
 	"encoding/base64"
+	"encoding/binary"
 	"net/url"
 	"slices"
 	"strings"
+	"unsafe"
 )
 
 const (
@@ -166,12 +168,31 @@ func (r *Replacer) isLongAndClean(digits []byte, layers int) bool {
 	if len(digits) <= step {
 		return false
 	}
+	var data []byte
 	for at := 0; at < len(digits); at += step {
-		if from, _ := r.replaceInRun(digits[at:min(at+step+overlap, len(digits))], false, layers); from >= 0 {
-			return false
+		slice := digits[at:min(at+step+overlap, len(digits))]
+		// Zeros fill the last group, and give dropDigit its last word.
+		whole := len(slice) / 4 * 4
+		rest := string(slice[whole:]) + strings.Repeat("A", 28-len(slice)%4)
+		data, _ = base64.RawStdEncoding.AppendDecode(data[:0], slice[:whole]) // scan lets only digits in
+		data, _ = base64.RawStdEncoding.AppendDecode(data, []byte(rest))
+		for range 4 {
+			// Nothing keeps the text, and a copy would take a third of the time.
+			if _, first := r.replaceData(unsafe.String(&data[0], len(data)), false, layers); first >= 0 {
+				return false
+			}
+			dropDigit(data)
 		}
 	}
 	return true
+}
+
+// dropDigit makes decoded bytes what they would be without their first digit, which is
+// much faster than to decode them again. They must end in 16 zeros.
+func dropDigit(data []byte) {
+	for ; len(data) > 8; data = data[8:] {
+		binary.BigEndian.PutUint64(data, binary.BigEndian.Uint64(data)<<6|uint64(data[8]>>2))
+	}
 }
 
 // replaceInRun returns the digit from which a run changes, or -1, and the new bytes
@@ -204,7 +225,11 @@ func (r *Replacer) replaceDecoded(digits []byte, inStyle bool, layers int) (_ st
 		digits = digits[:len(digits)-1]
 	}
 	data, _ := base64.RawStdEncoding.AppendDecode(nil, digits) // scan lets only digits in
-	replaced, first := r.decoded.replace(string(data))
+	return r.replaceData(string(data), inStyle, layers)
+}
+
+func (r *Replacer) replaceData(data string, inStyle bool, layers int) (_ string, first int) {
+	replaced, first := r.decoded.replace(data)
 	if layers == 1 {
 		return replaced, first
 	}

@@ -40,8 +40,11 @@ func TestAReportHasNoPieceOfASecret(t *testing.T) {
 func TestAValueAnywhereInLongBase64(t *testing.T) {
 	const value = "open sesame"
 	for at := 49130; at < 49160; at++ { // around the end of the first slice
-		if text := std(strings.Repeat(".", at) + value + strings.Repeat(".", 100)); maskOf(value).Output(text) == text {
-			t.Fatalf("it is not found at %d", at)
+		for _, after := range []int{0, 1000} {
+			text := "abc"[:at%4] + strings.TrimRight(std(strings.Repeat(".", at)+value+strings.Repeat(".", after)), "=")
+			if maskOf(value).Output(text) == text {
+				t.Fatalf("it is not found at %d, before %d more", at, after)
+			}
 		}
 	}
 }

@@ -13,8 +13,8 @@ type rule struct {
 // radix tree, so that neither adding one nor searching takes longer when there are many.
 type matcher struct {
 	root node
-	// starts has, for each two bytes, whether the spelling of a value may start with them.
-	starts *[1 << 16]bool
+	// starts has, for each two bytes, 1 if the spelling of a value may start with them.
+	starts *[1 << 16]uint8
 	firsts [256]bool
 }
 
@@ -65,16 +65,16 @@ func (m *matcher) add(value string, how rule) {
 func (m *matcher) noteStart(value string) {
 	mark := func(first byte, seconds string) {
 		for _, second := range []byte(seconds) {
-			m.starts[uint16(first)|uint16(second)<<8] = true
+			m.starts[uint16(first)|uint16(second)<<8] = 1
 		}
 	}
 	markAll := func(first byte) {
 		for second := range 256 {
-			m.starts[int(first)|second<<8] = true
+			m.starts[int(first)|second<<8] = 1
 		}
 	}
 	if m.starts == nil {
-		m.starts = new([1 << 16]bool)
+		m.starts = new([1 << 16]uint8)
 		mark('%', digits+"abcdefABCDEF")
 		mark('&', "#alqgn")
 		mark('\\', `\xu0123U`)
@@ -132,10 +132,15 @@ func (m *matcher) replace(text string) (_ string, first int) {
 // of a search is spent here.
 func (m *matcher) next(text string, i int) int {
 	starts := m.starts
-	for ; i+1 < len(text); i++ {
-		if starts[uint16(text[i])|uint16(text[i+1])<<8] {
+	at := func(pair string) uint8 { return starts[uint16(pair[0])|uint16(pair[1])<<8] }
+	for ; i+9 <= len(text); i += 8 {
+		t := text[i : i+9]
+		if at(t)|at(t[1:])|at(t[2:])|at(t[3:])|at(t[4:])|at(t[5:])|at(t[6:])|at(t[7:]) != 0 {
 			break
 		}
+	}
+	for i+1 < len(text) && at(text[i:]) == 0 {
+		i++
 	}
 	return i
 }
