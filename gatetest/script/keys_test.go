@@ -84,6 +84,12 @@ func TestSecrets(t *testing.T) {
 	}
 }
 
+func TestWhatTestscriptKeepsIsMasked(t *testing.T) {
+	s := newSandbox(t, "x.txtar", "# #{ secrets = [\"VALUE\"] }\ntool env=VALUE\ncp stdout leak\n")
+	s.run(0, "WorkdirRoot statuses -update VALUE="+token)
+	s.has("script-x/leak", "<VALUE>\n")
+}
+
 func TestASecretOfSeveralLines(t *testing.T) {
 	const header = "# #{ secrets = [\"KEY\"], env = { KEY = \"first-4f9a\\nsecond-27c1\" } }\n"
 	const quoted = header + "unquote want\ntool env=KEY\ncmp stdout want\n-- want --\n>old\n"

@@ -76,7 +76,7 @@ func reshapings(random *rand.Rand, isOpaque bool) [][2]string {
 
 func TestNoOutputHasEightBytesOfASecret(t *testing.T) {
 	if cause := host.Lacks([]string{"exec:bash", "exec:curl", "exec:fold"}, ""); cause != "" || runtime.GOOS != "linux" {
-		t.Skip("it needs the tools of Linux: ", cause)
+		t.Skip("needs the tools of Linux: ", cause)
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, password, _ := r.BasicAuth()

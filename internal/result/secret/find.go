@@ -65,7 +65,7 @@ func sizeOfSign(text string) int {
 type syntax struct {
 	pattern  *regexp.Regexp // its group is the value
 	unescape func(string) string
-	loose    bool // prose and code have it too, so an ordinary word there is no secret
+	loose    bool // prose and code have it too, so an ordinary word there is a secret only on a line of its own
 }
 
 func syntaxOf(pattern string, unescape func(string) string, loose bool) syntax {
@@ -79,18 +79,30 @@ const (
 )
 
 var syntaxes = []syntax{
-	syntaxOf(afterName+quoted, unquote, false),                                           // JSON
-	syntaxOf(afterName+`(\d{4,})\s*[,}]`, nil, false),                                    // a number in it
-	syntaxOf(`\\"\s*:\s*\\"((?:[^"\\]|\\\\\\.|\\\\[^\\])*)\\"`, unquoteTwice, false),     // JSON inside JSON
-	syntaxOf(`\]?"\r\n(?:[\w-]+: .*\r\n)*\r\n([^\r]*)\r\n--`, verbatim, false),           // a multipart form
-	syntaxOf(`"[^<>]*? (?:value|content)="([^"]*)"`, html.UnescapeString, false),         // HTML
-	syntaxOf(`>([^<>]+)</`, html.UnescapeString, false),                                  // XML
-	syntaxOf(`>\s*<!\[CDATA\[(.*?)\]\]>`, verbatim, false),                               // and its literal text
-	syntaxOf(`[ \t]*[=:][ \t]*`+quoted, unquote, false),                                  // TOML, YAML, GraphQL
-	syntaxOf(`'?[ \t]*[=:][ \t]*'([^'\n]*)'`, verbatim, false),                           // the same, and Python
-	syntaxOf(`(?:\]|%5[Dd])?=((?:\\/|[^`+notInQuery+`])+)`, unescapeQuery, false),        // a query or a form
-	syntaxOf(`%3[Dd]((?:%25|%2[BbFf]|%3[Dd]|[\w.~-])+)`, unescapeQueryTwice, false),      // a URL inside a URL
-	syntaxOf(`(?:: +| += +)([^\s"'(){}\[\]<>\\]+)[ \t]*(?:\r?\n|\\n|$)`, verbatim, true), // YAML, INI, a header
+	// JSON
+	syntaxOf(afterName+quoted, unquote, false),
+	// a number in it
+	syntaxOf(afterName+`(\d{4,})\s*[,}]`, nil, false),
+	// JSON inside JSON
+	syntaxOf(`\\"\s*:\s*\\"((?:[^"\\]|\\\\\\.|\\\\[^\\])*)\\"`, unquoteTwice, false),
+	// a multipart form
+	syntaxOf(`\]?"\r\n(?:[\w-]+: .*\r\n)*\r\n([^\r]*)\r\n--`, verbatim, false),
+	// HTML
+	syntaxOf(`"(?:\s+[\w-]+="[^"]*")*?\s+(?:value|content)="([^"]*)"`, html.UnescapeString, false),
+	// XML
+	syntaxOf(`>([^<>]+)</`, html.UnescapeString, false),
+	// and its literal text
+	syntaxOf(`>\s*<!\[CDATA\[(.*?)\]\]>`, verbatim, false),
+	// TOML, YAML, GraphQL
+	syntaxOf(`[ \t]*[=:][ \t]*`+quoted, unquote, false),
+	// the same, and Python
+	syntaxOf(`'?[ \t]*[=:][ \t]*'([^'\n]*)'`, verbatim, false),
+	// a query or a form
+	syntaxOf(`(?:\]|%5[Dd])?=((?:\\/|[^`+notInQuery+`])+)`, unescapeQuery, false),
+	// a URL inside a URL
+	syntaxOf(`%3[Dd]((?:%25|%2[BbFf]|%3[Dd]|[\w.~-])+)`, unescapeQueryTwice, false),
+	// YAML, INI, a header
+	syntaxOf(`(?:: +| += +)([^\s"'(){}\[\]<>\\]+)[ \t]*(?:\r?\n|\\n|$)`, verbatim, true),
 }
 
 var nested = regexp.MustCompile(`^` + afterName + `[\[{]`)
@@ -106,7 +118,10 @@ func (n Names) inField(text string, start, end int) (_ []Found, next int) {
 	if !excepted && n.Kind(name) == Public {
 		return nil, end
 	}
-	if opening := nested.FindString(rest); opening != "" && n.Kind(name) != Public {
+	if opening := nested.FindString(rest); opening != "" {
+		if excepted || n.Kind(name) != Credential && strings.HasSuffix(opening, "{") {
+			return nil, end // its own fields decide
+		}
 		return n.inNested(name, text, end+len(opening))
 	}
 	for _, s := range syntaxes {
@@ -123,17 +138,23 @@ func (n Names) inField(text string, start, end int) (_ []Found, next int) {
 		if isBare := at[1] == at[3]; isBare { // what follows it in a sentence is no part of it
 			at[3] = at[2] + len(strings.TrimRight(rest[at[2]:at[3]], ";,)`"))
 		}
-		f := Found{Start: end + at[2], End: end + at[3], Name: name, Value: rest[at[2]:at[3]], IsNumber: s.unescape == nil}
+		f := Found{Start: end + at[2], End: end + at[3], Name: name, Value: rest[at[2]:at[3]]}
+		f.IsNumber = s.unescape == nil
 		if !f.IsNumber {
 			f.Escaped, f.Value = !strings.Contains(f.Value, "\n"), s.unescape(f.Value)
 		}
 		f.Kind = n.KindOf(name, f.Value)
-		if f.Kind == Public || s.loose && Ordinary(f.Value) {
+		if f.Kind == Public || s.loose && Ordinary(f.Value) && !startsLine(text[:start]) {
 			break
 		}
 		return []Found{f}, end
 	}
 	return nil, end
+}
+
+func startsLine(before string) bool {
+	before = strings.TrimRight(before, " \t")
+	return before == "" || strings.HasSuffix(before, "\n")
 }
 
 func mayStartValue(rest string) bool {
@@ -165,9 +186,12 @@ func (n Names) inNested(name, text string, at int) (all []Found, next int) {
 		}
 		f := Found{Start: start, End: end, Name: cmp.Or(field, name), Value: unquote(text[start:end]), Escaped: true}
 		f.Kind = n.KindOf(f.Name, f.Value)
-		isContent := field == "value" || kind == Credential && LooksRandom(f.Value) && !strings.ContainsAny(f.Value, " :")
-		if f.Kind == Public && isContent && !n.Excepts(field) {
-			f.Kind = n.KindOf(name, f.Value)
+		isCode := LooksRandom(f.Value) && !strings.ContainsAny(f.Value, " :")
+		mayBeOne := kind == Credential && isCode && !n.Excepts(field)
+		if f.Kind == Public && field == "value" {
+			f.Name, f.Kind = name, n.KindOf(name, f.Value)
+		} else if f.Kind == Public && mayBeOne {
+			f.Kind = Doubtful
 		}
 		if f.Kind != Public {
 			all = append(all, f)
@@ -230,8 +254,8 @@ func (n Names) inForm(text string, start, end int) []Found {
 		value := rest[at[2]:at[3]]
 		mayBeProse := strings.HasSuffix(f.name, "token")
 		if !mayBeProse || LooksRandom(value) {
-			found := Found{Start: start + at[2], End: start + at[3], Name: f.name, Value: unquote(value), Kind: Credential}
-			found.Escaped = !strings.Contains(value, "\n")
+			found := Found{Start: start + at[2], End: start + at[3], Name: f.name, Value: unquote(value)}
+			found.Kind, found.Escaped = Credential, !strings.Contains(value, "\n")
 			return []Found{found}
 		}
 	}

@@ -31,6 +31,8 @@ var marked = []string{
 	`{"body": "{\"password\":\"«x»\"}", "key": "name", "signature": "func(x int)"}`,
 	`{"credentials": {"user": "ann", "value": "«x»", "more": ["«4f9a27c1e8b3»"]}, "after": "77b0c3d9e1f2"}`,
 	`see https://ann:«pw»@host/a?x=1&api_key=«k%2B»\u0026sig=«4f9a27c1», or ?next=%2Fa%3Ftoken%3D«t»%26b`,
+	`{"tokens": ["«4f9a27c1e8b3»", "if"], "auth": {"token": {"id": "«77b0c3d9e1f2»"}, "otp": «1234»}, "SecretId": "prod/db"}`,
+	"user: ann\n  password: «swordfish»\npass: 3\n",
 	`<SessionToken>«t»</SessionToken> <input name="csrf_token" value="«v»">`,
 	"password: «hunter22»\nthe token: expired\nsecret = '«s»'\ntoken = next()\n",
 	"«eyJhbGciOiJub25lIn0.e30.» and Bearer «4f9a27c1e8b3», but Bearer tokens and sk-learn-is-a-library-of-ours",
@@ -74,7 +76,7 @@ func TestAStandInKeepsTheShape(t *testing.T) {
 		"123e4567-e89b-12d3-a456-426614174000": `[0-9a-f-]{24}\d{12}`,
 		"T3BlbiBzZXNhbWUsIG5vdw==":             `\w{22}==`,
 		"eyJhbGciOiJub25lIn0.e30.":             `eyJhbGciOiJub25lIn0\.[\w-]+\.([\w-]{4})+`,
-		"anything else":                        `trigate-id-token-\d`,
+		"anything else":                        `trigate-\d-id-token`,
 		"-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n": `-----BEGIN PRIVATE KEY-----\n\S+\n-----END PRIVATE KEY-----\n`,
 	} {
 		one, two := secret.Shaped("id_token", value, 1), secret.Shaped("id_token", value, 2)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -72,7 +73,8 @@ func (v Variable) pair() (id, password string, ok bool) {
 	value := strings.TrimSpace(v.Value)
 	id, password, ok = strings.Cut(value, ":")
 	isID := id != "" && consistsOf(id, letters+digits+"_-.@")
-	return id, password, ok && isID && len(password) >= minEncoded && !isPath(password) && !strings.Contains(value, "\n")
+	isPassword := len(password) >= minEncoded && !isPath(password) && !strings.Contains(password, "\n")
+	return id, password, ok && isID && isPassword
 }
 
 // A Mask replaces secrets by their names. The nil Mask has none. It is safe for concurrent use.
@@ -83,7 +85,8 @@ type Mask struct {
 
 // NewMask returns nil if there is nothing to mask. A guess is not enough to mask an ordinary word.
 func NewMask(variables []Variable) *Mask {
-	variables = slices.DeleteFunc(slices.Clone(variables), func(v Variable) bool { return v.Guessed && Ordinary(v.Value) })
+	isWord := func(v Variable) bool { return v.Guessed && Ordinary(v.Value) }
+	variables = slices.DeleteFunc(slices.Clone(variables), isWord)
 	if len(variables) == 0 {
 		return nil
 	}
@@ -109,13 +112,21 @@ func replacerOf(variables []Variable, anyFragment bool) *Replacer {
 		for _, piece := range append(parts, value) {
 			// A piece of a word or of an address would be found where no secret is.
 			isOpaque := LooksRandom(piece) && !strings.ContainsAny(piece, " \n") && !strings.Contains(piece, "://")
-			if (anyFragment && !v.Guessed || isOpaque && !isPath(piece)) && !strings.Contains(piece, standInPrefix) {
-				r.addFragments(piece, label)
+			switch {
+			case strings.Contains(piece, standInPrefix):
+				continue
+			case anyFragment && !v.Guessed:
+				r.addFragments(piece, label, 0)
+			case isOpaque && !isPath(piece):
+				r.addFragments(piece, label, len(leadingWords.FindString(piece)))
 			}
 		}
 	}
 	return r
 }
+
+// leadingWords are those that say what a key is for, as in production-key-4f9a27c1.
+var leadingWords = regexp.MustCompile(`^([a-z]{1,12}[-_.])+`)
 
 // addTo has the whole value replaced.
 func (v Variable) addTo(r *Replacer, with string) {

@@ -20,6 +20,7 @@ func TestOutputLosesTheSecretAndKeepsItsOrdinaryWords(t *testing.T) {
 		{"first line\n}\nsecond line\n", "> first line\n> }\nfirst line } second line", "> <part of S>\n> }\n<S>"},
 		{`it's a $b`, `'it'\''s a $b' it\'s\ a\ \$b 'it'"'"'s a $b'`, `'<S>' <S> '<S>'`},
 		{`{"type":"service_account","token":"sesame"}`, "service_account sesame", "service_account <part of S>"},
+		{"production-key-4f9a27c1e8b3", "production-key, key-4f9a", "production-key, <part of S>"},
 		{"S", "<S> S", "<S> <S>"},
 	} {
 		if got := maskOf(tc.value).Output(tc.text); got != tc.want {

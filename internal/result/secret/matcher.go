@@ -52,7 +52,7 @@ func (m *matcher) add(value string, how rule) {
 			rest.edge = next.edge[shared:]
 			*next = node{edge: next.edge[:shared], children: []*node{&rest}, fragment: rest.fragment}
 		}
-		if how.least > 0 && next.fragment == nil {
+		if how.least > 0 && (next.fragment == nil || how.least < next.fragment.least) {
 			next.fragment = &how
 		}
 		n, value = next, value[shared:]
@@ -226,7 +226,7 @@ func standsAlone(text string, start, end int) bool {
 
 // endsInEscape reports whether the last letter or digit of text belongs to an escape, as in %3D or \n.
 func endsInEscape(text string) bool {
-	const longest = len(`\u0026`)
+	const longest = len("\x1b[01;38;5;255m")
 	for i := max(len(text)-longest, 0); i < len(text); i++ {
 		if !startsEscape[text[i]] {
 			continue

@@ -24,7 +24,7 @@ type Names []string
 var (
 	credentialEndings = strings.Fields(`token secret password passwd passphrase passcode apikey accesskey accesskeyid
 		secretkey privatekey authkey signingkey encryptionkey sessionkey licensekey subscriptionkey masterkey
-		clientkey appkey applicationkey accountkey sharedkey secretkeybase secretstring secretid sessionid sessid
+		clientkey appkey applicationkey accountkey sharedkey secretkeybase secretstring sessionid sessid
 		authorization passwordconfirmation passwordconfirm passwordhash codeverifier clientassertion samlresponse`)
 	credentialWords = strings.Fields(`pass pwd jwt otp totp credential credentials cookie csrf xsrf`)
 	signatureWords  = strings.Fields(`signature sig hmac`)
@@ -49,7 +49,7 @@ func (n Names) Kind(name string) Kind {
 		return Credential
 	case slices.Contains(signatureWords, last), strings.Contains(whole, "hmacsha"):
 		return Signature
-	case slices.Contains(doubtfulWords, last):
+	case slices.Contains(doubtfulWords, last), endsWith("secretid"):
 		return Doubtful
 	}
 	return Public
@@ -59,8 +59,10 @@ func (n Names) Kind(name string) Kind {
 func (n Names) KindOf(name, value string) Kind {
 	kind := n.Kind(name)
 	isSetting := slices.Contains([]string{"", "true", "false", "null", "none"}, strings.ToLower(value))
+	added, _ := n.lists(name)
+	isCount := len(value) < minEncoded && consistsOf(value, digits) && !added // as in pass=3
 	switch {
-	case isSetting:
+	case isSetting, isCount:
 		return Public
 	case kind == Doubtful && (!LooksRandom(value) || strings.ContainsAny(value, " \n")):
 		return Public
@@ -131,7 +133,7 @@ func LooksRandom(value string) bool {
 	if isUUID(value) {
 		return true
 	}
-	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return r > '~' || !isAlphanumeric(byte(r)) }) {
+	for word := range strings.FieldsFuncSeq(value, isSeparator) {
 		n := 0
 		for i := 1; i < len(word); i++ {
 			if isDigit(word[i]) != isDigit(word[i-1]) || isUpper(word[i]) && isLower(word[i-1]) {

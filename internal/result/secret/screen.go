@@ -42,7 +42,7 @@ func MaskScreen(text string, pairs ...string) string {
 // screenSpellings returns a value, and what hex and Base64 make of it wherever it stands.
 func screenSpellings(value string) []string {
 	spellings := []string{value}
-	if len(value) < shortestPiece || isStandIn(value) {
+	if len(value) < shortestPiece || IsStandIn("", value) {
 		return spellings
 	}
 	inHex := hex.EncodeToString([]byte(value))
@@ -54,8 +54,6 @@ func screenSpellings(value string) []string {
 	return spellings
 }
 
-func isStandIn(value string) bool { return strings.HasPrefix(value, StandIn("")) }
-
 // isLayout reports whether a program may have put a character between two parts of a text.
 func isLayout(r rune) bool {
 	const firstOfBoxes, lastOfBlocks = '\u2500', '\u259f'
@@ -66,7 +64,7 @@ func isLayout(r rune) bool {
 func markPieces(with []string, text, value, replacement string, skip func(rune) bool) {
 	tight, _ := without(value, skip)
 	length := min(len(tight), shortestPiece)
-	if isStandIn(value) { // it is no secret, and its parts are ordinary words
+	if IsStandIn("", value) { // it is no secret, and its parts are ordinary words
 		length = len(tight)
 	}
 	if length < minEncoded {

@@ -63,11 +63,13 @@ func (r *Replacer) add(value string, how rule) {
 // minFragment is the shortest piece of a secret that is taken to give some of it away.
 const minFragment = 8
 
-// addFragments has every piece of value replaced that has minFragment bytes or more.
-func (r *Replacer) addFragments(value, with string) {
+// addFragments has every piece of value replaced that has minFragment bytes or more, and
+// goes past its first so many.
+func (r *Replacer) addFragments(value, with string, harmless int) {
 	for i := 0; i+minFragment <= len(value); i++ {
-		r.plain.add(value[i:], rule{with: with, least: minFragment})
-		r.decoded.add(value[i:], rule{with: with, least: minFragment})
+		how := rule{with: with, least: max(minFragment, harmless-i+1)}
+		r.plain.add(value[i:], how)
+		r.decoded.add(value[i:], how)
 		r.noteLength(minFragment)
 	}
 	for _, spelled := range []string{inHex(value), inUpperHex(value)} {

@@ -15,7 +15,7 @@ const standInPrefix = "trigate-secret-"
 // changes how it is spelled.
 func StandIn(name string) string { return standInPrefix + name }
 
-// IsStandIn reports whether a variable's value is one that a replay has given it.
+// IsStandIn reports whether a value contains the stand-in of a variable, or with no name of any.
 func IsStandIn(name, value string) bool { return strings.Contains(value, StandIn(name)) }
 
 // StandIn returns the value that v has on a tape, and in a replay where it is not set.
@@ -85,12 +85,14 @@ func (v Variable) halves(standIn string) map[string]string {
 // value, so that a client can still parse it.
 func Shaped(name, value string, n int) string {
 	number := strconv.Itoa(n)
-	word := "trigate-" + strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "-") + "-" + number
+	// The number comes first, so that no name makes it look like a stand-in of another kind.
+	word := "trigate-" + number + "-" + strings.Join(strings.FieldsFunc(strings.ToLower(name), isSeparator), "-")
 	padded := func(start, filler string, size int) string {
 		return start + strings.Repeat(filler, max(size-len(start)-len(number), 0)) + number
 	}
 	if token, ok := parseJWT(value); ok {
-		return token.standIn(word, func(claim string) bool { return claim != "jti" && Names(nil).Kind(claim) == Public })
+		isPublic := func(claim string) bool { return claim != "jti" && Names(nil).Kind(claim) == Public }
+		return token.standIn(word, isPublic)
 	}
 	const shortestCode = 16
 	unpadded := strings.TrimRight(value, "=")
@@ -99,7 +101,8 @@ func Shaped(name, value string, n int) string {
 	case strings.HasPrefix(value, "-----BEGIN "):
 		label, _, _ := strings.Cut(value[len("-----BEGIN "):], "-----")
 		body := base64.StdEncoding.EncodeToString([]byte(word))
-		return "-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----" + value[len(strings.TrimSpace(value)):]
+		lineEnd := value[len(strings.TrimSpace(value)):]
+		return "-----BEGIN " + label + "-----\n" + body + "\n-----END " + label + "-----" + lineEnd
 	case consistsOf(value, digits):
 		return padded("90", "0", len(value))
 	case isUUID(value):

@@ -21,7 +21,7 @@ func pairingOf(exchanges []tape.Exchange) *pairing {
 	sent := map[string]bool{}
 	for i := range exchanges {
 		request, response := &exchanges[i].Request, &exchanges[i].Response
-		for _, standIn := range vault.Own.FindAllString(fmt.Sprintln(request.Target, request.Headers, request.Body), -1) {
+		for _, standIn := range vault.Own.FindAllString(textOf(request), -1) {
 			sent[standIn] = true
 		}
 		for _, standIn := range vault.Own.FindAllString(fmt.Sprintln(response.Headers, response.Body), -1) {

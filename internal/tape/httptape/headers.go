@@ -13,15 +13,19 @@ import (
 // varying are the request headers that a tape leaves out. All others are compared.
 var varying = strings.Fields(`
 	content-length content-encoding content-type expect
-	content-md5 digest *-digest *-content-sha256 x-amz-checksum-crc* x-amz-checksum-sha*
+	content-md5 digest content-digest repr-digest *-content-sha256 x-amz-checksum-crc* x-amz-checksum-sha*
 	user-agent *-user-agent x-goog-api-client x-stainless-* amz-sdk-*
 	date x-date x-amz-date x-ms-date x-goog-date timestamp *-timestamp signature-input
 	traceparent tracestate baggage b3 x-b3-* sentry-trace x-cloud-trace-context x-datadog-* *-trace-id
-	request-id *-request-id *-correlation-id idempotency-key *-idempotency-key`)
+	request-id *-request-id *-correlation-id`)
 
 // varyingIfSigned are the headers and parameters that make each signature a new one.
 var varyingIfSigned = strings.Fields(`nonce *-nonce *_nonce ts *-ts *_ts
-	timestamp *-timestamp *_timestamp expires x-*-date x-*-time x-time`)
+	timestamp *-timestamp *_timestamp expires 
+	x-amz-date x-goog-date x-time x-request-date x-request-time x-auth-date x-auth-time x-sign*-date x-sign*-time`)
+
+// varies stands for a value of which it only counts that it is there.
+const varies = "trigate-varies"
 
 func matchesAny(patterns []string, name string) bool {
 	name = strings.ToLower(name)
@@ -37,6 +41,8 @@ func comparedHeaders(h http.Header) []tape.Text {
 	for name := range h {
 		if matchesAny(varying, name) {
 			delete(h, name)
+		} else if strings.HasSuffix(name, "Idempotency-Key") { // a program that stops sending one may pay twice
+			h.Set(name, varies)
 		}
 	}
 	// The list grows with a client's version, and a tape has no use for more than this.
@@ -53,7 +59,8 @@ func comparedHeaders(h http.Header) []tape.Text {
 func sentKind(names secret.Names, name, value string) secret.Kind {
 	const shortest = 12
 	kind := names.KindOf(name, value)
-	if kind == secret.Public && names.Kind(name) == secret.Doubtful && len(value) >= shortest && !strings.ContainsAny(value, " /") {
+	isOneLongWord := len(value) >= shortest && !strings.ContainsAny(value, " /")
+	if kind == secret.Public && names.Kind(name) == secret.Doubtful && isOneLongWord {
 		return secret.Doubtful
 	}
 	return kind

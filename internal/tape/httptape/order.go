@@ -35,7 +35,8 @@ func orderOf(exchanges []tape.Exchange) *order {
 		reach = max(reach, o.last(i))
 	}
 	slices.SortStableFunc(o.all, func(a, b int) int { return o.last(a) - o.last(b) })
-	o.writes = slices.DeleteFunc(slices.Clone(o.all), func(i int) bool { return !changesState(exchanges[i].Request.Method) })
+	onlyReads := func(i int) bool { return !changesState(exchanges[i].Request.Method) }
+	o.writes = slices.DeleteFunc(slices.Clone(o.all), onlyReads)
 	return o
 }
 
@@ -92,7 +93,8 @@ func (r *Replay) disorder() string {
 		return ""
 	}
 	early, late := &r.tape.Exchanges[r.overtakings[first].early], &r.tape.Exchanges[r.overtakings[first].late]
-	return fmt.Sprintf("a request comes before one that it followed (%s)\n  tape:   %s, then %s\n  replay: %[3]s, then %[2]s\n"+
+	return fmt.Sprintf("a request comes before one that it followed (%s)\n"+
+		"  tape:   %s, then %s\n  replay: %[3]s, then %[2]s\n"+
 		"if their order does not matter, add replay = { anyOrder = true }",
 		r.tape.Place(early.Line), describe(&late.Request, r.bases), describe(&early.Request, r.bases))
 }

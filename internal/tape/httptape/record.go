@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -172,6 +173,8 @@ func limitEncodings(h http.Header) {
 	h.Set(name, cmp.Or(strings.Join(accepted, ","), "identity"))
 }
 
+var authority = regexp.MustCompile(`^([\w+.-]+:)?//[^/?#]*`)
+
 // checkAnswer refuses an answer by its status and headers.
 func (r *Recording) checkAnswer(c *call, from *http.Response) error {
 	if from.StatusCode < http.StatusOK {
@@ -179,7 +182,7 @@ func (r *Recording) checkAnswer(c *call, from *http.Response) error {
 	}
 	isRedirect := from.StatusCode/100 == 3 && from.StatusCode != http.StatusNotModified
 	location := linksBetween(r.real, r.loopback, c.server).rewrite(from.Header.Get("Location"))
-	to, err := url.Parse(location)
+	to, err := url.Parse(authority.FindString(location)) // a client follows a path that is no valid one too
 	if !isRedirect || c.skip || err != nil || to.Host == "" {
 		return nil
 	}
@@ -216,8 +219,9 @@ func (r *Recording) relay(c *call, w http.ResponseWriter, from *http.Response) {
 	var out stream
 	// The program may act on one part before the server sends the next. But the parts of a
 	// compressed body would be compressed anew, so that waits unless it is a stream by its type.
-	isEndless := strings.Contains(header.Get("Content-Type"), "stream") || strings.Contains(header.Get("Content-Type"), "ndjson")
-	inParts := kept.Streamed && (!isCompressed(kept) || isEndless && isText(header.Get("Content-Type")))
+	contentType := header.Get("Content-Type")
+	isEndless := strings.Contains(contentType, "stream") || strings.Contains(contentType, "ndjson")
+	inParts := kept.Streamed && (!isCompressed(kept) || isEndless && isText(contentType))
 	if inParts {
 		out = startStream(w, &live)
 		pass = func(part string) { out.write(toLoopback.rewriteBody(header.Get("Content-Type"), part)) }
@@ -330,8 +334,9 @@ func (r *Recording) Finish(ctx context.Context) (start tape.Start, exchanges []t
 // inPlaces returns the exchanges without the secrets that they show to be such. It goes in
 // their order, since whoever has a secret first decides its stand-in.
 func (r *Recording) inPlaces(calls []*call) (exchanges []tape.Exchange) {
+	from, to := slices.Concat(r.loopback, r.real), slices.Concat(r.standIns, r.standIns)
 	for _, c := range calls {
-		toStandIns := linksBetween(slices.Concat(r.loopback, r.real), slices.Concat(r.standIns, r.standIns), len(r.real)+c.server)
+		toStandIns := linksBetween(from, to, len(r.real)+c.server)
 		request := r.redactor.inRequest(c.Request)
 		response := r.redactor.inResponse(toStandIns.rewriteResponse(c.Response))
 		exchanges = append(exchanges, tape.Exchange{Request: request, Response: response})

@@ -184,7 +184,7 @@ func TestNoCredentialReachesTheTape(t *testing.T) {
 			t.Errorf("with %s: %v, %q", today, out, seen)
 		}
 	}
-	if !strings.Contains(text, `"Set-Cookie: id=trigate-cookie-id-1; Path=/","Set-Cookie: pin=trigate-cookie-pin-2"`) {
+	if !strings.Contains(text, `"Set-Cookie: id=trigate-1-cookie-id; Path=/","Set-Cookie: pin=trigate-2-cookie-pin"`) {
 		t.Errorf("the cookie is not one that a client keeps:\n%s", text)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -19,9 +20,13 @@ import (
 // A redactor knows the places in which HTTP has credentials.
 type redactor struct{ *vault.Vault }
 
+var lineEnds = strings.NewReplacer("\r", "%0D", "\n", "%0A")
+
 // inRequest replaces the secrets that a request shows to be such.
 func (v redactor) inRequest(r tape.Request) tape.Request {
-	r.Headers = editHeaders(r.Headers, v.inRequestHeader)
+	r.Headers = editHeaders(r.Headers, func(name, value string) string {
+		return lineEnds.Replace(v.inRequestHeader(name, value)) // which Base64 may have contained
+	})
 	path, query, hasQuery := strings.Cut(v.HideVariables(string(r.Target)), "?")
 	path = v.InPlaces(path, v.Sent)
 	if hasQuery {
@@ -48,6 +53,7 @@ func (v redactor) inRequest(r tape.Request) tape.Request {
 		r.Body = withoutNonces(r.Body)
 	}
 	r.Target = tape.Text(path)
+	v.NoteSent(unescaped(path) + " " + r.Body)
 	return r
 }
 
@@ -63,7 +69,7 @@ func (v redactor) inForm(form string) string {
 		switch {
 		case v.Names.Excepts(name):
 			continue
-		case kind == secret.Public || strings.ContainsAny(name, " \n\"<"): // the latter is no form, whatever its type says
+		case kind == secret.Public || strings.ContainsAny(name, " \n\"<"): // or it is no form after all
 			pairs[i] = v.inEscaped(pair)
 		case hasScope(name, value):
 			id, _, _ := strings.Cut(value, "/")
@@ -108,7 +114,7 @@ func withoutNonces(form string) string {
 	pairs := strings.Split(form, "&")
 	for i, pair := range pairs {
 		if key, _, _ := strings.Cut(pair, "="); matchesAny(varyingIfSigned, key) {
-			pairs[i] = key + "=trigate-varies"
+			pairs[i] = key + "=" + varies
 		}
 	}
 	return strings.Join(pairs, "&")
@@ -163,7 +169,7 @@ func splitCookie(cookie string) (name, value string) {
 }
 
 var (
-	signingScheme = regexp.MustCompile(`(?i)hmac|sig|sha\d|aws|sharedkey|dpop-proof`)
+	signingScheme = regexp.MustCompile(`(?i)hmac|sig|sha\d|aws|sharedkey`)
 	authParameter = regexp.MustCompile(`([\w-]+)=("[^"]*"|[^\s,=][^\s,]*)`)
 	startsWithOne = regexp.MustCompile(`^[\w-]+=[^=]`)
 	// What a scheme with parameters computes anew for each request.
@@ -197,7 +203,8 @@ func (v redactor) inAuthorization(name, header string) string {
 func (v redactor) inBasic(name, encoded, decoded string) string {
 	user, password, _ := strings.Cut(v.HideVariables(decoded), ":")
 	// Some servers take a key for the user, and any word or none for the password.
-	isKey := password == "" || len(password) == 1 || password == "x-oauth-basic" || secret.LooksRandom(user) && secret.Ordinary(password)
+	isFiller := len(password) <= 1 || password == "x-oauth-basic"
+	isKey := isFiller || secret.LooksRandom(user) && secret.Ordinary(password)
 	if isKey && user != "" {
 		user = v.Sent(name, unescaped(user), secret.Credential)
 	}
@@ -208,7 +215,7 @@ func (v redactor) inBasic(name, encoded, decoded string) string {
 		}
 		password = standIn
 	}
-	hidden := strings.ToValidUTF8(strings.NewReplacer("\r", "%0D", "\n", "%0A").Replace(user), "?") + ":" + password
+	hidden := user + ":" + password
 	v.Alias(encoded, base64.StdEncoding.EncodeToString([]byte(hidden)))
 	return hidden
 }
@@ -293,7 +300,7 @@ func (v redactor) checkArchive(body string) error {
 		return value
 	})
 	if name != "" {
-		return errors.New("the body is a gzip file with a secret inside; if its " + name + ` is none, add redact = ["!` + name + `"]`)
+		return fmt.Errorf(`the body is a gzip file with a secret inside; if its %s is none, add redact = ["!%[1]s"]`, name)
 	}
 	return nil
 }

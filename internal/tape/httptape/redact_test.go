@@ -126,3 +126,33 @@ func TestOrdinaryValuesAreReplacedOnlyInTheirPlaces(t *testing.T) {
 		t.Errorf("got\n%s", text)
 	}
 }
+
+func TestACredentialThatTheCaseSpellsCountsByItsValue(t *testing.T) {
+	login := func(password string) func(*client) { return sends(`POST / < {"password":"` + password + `"}`) }
+	text, _ := record(t, httptape.Config{Vault: vault.New(nil, `args = ["--password=sesame"]`)}, answerOK, login("sesame"))
+	wantCompleted(t, httptape.Config{}, text, login("sesame"))
+	if out, _ := replay(t, httptape.Config{}, text, login("wrong")); out.Verdict != tape.Diverged || strings.Contains(text, "sesame") {
+		t.Errorf("got %v from\n%s", out, text)
+	}
+}
+
+func TestASignedLinkMustComeBackWhole(t *testing.T) {
+	serve := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "/f?Expires=1&Signature=4f9a27c1e8") }
+	program := func(expires string) func(*client) {
+		return func(c *client) { c.ask("GET "+strings.Replace(c.ask("GET /", ""), "Expires=1", expires, 1), "") }
+	}
+	text, _ := record(t, httptape.Config{}, serve, program("Expires=1"))
+	wantCompleted(t, httptape.Config{}, text, program("Expires=1"))
+	if out, _ := replay(t, httptape.Config{}, text, program("Expires=2")); out.Verdict != tape.Diverged || strings.Contains(text, "4f9a") {
+		t.Errorf("got %v from\n%s", out, text)
+	}
+}
+
+func TestAnIDOfTheProgramsIsNoSecretWhenAnAnswerCallsItAKey(t *testing.T) {
+	serve := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"key":"files/4f9a27c1e8b3"}`) }
+	program := sends("PUT /files/4f9a27c1e8b3", "GET /?key=4f9a27c1e8b3")
+	text, live := record(t, httptape.Config{}, serve, program)
+	if seen := wantCompleted(t, httptape.Config{}, text, program); seen[0] != live[0] {
+		t.Errorf("got %s, want %s", seen[0], live[0])
+	}
+}

@@ -61,6 +61,7 @@ func StartReplay(config Config, from *tape.Tape) (*Replay, error) {
 		k, ids := r.keyOf(&e.Request)
 		r.keys, r.ids, r.waiting[k] = append(r.keys, k), append(r.ids, ids), append(r.waiting[k], i)
 		r.owns = append(r.owns, r.ownsOf(&e.Request))
+		config.Vault.Take(vault.Digest.FindAllString(textOf(&e.Request), -1)...)
 		r.noteIDs(ids, false)
 		r.noteIDs(r.config.Identities(fmt.Sprintln(e.Response.Headers, e.Response.Body)), true)
 	}
@@ -83,13 +84,15 @@ func (r *Replay) noteIDs(ids []string, inAnswer bool) {
 func (r *Replay) keyOf(request *tape.Request) (_ key, ids []string) {
 	alike := unnumbered(*request)
 	k := r.scrubbedKey(&alike, r.config.Patterns)
-	if len(r.config.Identities(fmt.Sprintln(alike.Target, alike.Headers, alike.Body))) == 0 {
+	if len(r.config.Identities(textOf(&alike))) == 0 {
 		return k, nil
 	}
 	ids = r.config.Identities(r.spelled(&alike))
 	k.issuedIDs = strings.Join(slices.DeleteFunc(slices.Clone(ids), func(id string) bool { return !r.issued[id] }), " ")
 	return k, ids
 }
+
+func textOf(r *tape.Request) string { return fmt.Sprintln(r.Target, r.Headers, r.Body) }
 
 // spelled returns a request as one text, in which the order of things does not depend on the program's spelling.
 func (r *Replay) spelled(request *tape.Request) string {
@@ -99,7 +102,7 @@ func (r *Replay) spelled(request *tape.Request) string {
 
 // ownsOf returns the stand-ins of the program's own credentials in a request.
 func (r *Replay) ownsOf(request *tape.Request) []string {
-	if !strings.Contains(fmt.Sprintln(request.Target, request.Headers, request.Body), vault.OwnPrefix) {
+	if !strings.Contains(textOf(request), vault.OwnPrefix) {
 		return nil
 	}
 	return vault.Own.FindAllString(r.spelled(request), -1)
@@ -215,7 +218,7 @@ func (r *Replay) explain(request *tape.Request, asked *key, readErr error) strin
 	}
 	cure := ""
 	if headers := otherHeaders(&r.keys[nearest], asked); headers != nil && len(headers) == len(names) {
-		cure = fmt.Sprintf("\nif that may vary, add replay = { ignoreHeaders = [\"%s\"] }", strings.Join(headers, `", "`))
+		cure = "\nif that may vary, add replay = { ignoreHeaders = [\"" + strings.Join(headers, `", "`) + `"] }`
 	}
 	return fmt.Sprintf("%s (%s)\n  tape:   %s%s\n  replay: %s%s%s",
 		what, r.tape.Place(kept.Line), describe(&kept.Request, r.bases), keptDetail, line, askedDetail, cure)

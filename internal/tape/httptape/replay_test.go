@@ -73,6 +73,8 @@ func TestWhichRequestsAreEqual(t *testing.T) {
 		{with("Range", "bytes=0-1"), with("Range", "bytes=2-3"), "Range"},
 		{with("If-Match", `"a"`), get("/"), "If-Match"},
 		{with("X-Amz-Target", "GetItem"), with("X-Amz-Target", "DeleteItem"), "X-Amz-Target"},
+		{with("Idempotency-Key", "1"), with("Idempotency-Key", "2"), ""},
+		{with("Idempotency-Key", "1"), get("/"), "Idempotency-Key"},
 		{with("X-Nonce", "1"), with("X-Nonce", "2"), "X-Nonce"},
 		{with("X-At", "10:00"), with("X-At", "11:00"), ""},
 		{with("X-Api-Key", "one"), with("X-Api-Key", "two"), ""},

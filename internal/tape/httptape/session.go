@@ -84,7 +84,9 @@ func (s *session) onTape(r tape.Request) tape.Request {
 		r.Type = tape.Text(mime.FormatMediaType(mediaType, parameters))
 	}
 	r.Type = tape.Text(hide(string(r.Type)))
-	r.Headers = editHeaders(r.Headers, func(_, value string) string { return s.config.Literals(hide(toStandIns.rewrite(value))) })
+	r.Headers = editHeaders(r.Headers, func(_, value string) string {
+		return s.config.Literals(hide(toStandIns.rewrite(value)))
+	})
 	return r
 }
 

@@ -73,7 +73,7 @@ func (r *Replay) begin(call runner.Call) (_ runner.Call, err error) {
 	if err != nil {
 		return call, err
 	}
-	v := newVault(call, nil)
+	v := vault.New(call.Case.Redact, "")
 	v.Declare(replayedSecrets(call, &r.tape.Start)...)
 	r.conceal = call.Conceal
 	r.http, err = httptape.StartReplay(configOf(call, replayedServers(call.Case), v), r.tape)

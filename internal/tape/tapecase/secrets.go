@@ -12,6 +12,7 @@ import (
 	"github.com/trigate/trigate/internal/tape/vault"
 )
 
+// newVault returns that of a recording.
 func newVault(call runner.Call, program []byte) *vault.Vault {
 	return vault.New(call.Case.Redact, string(call.File.Source)+string(program))
 }
@@ -27,13 +28,14 @@ func recordedSecrets(call runner.Call) (variables []vault.Variable, listed []tap
 		all = append(all, secret.Variable{Name: name, Value: envvar.Get(call.Env, name)})
 	}
 	for _, v := range all {
-		standIn := v.StandIn()
-		if v.Guessed && secret.Ordinary(v.Value) {
-			standIn = unnamed
-		} else if !v.Guessed || hasHTTP(call.Case) || !strings.Contains(string(call.File.Source), v.Value) {
+		// On a tape of reads, a value is hidden in the program's output too, which may spell it by itself.
+		if v.Guessed && !hasHTTP(call.Case) && strings.Contains(string(call.File.Source), v.Value) {
+			continue
+		}
+		standIn := unnamed
+		if !v.Guessed || !secret.Ordinary(v.Value) {
+			standIn = v.StandIn()
 			variables = append(variables, vault.Variable{Variable: v, OnTape: standIn})
-		} else {
-			continue // the program can spell it, so it is no secret
 		}
 		// Outside a suite a program has all the user's variables, and most are none of its business.
 		if call.Work != nil || !v.Guessed {
@@ -46,7 +48,8 @@ func recordedSecrets(call runner.Call) (variables []vault.Variable, listed []tap
 // replayedSecrets returns today's values of the variables that a tape has stand-ins for.
 func replayedSecrets(call runner.Call, start *tape.Start) (variables []vault.Variable) {
 	add := func(name, standIn string) {
-		v := secret.Variable{Name: name, Value: envvar.Get(call.Env, name), Guessed: !slices.Contains(call.Case.Secrets, name)}
+		v := secret.Variable{Name: name, Value: envvar.Get(call.Env, name)}
+		v.Guessed = !slices.Contains(call.Case.Secrets, name)
 		variables = append(variables, vault.Variable{Variable: v, OnTape: standIn})
 	}
 	for _, v := range start.Secrets {
@@ -141,7 +144,7 @@ func replayMasks(call runner.Call, start *tape.Start) masks {
 	if len(variables) == 0 && start.Version < tape.Version3 {
 		return masks{}
 	}
-	v := newVault(call, nil)
+	v := vault.New(call.Case.Redact, "")
 	v.Declare(variables...)
 	same := func(text string) string { return text }
 	restore := v.Restorer(same)
@@ -151,7 +154,8 @@ func replayMasks(call runner.Call, start *tape.Start) masks {
 		for i := 0; i < len(call.Env) && secret.IsStandIn("", text); i++ {
 			name := envvar.Name(call.Env[i])
 			value := envvar.Get(call.Env, name)
-			if start.Version >= tape.Version3 && secret.IsStandIn(name, text) && !v.Has(name) && v.Names.InVariable(name, value) {
+			isAskedFor := start.Version >= tape.Version3 && secret.IsStandIn(name, text)
+			if isAskedFor && !v.Has(name) && v.Names.InVariable(name, value) {
 				v.Declare(guessed(name, value))
 				restore = v.Restorer(same)
 			}

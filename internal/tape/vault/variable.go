@@ -43,6 +43,9 @@ func (v *Vault) HideVariables(text string) string { return v.declared.ReplaceWri
 
 // isOfVariables reports whether a value has no secret beside the stand-ins of variables.
 func (v *Vault) isOfVariables(value string) bool {
+	if !secret.IsStandIn("", value) {
+		return false
+	}
 	rest := value
 	for _, pair := range v.restored() {
 		rest = strings.ReplaceAll(rest, pair[0], "")

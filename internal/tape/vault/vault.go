@@ -18,6 +18,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/trigate/trigate/internal/result/secret"
@@ -27,14 +29,18 @@ import (
 const (
 	OwnPrefix = "trigate-credential-"
 	Signature = "trigate-signature"
-	// A value that may be only an id must count, so its stand-in is a short digest.
+	// A value must count if it may be only an id, and can if the case spells it anyway.
+	// Its stand-in is a short digest.
 	digestPrefix = "trigate-digest-"
 )
 
 var (
 	// Own matches the numbered stand-ins.
-	Own        = regexp.MustCompile(OwnPrefix + `\d+`)
-	isOwnWhole = regexp.MustCompile(`^(` + Own.String() + `|` + Signature + `|` + digestPrefix + `[0-9a-f]+)$`)
+	Own = regexp.MustCompile(OwnPrefix + `\d+`)
+	// Digest matches those that are made from the value.
+	Digest = regexp.MustCompile(digestPrefix + `[0-9a-f]{8}`)
+
+	isOwnWhole = regexp.MustCompile(`^(` + Own.String() + `|` + Signature + `|` + Digest.String() + `)$`)
 )
 
 // A Vault knows the secrets that a run has shown so far. It is not safe for concurrent use.
@@ -42,23 +48,26 @@ type Vault struct {
 	Names secret.Names
 
 	source    string // of the case, which is on the disk anyway
+	words     func() map[string]bool
 	variables []Variable
 	declared  secret.Replacer
 	learnt    secret.Replacer
 
 	standIns map[string]string // by value
 	issued   []string
-	taken    map[string]bool // in a replay: the stand-ins that the tape hands out
+	taken    map[string]bool // in a replay: the stand-ins that the tape hands out, and its digests
+	sent     map[string]bool // the random words of requests
 	owns     int
 	values   []secret.Variable
 	replaced map[string]bool // names
 }
 
-// New returns an empty vault for a case with that source.
+// New returns an empty vault for a case with that source. A replay gives none: its tape decides.
 func New(names secret.Names, source string) *Vault {
 	return &Vault{
-		Names: names, source: source,
+		Names: names, source: source, words: sync.OnceValue(func() map[string]bool { return wordsOf(source) }),
 		standIns: map[string]string{}, taken: map[string]bool{}, replaced: map[string]bool{},
+		sent: map[string]bool{},
 	}
 }
 
@@ -67,19 +76,36 @@ func (v *Vault) Sent(name, value string, kind secret.Kind) string {
 	if standIn, known := v.lookUp(name, value); known {
 		return standIn
 	}
+	if kind == secret.Doubtful && v.wasSent(value) {
+		return value
+	}
 	identity := secret.Identity(value)
 	standIn := v.standIns[identity]
+	digest := fmt.Sprintf("%s%.4x", digestPrefix, sha256.Sum256([]byte(value)))
+	isSpelled := !secret.Ordinary(value) && strings.Contains(v.source, value) || v.words()[value]
 	switch {
+	case isSpelled, v.taken[digest]:
+		standIn = digest
 	case kind == secret.Signature:
 		standIn = Signature
 	case kind == secret.Doubtful:
-		standIn = fmt.Sprintf("%s%.4x", digestPrefix, sha256.Sum256([]byte(value)))
+		standIn = digest
 	case standIn == "":
 		standIn = v.nextOwn()
 		v.standIns[identity] = standIn
 	}
 	v.learn(name, value, standIn, !secret.Ordinary(value))
 	return standIn
+}
+
+// wordsOf returns those of a source. An ordinary value is in it by chance, unless it stands whole.
+func wordsOf(source string) map[string]bool {
+	words := map[string]bool{}
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'\\=:&,", r) }
+	for word := range strings.FieldsFuncSeq(source, separates) {
+		words[word] = true
+	}
+	return words
 }
 
 func (v *Vault) nextOwn() string {
@@ -96,7 +122,7 @@ func (v *Vault) Given(name, value string, kind secret.Kind) string {
 	if standIn, known := v.lookUp(name, value); known {
 		return standIn
 	}
-	if kind == secret.Doubtful && strings.Contains(v.source, value) { // an id, which the program will spell itself
+	if kind == secret.Doubtful && v.isProgramsID(value) {
 		return value
 	}
 	standIn := v.issue(name, value)
@@ -126,7 +152,7 @@ func (v *Vault) CanHideEverywhere(value string) bool {
 func (v *Vault) Cookie(name, value string, isSet bool) string {
 	kind, key := v.Names.Kind(name), "cookie\x00"+name+"="+value
 	isRandom := secret.LooksRandom(value) || kind != secret.Public && !secret.Ordinary(value)
-	isSetting := kind != secret.Credential && (!isRandom || isSet && strings.Contains(v.source, value))
+	isSetting := kind != secret.Credential && (!isRandom || isSet && v.isProgramsID(value))
 	if standIn := v.standIns[key]; standIn != "" {
 		return standIn
 	}
@@ -145,6 +171,33 @@ func (v *Vault) Cookie(name, value string, isSet bool) string {
 		return v.Given("cookie "+name, value, secret.Credential)
 	}
 	return v.Sent("cookie "+name, value, secret.Credential)
+}
+
+// NoteSent takes what a request has outside the places of credentials.
+func (v *Vault) NoteSent(text string) {
+	for code := range strings.FieldsFuncSeq(text, endsCode) {
+		if secret.LooksRandom(code) {
+			v.sent[code] = true
+		}
+	}
+}
+
+func endsCode(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// wasSent reports whether a request has had all that looks random in a value as plain data.
+func (v *Vault) wasSent(value string) (was bool) {
+	for code := range strings.FieldsFuncSeq(value, endsCode) {
+		if secret.LooksRandom(code) && !v.sent[code] {
+			return false
+		}
+		was = was || v.sent[code]
+	}
+	return was
+}
+
+// isProgramsID reports whether a value that may be an id is one that a replay's program has by itself.
+func (v *Vault) isProgramsID(value string) bool {
+	return strings.Contains(v.source, value) || v.wasSent(value)
 }
 
 func (v *Vault) issue(name, value string) string {
@@ -194,7 +247,7 @@ func (v *Vault) Known(name, value, standIn string) {
 // Alias has a text that gives a secret away replaced wherever it stands.
 func (v *Vault) Alias(text, with string) { v.learnt.Add(text, with) }
 
-// Take tells a replay of stand-ins that its tape hands out.
+// Take tells a replay of stand-ins that its tape hands out, and of its digests.
 func (v *Vault) Take(standIns ...string) {
 	for _, standIn := range standIns {
 		v.taken[standIn] = true
@@ -206,7 +259,8 @@ func (v *Vault) Take(standIns ...string) {
 func (v *Vault) InPlaces(text string, standIn func(name, value string, kind secret.Kind) string) string {
 	text = v.HideVariables(text)
 	find := v.Names.Find
-	if isBinary := strings.Contains(text, "\x00") || !utf8.ValidString(text); isBinary && !strings.HasPrefix(text, "--") {
+	isBinary := strings.Contains(text, "\x00") || !utf8.ValidString(text)
+	if isBinary && !strings.HasPrefix(text, "--") {
 		find = v.Names.FindForms // but for a multipart form, which has fields beside its files
 	}
 	var out strings.Builder
