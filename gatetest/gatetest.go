@@ -54,7 +54,7 @@ type Suite struct {
 	// Dir is the suite's directory; the default is testdata.
 	Dir string
 	// Match and Ignore are globs from Dir, in which ** crosses directories. Match
-	// defaults to **/*.tri, or under console.Shell to **/*.md.
+	// defaults to **/*.tri, or under console.Shell to every Markdown file.
 	Match, Ignore []string
 	// Headers set keys for the files that match, in their order and under each
 	// file's own header. They serve files that must not change.

@@ -27,7 +27,7 @@ import (
 )
 
 // Shell is the runtime of console cases. With it, a Suite's Match defaults to
-// **/*.md. No system shell is needed, and go test never caches the result.
+// **/*.{md,markdown,mdx}. No system shell is needed, and go test never caches the result.
 type Shell struct {
 	// Programs gives commands by name; any other is found on PATH.
 	//

@@ -113,6 +113,10 @@ func (r *run) addSuites(base engine.Config, paths []string) error {
 		if base.File != "" {
 			return app.Usagef("%s is a file, but -- FILE picks from a directory", p)
 		}
+		if !r.console && !markdown.Names(p) && filepath.Ext(p) != ".tri" {
+			return app.Usagef("%s is neither a .tri file nor Markdown (.md, .markdown, .mdx): "+
+				"if it has console blocks, pass --console", p)
+		}
 		// The file itself may be a link, and is then a case of its own, with its own transcript.
 		home, err := disk.Real(filepath.Dir(p))
 		if err != nil {

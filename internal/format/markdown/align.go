@@ -1,6 +1,10 @@
 package markdown
 
-import "slices"
+import (
+	"iter"
+	"slices"
+	"strings"
+)
 
 // The moves of an alignment, and what each is worth. An unchanged line outweighs
 // any likeness, and one with a wildcard outweighs that.
@@ -21,11 +25,12 @@ const (
 	maxCells = 1 << 22
 )
 
-// A step is a pattern with the line that takes its place, a line that is new, or
-// a ... that stays. What is gone, and what a ... covers, has no step.
+// A step is a pattern with the line that takes its place, a line that is new,
+// a pattern that is gone, or a ... that stays.
 type step struct {
-	old  *pattern // nil for a new line
-	line string
+	old     *pattern // nil for a new line
+	line    string   // "" for the last two
+	covered []string // what a ... stands for
 }
 
 // align appends the steps that pair the patterns with the lines in the way that scores best.
@@ -35,25 +40,108 @@ func align(steps []step, old []pattern, lines []string) []step {
 		return align(align(steps, old[:i], lines[:j]), old[i:], lines[j:])
 	}
 	moves := bestMoves(old, lines)
+	var covered []string
 	for i, j := 0, 0; i < len(old) || j < len(lines); {
 		atWildcard := i < len(old) && old[i].isAnyLines()
 		switch moves[i][j] {
 		case pair:
-			steps = append(steps, step{&old[i], lines[j]})
+			steps = append(steps, step{old: &old[i], line: lines[j]})
 			i, j = i+1, j+1
 		case drop:
-			if atWildcard {
-				steps = append(steps, step{old: &old[i]})
-			}
+			steps, covered = append(steps, step{old: &old[i], covered: covered}), nil
 			i++
 		case insert:
-			if !atWildcard {
+			if atWildcard {
+				covered = append(covered, lines[j])
+			} else {
 				steps = append(steps, step{line: lines[j]})
 			}
 			j++
 		}
 	}
 	return steps
+}
+
+// matchesAnything reports whether a step keeps a wildcard that checks nothing: ... or a line of [..].
+func (s step) matchesAnything() bool {
+	if s.old == nil || !s.old.hasWildcard() {
+		return false
+	}
+	return s.old.isAnyLines() || s.old.checked() == "" && s.old.matches(s.line)
+}
+
+// checked returns the text that a pattern asks for.
+func (p pattern) checked() string { return strings.TrimSpace(strings.Join(p.pieces, "")) }
+
+// confine removes the patterns that are gone. It also writes out each wildcard that would stand where
+// checked text stood, since anything would pass there afterwards.
+func confine(steps []step) (confined []step) {
+	grown := make([]bool, len(steps))
+	for start := 0; start < len(steps); {
+		end := start
+		for end < len(steps) && !steps[end].matchesAnything() {
+			end++
+		}
+		run, hasBefore, hasAfter := steps[start:end], start > 0, end < len(steps)
+		// A lone changed line is pinned by its place. Between two wildcards, or where others are gone,
+		// any line could have been taken for it, so only a like one counts.
+		isPinned := (!hasBefore || !hasAfter) && !slices.ContainsFunc(run, step.isLost)
+		isAdrift := !isPinned && slices.ContainsFunc(run, step.wasChecked) && !slices.ContainsFunc(run, step.isAlike)
+		if hasBefore && (isAdrift || startsWithLoss(slices.All(run))) {
+			grown[start-1] = true
+		}
+		if hasAfter && (isAdrift || startsWithLoss(slices.Backward(run))) {
+			grown[end] = true
+		}
+		start = end + 1
+	}
+	for i, s := range steps {
+		if grown[i] {
+			for _, line := range s.covered {
+				confined = append(confined, step{line: line})
+			}
+			s.old = nil
+		}
+		if s.line != "" || s.matchesAnything() {
+			confined = append(confined, s)
+		}
+	}
+	return confined
+}
+
+func (s step) wasChecked() bool { return s.old != nil && s.old.checked() != "" }
+
+// isAlike reports whether a step's line has at least half of the text that its pattern checked at its ends.
+func (s step) isAlike() bool {
+	if !s.wasChecked() || s.line == "" {
+		return false
+	}
+	same := s.old.score(s.line) - pairScore - strings.Count(s.line, "\n")
+	return 2*same >= min(len(s.old.checked()), maxLikeness)
+}
+
+// isLost reports whether checked text has nothing but white space in its place.
+func (s step) isLost() bool { return s.wasChecked() && strings.TrimSpace(s.line) == "" }
+
+// startsWithLoss reports whether checked text is lost next to a wildcard. White space that is
+// left between them keeps them apart, unless the lost text had some on its other side too.
+func startsWithLoss(run iter.Seq2[int, step]) bool {
+	isApart, lost, lostSpace := false, false, false
+	for _, s := range run {
+		switch {
+		case strings.TrimSpace(s.line) != "":
+			return lost && lostSpace
+		case s.isLost() && !isApart:
+			return true
+		case s.isLost():
+			lost = true
+		case s.line == "":
+			lostSpace = true
+		default:
+			isApart = true
+		}
+	}
+	return lost
 }
 
 // bestMoves returns, for each rest of the patterns and of the lines, the first move of its best alignment.

@@ -76,12 +76,15 @@ func hasMark(line, mark string) bool {
 	return found
 }
 
+// endsInBackslash reports whether a line's last character is a backslash that no other one quotes.
+func endsInBackslash(line string) bool { return (len(line)-len(strings.TrimRight(line, `\`)))%2 == 1 }
+
 func isBlank(line string) bool { return strings.Trim(line, " \t") == "" }
 
 // commands reads a console block:
 //
 //	block   = { comment | command | empty line } .
-//	command = "$ " text { "> " text } { stdout | "! " stderr } [ "[exit N]" ] .
+//	command = "$ " text { "> " text | text after a backslash } { stdout | "! " stderr } [ "[exit N]" ] .
 func (s *source) commands(f *fence) ([]*Command, error) {
 	var commands []*Command
 	for i := 0; i < len(f.body); {
@@ -97,6 +100,9 @@ func (s *source) commands(f *fence) ([]*Command, error) {
 			}
 			commands = append(commands, c)
 			i = c.end - (f.line + 1)
+		case advice(f.body[i], true) != "":
+			return nil, s.errorf(f.line+1+i, "found %.80q, which is the output of no command, and looks like %s",
+				f.body[i], advice(f.body[i], true))
 		default:
 			return nil, s.errorf(f.line+1+i, "found %.80q, which is the output of no command: "+
 				"start a command with `$ `, or mark the block `console skip`", f.body[i])
@@ -116,8 +122,18 @@ func (s *source) command(f *fence, i int) (*Command, error) {
 	c.margin.screen = showsScreen(text)
 	lines := []string{text}
 	rest := f.body[i+1:]
-	for len(rest) > 0 && hasMark(rest[0], continuation) && !c.margin.screen {
-		text, _ = cutMark(rest[0], continuation)
+	for !c.margin.screen {
+		isMarked := len(rest) > 0 && hasMark(rest[0], continuation)
+		if !isMarked && !endsInBackslash(text) {
+			break
+		}
+		if !isMarked && (len(rest) == 0 || isBlank(rest[0]) || hasMark(rest[0], prompt)) {
+			return nil, s.errorf(c.Line+len(lines)-1, "this line ends in a backslash, but the command does not go on in the next")
+		}
+		text = rest[0]
+		if isMarked {
+			text, _ = cutMark(text, continuation)
+		}
 		lines, rest = append(lines, text), rest[1:]
 	}
 	c.Text = strings.Join(lines, "\n")
@@ -131,7 +147,7 @@ func (s *source) command(f *fence, i int) (*Command, error) {
 	c.first = c.Line + len(lines)
 	c.end = c.first + len(c.stored)
 	for j, line := range c.stored {
-		if err := c.expect(line); err != nil {
+		if err := c.expect(j, line); err != nil {
 			return nil, s.errorf(c.first+j, "%v", err)
 		}
 	}
@@ -149,8 +165,10 @@ func (s *source) margin(f *fence, i int) margin {
 }
 
 // expect adds one line of expected output.
-func (c *Command) expect(line string) error {
+func (c *Command) expect(index int, line string) error {
 	switch {
+	case c.status != "" && advice(line, true) != "":
+		return fmt.Errorf("found output after %s, which looks like %s", c.status, advice(line, true))
 	case c.status != "":
 		return fmt.Errorf("found output after %s, which must be the command's last line", c.status)
 	case hasMark(line, continuation) && !c.margin.screen:
@@ -168,6 +186,7 @@ func (c *Command) expect(line string) error {
 		return errors.New(`the escaped line before this one has no \n, so it must be the last of its stream`)
 	}
 	p, err := parsePattern(line)
+	p.index = index
 	*stream = append(*stream, p)
 	return err
 }
@@ -201,5 +220,6 @@ func (m margin) misreads(body string) bool {
 	unindented := strings.TrimLeft(body, " \t")
 	isFence := strings.HasPrefix(unindented, "```") || strings.HasPrefix(unindented, "~~~")
 	isMarked := hasMark(body, prompt) || hasMark(body, continuation) && !m.screen || hasMark(body, stderrMark)
-	return isFence || isMarked || strings.HasPrefix(body, statusStart) || m.loose && unindented != body
+	losesIndent := m.loose && unindented != body
+	return isFence || isMarked || losesIndent || strings.HasPrefix(body, statusStart) || advice(body, false) != ""
 }

@@ -1,7 +1,7 @@
 // Package markdown reads console cases from Markdown files, compares their
 // expected output with results, and rewrites that output and nothing else.
 //
-// scan.go finds the fences, headings and header comments; document.go makes cases
+// scan.go finds the fences and headings, and header.go the headers; document.go makes cases
 // of them, and command.go the commands of one block. match.go compares, refit.go
 // and align.go decide which wildcards stay, and editor.go edits the file. format.go is what
 // the engine sees.
@@ -22,7 +22,7 @@ import (
 // A Document is a parsed Markdown file.
 type Document struct {
 	Header  *Header // the file's own, or nil
-	Skipped int     // console blocks that are only shown
+	Skipped int     // blocks of commands that are only shown
 
 	source *source
 	parts  []part // nil in a file without a console block to run

@@ -112,6 +112,9 @@ func (d *Document) takeOutputs(c *Case, text string, outputs map[int]string) err
 	}
 	for i, command := range proposed {
 		if output := after.output(command); output != d.output(old[i]) {
+			if err := d.source.checkKept(old[i], command.stored); err != nil {
+				return err
+			}
 			outputs[old[i].Line] = output
 		}
 	}
@@ -176,7 +179,17 @@ func (d *Document) record(c *Case, runs []transcript.Run) (*Document, error) {
 	for i, command := range commands {
 		if !command.Matches(runs[i]) {
 			text.WriteString(d.source.lines(next, command.first))
-			text.WriteString(command.margin.before(command.Lines(runs[i])))
+			lines := command.fit(runs[i])
+			if err := d.source.checkKept(command, texts(lines)); err != nil {
+				return nil, err
+			}
+			for _, line := range lines {
+				if line.kept { // with its own margin too
+					text.WriteString(d.source.lines(command.first+line.index, command.first+line.index+1))
+				} else {
+					text.WriteString(command.margin.before([]string{line.text}))
+				}
+			}
 			next = command.end
 		}
 	}

@@ -44,6 +44,41 @@ untouched
 	}
 }
 
+func TestAnUpdateKeepsWhatAPersonWrote(t *testing.T) {
+	for line, want := range map[string]string{
+		" $ test -f x": "one plain space", "$\u00a0test -f x": "one plain space", "$\ttest": "one plain space",
+		"$test -f x": "one plain space", "me@host:~$ ls": "one plain space", "(venv) $ ls": "one plain space",
+		"# then build": "`$ # text`", "  ## Step 2": "`$ # text`", "#build": "`$ # text`",
+	} {
+		text := block("$ a\nout\n\n" + line + "\n$ b\n")
+		doc, cases := parse(t, text, 0)
+		_, err := doc.record(cases[0], []transcript.Run{{Stdout: "out\n"}, {}})
+		assert.ErrorContains(t, err, "x.md:5: no update removes")
+		assert.ErrorContains(t, err, want)
+		_, err = Editor{}.Write("x.md", []byte(text), []change.Edit{{New: block("$ a\nout\n$ b\n")}})
+		assert.ErrorContains(t, err, want)
+
+		// As output it stays, and what an update has recorded it can also remove.
+		runs := []transcript.Run{{Stdout: "new\n\n" + line + "\n"}, {}}
+		assert.Equal(t, update(t, doc, 0, cases[0], runs), strings.Replace(text, "out", "new", 1))
+		doc, cases = parse(t, block("$ a\n$ b\n"), 0)
+		doc, cases = parse(t, update(t, doc, 0, cases[0], runs), 0)
+		assert.Equal(t, update(t, doc, 0, cases[0], []transcript.Run{{}, {}}), block("$ a\n$ b\n"))
+	}
+	doc, cases := parse(t, block("$ a \\ \n  --flag\n"), 0)
+	_, err := doc.record(cases[0], []transcript.Run{{}})
+	assert.ErrorContains(t, err, "white space after the backslash")
+}
+
+func TestALineThatMatchesStaysAsItIs(t *testing.T) {
+	text := md("> '''console\n> $ a\n> ! warning\n>padded  \n> \n> ! \n> \\ \"plain\\n\"\n> old\n> ! last\n> [exit 1] \n> '''\n")
+	doc, cases := parse(t, text, 0)
+	runs := []transcript.Run{{Stdout: "padded  \n\nplain\nnew\n", Stderr: "warning\n\nlast\n", Exit: 1}}
+	assert.Equal(t, update(t, doc, 0, cases[0], runs), strings.Replace(text, "old", "new", 1))
+	m := differences(cases[0], runs)[0]
+	assert.Equal(t, m.Got, strings.Replace(m.Want, "old", "new", 1))
+}
+
 // An edit may come from anywhere, so the editor trusts none of it.
 func TestEditorRefusesMoreThanOutput(t *testing.T) {
 	const file = "```text file=f\ncontent\n```\n"
@@ -118,6 +153,7 @@ var hostile = []string{
 var containers = [][2]string{
 	{"", ""}, {"  ", "  "}, {"  ", ""}, {"> ", "> "}, {">", ">"}, {"- ", "  "}, {"-\t", "\t"},
 	{"10. ", "    "}, {"> - ", ">   "}, {"- > ", "  > "}, {">\t", ">\t"}, {"> ", ">"},
+	{"!!! note\n\n    ", "    "}, {"=== \"Tab\"\n\t", "\t"},
 }
 
 func randomDocument(random *rand.Rand) (text string, commands int) {
@@ -127,7 +163,7 @@ func randomDocument(random *rand.Rand) (text string, commands int) {
 		var body string
 		for range 1 + random.IntN(3) {
 			commands++
-			body += pick(random, "$ a\n", "$ a \\\n> b\n") + repeat(random, 3, "a\n", "...\n", "[..]\n", "b [..] c\n", "[..]a[..]\n", "! ...\n", "! a[..]\n", "\n") +
+			body += pick(random, "$ a\n", "$ a \\\n> b\n", "$ a \\\n  b\n") + repeat(random, 3, "a\n", "...\n", "[..]\n", "b [..] c\n", "[..]a[..]\n", "! ...\n", "! a[..]\n", "\n") +
 				pick(random, "", "", "[exit ?]\n", "[exit 1]\n") + pick(random, "", "\n", "$ # comment\n")
 		}
 		b.WriteString("Prose.\n\n" + margins[0] + fence + "console\n")

@@ -3,6 +3,8 @@ package markdown
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -22,7 +24,7 @@ import (
 type Format struct{}
 
 // Glob implements format.Format.
-func (Format) Glob() string { return "**/*.md" }
+func (Format) Glob() string { return "**/*.{md,markdown,mdx}" }
 
 // Role implements format.Format: wherever it lies, a Markdown file is compared.
 func (Format) Role(*runner.File) runner.Role { return runner.Compared }
@@ -197,7 +199,13 @@ func (f *Page) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Result,
 	if extent != format.Whole {
 		commands = commands[:min(len(commands), len(runs))]
 	}
-	return outcome.Compared(compare(f.source.path, 0, commands, runs))
+	out := outcome.Compared(compare(f.source.path, 0, commands, runs))
+	for _, m := range out.Mismatches {
+		for _, i := range m.Runs {
+			out.Notes = append(out.Notes, f.source.trycmdNotes(commands[i])...)
+		}
+	}
+	return out
 }
 
 // compare returns a mismatch for each command that differs. shift is how far into the file their document starts.
@@ -253,4 +261,6 @@ func (f *Page) Edit(c *casefile.Case, runs []transcript.Run) (change.Edit, error
 }
 
 // Names reports whether a path is that of a Markdown file.
-func Names(path string) bool { return strings.HasSuffix(strings.ToLower(path), ".md") }
+func Names(path string) bool {
+	return slices.Contains([]string{".md", ".markdown", ".mdx"}, strings.ToLower(filepath.Ext(path)))
+}

@@ -107,6 +107,18 @@ func TestErrors(t *testing.T) {
 		{"~~~text\nforgotten\n\n" + ok, 0, "x.md:1: this block is never closed"},
 		{ok + "'''text file=a\n", 0, "x.md:4: this block is never closed"},
 		{block("output\n$ true\n"), 0, `x.md:2: found "output", which is the output of no command`},
+		{block("# Build it\n$ make\n"), 0, "write it as `$ # text`"},
+		{block("$ a \\\n$ b\n"), 0, "x.md:2: this line ends in a backslash"},
+		{block("$ a \\\n  b \\\n\n  c\n"), 0, "x.md:3: this line ends in a backslash"},
+		{"# Tool <!-- #{ timeout = 1s } -->\n" + ok, 0, "x.md:1: this looks like a header"},
+		{"<h1>Tool</h1> <!-- #{ timeout = 1s } -->\n\n" + ok, 0, "x.md:1: this looks like a header"},
+		{"<!--- #{ timeout = 1s } --->\n" + ok, 0, "x.md:1: this looks like a header"},
+		{"<!-- keys:\n#{ timeout = 1s } -->\n" + ok, 0, "x.md:1: this looks like a header"},
+		{"<!-- a --> <!-- #{ timeout = 1s } -->\n" + ok, 0, "x.md:1: this looks like a header"},
+		{"Text\nmore <!-- #{ timeout = 1s } -->\n" + ok, 0, "x.md:2: this looks like a header"},
+		{"{/* #{ timeout = 1s } */}\n" + ok, 0, "x.md:1: this looks like a header"},
+		{"# Tool\n\n    <!-- #{ timeout = 1s } -->\n" + ok, 0, "x.md:3: this looks like a header"},
+		{"'''Shell-Session skp\n$ a\n'''\n", 0, "after the fence"},
 		{block("$true\n"), 0, "the output of no command"},
 		{block("$ true\n$ # comment\nlost\n"), 0, `x.md:4: found "lost"`},
 		{block(""), 0, "x.md:1: this console block has no command"},
@@ -150,31 +162,62 @@ func TestErrors(t *testing.T) {
 
 func TestProse(t *testing.T) {
 	for text, skipped := range map[string]int{
-		"":                                      0,
-		"'''go\nnever closed\n":                 0,
-		"'''text file=/etc/hosts\n'''\n":        0,
-		"Use '''console''' blocks.\n":           0,
-		"~~~md\n" + block("$ a\n") + "~~~\n":    0,
-		"'''console skip\nno command\n'''\n":    1,
-		"<!--\n" + block("$ a\n") + "-->\n":     1,
-		"    '''console skip\n    $ a\n    '''": 0,
+		"":                               0,
+		"'''go\nnever closed\n":          0,
+		"'''text file=/etc/hosts\n'''\n": 0,
+		"'''sh\n\n$ a\n'''\n'''\n$ b\n'''\n'''sh\nc\n'''\n": 2,
+		"'''sh-session skip\n$ a\n'''\n":                    1,
+		"Use '''console''' blocks.\n":                       0,
+		"~~~md\n" + block("$ a\n") + "~~~\n":                0,
+		"'''console skip\nno command\n'''\n":                1,
+		"<!--\n" + block("$ a\n") + "-->\n":                 1,
+		"    '''console skip\n    $ a\n    '''":             0,
 	} {
 		doc, cases := parse(t, md(text), 0)
 		assert.Check(t, !doc.HasCommands() && cases == nil && doc.Skipped == skipped, "%q", text)
 	}
 }
 
+func TestRealPages(t *testing.T) {
+	for text, want := range map[string]string{
+		block("$ a \\\n    -b \\\n> -c\nout\n$ d \\\\\nout\n"):                                                                                         "a \\\n    -b \\\n-c;d \\\\",
+		"'''Shell-Session\n$ a\n'''\n'''sh-session\n$ b\n'''\n~~~ShellSession title=\"x\"\n$ c\n~~~\n":                                                 "a;b;c",
+		"!!! note \"Title\"\n\n    Text.\n\n    '''console\n    $ a\n\n    $ b\n    '''\n\n" + block("$ c\n"):                                          "a;b;c",
+		"???+ tip\n    === \"Linux\"\n\n        '''console\n        $ a\n        '''\n    === \"Mac\"\n        '''console\n        $ b\n        '''\n": "a;b",
+		"1. Step\n\n    !!! note\n\n        '''console\n        $ a\n        '''\n":                                                                    "a",
+		"---\nNote: no front matter\n" + block("$ a\n") + "---\n":                                                                                      "a",
+	} {
+		for name, save := range savedForms {
+			_, cases := parse(t, save(md(text)), 0)
+			assert.Equal(t, strings.Join(commandTexts(cases[0]), ";"), want, name)
+		}
+	}
+}
+
+func TestMarksOfTrycmd(t *testing.T) {
+	doc, cases := parse(t, block("$ a\n? failed\nUsage: a[EXE]\n"), 0)
+	notes := strings.Join(doc.source.trycmdNotes(cases[0].Commands()[0]), "\n")
+	assert.Assert(t, strings.Contains(notes, "x.md:3: `? failed` is read as output: write the status last, as `[exit 1]`"), notes)
+	assert.Assert(t, strings.Contains(notes, "x.md:4: `[EXE]` is read as text: write `[..]`"), notes)
+}
+
 func TestWhoseHeader(t *testing.T) {
 	const header = "<!-- #{ timeout = 1s } -->\n"
 	ok := block("$ true\n")
 	for text, want := range map[string]string{
-		header + ok:                          "file",
-		"<!-- licence -->\n" + header + ok:   "file",
-		"# Title\n" + header + "Text\n" + ok: "file",
-		"# Title\n" + header + "\n" + ok:     "block",
-		"Text\n\n" + header + ok:             "block",
-		"<!-- plain -->\n" + ok:              "",
-		md("'''tri\n#{ a = 1 }\n'''\n") + ok: "",
+		header + ok:                                                       "file",
+		"<!-- licence -->\n" + header + ok:                                "file",
+		"# Title\n" + header + "Text\n" + ok:                              "file",
+		"# Title\n" + header + "\n" + ok:                                  "block",
+		"Text\n\n" + header + ok:                                          "block",
+		"---\ntitle: Usage\n# a comment\n---\n" + header + ok:             "file",
+		"+++\ntitle = 'Usage'\n+++\n\n# Title\n" + header + "Text\n" + ok: "file",
+		"<h1>Title</h1>\n" + header + "\nText\n" + ok:                     "file",
+		"<h1>Title</h1>\n" + header + "<p>Text</p>\n\n" + ok:              "file",
+		"Text\n\n<details>\n" + header + "\n" + ok:                        "block",
+		"Write `" + header + "` there.\n" + ok:                            "",
+		"<!-- plain -->\n" + ok:                                           "",
+		md("'''tri\n#{ a = 1 }\n'''\n") + ok:                              "",
 	} {
 		doc, cases := parse(t, text, 0)
 		assert.Check(t, (doc.Header != nil) == (want == "file"), "%q", text)

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/trigate/trigate/internal/result/escape"
@@ -14,6 +13,7 @@ import (
 // A pattern is one line of expected output.
 type pattern struct {
 	stored string // as the block has it, without the mark of its stream
+	index  int    // among the lines of its command's expected output
 	// pieces are the texts around each [..], with the newline in the last. The line ... has none.
 	pieces []string
 }
@@ -136,24 +136,4 @@ func find(run []pattern, lines []string) int {
 // Matches reports whether a result is what the command must give.
 func (c *Command) Matches(run transcript.Run) bool {
 	return !c.exitUnknown && c.exit == run.Exit && matchStream(c.stdout, run.Stdout) && matchStream(c.stderr, run.Stderr)
-}
-
-// Lines returns expected output that run matches, and that is as close to the
-// command's own as it can be.
-func (c *Command) Lines(run transcript.Run) []string {
-	lines := refit(c.stdout, run.Stdout, c.margin, false)
-	for _, line := range refit(c.stderr, run.Stderr, c.margin, true) {
-		if line == "" {
-			lines = append(lines, stderrMark)
-		} else {
-			lines = append(lines, stderrMark+" "+line)
-		}
-	}
-	switch {
-	case c.status != "" && !c.exitUnknown && c.exit == run.Exit:
-		lines = append(lines, c.status)
-	case run.Exit != 0:
-		lines = append(lines, statusStart+strconv.Itoa(run.Exit)+"]")
-	}
-	return lines
 }

@@ -105,6 +105,13 @@ func TestUpdateKeepsWildcards(t *testing.T) {
 		{"whose neighbour changed", "took [..] ms\n", "took 17 s\n", "took [..] s\n"},
 		{"around a changed word", "[..] -lang=go1.21.2 [..]\n", "version 7 -lang=go1.21 -mod=a\n", "[..] -lang=go1.21 [..]\n"},
 		{"but not in another line", "took [..] ms\n", "error: no such file\n", "error: no such file\n"},
+		{"but not where the checked line after it is gone", "...\nfailed: 0\n", "", "\n"},
+		{"or the one before it", "a\nfailed: 0\n...\n", "a\n", "a\n"},
+		{"or has only an empty line for it", "...\nfailed: 0\n", "\n", "\\ \"\\n\"\n"},
+		{"or around a line that has no like", "...\nfailed: 0\n...\n", "working\ndone\n", "working\ndone\n"},
+		{"or as a line that matches any", "[..]\nfailed: 0\n", "failed: 3\n", "failed: 3\n"},
+		{"or where the checked end of its line is gone", "done in [..], failed: 0\n", "done in \n", "\\ \"done in \\n\"\n"},
+		{"or most of it", "finished in [..], failed: 0\n", "finished in 2s\n", "finished in 2s\n"},
 		{"before a line with no newline", "a\n...\n", "b", "...\n\\ \"b\"\n"},
 	} {
 		got := command(t, test.old).Lines(transcript.Run{Stdout: test.stdout})

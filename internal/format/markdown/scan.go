@@ -5,11 +5,11 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // A role is what a fenced block is for.
@@ -40,6 +40,10 @@ func (f *fence) text() string {
 	return strings.Join(f.body, "\n") + "\n"
 }
 
+func (f *fence) startsWithPrompt() bool {
+	return strings.HasPrefix(strings.TrimLeft(f.text(), " \t\n"), prompt+" ")
+}
+
 // An item is a part whose block, if it is one, has yet to be read.
 type item struct {
 	part
@@ -62,6 +66,8 @@ var blockParser = func() parser.Parser {
 			parsers[i].Value = closeMarker{fences}
 		}
 	}
+	const first = 1 // no other block starts as one does
+	parsers = append(parsers, util.Prioritized(admonition{}, first))
 	return parser.NewParser(parser.WithBlockParsers(parsers...))
 }()
 
@@ -79,10 +85,13 @@ func (m closeMarker) Continue(node ast.Node, reader text.Reader, pc parser.Conte
 	return state
 }
 
+// consoleNames are the languages that sites show as a terminal.
+const consoleNames = "console|shell-session|sh-session|shellsession"
+
 var (
 	// What a reader takes for the opening of a console block, wherever it stands.
-	consoleOpening = regexp.MustCompile("(?i)^[\\s\\pZ\\x{FEFF}>*+.)\\d-]*(?:```+|~~~+)[\\s\\pZ{.]*console\\b([^`]*)$")
-	headerOpening  = regexp.MustCompile(`^\s*<!--[\s\pZ]*#[ \t]*\{`)
+	consoleOpening = regexp.MustCompile("(?i)^[\\s\\pZ\\x{FEFF}>*+.)\\d-]*(?:```+|~~~+)[\\s\\pZ{.]*(?:" + consoleNames + ")\\b([^`]*)$")
+	consoleName    = regexp.MustCompile(`^(?:` + consoleNames + `)\b`)
 	fileAttribute  = regexp.MustCompile(`(?:^|\s)file=(?:"([^"]*)"|(\S*))`)
 	// Site generators have attributes of their own, such as title="Usage".
 	foreignAttribute = regexp.MustCompile(`[\w-]+=(?:"[^"]*"|\S*)`)
@@ -99,7 +108,7 @@ type scanner struct {
 
 func scan(src *source) (*findings, error) {
 	s := &scanner{source: src, claimed: make([]bool, len(src.starts)+1)}
-	root := blockParser.Parse(text.NewReader(src.clean))
+	root := blockParser.Parse(text.NewReader(withoutFrontMatter(src.clean)))
 	err := ast.Walk(root, func(node ast.Node, entering bool) (ast.WalkStatus, error) {
 		if !entering || node == root {
 			return ast.WalkContinue, nil
@@ -127,19 +136,24 @@ func opensConsole(line []byte) bool {
 		return false
 	}
 	m := consoleOpening.FindSubmatch(line)
-	return m != nil && string(bytes.TrimSpace(m[1])) != "skip"
+	return m != nil && !bytes.EqualFold(bytes.TrimSpace(m[1]), []byte("skip"))
 }
 
 func (s *scanner) visit(node ast.Node) (err error) {
 	switch node := node.(type) {
 	case *ast.HTMLBlock:
+		s.html(node)
 		if node.HTMLBlockType == ast.HTMLBlockType2 {
-			s.comment(node)
 			return nil
 		}
+	case *ast.Paragraph, *ast.TextBlock:
+		s.checkNoHeader(node.Lines().Sliced(0, node.Lines().Len()))
+	case *ast.CodeBlock:
+		s.indented(node)
 	case *ast.FencedCodeBlock:
 		err = s.fence(node)
 	case *ast.Heading:
+		s.checkNoHeader(node.Lines().Sliced(0, node.Lines().Len()))
 		// One inside a list or a quote does not divide the document.
 		if node.Parent().Kind() == ast.KindDocument {
 			s.heading(node)
@@ -166,32 +180,6 @@ func (s *scanner) heading(node *ast.Heading) {
 	s.add(node, item{part: part{heading: h}})
 }
 
-func (s *scanner) comment(node *ast.HTMLBlock) {
-	segments := node.Lines().Sliced(0, node.Lines().Len())
-	if node.HasClosure() {
-		segments = append(segments, node.ClosureLine)
-	}
-	var whole strings.Builder
-	for _, segment := range segments {
-		// Blanking the margin, and not cutting it, keeps the columns of a header's errors right.
-		whole.WriteString(strings.Repeat(" ", utf8.RuneCountInString(s.before(segment.Start))))
-		whole.Write(s.clean[segment.Start:segment.Stop])
-	}
-	first := s.lineAt(node.Pos())
-	if headerOpening.MatchString(whole.String()) {
-		s.add(node, item{part: part{header: &Header{Line: first, Text: whole.String()}}})
-	}
-	if !strings.Contains(whole.String(), "-->") {
-		return // a block that it swallowed by mistake must not count as commented out
-	}
-	for n := first; n < first+len(segments); n++ {
-		s.claimed[n] = true
-		if opensConsole(s.line(n)) {
-			s.skipped++
-		}
-	}
-}
-
 func (s *scanner) fence(node *ast.FencedCodeBlock) error {
 	f := &fence{node: node, line: s.lineAt(node.Pos())}
 	for i := range node.Lines().Len() {
@@ -209,6 +197,9 @@ func (s *scanner) fence(node *ast.FencedCodeBlock) error {
 	}
 	switch f.role {
 	case prose:
+		if f.startsWithPrompt() {
+			s.skipped++
+		}
 	case shown:
 		s.skipped++
 	default:
@@ -230,6 +221,7 @@ func (s *scanner) classify(f *fence) error {
 	}
 	named := fileAttribute.FindStringSubmatch(info)
 	words := strings.ToLower(strings.Join(strings.Fields(foreignAttribute.ReplaceAllString(info, "")), " "))
+	words = consoleName.ReplaceAllString(words, "console")
 	switch {
 	case words == "console" && named == nil:
 		f.role = console

@@ -100,31 +100,35 @@ func (b *bench) bash(commands []string) []string {
 
 var (
 	isRefusal = regexp.MustCompile(`does not support|does not parse|not found on PATH|cannot start`)
-	// The shell's own messages have other words than bash's, and a substitution has another path.
-	differsOnPurpose = regexp.MustCompile(`: unbound variable|: parameter null|ambiguous redirect|open \S+: |expected\n|` +
-		`(?m)^(\(?(cd|pushd|popd|hash|getopts|printf|test|\[|\w): )`)
+	// The shell's own messages have other words than bash's, so a command that redirects one is not compared.
+	redirectsStderr = regexp.MustCompile(`2>&1|&>|\|&`)
+	bashMessage     = regexp.MustCompile(`(bash|environment|main|\./code): (line \d|illegal option|option requires)`)
 )
 
-// compare runs the commands in both shells, and returns how many ours has run.
-func (b *bench) compare(commands []string) int {
+// compare runs the commands in both shells, and returns how many it has compared.
+func (b *bench) compare(commands []string) (compared int) {
 	var accepted, results []string
 	for _, command := range commands {
 		result, err := b.ours(command)
 		if err != nil && !isRefusal.MatchString(err.Error()) {
 			b.t.Errorf("%s\nfails with: %v", command, err)
 		}
-		capturesStderr := strings.Contains(command, "2>&1") || strings.Contains(command, "&>") || strings.Contains(command, "|&")
-		if err == nil && (!capturesStderr || !differsOnPurpose.MatchString(result)) {
+		if err == nil {
 			accepted, results = append(accepted, command), append(results, result)
 		}
 	}
 	for i, want := range b.bash(accepted)[:len(accepted)] {
+		command := accepted[i]
+		if redirectsStderr.MatchString(command) && bashMessage.MatchString(want) {
+			continue
+		}
+		compared++
 		if results[i] != want {
 			short := strings.NewReplacer(b.dir, "$WORK")
-			b.t.Errorf("%s\n gives %.300q\n bash: %.300q", accepted[i], short.Replace(results[i]), short.Replace(want))
+			b.t.Errorf("%s\n gives %.300q\n bash: %.300q", command, short.Replace(results[i]), short.Replace(want))
 		}
 	}
-	return len(accepted)
+	return compared
 }
 
 // TestAgreesWithBash: a generated command is refused, or has bash's status, stdout and files.
