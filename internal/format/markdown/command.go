@@ -128,7 +128,7 @@ func (s *source) command(f *fence, i int) (*Command, error) {
 			break
 		}
 		if !isMarked && (len(rest) == 0 || isBlank(rest[0]) || hasMark(rest[0], prompt)) {
-			return nil, s.errorf(c.Line+len(lines)-1, "this line ends in a backslash, but the command does not go on in the next")
+			return nil, s.errorf(c.Line+len(lines)-1, "this line ends in a backslash, but the command does not go on")
 		}
 		text = rest[0]
 		if isMarked {

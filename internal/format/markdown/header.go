@@ -34,7 +34,9 @@ func (s *scanner) html(node *ast.HTMLBlock) {
 			rest = rest[1:]
 			continue
 		}
-		end := slices.IndexFunc(rest, func(line text.Segment) bool { return bytes.Contains(line.Value(s.clean), []byte("-->")) })
+		end := slices.IndexFunc(rest, func(line text.Segment) bool {
+			return bytes.Contains(line.Value(s.clean), []byte("-->"))
+		})
 		comment := rest
 		if end >= 0 {
 			comment = rest[:end+1]

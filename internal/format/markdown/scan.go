@@ -90,9 +90,10 @@ const consoleNames = "console|shell-session|sh-session|shellsession"
 
 var (
 	// What a reader takes for the opening of a console block, wherever it stands.
-	consoleOpening = regexp.MustCompile("(?i)^[\\s\\pZ\\x{FEFF}>*+.)\\d-]*(?:```+|~~~+)[\\s\\pZ{.]*(?:" + consoleNames + ")\\b([^`]*)$")
-	consoleName    = regexp.MustCompile(`^(?:` + consoleNames + `)\b`)
-	fileAttribute  = regexp.MustCompile(`(?:^|\s)file=(?:"([^"]*)"|(\S*))`)
+	consoleOpening = regexp.MustCompile("(?i)^[\\s\\pZ\\x{FEFF}>*+.)\\d-]*(?:```+|~~~+)[\\s\\pZ{.]*" +
+		"(?:" + consoleNames + ")\\b([^`]*)$")
+	consoleName   = regexp.MustCompile(`^(?:` + consoleNames + `)\b`)
+	fileAttribute = regexp.MustCompile(`(?:^|\s)file=(?:"([^"]*)"|(\S*))`)
 	// Site generators have attributes of their own, such as title="Usage".
 	foreignAttribute = regexp.MustCompile(`[\w-]+=(?:"[^"]*"|\S*)`)
 )

@@ -113,6 +113,9 @@ func (b *bench) compare(commands []string) (compared int) {
 		if err != nil && !isRefusal.MatchString(err.Error()) {
 			b.t.Errorf("%s\nfails with: %v", command, err)
 		}
+		if err != nil && len(commands) != batchSize {
+			b.t.Logf("%q: %.110s", command, err)
+		}
 		if err == nil {
 			accepted, results = append(accepted, command), append(results, result)
 		}
@@ -131,6 +134,9 @@ func (b *bench) compare(commands []string) (compared int) {
 	return compared
 }
 
+// batchSize is how many generated commands one start of bash runs.
+const batchSize = 250
+
 // TestAgreesWithBash: a generated command is refused, or has bash's status, stdout and files.
 func TestAgreesWithBash(t *testing.T) {
 	t.Parallel()
@@ -138,7 +144,7 @@ func TestAgreesWithBash(t *testing.T) {
 	b, random := newBench(t), rand.New(rand.NewPCG(*commandSeed, 0))
 	generated, compared := 0, 0
 	for compared < *commandCount && generated <= 2*compared+1000 {
-		batch := make([]string, 250)
+		batch := make([]string, batchSize)
 		for i := range batch {
 			batch[i] = generate(random, "line", 0)
 		}
@@ -148,17 +154,35 @@ func TestAgreesWithBash(t *testing.T) {
 	assert.Assert(t, compared >= *commandCount, "the shell has refused half of the commands")
 }
 
+// TestCorners has what the grammar does not: places where the parser or bash has a rule of its own.
+func TestCorners(t *testing.T) {
+	t.Parallel()
+	needBash(t)
+	commands := commandsIn("testdata/corners.txt")
+	compared := newBench(t).compare(commands)
+	t.Logf("compared %d of %d commands", compared, len(commands))
+	assert.Assert(t, 2*compared > len(commands))
+}
+
+// commandsIn reads a command from each line, in which ⏎ is a newline.
+func commandsIn(path string) (commands []string) {
+	for line := range strings.Lines(string(must(os.ReadFile(path)))) {
+		commands = append(commands, strings.ReplaceAll(strings.TrimSpace(line), "⏎", "\n"))
+	}
+	return commands
+}
+
 // TestEverydayCommands: what people write in READMEs runs, and agrees with bash.
 func TestEverydayCommands(t *testing.T) {
 	t.Parallel()
 	needBash(t)
 	b := newBench(t)
 	b.env = append(b.env, "PATH=/usr/bin:/bin")
-	lines := strings.Split(strings.TrimSpace(string(must(os.ReadFile("testdata/everyday.txt")))), "\n")
+	lines := commandsIn("testdata/everyday.txt")
 	var dirs, commands, results []string
 	for i, line := range lines {
 		dir := filepath.Join(b.logs, strconv.Itoa(i))
-		command := "cd " + dir + "; HOME=$PWD; set --; " + strings.ReplaceAll(line, "⏎", "\n")
+		command := "cd " + dir + "; HOME=$PWD; set --; " + line
 		assert.NilError(t, os.CopyFS(dir, project))
 		result, err := b.ours(command)
 		if err != nil {

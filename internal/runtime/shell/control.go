@@ -159,7 +159,8 @@ func (c *call) command() error {
 	return c.invoke(c.args)
 }
 
-var keywords = strings.Fields("! [[ ]] { } case coproc do done elif else esac fi for function if in select then time until while")
+var keywords = strings.Fields(`! [[ ]] { } case coproc do done elif else esac fi for function if in select then
+	time until while`)
 
 // classify says what a name runs, in the words of type -t, or returns "".
 func (c *call) classify(name string) (kind, path string) {

@@ -121,7 +121,9 @@ func (st *state) split(pieces []piece) (fields [][]piece) {
 // glob returns the paths that a field matches, or else its text.
 func (st *state) glob(field []piece) []string {
 	text := st.join(field, nil)
-	mayBePattern := slices.ContainsFunc(field, func(p piece) bool { return p.kind != quoted && strings.ContainsAny(p.text, "*?[(") })
+	mayBePattern := slices.ContainsFunc(field, func(p piece) bool {
+		return p.kind != quoted && strings.ContainsAny(p.text, "*?[(")
+	})
 	if st.noGlob || !mayBePattern {
 		return []string{text}
 	}
@@ -130,7 +132,9 @@ func (st *state) glob(field []piece) []string {
 		st.refuse("%v", err)
 	}
 	// What a backslash from a variable does in a path differs between versions of bash.
-	hasBackslash := slices.ContainsFunc(field, func(p piece) bool { return p.kind == loose && strings.Contains(p.text, `\`) })
+	hasBackslash := slices.ContainsFunc(field, func(p piece) bool {
+		return p.kind == loose && strings.Contains(p.text, `\`)
+	})
 	if hasBackslash && (len(paths) > 0 || st.nullGlob) {
 		st.refuse("the pattern `%s`, whose backslash comes from an expansion", text)
 	}

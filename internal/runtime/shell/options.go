@@ -135,7 +135,8 @@ func (c *call) nextOption() error {
 		return c.status(1)
 	}
 	letter, rest := arg[at.read+1:at.read+2], arg[at.read+2:]
-	isKnown, takesValue := letter != ":" && strings.Contains(letters, letter), letter != ":" && strings.Contains(letters, letter+":")
+	isKnown := letter != ":" && strings.Contains(letters, letter)
+	takesValue := isKnown && strings.Contains(letters, letter+":")
 	at = optionCursor{arg, at.read + 1}
 	if rest == "" || takesValue {
 		at, index = optionCursor{}, index+1

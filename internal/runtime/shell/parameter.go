@@ -194,8 +194,7 @@ func (c *compiler) operand(p parameter, w *syntax.Word, in setting) word {
 	}
 	// Bash reads these in ways that depend on what stands around the parameter.
 	text := c.text(w)
-	hasList := strings.Contains(text, "$@") || strings.Contains(text, "$*") || strings.Contains(text, "@]") ||
-		strings.Contains(text, "*]") || strings.Contains(text, "{@") || strings.Contains(text, "{*")
+	hasList := starList.MatchString(text) || atList.MatchString(text)
 	hasProcess := strings.Contains(text, "<(") || strings.Contains(text, ">(")
 	isOddInDocument := p.in == inDocument && strings.ContainsAny(text, `'\`)
 	isOddInQuotes := p.in != unquoted && strings.Contains(text, "$'") && in != unquoted

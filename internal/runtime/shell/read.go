@@ -78,7 +78,8 @@ func (c *call) read() error {
 		c.set(c.args[last], fields.remainder())
 	}
 	// Bash trims some of these and not others.
-	if n := len(line); n > 0 && slices.ContainsFunc(line[len(fields.trimmed(line, true)):], func(l letter) bool { return l.escaped }) {
+	lastSpace := line[len(fields.trimmed(line, true)):]
+	if slices.ContainsFunc(lastSpace, func(l letter) bool { return l.escaped }) {
 		return refusal("`read` of a line that ends in a backslash and white space")
 	}
 	return c.status(statusOfTruth(isEnded))

@@ -159,7 +159,8 @@ func (c *compiler) stages(cmd *syntax.BinaryCmd) []action {
 	}
 	if cmd.Op == syntax.PipeAll { // it stands for 2>&1 after the stage's own redirections
 		one := &syntax.Word{Parts: []syntax.WordPart{&syntax.Lit{Value: "1"}}}
-		writer.Redirs = append(slices.Clip(writer.Redirs), &syntax.Redirect{Op: syntax.DplOut, N: &syntax.Lit{Value: "2"}, Word: one})
+		merge := &syntax.Redirect{Op: syntax.DplOut, N: &syntax.Lit{Value: "2"}, Word: one}
+		writer.Redirs = append(slices.Clip(writer.Redirs), merge)
 	}
 	if inner != nil {
 		return append(c.stages(inner), c.stmt(cmd.Y))

@@ -21,7 +21,9 @@ func (c *compiler) commandSubstitution(node *syntax.CmdSubst) func(*state) strin
 		return func(*state) string { return "" }
 	}
 	run := c.list(node.Stmts)
-	if first := node.Stmts[0]; len(node.Stmts) == 1 && first.Cmd == nil && len(first.Redirs) == 1 && first.Redirs[0].Op == syntax.RdrIn {
+	first := node.Stmts[0]
+	if isBare := len(node.Stmts) == 1 && first.Cmd == nil; isBare && len(first.Redirs) == 1 &&
+		first.Redirs[0].Op == syntax.RdrIn {
 		run = copyInput(c.redirections(first.Redirs)) // $(<file)
 	}
 	return func(st *state) string {

@@ -184,12 +184,19 @@ func (c *compiler) singleQuoted(node *syntax.SglQuoted, in setting) part {
 	return part{piece: piece{text, quoted}}
 }
 
-var braceList = regexp.MustCompile(`[^$]\{.*(,|\.\.)`)
+var (
+	braceList = regexp.MustCompile(`[^$]\{.*(,|\.\.)`)
+	starList  = regexp.MustCompile(`\$\{?\*|\[\*\]`)
+	atList    = regexp.MustCompile(`\$\{?@|\[@\]`)
+)
 
 func (c *compiler) doubleQuoted(node *syntax.DblQuoted, in setting) part {
 	// Inside "${...}" bash takes these for the end of the outer quotes when it reads backslashes and braces.
 	if in != unquoted && (node.Dollar || strings.Contains(c.text(node), `\`) || braceList.MatchString(c.text(node))) {
 		c.refuse(node, "these double quotes inside \"${...}\"", "")
+	}
+	if text := c.text(node); len(node.Parts) > 1 && starList.MatchString(text) && atList.MatchString(text) {
+		c.refuse(node, "`$*` and `$@` between the same quotes", "") // bash would split the former
 	}
 	inner := c.parts(node.Parts, inQuotes)
 	if len(inner) == 0 {

@@ -147,7 +147,8 @@ func readSet(text string, opts Options) (_ element, rest string, _ error) {
 			}
 			high, text = readMember(text[1:])
 		}
-		members = append(members, func(r rune) bool { return opts.fold(low) <= opts.fold(r) && opts.fold(r) <= opts.fold(high) })
+		low, high = opts.fold(low), opts.fold(high)
+		members = append(members, func(r rune) bool { return low <= opts.fold(r) && opts.fold(r) <= high })
 	}
 	accepts := func(r rune) bool {
 		return negated != slices.ContainsFunc(members, func(has func(rune) bool) bool { return has(r) })
