@@ -88,16 +88,20 @@ func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (fail
 	}
 	defer gotest.WatchInputs()
 
-	for _, s := range g.scrubs {
-		a.got = s.pattern.ReplaceAllLiteral(a.got, s.with)
+	if len(g.scrubs) > 0 {
+		a.got = []byte(g.scrubs.Apply(string(got)))
 	}
-	matchesEverything := func(s scrub) bool { return unfit.MatchesEverything(s.pattern) }
-	isGone := unfit.IsBlank(string(a.got)) || slices.ContainsFunc(g.scrubs, matchesEverything)
+	patterns := slices.Collect(g.scrubs.Patterns)
+	isGone := unfit.IsBlank(string(a.got)) || slices.ContainsFunc(patterns, unfit.MatchesEverything)
 	if len(g.scrubs) > 0 && isGone && !unfit.IsBlank(string(got)) {
 		const cause = ": a scrub removed all the content, so nothing would be checked; narrow its pattern"
+		r.noteFailure(a.abs, t.Name())
 		return render.Printable(a.shown + cause)
 	}
 	text := strings.TrimSuffix(render.Printable(r.judge(&a)), "\n")
+	if !a.waits && text != "" {
+		r.noteFailure(a.abs, t.Name())
+	}
 	if !a.waits {
 		return text
 	}
@@ -115,6 +119,7 @@ func (r *run) judge(a *assertion) (failure string) {
 	if f == nil {
 		f = &file{test: a.t.Name(), hash: hash}
 		r.files[a.abs] = f
+		r.pending.ClearFailure(a.abs, "")
 	}
 	r.mu.Unlock()
 
@@ -177,7 +182,7 @@ func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 		Mismatches: []outcome.Mismatch{a.mismatch(want)},
 		Update:     outcome.Update{Edits: []change.Edit{edit}},
 	}
-	like := outcome.LikenessOf(out.Mismatches, false)
+	like := outcome.LikenessesOf(out.Mismatches, false)[0]
 	isGiven := func(text string) bool { return bytes.Contains(want, []byte(text)) }
 	if now := unfit.PresentTime(string(got), gotest.Started(), gotest.Now(), isGiven); now != nil {
 		return fmt.Sprintf("%s is not recorded: %q is the present time, so a later run would fail; add this option:\n"+

@@ -26,6 +26,7 @@ import (
 	"testing"
 
 	"github.com/trigate/trigate/internal/gotest"
+	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/sys/disk"
 )
 
@@ -34,13 +35,8 @@ import (
 type Goldie struct {
 	dir, suffix         string
 	testDir, subtestDir bool
-	scrubs              []scrub
+	scrubs              normalize.Rules
 	redactions          []redaction
-}
-
-type scrub struct {
-	pattern *regexp.Regexp
-	with    []byte
 }
 
 // An Option is a setting for New.
@@ -89,15 +85,16 @@ func WithScrub(pattern, with string) Option {
 		if err != nil {
 			return fmt.Errorf("in WithScrub: %w", err)
 		}
-		g.scrubs = append(g.scrubs, scrub{compiled, []byte(with)})
+		g.scrubs = append(g.scrubs, normalize.Literal(compiled, with))
 		return nil
 	}
 }
 
 // WithRedact makes AssertJson write "[redacted]" for the values at a path, such as
-// "items.*.id". A path is keys and indexes separated by dots, and * is any one; a
-// backslash makes the next character part of a key. If the path matches nothing,
-// the assertion fails.
+// "items.*.id". For what is no string it adds the type, as in "[redacted number]", so that
+// a change of type fails. A path is keys and indexes separated by dots, and * is any one;
+// a backslash makes the next character part of a key. If the path matches nothing, the
+// assertion fails.
 func WithRedact(path string) Option {
 	return func(g *Goldie) error { g.redactions = append(g.redactions, parseRedaction(path)); return nil }
 }

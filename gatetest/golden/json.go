@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +13,27 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-const redacted = `"[redacted]"`
+var typedRedaction = regexp.MustCompile(`^"\[redacted (object|array|boolean|null|number)\]"$`)
+
+// redacted returns what stands for a value. It keeps the type, which is no part of what varies.
+func redacted(value []byte) string {
+	switch value[0] {
+	case '"':
+		if typedRedaction.Match(value) { // two paths lead to it
+			return string(value)
+		}
+		return `"[redacted]"`
+	case '{':
+		return `"[redacted object]"`
+	case '[':
+		return `"[redacted array]"`
+	case 't', 'f':
+		return `"[redacted boolean]"`
+	case 'n':
+		return `"[redacted null]"`
+	}
+	return `"[redacted number]"`
+}
 
 // A redaction is a path into a JSON value, cut at its dots.
 type redaction struct {
@@ -66,7 +87,7 @@ func redact(text []byte, redactions []redaction) ([]byte, error) {
 // redactAt redacts in one value, which is compact JSON.
 func redactAt(value []byte, steps []string) (out []byte, matches int, err error) {
 	if len(steps) == 0 {
-		return []byte(redacted), 1, nil
+		return []byte(redacted(value)), 1, nil
 	}
 	if value[0] != '{' && value[0] != '[' {
 		return value, 0, nil

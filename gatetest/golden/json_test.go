@@ -28,9 +28,9 @@ func TestRedact(t *testing.T) {
 		want := text
 		for _, old := range changes {
 			if old == `2]` {
-				want = strings.Replace(want, old, redacted+"]", 1)
+				want = strings.Replace(want, old, `"[redacted number]"]`, 1)
 			} else {
-				want = strings.Replace(want, old, redacted, 1)
+				want = strings.Replace(want, old, redacted([]byte(old)), 1)
 			}
 		}
 		got, err := redact([]byte(text), redactions)
@@ -55,7 +55,7 @@ func TestAssertJSON(t *testing.T) {
 	s := newSandbox(t)
 	options := []Option{WithRedact("items.*.id")}
 	s.run(true, options, givesJSON(reply(1, 1<<60)))
-	s.has("x.golden", "{\n  \"items\": [\n    {\n      \"Price\": 1152921504606846976,\n      \"id\": \"[redacted]\"\n    }\n  ]\n}")
+	s.has("x.golden", "{\n  \"items\": [\n    {\n      \"Price\": 1152921504606846976,\n      \"id\": \"[redacted number]\"\n    }\n  ]\n}")
 	s.run(false, options, givesJSON(reply(2, 1<<60)))
 	s.run(false, options, givesJSON(reply(2, 1<<60+1)), "items.0.Price: found 1152921504606846977, want 1152921504606846976")
 	s.run(true, options, givesJSON(reply(2)), `WithRedact("items.*.id") matches nothing`)
@@ -107,4 +107,23 @@ func FuzzRedact(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestARedactionKeepsTheType(t *testing.T) {
+	s := newSandbox(t)
+	options := []Option{WithRedact("id"), WithRedact("*")}
+	values := []any{5, nil, "5", true, []int{5}, map[string]int{}}
+	for i, recorded := range values {
+		s.run(true, options, givesJSON(map[string]any{"id": recorded}))
+		s.run(false, options, givesJSON(map[string]any{"id": values[(i+1)%len(values)]}), "id: found ")
+	}
+}
+
+func TestReadyMadeRules(t *testing.T) {
+	s := newSandbox(t)
+	options := []Option{WithRules("uuid", "time"), WithRound(3)}
+	s.run(true, options, gives("x", "123e4567-e89b-12d3-a456-426614174000 2001-02-03T04:05:06Z 0.33333"))
+	s.has("x.golden", "<UUID1> <TIME> 0.333")
+	s.run(true, []Option{WithRules("uid")}, gives("x", ""), `in WithRules: found "uid"`)
+	s.run(true, []Option{WithRound(0)}, gives("x", ""), "in WithRound: found 0")
 }

@@ -76,6 +76,9 @@ func (r *run) end(t testing.TB, own *test, passed bool) { //nolint:thelper // it
 			plugin.Announce(t, render.Printable(fmt.Sprintf("updated %s: %s\n", staged.shown, render.Likeness(&staged.like))))
 			continue
 		}
+		if err != nil {
+			r.noteFailure(staged.edit.Path, t.Name())
+		}
 		t.Fail()
 	}
 }
@@ -101,4 +104,9 @@ func (r *run) keep(staged *result, passed bool) error {
 	undo := change.WholeEdit(edit.Path, append([]byte{}, edit.New...), staged.want)
 	f.undo = &undo
 	return nil
+}
+
+// noteFailure tells a review of an assertion that fails and leaves it no change.
+func (r *run) noteFailure(abs, testName string) {
+	_ = r.pending.SaveFailure(abs, "", testName, gotest.PackageDir()) // the test reports the failure in any case
 }

@@ -37,15 +37,10 @@ func TestNormalize(t *testing.T) {
 	s.has("x.expected", "-- case tool out=b out=a --\nexit=0\n-- stdout --\na\nb\n")
 }
 
-func TestARefusalProposesAScrub(t *testing.T) {
-	s := newSandbox(t, "x.txt", "tool port")
-	s.run(1, "output -update", `scrub = ["port"]`)
-}
-
 func TestKeysForTheWholeSuite(t *testing.T) {
 	s := newSandbox(t, "suite.keys", `scrub = ["port"]`, "a.txt", "tool port", "b.txt", "tool port")
-	s.run(1, "output -update MATCH=a.*", "FAIL: TestSuite/b", "!FAIL: TestSuite/a")
-	s.run(0, "output -update")
+	s.run(0, "output -update MATCH=a.*", "recorded of 1 command in 1 script")
+	s.run(0, "output -update", "!only the status")
 	s.run(0, "output files FILES=testdata/a.txt MATCH=a.txt")
 	s.run(1, "output MATCH=c.txt", `"c.txt" matches no case file`)
 }

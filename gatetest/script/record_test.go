@@ -162,10 +162,10 @@ func TestTwoScriptsCannotShareATranscript(t *testing.T) {
 
 func TestUpdateRecordsNoBreakage(t *testing.T) {
 	const conflict = "<<<<<<< ours\n"
-	s := newSandbox(t, "varies.txt", "tool pid", "fails.txt", "tool\ntool exit=1", "own.txt", "tool\nerrorf",
+	s := newSandbox(t, "varies.txt", "tool pid\ncmp stdout want\n-- want --\n", "fails.txt", "tool\ntool exit=1", "own.txt", "tool\nerrorf",
 		"merge.txt", "tool", "merge.expected", conflict,
 		"erased.txt", "# #{ scrub = [{ pattern = \"(?s).*\", with = \"\" }] }\ntool out=text")
-	s.run(1, "output -update", "two runs differ", "own error", "merge.expected:1: ", "removed all")
+	s.run(1, "output -update", "second run", "own error", "merge.expected:1: ", "removed all")
 	for _, name := range []string{"varies", "fails", "own"} {
 		s.has(name+".expected", absent)
 	}

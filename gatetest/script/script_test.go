@@ -98,6 +98,8 @@ func tool() {
 			_, _ = io.Copy(os.Stdout, os.Stdin)
 		case "pid":
 			fmt.Println("pid", os.Getpid())
+		case "now":
+			fmt.Println(time.Now().Format(time.RFC3339))
 		case "port":
 			fmt.Printf("at 127.0.0.1:%d\n", 2000+os.Getpid()%60000)
 		case "env":

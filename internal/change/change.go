@@ -5,6 +5,7 @@ package change
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
@@ -52,10 +53,15 @@ func SourceDigest(content []byte) string {
 type Part struct {
 	Text string // as a diff shows it, the same whatever the file's line ends are
 	Line int    // where it starts
+	// Exact is the part as an Edit's New would have it, if Text only describes some of it.
+	Exact string
 	// Context is what else in the file the part was recorded for, such as a header.
 	// An edit is stale once that has changed.
 	Context string
 }
+
+// AsNew returns the New of an Edit that would leave p as it is.
+func (p Part) AsNew() string { return cmp.Or(p.Exact, p.Text) }
 
 // Digest returns what an Edit of p has as its Old.
 func (p Part) Digest() string {

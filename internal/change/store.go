@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/trigate/trigate/internal/change/safefile"
@@ -74,7 +75,13 @@ func (s *Store) subdir(dir string) string {
 	return filepath.Join(s.Dir, shortDigest(filepath.ToSlash(rel)))
 }
 
-func baseName(path, part string) string { return shortDigest(filepath.Base(path)+"\x00"+part) + Ext }
+func baseName(path, part string) string {
+	name := shortDigest(filepath.Base(path) + "\x00" + part)
+	if strings.HasPrefix(part, failureMark) {
+		return name + FailureExt
+	}
+	return name + Ext
+}
 
 // saveAttempts is how often Save tries, since a run that clears its last change
 // removes a directory that Save may just have made.

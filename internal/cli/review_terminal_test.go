@@ -3,6 +3,7 @@
 package cli_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -128,4 +129,31 @@ func TestTheTerminalIsRestoredAfterAnInterrupt(t *testing.T) {
 	assert.NilError(t, v.cmd.Process.Signal(syscall.SIGTERM))
 	v.wantExit(143)
 	r.run("3 changes pending", "review")
+}
+
+func TestALongDiffOpensAtItsRarestEditAndScrolls(t *testing.T) {
+	t.Parallel()
+	r := newReviewed(t, 0)
+	var program, expected strings.Builder
+	for i := range 300 {
+		now, was := fmt.Sprint("new ", i), fmt.Sprint("old ", i)
+		if i == 250 { // past what a report shows
+			now, was = "bogus", "right"
+		}
+		fmt.Fprintf(&program, "print(%q)\n", now)
+		fmt.Fprintln(&expected, was)
+	}
+	r.write("odd.tri", program.String())
+	r.write("odd.expected", "exit=0\n-- stdout --\n"+expected.String())
+	r.run("fail: 1", "test")
+	v := startReviewer(t, r, "NO_COLOR=1")
+	for _, c := range []struct{ shows, key string }{
+		{"+bogus", "g"}, {"rows 1-", "\x1b[B"}, {"rows 2-", "\x1b[F"}, {"+new 299", "q"},
+	} {
+		seen := v.answer(c.key)
+		view := seen[strings.LastIndex(seen, "── group"):]
+		assert.Assert(t, strings.Contains(view, c.shows) && strings.Contains(view, `"right" -> "bogus", "old"`), view)
+		assert.Equal(t, strings.Count(view, "\n"), 23)
+	}
+	v.wantExit(1)
 }

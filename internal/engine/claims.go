@@ -121,7 +121,8 @@ func (c *claim) agrees(j job, runs []transcript.Run, edits []change.Edit) bool {
 		return true
 	}
 	// 3. The later one has passed, but perhaps against what c is going to replace.
-	isRewrite := c.edits[0].Path == j.file.Abs && c.edits[0].Format == change.WholeFormat
+	path, _ := j.file.stored.Locate(j.c)
+	isRewrite := c.edits[0].Path == j.file.Abs && path != j.file.Abs
 	if isRewrite && bytes.Equal(c.source, j.file.Source) {
 		return false
 	}

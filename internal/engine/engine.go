@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"sync"
+	"sync/atomic"
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
@@ -38,6 +39,9 @@ type engine struct {
 	ruleSearch ruleSearch
 	inputs     change.Inputs
 
+	failures         *change.Store // where they are noted, even by a suite that leaves no change; may be nil
+	sharedErrorNoted atomic.Bool
+
 	mu        sync.Mutex
 	summary   Summary
 	unwritten error // results that could not be recorded
@@ -47,12 +51,13 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 	if len(cfg.Match) == 0 {
 		cfg.Match = []string{cfg.Format.Glob()}
 	}
+	failures := cfg.Pending
 	if cfg.NoUpdate {
 		cfg.Update, cfg.Prune, cfg.Pending = false, false, nil
 	}
 	cfg.Parallel = cmp.Or(cfg.Parallel, runtime.GOMAXPROCS(0))
 	root, err := filepath.Abs(cfg.Dir)
-	e := &engine{Config: cfg, runner: runner.New(cfg.Run), reporter: reporter}
+	e := &engine{Config: cfg, runner: runner.New(cfg.Run), reporter: reporter, failures: failures}
 	e.suite = format.Suite{
 		Dir: filepath.Clean(cfg.Dir), Root: root, Inputs: cfg.Run.Inputs,
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under,
@@ -100,7 +105,7 @@ func Run(ctx context.Context, cfg Config, reporter Reporter) (Summary, error) {
 // List gives the reporter each selected case in order, without a judge, and each
 // fault with one. It runs nothing and writes nothing.
 func List(cfg Config, reporter Reporter) (Summary, error) {
-	cfg.NoUpdate = true
+	cfg.NoUpdate, cfg.Pending = true, nil
 	e, entries, err := open(cfg, reporter)
 	if err != nil {
 		return Summary{}, err
@@ -157,5 +162,8 @@ func (e *engine) note(change func(*Summary)) {
 // any of them might have had its cases.
 func (e *engine) fault(f *file, err error) {
 	id := outcome.ID{Path: f.ID, Name: f.name, Fault: true}
-	e.offer(id, func() outcome.Outcome { return outcome.Failure(err) })
+	e.offer(id, func() outcome.Outcome {
+		e.noteFailure(f, f.Abs, faultPart, id)
+		return outcome.Failure(err)
+	})
 }

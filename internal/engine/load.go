@@ -62,6 +62,8 @@ func (e *engine) load(entry *format.Entry) *file {
 		if err := e.read(f, entry); err != nil {
 			f.picks = nil
 			e.fault(f, err)
+		} else {
+			e.failures.ClearFailure(f.Abs, faultPart)
 		}
 	}
 	return f

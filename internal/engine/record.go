@@ -20,7 +20,7 @@ func (e *engine) record(j job, differing *outcome.Outcome) outcome.Outcome {
 	f := j.file
 	out := outcome.Outcome{
 		Verdict: verdict.Pass,
-		Update:  outcome.Update{Replaced: differing.Mismatches},
+		Update:  outcome.Update{Replaced: differing.Mismatches, Varying: differing.Varying},
 	}
 	if f.doc.Named() {
 		f.mu.Lock()
@@ -66,7 +66,11 @@ func splitOrphans(orphans []format.Orphan, remove bool) (removals []change.Edit,
 
 // complete writes what a file's named cases recorded, and deals with its orphans.
 func (e *engine) complete(f *file) {
-	if f.judgesItself() || f.complete {
+	if f.judgesItself() {
+		return
+	}
+	e.failures.ClearFailure(f.Abs, orphansPart)
+	if f.complete {
 		return
 	}
 	// While a case fails, an orphan may be the only record of what it should give.
@@ -89,7 +93,9 @@ func (e *engine) complete(f *file) {
 		id := outcome.ID{Path: f.ID, Case: orphan.Name, Fault: true}
 		if (e.Case == "" || e.Case == orphan.Name) && e.Filter.Match(id.String()) >= testname.Most {
 			id.Deep = f.hasDeep
-			e.offer(id, func() outcome.Outcome { return e.judgeOrphan(f, orphan) })
+			if e.offer(id, func() outcome.Outcome { return e.judgeOrphan(f, orphan) }) == verdict.Fail {
+				e.noteFailure(f, f.Abs, orphansPart, id)
+			}
 		}
 	}
 }

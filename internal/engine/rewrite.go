@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -30,6 +31,7 @@ func (j job) edits(attempt *runner.Attempt, mismatches []outcome.Mismatch) ([]ch
 		return []change.Edit{edit}, err
 	}
 	own := change.WholeEdit(j.file.Abs, j.file.Source, rewrite.Source)
+	own.Format = cmp.Or(rewrite.Format, own.Format)
 	if onlyRewrite := len(mismatches) == len(rewrite.Mismatches); onlyRewrite || rewrite.Err != nil {
 		return []change.Edit{own}, rewrite.Err
 	}

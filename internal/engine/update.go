@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/trigate/trigate/casefile"
+	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -51,15 +52,10 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 		return out
 	}
 	// 7. The format must be able to store it.
-	edits, err := j.edits(attempt, out.Mismatches)
-	if err != nil {
-		out.Err = err
+	out.Edits, out.Err = j.namedEdits(attempt, out.Mismatches, flip != nil)
+	if out.Err != nil {
 		return out
 	}
-	for i := range edits {
-		edits[i].Case, edits[i].FlipsStatus = j.id().String(), flip != nil
-	}
-	out.Edits = edits
 
 	// 8. If it is going nowhere, it is not worth a second run.
 	recording := e.Update && out.Refusal == nil
@@ -67,22 +63,33 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 	if !recording && !rewriting && e.Pending == nil {
 		return out
 	}
-	// 9. A second run must agree, or the next test would fail.
+	// 9. A second run must agree, or the next test would fail. Where nothing was recorded before,
+	// a format may do without the output on which they disagree.
 	inputs := e.inputsOf(j, attempt)
+	second := e.runAgain(ctx, j, attempt, out.Mismatches)
+	if second.Err == nil && j.dropVarying(attempt, second, inputs) {
+		found := attempt.Findings()
+		out = judgeRun(j, attempt, &found)
+		out.Edits, out.Err = j.namedEdits(attempt, out.Mismatches, false)
+		if out.Err != nil {
+			return out
+		}
+	}
 	for i := range out.Edits {
 		out.Edits[i].Inputs = inputs
 	}
-	failure, agrees := e.runAgain(ctx, j, attempt)
+	failure, agrees := j.recheck(attempt, second)
 	if !agrees && recording {
 		return failure
 	}
 	if !agrees { // it stays the failure that the first run was, even if the second held
 		out.Edits, out.Refusal, out.Err, out.Log = nil, failure.Refusal, failure.Err, failure.Log
+		out.Varying = failure.Varying
 		return out
 	}
 	// 10. So must one at another time.
 	if refusal := presentTime(j, attempt, out.Mismatches, inputs); refusal != nil {
-		out.Edits, out.Refusal = nil, refusal
+		out.Edits, out.Refusal, out.Varying = nil, refusal, j.rulesFor(refusal)
 		return out
 	}
 	// 11. And so must every other suite that has this expectation.
@@ -110,20 +117,42 @@ func (e *engine) store(j job, out outcome.Outcome, rewriting, recording bool) ou
 	return out
 }
 
-// runAgain reports whether a second run would pass once the first is recorded.
-func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (failure outcome.Outcome, agrees bool) {
+// namedEdits returns what would record a result, with what a review needs to know of it.
+func (j job) namedEdits(attempt *runner.Attempt, mismatches []outcome.Mismatch, flips bool) ([]change.Edit, error) {
+	edits, err := j.edits(attempt, mismatches)
+	if err != nil {
+		return nil, err
+	}
+	for i := range edits {
+		edits[i].Case, edits[i].FlipsStatus = j.id().String(), flips
+	}
+	return edits, nil
+}
+
+// runAgain runs a case as it would be once its first run, with those mismatches, is recorded.
+func (e *engine) runAgain(
+	ctx context.Context, j job, first *runner.Attempt, mismatches []outcome.Mismatch,
+) *runner.Attempt {
 	request := runner.Request{File: &j.file.File, Case: j.c}
 	if rewrite := first.Findings().Rewrite; rewrite != nil {
 		request.Rewritten = rewrite.Source
 	}
+	j.outwaitGit(ctx, mismatches)
 	second := e.runner.Run(ctx, request)
 	second.Release()
+	if second.Err == nil {
+		spellLike(first, second)
+	}
+	return second
+}
+
+// recheck reports whether a second run would pass once the first is recorded.
+func (j job) recheck(first, second *runner.Attempt) (failure outcome.Outcome, agrees bool) {
 	if second.Err != nil {
 		failure = noResult(second)
 		failure.Refusal = &outcome.Refusal{Reason: outcome.SecondRunFailed}
 		return failure, false
 	}
-	spellLike(first, second)
 	differences := j.file.stored.Recheck(j.c, first.Runs, second.Runs)
 	if rewrite := second.Findings().Rewrite; rewrite != nil {
 		differences = append(differences, rewrite.Mismatches...)
@@ -131,6 +160,7 @@ func (e *engine) runAgain(ctx context.Context, j job, first *runner.Attempt) (fa
 	failure.Refusal = &outcome.Refusal{Reason: outcome.Unstable, Differences: differences}
 	if len(differences) > 0 {
 		failure.Refusal.Proposal = propose(j.c, first.Runs, second.Runs)
+		failure.Varying = j.rulesFor(failure.Refusal)
 	}
 	return failure, len(differences) == 0
 }

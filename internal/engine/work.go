@@ -33,14 +33,21 @@ func (e *engine) offerJob(ctx context.Context, j job) verdict.Verdict {
 			e.note(func(s *Summary) { s.Filtered = true })
 			return verdict.Fail
 		}
+		if out.Verdict == verdict.Fail { // if the selected blocks pass, others may still fail
+			e.noteOutcome(j, &out)
+		}
 		return e.offer(j.id(), func() outcome.Outcome { return out })
 	}
 	return e.offer(j.id(), func() outcome.Outcome {
 		out, _ := e.judge(ctx, j)
 		// An earlier result is out of date now, unless this one was cut short from outside.
-		if !j.file.judgesItself() && ctx.Err() == nil {
+		if ctx.Err() != nil {
+			return out
+		}
+		if !j.file.judgesItself() {
 			e.clearPending(j, &out)
 		}
+		e.noteOutcome(j, &out)
 		return out
 	})
 }

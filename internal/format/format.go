@@ -11,6 +11,7 @@ import (
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/keys/header"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/unfit"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -139,6 +140,13 @@ type Recorder interface {
 	Editor() change.Editor
 	// Orphans returns the expectations whose case the file no longer has.
 	Orphans() []Orphan
+}
+
+// A Lenient is a Recorder whose first recording of a command may keep only its status.
+type Lenient interface {
+	// DropVarying takes the output from each such command, in both results, if the two disagree
+	// on it or it tells the time. It reports whether there was any.
+	DropVarying(c *casefile.Case, first, second []transcript.Run, presentTime func(*transcript.Run) *unfit.Time) bool
 }
 
 // A Partial is a Document that has examples which are only shown. A report counts

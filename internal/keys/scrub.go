@@ -37,9 +37,12 @@ func scrubRule(entry *literal.Value) (rule normalize.Rule, err error) {
 		const want = "a chest or the name of a ready-made rule"
 		return rule, entry.Pos.Errorf("`scrub`: found %s, want %s", entry.Describe(), want)
 	}
-	keys := []typed{{"pattern", "text"}, {"with", "text"}, {"replace", "text"}, {"number", "text"}}
+	keys := []typed{{"pattern", "text"}, {"with", "text"}, {"replace", "text"}, {"number", "text"}, {"round", "i64"}}
 	if err := checkEntry(entry, keys); err != nil {
 		return rule, err
+	}
+	if digits := entry.Field("round"); digits != nil {
+		return roundRule(entry, &digits.Value)
 	}
 	source := entry.Field("pattern")
 	if source == nil || len(entry.Fields) != 2 {
@@ -60,6 +63,17 @@ func scrubRule(entry *literal.Value) (rule normalize.Rule, err error) {
 	}
 	if err != nil {
 		err = how.Value.Pos.Errorf("`%s`: %v", how.Name, err)
+	}
+	return rule, err
+}
+
+func roundRule(entry, digits *literal.Value) (normalize.Rule, error) {
+	if len(entry.Fields) != 1 {
+		return normalize.Rule{}, entry.Pos.Errorf("`round` stands alone in its entry of `scrub`")
+	}
+	rule, err := normalize.Round(digits.Int64())
+	if err != nil {
+		err = digits.Pos.Errorf("`round`: %v", err)
 	}
 	return rule, err
 }

@@ -8,10 +8,11 @@ import (
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
-// A sourceCache has the digest of each case file that was read, since one may have
-// many cases. That of a file which cannot be read is "".
+// A sourceCache has the digest of each case file and input that was read, since one may serve
+// many cases. That of a case file which cannot be read is "".
 type sourceCache struct {
 	digests map[string]string
 	inputs  change.Inputs
@@ -19,8 +20,8 @@ type sourceCache struct {
 
 func newSourceCache() *sourceCache { return &sourceCache{digests: map[string]string{}} }
 
-func (s *sourceCache) check(c *Change, root string) error {
-	for _, source := range c.Sources {
+func (s *sourceCache) check(p *pending, root string) error {
+	for _, source := range p.Sources {
 		digest, known := s.digests[source.Path]
 		if !known {
 			if content, err := change.Read(source.Path); err == nil && content != nil {
@@ -28,11 +29,11 @@ func (s *sourceCache) check(c *Change, root string) error {
 			}
 			s.digests[source.Path] = digest
 		}
-		if digest == "" || !slices.Contains(c.Sources, change.Source{Path: source.Path, Digest: digest}) {
+		if digest == "" || !slices.Contains(p.Sources, change.Source{Path: source.Path, Digest: digest}) {
 			return fmt.Errorf("%s: %w", relative(root, source.Path), change.ErrStale)
 		}
 	}
-	return s.inputs.Check(c.Inputs, root)
+	return s.inputs.Check(p.Inputs, root)
 }
 
 // A target is a file that changes are to edit, as it is now.
@@ -43,61 +44,101 @@ type target struct {
 	parts   map[string]change.Part
 }
 
-func (r *Review) open(c *Change) (t *target, err error) {
-	t = &target{editor: r.opts.Formats[c.Format].Editor, path: c.Path}
-	t.content, err = change.Read(c.Path)
+func (r *Review) open(p *pending) (t *target, err error) {
+	t = &target{editor: r.opts.Formats[p.Format].Editor, path: p.Path}
+	t.content, err = change.Read(p.Path)
 	if err == nil {
-		t.parts, err = t.editor.Parts(c.File, t.content)
+		t.parts, err = t.editor.Parts(p.file, t.content)
 	}
 	return t, err
 }
 
-// after returns the parts that the file would have with the changes.
-func (t *target) after(changes []*Change) (map[string]change.Part, error) {
-	content, err := t.editor.Write(t.path, t.content, editsOf(changes))
-	if err != nil {
-		return nil, err
+// try enters the part that each of the edits would give, or why it cannot be made. It makes
+// all at once, since a file may have 100,000, and halves them only to find one that fails.
+func (t *target) try(all []*pending, parts map[*pending]change.Part) {
+	edits := make([]change.Edit, len(all))
+	for i, p := range all {
+		edits[i] = p.Edit
 	}
-	return t.editor.Parts(t.path, content)
+	var after map[string]change.Part
+	content, err := t.editor.Write(t.path, t.content, edits)
+	if err == nil {
+		after, err = t.editor.Parts(t.path, content)
+	}
+	if err != nil && len(all) > 1 {
+		t.try(all[:len(all)/2], parts)
+		t.try(all[len(all)/2:], parts)
+		return
+	}
+	for _, p := range all {
+		parts[p], p.unusable = after[p.Part], err
+	}
 }
 
-// examine works out what the changes of one file would do. It returns them without
+// examine works out what the edits of one file would do. It returns them without
 // those that the file already has.
-func (r *Review) examine(changes []*Change) []*Change {
-	changes = mergeTwins(changes)
-	candidates := slices.DeleteFunc(slices.Clone(changes), func(c *Change) bool { return c.Unusable != nil })
+func (r *Review) examine(all []*pending, sources *sourceCache) []*pending {
+	all = mergeTwins(all)
+	isUnusable := func(p *pending) bool { return p.unusable != nil }
+	candidates := slices.DeleteFunc(slices.Clone(all), isUnusable)
 	if len(candidates) == 0 {
-		return changes
+		return all
 	}
 	t, err := r.open(candidates[0])
-	if err != nil {
-		for _, c := range candidates {
-			c.Unusable = err
+	applied := map[*pending]bool{}
+	for _, p := range candidates {
+		was, exists := t.parts[p.Part]
+		applied[p] = err == nil && exists && was.AsNew() == p.New
+		p.unusable = err
+		if err == nil && !r.fits(p, t) {
+			p.unusable = fmt.Errorf("%s: %w", p.file, change.ErrStale)
 		}
-		return changes
 	}
+	candidates = slices.DeleteFunc(candidates, isUnusable)
+	after := map[*pending]change.Part{}
+	if len(candidates) > 0 {
+		t.try(candidates, after)
+	}
+	for _, p := range slices.DeleteFunc(candidates, isUnusable) {
+		was, exists := t.parts[p.Part]
+		applied[p] = exists && was.Text == after[p].Text
+		p.unusable = sources.check(p, r.opts.Root)
+		p.whole = p.New
+		for _, own := range r.divide(p, was, exists, after[p]) {
+			p.pieces = append(p.pieces, &piece{Piece: own, of: p})
+		}
+	}
+	return slices.DeleteFunc(all, func(p *pending) bool { return applied[p] })
+}
 
-	// All at once, since a file may have 100,000; singly only to find the one that fails.
-	together, togetherErr := t.after(candidates)
-	sources, applied := newSourceCache(), map[*Change]bool{}
-	for _, c := range candidates {
-		after, err := together, togetherErr
-		if err != nil && c.Fits(t.parts) {
-			after, err = t.after([]*Change{c})
-		}
-		was, existed := t.parts[c.Part]
-		switch {
-		case err == nil && existed && after[c.Part].Text == was.Text:
-			applied[c] = true
-		case !c.Fits(t.parts):
-			c.Unusable = fmt.Errorf("%s: %w", c.File, change.ErrStale)
-		case err != nil:
-			c.Unusable = err
-		default:
-			c.Unusable, c.Mismatch = sources.check(c, r.opts.Root), mismatch(c.File, was, existed, after[c.Part])
+// fits reports whether an edit's part is as it was when the case ran, or as an earlier
+// review has left it.
+func (r *Review) fits(p *pending, t *target) bool {
+	if p.Fits(t.parts) || !r.opts.Untrusted {
+		return p.Fits(t.parts)
+	}
+	file := p.stored[0] + restExt
+	data, err := disk.Read(file, file, maxStored)
+	if err != nil {
+		return false
+	}
+	rest, err := change.Decode(data, p.checkout.Root)
+	if err == nil && rest.New == p.New {
+		p.Old = rest.Old
+	}
+	return p.Fits(t.parts)
+}
+
+// divide returns the pieces of an edit, of which at least one differs.
+func (r *Review) divide(p *pending, was change.Part, exists bool, now change.Part) []outcome.Piece {
+	if divide := r.opts.Formats[p.Format].Divide; divide != nil && exists {
+		pieces := divide(p.file, was.Line, was.AsNew(), now.AsNew())
+		if slices.ContainsFunc(pieces, func(own outcome.Piece) bool { return own.Mismatch != nil }) {
+			return pieces
 		}
 	}
-	return slices.DeleteFunc(changes, func(c *Change) bool { return applied[c] })
+	m := mismatch(p.file, was, exists, now)
+	return []outcome.Piece{{Old: was.AsNew(), New: now.AsNew(), Mismatch: &m}}
 }
 
 func mismatch(file string, was change.Part, existed bool, now change.Part) outcome.Mismatch {
@@ -112,7 +153,7 @@ func mismatch(file string, was change.Part, existed bool, now change.Part) outco
 
 // mergeTwins makes one change of those that say the same of one part, as jobs on
 // several systems leave. Where they disagree, none is right for all, so none is usable.
-func mergeTwins(sorted []*Change) (merged []*Change) {
+func mergeTwins(sorted []*pending) (merged []*pending) {
 	for _, c := range sorted {
 		if len(merged) == 0 || merged[len(merged)-1].Part != c.Part {
 			merged = append(merged, c)
@@ -121,7 +162,7 @@ func mergeTwins(sorted []*Change) (merged []*Change) {
 		first := merged[len(merged)-1]
 		first.stored, first.FlipsStatus = append(first.stored, c.stored...), first.FlipsStatus || c.FlipsStatus
 		if first.New != c.New || first.Old != c.Old {
-			first.Unusable = errors.New("two runs have left different results for it; " +
+			first.unusable = errors.New("two runs have left different results for it; " +
 				"review their directories one at a time")
 		}
 	}

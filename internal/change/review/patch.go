@@ -20,12 +20,13 @@ func (r *Review) Patch(changes []*Change) ([]byte, error) {
 		return nil, err
 	}
 	var patch bytes.Buffer
-	for _, ofFile := range byFile(changes) {
+	chosen, files := choose(changes)
+	for _, ofFile := range files {
 		t, err := r.open(ofFile[0])
 		if err != nil {
 			return nil, err
 		}
-		after, err := t.editor.Write(t.path, t.content, editsOf(ofFile))
+		after, err := t.editor.Write(t.path, t.content, chosen.edits(ofFile))
 		if err != nil {
 			return nil, err
 		}

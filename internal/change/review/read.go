@@ -17,20 +17,21 @@ import (
 // maxStored bounds a change's file. It leaves room for the largest output in Base64.
 const maxStored = 1 << 30
 
-// read returns the selected changes under the directory, in any order.
-func (r *Review) read() (changes []*Change, err error) {
-	dir := r.opts.Dir
+// read returns the selected edits of a checkout, in any order.
+func (r *Review) read(checkout Checkout) (changes []*pending, err error) {
+	dir := checkout.Dir
 	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) && !r.opts.Untrusted {
 		return nil, nil // no run has failed here
 	}
 	// The separator makes it enter a directory that is itself a link. It follows no other.
 	err = filepath.WalkDir(dir+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
-		var c *Change
-		if err == nil && entry.Type().IsRegular() && strings.HasSuffix(file, change.Ext) {
-			c, err = r.readOne(file)
+		var p *pending
+		isOurs := strings.HasSuffix(file, change.Ext) || strings.HasSuffix(file, change.FailureExt)
+		if err == nil && entry.Type().IsRegular() && isOurs {
+			p, err = r.readOne(checkout, file)
 		}
-		if c != nil && r.selects(c) {
-			changes = append(changes, c)
+		if p != nil && r.selects(p) {
+			changes = append(changes, p)
 		}
 		if errors.Is(err, fs.ErrNotExist) && !r.opts.Untrusted { // a run has just cleared it
 			return nil
@@ -43,27 +44,31 @@ func (r *Review) read() (changes []*Change, err error) {
 	return changes, err
 }
 
-func (r *Review) readOne(file string) (*Change, error) {
+func (r *Review) readOne(checkout Checkout, file string) (*pending, error) {
 	data, err := disk.Read(file, file, maxStored)
 	if err != nil {
 		return nil, err
 	}
-	c := &Change{stored: []string{file}}
-	c.Edit, err = change.Decode(data, r.opts.Root)
+	p := &pending{checkout: checkout, stored: []string{file}}
+	p.Edit, err = change.Decode(data, checkout.Root)
 	if err == nil {
-		c.File = relative(r.opts.Root, c.Path)
-		err = r.confine(c)
+		p.file = relative(r.opts.Root, p.Path)
+		err = r.confine(p)
 	}
-	switch _, known := r.opts.Formats[c.Format]; {
+	if err == nil && p.Format == change.FailureFormat {
+		p.unusable = errors.New("its case fails in a way that no change mends")
+		return p, nil
+	}
+	switch _, known := r.opts.Formats[p.Format]; {
 	case err != nil && r.opts.Untrusted && !errors.Is(err, errOnlyLocal):
 		return nil, fmt.Errorf("%s: %w", file, err)
-	case c.File == "": // it is listed, so that it can be rejected
-		c.File, c.Case = file, file
+	case p.file == "": // it is listed, so that it can be rejected
+		p.file, p.Case = file, file
 	case err == nil && !known:
-		err = fmt.Errorf("this tri does not know the format %q: install a later one", c.Format)
+		err = fmt.Errorf("this tri does not know the format %q: install a later one", p.Format)
 	}
-	c.Unusable = err
-	return c, nil
+	p.unusable = err
+	return p, nil
 }
 
 func relative(root, path string) string {
@@ -71,10 +76,10 @@ func relative(root, path string) string {
 	return filepath.ToSlash(rel)
 }
 
-func (r *Review) selects(c *Change) bool {
+func (r *Review) selects(p *pending) bool {
 	return len(r.opts.Paths) == 0 || slices.ContainsFunc(r.opts.Paths, func(path string) bool {
 		isWithin := func(s change.Source) bool { return disk.Within(s.Path, path) }
-		return disk.Within(c.Path, path) || slices.ContainsFunc(c.Sources, isWithin)
+		return disk.Within(p.Path, path) || slices.ContainsFunc(p.Sources, isWithin)
 	})
 }
 
@@ -84,7 +89,7 @@ var errOnlyLocal = errors.New("--from changes only *.expected, *.golden and the 
 	"run this case here")
 
 // confine returns an error if an untrusted change would touch more than it may.
-func (r *Review) confine(c *Change) error {
+func (r *Review) confine(p *pending) error {
 	if !r.opts.Untrusted {
 		return nil
 	}
@@ -92,34 +97,37 @@ func (r *Review) confine(c *Change) error {
 	if err != nil {
 		return err
 	}
-	for _, source := range c.Sources {
+	for _, source := range p.Sources {
 		if !disk.Within(source.Path, r.opts.Root) {
 			return fmt.Errorf("it names %q, which is outside this module", relative(r.opts.Root, source.Path))
 		}
 	}
-	for _, input := range c.Inputs {
+	for _, input := range p.Inputs {
 		if !disk.Within(input.Dir, r.opts.Root) {
 			return fmt.Errorf("it names %q, which is outside this module", relative(r.opts.Root, input.Dir))
 		}
 	}
-	if !disk.Within(c.Path, r.opts.Root) {
-		return fmt.Errorf("it names %q, which is outside this module", c.File)
+	if !disk.Within(p.Path, r.opts.Root) {
+		return fmt.Errorf("it names %q, which is outside this module", p.file)
 	}
-	target, err := safefile.Resolve(c.Path)
+	if p.Format == change.FailureFormat { // it changes nothing
+		return nil
+	}
+	target, err := safefile.Resolve(p.Path)
 	switch {
 	case err != nil:
-		return fmt.Errorf("it names %q: %w", c.File, err)
+		return fmt.Errorf("it names %q: %w", p.file, err)
 	case !disk.Within(target, root):
-		return fmt.Errorf("it names %q, which a link leads out of this module", c.File)
+		return fmt.Errorf("it names %q, which a link leads out of this module", p.file)
 	}
 	// Both the name and where it leads: x.expected may be a link to main.go.
-	for _, name := range []string{relative(root, target), c.File} {
+	for _, name := range []string{relative(root, target), p.file} {
 		lower := strings.ToLower(name)
 		if strings.HasSuffix(lower, ".go") || strings.Contains("/"+lower+"/", "/.git/") {
 			return fmt.Errorf("it would change %q, which is no expectation", name)
 		}
 		allowed := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-		if !slices.ContainsFunc(r.opts.Formats[c.Format].Suffixes, allowed) {
+		if !slices.ContainsFunc(r.opts.Formats[p.Format].Suffixes, allowed) {
 			err = errOnlyLocal
 		}
 	}

@@ -6,11 +6,9 @@ package review
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"slices"
-	"strings"
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -19,28 +17,59 @@ import (
 // A Format is a kind of file that changes can edit.
 type Format struct {
 	Editor change.Editor
+	Divide outcome.Divider // nil if a part is accepted only as a whole
 	// Suffixes end the names of the only files that an untrusted change may edit so.
 	Suffixes []string
 }
 
 // Options say what to review.
 type Options struct {
-	Root      string // the checkout, absolute
-	Dir       string // where the changes are
-	Untrusted bool   // they come from elsewhere
+	Checkout
+	Others    []Checkout // whose changes are reviewed too; all are named from the first
+	Untrusted bool       // they come from elsewhere
 	Formats   map[string]Format
 	Paths     []string // if set, only changes at or under these absolute paths
 }
 
-// A Change is one pending change.
-type Change struct {
-	change.Edit
-	File     string           // the slash path of Edit.Path from the checkout
-	Mismatch outcome.Mismatch // of the part as it is with the part as it would be
-	Unusable error            // why it cannot be accepted; Mismatch is then not set
-
-	stored []string // its files; the same change may have come from several jobs
+// A Checkout is a tree that has pending changes of its own.
+type Checkout struct {
+	Root string // absolute
+	Dir  string // where its changes are
 }
+
+// A pending is an edit that a run has saved.
+type pending struct {
+	change.Edit
+	file     string // the slash path of Edit.Path from the checkout of the review
+	checkout Checkout
+	stored   []string // its files; the same edit may have come from several jobs
+	unusable error    // why it cannot be accepted
+
+	whole  string   // New, before any piece was rejected
+	pieces []*piece // there is at least one
+}
+
+// A piece is what one command, step or section has of a pending edit.
+type piece struct {
+	outcome.Piece
+	of       *pending
+	decision decision
+}
+
+// A Change is what one case has in a group: all of its pieces with the same edits. It
+// may also stand for a case whose edits are unusable, or that has failed without any.
+type Change struct {
+	Case       string
+	File       string             // the first that it edits, as a slash path from the checkout
+	Mismatches []outcome.Mismatch // of each piece as it is with the piece as it would be
+	Unusable   error              // why it cannot be accepted; there are then no Mismatches
+
+	of     caseID
+	pieces []*piece
+}
+
+// A caseID tells cases apart, of which several suites may each have one of a name.
+type caseID struct{ name, path string }
 
 // A Group is the changes that have the same word-level edits.
 type Group struct {
@@ -53,73 +82,136 @@ type Group struct {
 type Review struct {
 	Groups   []*Group  // the rare ones last
 	Unusable []*Change // stale ones, for the most part
+	Failures []*Change // cases that fail, and have left no change that would mend them
 
-	opts Options
+	opts   Options
+	byCase map[string][]*pending
 }
 
 // Load reads the pending changes. It refuses an untrusted directory as a whole if
 // any of its changes reaches for what no test run would.
 func Load(opts Options) (*Review, error) {
-	r := &Review{opts: opts}
-	changes, err := r.read()
-	if err != nil {
-		return nil, err
+	r := &Review{opts: opts, byCase: map[string][]*pending{}}
+	var all []*pending
+	for _, checkout := range append([]Checkout{opts.Checkout}, opts.Others...) {
+		found, err := r.read(checkout)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
 	}
-	var usable []*Change
-	for _, ofFile := range byFile(changes) {
-		for _, c := range r.examine(ofFile) {
-			if c.Unusable == nil {
-				usable = append(usable, c)
+	var usable, unusable, failures []*pending
+	sources := newSourceCache()
+	for _, ofFile := range byFile(all) {
+		if ofFile[0].Format == change.FailureFormat {
+			failures = append(failures, slices.DeleteFunc(ofFile, hasLostItsCase)...)
+			continue
+		}
+		for _, p := range r.examine(ofFile, sources) {
+			r.byCase[p.Case] = append(r.byCase[p.Case], p)
+			if p.unusable == nil {
+				usable = append(usable, p)
 			} else {
-				r.Unusable = append(r.Unusable, c)
+				unusable = append(unusable, p)
 			}
 		}
 	}
+	r.Unusable, r.Failures = r.casesOf(unusable), r.casesOf(failures)
 	r.group(usable)
 	return r, nil
 }
 
-// byFile returns the changes of each file, in the order of files and then of parts.
-func byFile(changes []*Change) (files [][]*Change) {
-	changes = slices.Clone(changes)
-	slices.SortStableFunc(changes, func(a, b *Change) int {
-		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Format, b.Format), cmp.Compare(a.Part, b.Part))
+// hasLostItsCase reports whether a failure is of a file that is gone, and so will never be run again.
+func hasLostItsCase(p *pending) bool {
+	return slices.ContainsFunc(p.Sources, func(s change.Source) bool {
+		_, err := os.Lstat(s.Path)
+		return err != nil
 	})
-	for len(changes) > 0 {
+}
+
+// byFile returns the edits of each file, in the order of files and then of parts.
+func byFile(all []*pending) (files [][]*pending) {
+	all = slices.Clone(all)
+	slices.SortStableFunc(all, func(a, b *pending) int {
+		return cmp.Or(cmp.Compare(a.file, b.file), cmp.Compare(a.Format, b.Format), cmp.Compare(a.Part, b.Part))
+	})
+	for len(all) > 0 {
 		n := 1
-		for n < len(changes) && changes[n].File == changes[0].File && changes[n].Format == changes[0].Format {
+		for n < len(all) && all[n].file == all[0].file && all[n].Format == all[0].Format {
 			n++
 		}
-		files, changes = append(files, changes[:n:n]), changes[n:]
+		files, all = append(files, all[:n:n]), all[n:]
 	}
 	return files
 }
 
-func editsOf(changes []*Change) []change.Edit {
-	edits := make([]change.Edit, len(changes))
-	for i, c := range changes {
-		edits[i] = c.Edit
+// caseOf returns the same for a script's two edits: of its transcript, and of the script,
+// which is the source of that.
+func (r *Review) caseOf(p *pending) caseID {
+	if len(p.Sources) > 0 && p.Format != change.WholeFormat {
+		for _, other := range r.byCase[p.Case] {
+			if other.Path == p.Sources[0].Path {
+				return caseID{p.Case, other.Path}
+			}
+		}
 	}
-	return edits
+	return caseID{p.Case, p.Path}
 }
 
-func (r *Review) group(changes []*Change) {
+// casesOf returns a Change for each case of edits that are not to be applied.
+func (r *Review) casesOf(all []*pending) (changes []*Change) {
+	byID := map[caseID]*Change{}
+	for _, p := range all {
+		id := r.caseOf(p)
+		if byID[id] == nil {
+			byID[id] = &Change{Case: p.Case, File: p.file, Unusable: p.unusable, of: id}
+			changes = append(changes, byID[id])
+		}
+		p.pieces = []*piece{{Piece: outcome.Piece{Mismatch: new(outcome.Mismatch)}, of: p}}
+		byID[id].pieces = append(byID[id].pieces, p.pieces...)
+	}
+	return changes
+}
+
+func (r *Review) group(all []*pending) {
+	var cases []caseID
+	pieces := map[caseID][]*piece{}
+	for _, p := range all {
+		id := r.caseOf(p)
+		if pieces[id] == nil {
+			cases = append(cases, id)
+		}
+		pieces[id] = append(pieces[id], p.undecided()...)
+	}
 	var groups outcome.Groups
 	members := map[*outcome.Group][]*Change{}
-	for _, c := range changes {
-		group := groups.Add(c.Case, outcome.LikenessOf([]outcome.Mismatch{c.Mismatch}, c.FlipsStatus))
-		members[group] = append(members[group], c)
+	for _, id := range cases {
+		mismatches, flips := make([]outcome.Mismatch, len(pieces[id])), false
+		for i, piece := range pieces[id] {
+			mismatches[i], flips = *piece.Mismatch, flips || piece.of.FlipsStatus
+		}
+		for i, group := range groups.Add(id.name, outcome.LikenessesOf(mismatches, flips)) {
+			piece := pieces[id][i]
+			if n := len(members[group]); n == 0 || members[group][n-1].of != id {
+				members[group] = append(members[group], &Change{Case: id.name, File: piece.of.file, of: id})
+			}
+			c := members[group][len(members[group])-1]
+			c.pieces, c.Mismatches = append(c.pieces, piece), append(c.Mismatches, mismatches[i])
+		}
 	}
 	for _, group := range groups.Sorted() {
 		r.Groups = append(r.Groups, &Group{ID: idOf(members[group]), Likeness: group.Likeness, Changes: members[group]})
 	}
 }
 
-// idOf is the same in every clone, since it has no absolute path in it.
+// idOf is the same in every clone, since it has no absolute path in it. It outlasts a
+// decision on other pieces of the same files.
 func idOf(changes []*Change) string {
 	h := sha256.New()
 	for _, c := range changes {
-		fmt.Fprintf(h, "%q %q %q %d %s", c.File, c.Part, c.Old, len(c.New), c.New)
+		for _, p := range c.pieces {
+			fmt.Fprintf(h, "%q %q %d %d %s%s", p.of.file, p.of.Part, len(p.Old), len(p.New), p.Old, p.New)
+		}
 	}
 	return fmt.Sprintf("%x", h.Sum(nil)[:6])
 }
@@ -133,128 +225,18 @@ func (r *Review) Left() int {
 	return left
 }
 
-// Accept applies changes, and returns those that it could. Each file is replaced
-// whole or not at all, so an accept that is killed can simply be repeated.
-func (r *Review) Accept(changes []*Change) (accepted []*Change, err error) {
-	for _, ofFile := range byFile(changes) {
-		if fileErr := r.apply(ofFile); fileErr != nil {
-			err = errors.Join(err, fmt.Errorf("%s is not changed: %w", ofFile[0].File, fileErr))
-			continue
-		}
-		accepted = append(accepted, ofFile...)
-		if !r.opts.Untrusted { // another clone may want the same directory
-			err = errors.Join(err, r.Reject(ofFile))
-		}
+// Cases returns how many cases have those changes.
+func (r *Review) Cases() int {
+	cases := map[caseID]bool{}
+	for _, c := range slices.Concat(r.usable(), r.Unusable) {
+		cases[c.of] = true
 	}
-	return accepted, err
+	return len(cases)
 }
 
-// apply checks again what Load did, since a reviewer may have taken an hour.
-func (r *Review) apply(changes []*Change) error {
-	sources := newSourceCache()
-	for _, c := range changes {
-		if err := cmp.Or(c.Unusable, r.confine(c), sources.check(c, r.opts.Root)); err != nil {
-			return err
-		}
-	}
-	return change.Apply(r.opts.Formats[changes[0].Format].Editor, editsOf(changes))
-}
-
-// Reject forgets changes. The next run of their cases makes them again.
-func (r *Review) Reject(changes []*Change) (err error) {
-	for _, c := range changes {
-		for _, file := range c.stored {
-			err = errors.Join(err, change.RemovePending(file, r.opts.Dir))
-		}
-	}
-	return err
-}
-
-// All stands for every change in a Decide.
-const All = "all"
-
-// Decide returns the changes that the names stand for. A name is a group's id, a
-// case's name or All, and where two have a change in common the narrower one wins.
-func (r *Review) Decide(accept, reject []string) (accepted, rejected []*Change, err error) {
-	type decision struct {
-		accept bool
-		rank   rank
-	}
-	decisions := map[*Change]decision{}
-	for i, name := range slices.Concat(accept, reject) {
-		this := decision{accept: i < len(accept)}
-		var changes []*Change
-		changes, this.rank, err = r.named(name, this.accept)
-		if err != nil {
-			return nil, nil, err
-		}
-		for _, c := range changes {
-			earlier, decided := decisions[c]
-			if decided && earlier.rank == this.rank && earlier.accept != this.accept {
-				return nil, nil, fmt.Errorf("%s is to be both accepted and rejected", name)
-			}
-			if !decided || this.rank > earlier.rank {
-				decisions[c] = this
-			}
-		}
-	}
-	for c, decided := range decisions {
-		if decided.accept {
-			accepted = append(accepted, c)
-		} else {
-			rejected = append(rejected, c)
-		}
-	}
-	return accepted, rejected, nil
-}
-
-// A rank says how narrowly a name picks its changes.
-type rank uint8
-
-const (
-	byAll rank = iota
-	byID
-	byCase
-)
-
-func (r *Review) named(name string, toAccept bool) ([]*Change, rank, error) {
-	var all []*Change
+func (r *Review) usable() (all []*Change) {
 	for _, g := range r.Groups {
-		if g.ID == name {
-			return g.Changes, byID, nil
-		}
-		// A status that flips is likelier to be a bug, so it has to be asked for.
-		if name != All || !toAccept || !g.Flips {
-			all = append(all, g.Changes...)
-		}
+		all = append(all, g.Changes...)
 	}
-	if name != All || !toAccept {
-		all = append(all, r.Unusable...)
-	}
-	if name == All {
-		return all, byAll, nil
-	}
-	changes, err := casesNamed(all, name)
-	return changes, byCase, err
-}
-
-// casesNamed finds a case by the name in a report, else by its own name alone.
-func casesNamed(all []*Change, name string) ([]*Change, error) {
-	other := func(c *Change) bool { return c.Case != name }
-	found := slices.DeleteFunc(slices.Clone(all), other)
-	if len(found) == 0 {
-		found = slices.DeleteFunc(all, func(c *Change) bool { return !strings.HasSuffix(c.Case, "/"+name) })
-	}
-	if len(found) == 0 {
-		return nil, fmt.Errorf("no pending change has the id or the case %q; "+
-			"an id changes with its group's changes, so list them again", name)
-	}
-	// One case may change several files, but those lie together.
-	for _, c := range found {
-		if c.Case != found[0].Case || filepath.Dir(c.Path) != filepath.Dir(found[0].Path) {
-			return nil, fmt.Errorf("%q names cases of both %s and %s; "+
-				"give the whole name, or one of those files as a PATH", name, found[0].File, c.File)
-		}
-	}
-	return found, nil
+	return all
 }

@@ -13,13 +13,17 @@ import (
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/change/review"
 	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/format/script"
 )
 
 const sample = "../testdata/v1"
 
 var formats = map[string]review.Format{
-	beside.Name:        {Editor: beside.Editor{}, Suffixes: []string{beside.Ext}},
+	beside.Name:        {Editor: beside.Editor{}, Divide: beside.Divide, Suffixes: []string{beside.Ext}},
 	change.WholeFormat: {Editor: change.WholeFile{}, Suffixes: []string{".golden"}},
+
+	script.TranscriptName: {Editor: change.WholeFile{}, Divide: script.DivideTranscript, Suffixes: []string{beside.Ext}},
+	script.SectionsName:   {Editor: change.WholeFile{}, Divide: script.DivideSections},
 }
 
 // copySample returns options for a copy of the sample, each of whose files has gone through save.
@@ -33,7 +37,10 @@ func copySample(t *testing.T, save func([]byte) []byte) review.Options {
 			assert.NilError(t, os.WriteFile(name, save([]byte(read(t, name))), 0o666))
 		}
 	}
-	return review.Options{Root: filepath.Join(dir, "checkout"), Dir: filepath.Join(dir, "pending"), Untrusted: true, Formats: formats}
+	return review.Options{
+		Checkout:  review.Checkout{Root: filepath.Join(dir, "checkout"), Dir: filepath.Join(dir, "pending")},
+		Untrusted: true, Formats: formats,
+	}
 }
 
 func asItIs(content []byte) []byte { return content }
@@ -93,7 +100,7 @@ func TestAnEditDuringTheReviewMakesAChangeStale(t *testing.T) {
 }
 
 func TestAChangeFitsEachStateOfItsSourceThatItLists(t *testing.T) {
-	opts := review.Options{Root: t.TempDir(), Formats: formats}
+	opts := review.Options{Checkout: review.Checkout{Root: t.TempDir()}, Formats: formats}
 	store := change.Open(t.TempDir(), opts.Root)
 	opts.Dir = store.Dir
 	source := filepath.Join(opts.Root, "x.txt")
@@ -128,7 +135,7 @@ func TestGitAppliesThePatchOfAnyFile(t *testing.T) {
 	if _, err := exec.LookPath("git"); err != nil {
 		t.Skip("needs git")
 	}
-	opts := review.Options{Root: t.TempDir(), Formats: formats}
+	opts := review.Options{Checkout: review.Checkout{Root: t.TempDir()}, Formats: formats}
 	store := change.Open(t.TempDir(), opts.Root)
 	opts.Dir = store.Dir
 	files := map[string][2]string{

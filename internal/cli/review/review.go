@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -16,15 +14,18 @@ import (
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/format/markdown"
+	"github.com/trigate/trigate/internal/format/script"
 	"github.com/trigate/trigate/internal/result/render"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // formats are the kinds of file that a pending change can edit.
 var formats = map[string]review.Format{
-	beside.Name:        {Editor: beside.Editor{}, Suffixes: []string{beside.Ext}},
-	change.WholeFormat: {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
-	markdown.Name:      {Editor: markdown.Editor{}, Suffixes: []string{".md"}},
+	beside.Name:           {Editor: beside.Editor{}, Divide: beside.Divide, Suffixes: []string{beside.Ext}},
+	change.WholeFormat:    {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
+	markdown.Name:         {Editor: markdown.Editor{}, Divide: markdown.Divide, Suffixes: []string{".md"}},
+	script.TranscriptName: {Editor: change.WholeFile{}, Divide: script.DivideTranscript, Suffixes: []string{beside.Ext}},
+	script.SectionsName:   {Editor: change.WholeFile{}, Divide: script.DivideSections},
 }
 
 type reviewFlags struct {
@@ -42,9 +43,10 @@ func Command(a *app.App) *cobra.Command {
 		Long: `A case that fails, and that -update could record, leaves its result as a pending
 change. tri review sorts this module's changes into groups with the same edits, the
 rare ones last. On a terminal it shows each group and takes a key; elsewhere it lists
-them. With a PATH it looks only at the changes there.
+them. With a PATH it looks only at the changes there, whichever modules they are of.
 
-It exits 0 if nothing is left pending, else 1.`,
+It also names the failures that no change mends. It exits 0 if there is none and nothing
+is left pending, else 1.`,
 		Example: `  tri review
   tri review --accept 3fa9c07be215 --reject all
   tri review --from ci-artifacts/pending
@@ -85,36 +87,7 @@ It exits 0 if nothing is left pending, else 1.`,
 	return cmd
 }
 
-func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
-	current, err := os.Getwd()
-	if err != nil {
-		return opts, err
-	}
-	opts = review.Options{Root: change.CheckoutRoot(current), Formats: formats, Untrusted: f.from != ""}
-	for _, path := range paths {
-		if _, err := os.Lstat(path); err != nil {
-			return opts, app.Usagef("%w", err)
-		}
-		abs, err := filepath.Abs(path)
-		if err != nil {
-			return opts, err
-		}
-		opts.Paths = append(opts.Paths, abs)
-	}
-	if opts.Untrusted {
-		opts.Dir = filepath.Clean(f.from)
-		return opts, nil
-	}
-	store := change.Open("", current)
-	if store == nil {
-		return opts, errors.New("this account has no cache directory, so no change was saved; " +
-			"use -gate.pending=DIR and --from DIR")
-	}
-	opts.Dir = store.Dir
-	return opts, nil
-}
-
-// carryOut does what the flags say, and returns how many changes are left pending.
+// carryOut does what the flags say, and returns how many changes and failures are left.
 func carryOut(ctx context.Context, a *app.App, flags *reviewFlags, opts review.Options) (left int, err error) {
 	r, err := review.Load(opts)
 	if err != nil {
@@ -127,7 +100,7 @@ func carryOut(ctx context.Context, a *app.App, flags *reviewFlags, opts review.O
 	var decided bool
 	switch {
 	case flags.patch:
-		return r.Left(), printPatch(a, r)
+		return leftOf(r), printPatch(a, r)
 	case len(flags.accept)+len(flags.reject) > 0:
 		decided, err = true, decide(said, r, flags)
 	case !flags.json && len(r.Groups) > 0 && isInteractive(a):
@@ -144,11 +117,13 @@ func carryOut(ctx context.Context, a *app.App, flags *reviewFlags, opts review.O
 		}
 	}
 	if flags.json {
-		return r.Left(), errors.Join(err, printJSON(a.Stdout, r))
+		return leftOf(r), errors.Join(err, printJSON(a.Stdout, r))
 	}
 	printList(a.Stdout, r, !decided)
-	return r.Left(), err
+	return leftOf(r), err
 }
+
+func leftOf(r *review.Review) int { return r.Left() + len(r.Failures) }
 
 func decide(w io.Writer, r *review.Review, flags *reviewFlags) error {
 	accept, reject, err := r.Decide(flags.accept, flags.reject)
@@ -173,6 +148,10 @@ func printPatch(a *app.App, r *review.Review) error {
 	if leftOut := r.Left() - len(changes); leftOut > 0 {
 		fmt.Fprintf(a.Stderr, "tri: review: the patch leaves out %s: stale, or with a status that flips\n",
 			render.Count(leftOut, "change"))
+	}
+	if len(r.Failures) > 0 {
+		fmt.Fprintf(a.Stderr, "tri: review: the patch does not mend %s, which tri review names\n",
+			render.Count(len(r.Failures), "failure"))
 	}
 	_, err = a.Stdout.Write(patch)
 	return err

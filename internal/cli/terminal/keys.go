@@ -3,6 +3,7 @@ package terminal
 import (
 	"bufio"
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"strings"
@@ -16,7 +17,39 @@ const (
 	CtrlD = 0x04
 )
 
+// The keys that come as escape sequences. Each has a byte that UTF-8 never does.
+const (
+	Up byte = 0xf8 + iota
+	Down
+	PageUp
+	PageDown
+	Home
+	End
+)
+
 const escape = 0x1b
+
+// sequences has what terminals send for those keys, after ESC and [ or O.
+var sequences = map[string]byte{
+	"A": Up, "B": Down, "5~": PageUp, "6~": PageDown, "H": Home, "1~": Home, "F": End, "4~": End,
+}
+
+// readSequence reads what follows an ESC, and returns its key or 0. The bytes of a key come
+// at once and may end in a letter, which must not pass for that letter's key.
+func readSequence(in *bufio.Reader) byte {
+	var sequence []byte
+	for in.Buffered() > 0 {
+		b, _ := in.ReadByte() // it is buffered
+		sequence = append(sequence, b)
+		if isAlt := sequence[0] != '[' && sequence[0] != 'O'; isAlt {
+			return 0
+		}
+		if isLast := len(sequence) > 1 && b >= '@'; isLast {
+			return sequences[string(sequence[1:])]
+		}
+	}
+	return 0
+}
 
 // A Session is a terminal from which single keys are read. The caller must close it.
 type Session struct {
@@ -49,8 +82,8 @@ func (s *Session) read(in *bufio.Reader) {
 		switch {
 		case err != nil:
 			return
-		case key == escape: // an arrow key or Alt comes as several bytes at once, which may end in a letter
-			_, _ = in.Discard(in.Buffered()) // what is buffered is there to discard
+		case key == escape:
+			s.keys <- readSequence(in)
 		default:
 			s.keys <- key
 		}
@@ -73,6 +106,15 @@ func (s *Session) Key(ctx context.Context) (byte, error) {
 // Print writes text, with the carriage returns that raw mode no longer adds.
 func (s *Session) Print(text string) {
 	_, _ = io.WriteString(s.out, strings.ReplaceAll(text, "\n", "\r\n")) // a terminal that is gone also ends the input
+}
+
+// Erase removes the line of the cursor, and so many above it. A dumb terminal keeps them.
+func (s *Session) Erase(above int) {
+	if os.Getenv("TERM") == "dumb" {
+		s.Print("\n")
+		return
+	}
+	s.Print(fmt.Sprintf("\r\x1b[%dA\x1b[J", above))
 }
 
 // Close restores the terminal.

@@ -25,6 +25,31 @@ func Columns(w io.Writer) int {
 	return 80 // a pseudo-terminal whose size nobody has set
 }
 
+// Rows returns the height of the terminal that w is.
+func Rows(w io.Writer) int {
+	if f, ok := w.(*os.File); ok {
+		if _, rows, err := term.GetSize(int(f.Fd())); err == nil && rows > 0 {
+			return rows
+		}
+	}
+	return 24 // as for Columns
+}
+
+// Cut returns the start of text that fits into that many columns, and the rest.
+func Cut(text string, columns int) (start, rest string) {
+	rest = text
+	for state := -1; rest != ""; {
+		var after string
+		var width int
+		_, after, width, state = uniseg.FirstGraphemeClusterInString(rest, state)
+		if width > columns {
+			break
+		}
+		rest, columns = after, columns-width
+	}
+	return text[:len(text)-len(rest)], rest
+}
+
 // Width returns how many columns text takes: two for a wide character, none for
 // a combining one.
 func Width(text string) int { return uniseg.StringWidth(text) }
@@ -39,12 +64,8 @@ func Truncate(text string, columns int, tail string) string {
 	if Width(text) <= max(columns, 0) {
 		return text
 	}
-	room, end := columns-Width(tail), 0
-	for clusters := uniseg.NewGraphemes(text); clusters.Next() && clusters.Width() <= room; {
-		room -= clusters.Width()
-		_, end = clusters.Positions()
-	}
-	return text[:end] + tail
+	start, _ := Cut(text, columns-Width(tail))
+	return start + tail
 }
 
 // A Style is the parameters of an SGR escape sequence.

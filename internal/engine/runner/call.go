@@ -125,6 +125,7 @@ type Rewrite struct {
 	Mismatches []outcome.Mismatch
 	Source     []byte // the whole file, as it would pass
 	Err        error  // why there is no such Source
+	Format     string // of its edit, if a review can divide that; change.WholeFile applies it in any case
 }
 
 // Statuses are the exit statuses to which a runtime gives a meaning of its own. A

@@ -15,13 +15,13 @@ import (
 // So a result has <$HOME> for the directory and \$HOME for those five characters. An expectation
 // may also have a plain $HOME, which stands for either, and that is what patterns and comments see.
 
-var directoryNames = []string{"$HOME", "$MODULE", "$TMPDIR", "$WORK"}
+var directoryNames = []string{"$GOROOT", "$HOME", "$MODULE", "$TMPDIR", "$WORK"}
 
 // ownMark is put behind the $ of a name that the program has printed itself, while the scrubs run.
 const ownMark = "\U0010FFFD"
 
 var directoryName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$` + ownMark + `?(HOME|MODULE|TMPDIR|WORK)\b`)
+	return regexp.MustCompile(`\$` + ownMark + `?(GOROOT|HOME|MODULE|TMPDIR|WORK)\b`)
 })
 
 // scrubAndSpell scrubs the runs, and tells the case's directories from their names.

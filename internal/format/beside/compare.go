@@ -18,6 +18,7 @@ func Compare(file string, want, got *transcript.Case) []outcome.Mismatch {
 	// A block that was edited by hand may have other lines than it is shown with.
 	line, _ := transcript.Diff(want, got)
 	m.Diff.MoveTo(line)
+	m.Units = units(want, got)
 	for i, old := range counterparts(want.Runs, got.Runs) {
 		if old < 0 {
 			m.Runs = append(m.Runs, i)
@@ -32,6 +33,13 @@ func Compare(file string, want, got *transcript.Case) []outcome.Mismatch {
 		}
 	}
 	return []outcome.Mismatch{m}
+}
+
+// Missing returns the mismatch of a block that a transcript lacks.
+func Missing(file string, got *transcript.Case) outcome.Mismatch {
+	m := outcome.Mismatch{File: file, Noun: noun, Missing: outcome.NoPart, Got: text(got)}
+	m.Diff = diff.Compare("", m.Got)
+	return m
 }
 
 // counterparts returns for each run of got the index of its record in want, or -1.
@@ -98,5 +106,9 @@ func text(block *transcript.Case) string {
 }
 
 func part(block *transcript.Case) change.Part {
-	return change.Part{Text: text(block), Line: block.Line}
+	p := change.Part{Text: text(block), Line: block.Line}
+	if exact := transcript.Format(*block); string(exact) != p.Text {
+		p.Exact = string(exact)
+	}
+	return p
 }

@@ -221,10 +221,11 @@ func compare(path string, shift int, commands []*Command, runs []transcript.Run)
 			continue
 		}
 		// What an update would write differs from the old lines only where the result does.
-		want, got := margin{}.before(command.stored), margin{}.before(command.Lines(runs[i]))
+		lines := command.Lines(runs[i])
+		want, got := margin{}.before(command.stored), margin{}.before(lines)
 		m := outcome.Differs(path, noun, shift+command.first, want, got)
 		m.Diff.Line = min(m.Diff.Line, shift+command.end-1) // added lines are not the next command's fault
-		m.Title, m.Runs = command.String(), []int{i}
+		m.Title, m.Runs, m.Units = command.String(), []int{i}, command.units(lines, runs[i].Exit)
 		if !command.exitUnknown && (command.exit == 0) != (runs[i].Exit == 0) {
 			m.Flips = []outcome.Flip{{Run: i, Was: command.exit, Now: runs[i].Exit}}
 		}

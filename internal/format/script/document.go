@@ -2,7 +2,6 @@ package script
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"runtime"
 	"slices"
@@ -29,8 +28,8 @@ type Document struct {
 	file       *runner.File
 	abs, shown string // the transcript's path
 	content    []byte // nil if it does not exist
-	blocks     []transcript.Case
-	stored     map[string]*transcript.Case // the blocks by name
+	blocks     []*block
+	beforeRun  *match // by the names alone
 
 	notPrograms []string // the names of lines that ran, and turned out to start no program
 }
@@ -63,11 +62,8 @@ func (d *Document) Load() (err error) {
 	if err != nil {
 		return err
 	}
-	d.blocks, err = beside.Parse(d.shown, d.content)
-	d.stored = make(map[string]*transcript.Case, len(d.blocks))
-	for i := range d.blocks {
-		block := &d.blocks[i]
-		d.stored[block.Name] = block
+	d.blocks, err = parseBlocks(d.shown, d.content)
+	for _, block := range d.blocks {
 		// A transcript may give the signal that ended a program as a negative status. On
 		// Windows, which has no signals, such a status is the program's own.
 		const signalsFrom, lastSignal = 128, 64
@@ -77,6 +73,7 @@ func (d *Document) Load() (err error) {
 			}
 		}
 	}
+	d.beforeRun = d.match(nil)
 	return err
 }
 
@@ -89,111 +86,66 @@ func isTranscript(path string) bool {
 
 // HasStatus reports whether the transcript has that status for a line.
 func (d *Document) HasStatus(l *Line, status int) bool {
-	block := d.stored[l.Name]
-	return d.Records() && block != nil && len(block.Runs) == 1 && block.Runs[0].Exit == status
+	return d.beforeRun != nil && slices.ContainsFunc(d.beforeRun.entries, func(e *entry) bool {
+		return e.line == l && e.want != nil && len(e.want.Runs) == 1 && e.want.Runs[0].Exit == status
+	})
 }
 
 // NoteNoProgram says that the command of a line, which was a variable, starts no program.
 // A block for that line is then an orphan, and not one that was passed over.
 func (d *Document) NoteNoProgram(l *Line) { d.notPrograms = append(d.notPrograms, l.Name) }
 
-// blocksOf returns what the commands gave, by name.
-func blocksOf(runs []transcript.Run) map[string]*transcript.Case {
-	blocks := make(map[string]*transcript.Case, len(runs))
-	for _, run := range runs {
-		if name := run.Title; name != "" {
-			run.Title = ""
-			blocks[name] = &transcript.Case{Name: name, Runs: []transcript.Run{run}}
-		}
-	}
-	return blocks
-}
-
 // Judge implements format.Document.
 func (d *Document) Judge(
 	_ *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent,
 ) outcome.Outcome {
-	got := blocksOf(runs)
-	lines := d.recordedLines(got)
+	m := d.match(runs)
+	results := m.results()
 	var mismatches []outcome.Mismatch
-	for _, l := range lines {
-		want, got := d.stored[l.Name], got[l.Name]
-		passedOver, isNew := got == nil, want == nil
+	for i, e := range m.entries {
+		passedOver, isNew := e.ran == nil, e.want == nil
 		// Of a script that did not end, a missing block would be beside the point.
-		if passedOver || (isNew && extent != format.Whole) || (!isNew && want.Equal(got)) {
+		if passedOver || (isNew && extent != format.Whole) {
 			continue
 		}
-		m := outcome.Mismatch{File: d.shown, Noun: noun, Missing: outcome.NoPart, Got: string(transcript.Format(*got))}
+		got := results[i]
 		if !isNew {
-			m = beside.Compare(d.shown, want, got)[0]
+			got = m.result(e) // under its stored tag, even if an update gives it another
 		}
-		// No status can flip unseen, since the line's own ! declares it.
-		m.Runs, m.Flips = nil, nil
-		m.Title = fmt.Sprintf("%s:%d: %s", d.file.Path, l.Number, strings.Join(l.words, " "))
-		mismatches = append(mismatches, m)
+		if isNew || !e.want.Equal(&got.Case) {
+			mismatch := compare(d.shown, e.want, got)
+			mismatch.Title = fmt.Sprintf("%s:%d: %s", d.file.Path, e.line.Number, e.own.command)
+			mismatches = append(mismatches, mismatch)
+		}
 	}
 	if extent != format.Whole {
 		return outcome.Compared(mismatches)
 	}
 	if d.content == nil && mismatches != nil { // say once that the file is missing
-		whole := string(d.text(got))
-		mismatches = []outcome.Mismatch{{File: d.shown, Noun: noun, Missing: outcome.NoFile, Got: whole}}
+		mismatches = []outcome.Mismatch{{File: d.shown, Noun: noun, Missing: outcome.NoFile, Got: string(m.text())}}
 	}
-	return outcome.Compared(append(mismatches, d.orphans(lines)...))
-}
-
-// orphans returns a mismatch for each block that none of the lines accounts for.
-func (d *Document) orphans(lines []*Line) (mismatches []outcome.Mismatch) {
-	accounted := make(map[string]bool, len(lines))
-	for _, l := range lines {
-		accounted[l.Name] = true
+	for _, orphan := range m.orphans {
+		mismatch := compare(d.shown, orphan, nil)
+		mismatch.Title = fmt.Sprintf("%s:%d: orphan: the script records no command `%s`", d.shown, orphan.Line, orphan.id())
+		mismatches = append(mismatches, mismatch)
 	}
-	for _, block := range d.blocks {
-		if !accounted[block.Name] {
-			m := outcome.Differs(d.shown, noun, block.Line, string(transcript.Format(block)), "")
-			m.Title = fmt.Sprintf("%s:%d: orphan: the script records no command `%s`", d.shown, block.Line, block.Name)
-			mismatches = append(mismatches, m)
-		}
-	}
-	return mismatches
-}
-
-// recordedLines returns the lines that have a block or may have one on another host,
-// in the transcript's order.
-func (d *Document) recordedLines(got map[string]*transcript.Case) (lines []*Line) {
-	if !d.Records() {
-		return nil
-	}
-	place := map[*Line]int{}
-	for i := range d.Source.Lines {
-		l := &d.Source.Lines[i]
-		if l.Name == "" || slices.Contains(d.notPrograms, l.Name) {
-			continue
-		}
-		if at := d.Source.recordedAt(l); at > 0 || got[l.Name] != nil {
-			lines, place[l] = append(lines, l), cmp.Or(at, l.Number)
-		}
-	}
-	slices.SortStableFunc(lines, func(a, b *Line) int { return place[a] - place[b] })
-	return lines
+	out := outcome.Compared(mismatches)
+	out.Varying = m.varying(results)
+	return out
 }
 
 // text returns the transcript of what the commands gave, or nil if it has no block. One
 // that is equal, or whose line was passed over, keeps its bytes.
-func (d *Document) text(got map[string]*transcript.Case) (text []byte) {
-	newline := "\n"
-	if bytes.Contains(d.content, []byte("\r\n")) {
-		newline = "\r\n"
-	}
-	for _, l := range d.recordedLines(got) {
-		want, got := d.stored[l.Name], got[l.Name]
-		switch {
-		case got != nil && (want == nil || !want.Equal(got)):
-			text = append(text, strings.ReplaceAll(string(transcript.Format(*got)), "\n", newline)...)
-		case want != nil && strings.HasSuffix(want.Text, "\n"):
-			text = append(text, want.Text...)
-		case want != nil: // the file's last block, saved without its newline
-			text = append(text, strings.TrimSuffix(want.Text, "\r")+newline...)
+func (m *match) text() (text []byte) {
+	newline := newlineOf(m.doc.content)
+	for i, b := range m.results() {
+		if b == nil {
+			continue
+		}
+		if want := m.entries[i].want; want != nil && want.Equal(&b.Case) {
+			text = append(text, want.stored(newline)...)
+		} else {
+			text = append(text, strings.ReplaceAll(string(transcript.Format(b.Case)), "\n", newline)...)
 		}
 	}
 	return text
@@ -201,17 +153,21 @@ func (d *Document) text(got map[string]*transcript.Case) (text []byte) {
 
 // Recheck implements format.Recorder.
 func (d *Document) Recheck(_ *casefile.Case, first, second []transcript.Run) []outcome.Mismatch {
-	spell := func(runs []transcript.Run) (text string) {
-		blocks := blocksOf(runs)
-		for _, l := range d.recordedLines(blocks) {
-			if block := blocks[l.Name]; block != nil {
-				text += string(transcript.Format(*block))
+	m := d.match(first)
+	// Both go by the first's match, which is what would be stored.
+	spell := func(runs []transcript.Run) (text []byte) {
+		ran := blocksOf(runs)
+		for _, e := range m.entries {
+			again := *e
+			again.ran = ran[e.line.Name]
+			if again.ran != nil {
+				text = append(text, transcript.Format(m.result(&again).Case)...)
 			}
 		}
 		return text
 	}
-	if a, b := spell(first), spell(second); a != b {
-		return []outcome.Mismatch{outcome.Differs(d.shown, noun, 1, a, b)}
+	if a, b := spell(first), spell(second); !bytes.Equal(a, b) {
+		return []outcome.Mismatch{outcome.Differs(d.shown, noun, 1, string(a), string(b))}
 	}
 	return nil
 }
@@ -219,10 +175,10 @@ func (d *Document) Recheck(_ *casefile.Case, first, second []transcript.Run) []o
 // Locate implements format.Recorder.
 func (d *Document) Locate(*casefile.Case) (path, part string) { return d.abs, "" }
 
-// Edit implements format.Recorder. It replaces the whole transcript, as the blocks of
-// one run belong together.
+// Edit implements format.Recorder. It replaces the whole transcript, which a review divides.
 func (d *Document) Edit(_ *casefile.Case, runs []transcript.Run) (change.Edit, error) {
-	edit := change.WholeEdit(d.abs, d.content, d.text(blocksOf(runs)))
+	edit := change.WholeEdit(d.abs, d.content, d.match(runs).text())
+	edit.Format = TranscriptName
 	edit.Sources = []change.Source{{Path: d.file.Abs, Digest: change.SourceDigest(d.file.Source)}}
 	return edit, nil
 }

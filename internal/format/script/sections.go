@@ -70,7 +70,7 @@ func (s *Source) sectionAt(work, path string) (section *txtar.File) {
 // they do. The advice names what a section cannot store as it is.
 // readAt has the line of a command that reads a section, by the section's name.
 func (s *Source) Rewrite(comparisons []*Comparison, readAt map[string]int) (_ *runner.Rewrite, advice []string) {
-	var rewrite runner.Rewrite
+	rewrite := runner.Rewrite{Format: SectionsName}
 	sections := map[string]string{}
 	for _, c := range comparisons {
 		if !c.Differs() {

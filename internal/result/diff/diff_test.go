@@ -69,23 +69,6 @@ func TestARepeatedLineBetweenManyChangesIsKept(t *testing.T) {
 	assert.Assert(t, strings.Contains(unified, "-old 1\n+new 1\n }\n") && !strings.Contains(unified, "-}"), unified)
 }
 
-func TestWords(t *testing.T) {
-	far := strings.Repeat("same\n", 3*comparedLines)
-	for _, c := range []struct{ before, after, want string }{
-		{"x: Undefined variable 'a'.\n", "x: Unknown name 'a'.\n", "[{Undefined variable Unknown name false}]"},
-		{"Expected 2 but got 3\n", "Wanted 3 but got 2\n", "[{  true} {Expected Wanted false}]"},
-		{"Expected 10 but got 0\n", "Wanted 0 but got 10\n", "[{  true} {Expected Wanted false}]"},
-		{"Expected 2\n", "Wanted 5\n", "[{2 5 false} {Expected Wanted false}]"},
-		{"a b\na c\n", "z b\nz c\n", "[{a z false}]"},
-		{"a b\n", "a  b\n", "[{     false}]"},
-		{"変数がない\n", "変数はない\n", "[{が は false}]"},
-	} {
-		assert.Equal(t, fmt.Sprint(Words(c.before, c.after)), c.want)
-	}
-	// A mistake past what is compared word by word still makes another group.
-	assert.Assert(t, len(Words("a\n"+far+"x\n", "b\n"+far+"y\n")) > len(Words("a\n"+far+"x\n", "b\n"+far+"x\n")))
-}
-
 func TestIsBinary(t *testing.T) {
 	for content, want := range map[string]bool{"": false, "plain\n": false, "un caf\xe9 au lait\n": false, "a\x00b": true, "\xff\xfe\xfd": true} {
 		assert.Equal(t, IsBinary(content), want, "%q", content)

@@ -2,62 +2,149 @@ package diff
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 )
 
-// A WordEdit is one replacement of words. Either side may be empty.
+// A WordEdit is one edit, told so that it is equal wherever it is made.
 type WordEdit struct {
+	Kind     Kind
 	Old, New string
-	// Reordered says that a line has the same numbers as before, in another order.
-	// That is one kind of edit whatever the numbers are, so Old and New are empty.
-	Reordered bool
 }
 
-// maxWords bounds the changed lines that are compared word by word. More count as one edit.
+// A Kind says what the texts of a WordEdit stand for.
+type Kind uint8
+
+// The kinds.
+const (
+	Replaced  Kind = iota // words; either side may be empty
+	WholeLine             // a line on one side alone, without its layout
+	Reordered             // a line has the same numbers as before, in another order; there are no texts
+	Shifted               // the number of the JSON member Old has changed by New, such as +1
+	Indented              // a line has "more", "less" or "other" indentation, as New says
+	Status                // an exit status, which no text gives
+)
+
+// Compare orders edits by their kinds and texts.
+func (e WordEdit) Compare(other WordEdit) int {
+	return cmp.Or(cmp.Compare(e.Kind, other.Kind), cmp.Compare(e.Old, other.Old), cmp.Compare(e.New, other.New))
+}
+
+// maxWords bounds the words of a line that are compared one by one. More count as one edit.
 const maxWords = 5000
 
-// Words returns the distinct word-level edits that turn before into after, sorted.
-// It reads all of both texts, so that no edit hides past what a report shows.
+// Words returns the distinct edits that turn before into after, those that are made least
+// often first. Texts that differ have at least one. It reads all of both, so that no edit
+// hides past what a report shows.
 func Words(before, after string) (all []WordEdit) {
-	same := strings.LastIndexByte(before[:CommonPrefix(before, after)], '\n') + 1
-	a, restA := firstLines(before[same:])
-	b, restB := firstLines(after[same:])
-	if restA != restB {
-		all = append(all, WordEdit{Old: restA, New: restB})
-	}
-	for _, e := range edits(a, b) {
-		for _, pair := range pairs(a[e.Start:e.End], b[e.ReplStart:e.ReplEnd]) {
-			all = appendWordEdits(all, words(pair[0]), words(pair[1]))
+	times := map[WordEdit]int{}
+	eachEdit(before, after, func(e WordEdit, _ *change) {
+		if times[e] == 0 {
+			all = append(all, e)
 		}
-	}
-	slices.SortFunc(all, func(x, y WordEdit) int { return cmp.Or(strings.Compare(x.Old, y.Old), strings.Compare(x.New, y.New)) })
-	return slices.Compact(all)
-}
-
-// pairs lays removed lines beside the added ones: line by line if there are as
-// many of each, else all beside all.
-func pairs(removed, added []string) (list [][2]string) {
-	if len(removed) != len(added) {
-		return [][2]string{{strings.Join(removed, ""), strings.Join(added, "")}}
-	}
-	for i := range removed {
-		list = append(list, [2]string{removed[i], added[i]})
-	}
-	return list
-}
-
-func appendWordEdits(all []WordEdit, a, b []string) []WordEdit {
-	if undoReordering(a, b) {
-		all = append(all, WordEdit{Reordered: true})
-	}
-	for _, e := range phrases(a, b) {
-		removed, added := strings.Join(a[e.Start:e.End], ""), strings.Join(b[e.ReplStart:e.ReplEnd], "")
-		all = append(all, WordEdit{Old: removed, New: added})
-	}
+		times[e]++
+	})
+	slices.SortFunc(all, func(a, b WordEdit) int { return cmp.Or(cmp.Compare(times[a], times[b]), a.Compare(b)) })
 	return all
+}
+
+// Locate returns the first line that has the edit: its side, and its number there from 1.
+// If there is none, the number is 0.
+func Locate(before, after string, sought WordEdit) (side Op, number int) {
+	eachEdit(before, after, func(e WordEdit, c *change) {
+		if e != sought || number > 0 {
+			return
+		}
+		side, number = Added, c.newLine
+		if c.new == nil {
+			side, number = Removed, c.oldLine
+		}
+	})
+	return side, number
+}
+
+// wordEdits finds the edits of a line that both sides have, and the paddings that have changed.
+func (c *change) wordEdits() {
+	a, b := c.old.words(), c.new.words()
+	if undoReordering(a, b) {
+		c.edits = append(c.edits, WordEdit{Kind: Reordered})
+	}
+	plainA, plainB := unpadded(a), unpadded(b)
+	all := phrases(plainA, plainB)
+	for _, e := range all {
+		c.edits = append(c.edits, told(plainA, plainB, e))
+	}
+	c.findPaddings(a, b, all)
+}
+
+// told returns an edit of a's words as it is told.
+func told(a, b []string, e edit) WordEdit {
+	removed, added := strings.Join(a[e.Start:e.End], ""), strings.Join(b[e.ReplStart:e.ReplEnd], "")
+	if removed == "" {
+		return WordEdit{New: inserted(b, e.ReplStart, e.ReplEnd)}
+	}
+	if added == "" {
+		return WordEdit{Old: inserted(a, e.Start, e.End)}
+	}
+	// Positions and counts differ from case to case, and an edit tends to move all by as much.
+	was, errWas := strconv.ParseInt(removed, 10, 32)
+	now, errNow := strconv.ParseInt(added, 10, 32)
+	isWhole := errWas == nil && errNow == nil && was != now && (e.End == len(a) || a[e.End] != ".")
+	if name := memberBefore(a, e.Start); isWhole && name != "" {
+		return WordEdit{Kind: Shifted, Old: name, New: fmt.Sprintf("%+d", now-was)}
+	}
+	return WordEdit{Old: removed, New: added}
+}
+
+// memberBefore returns the name of the JSON member whose value starts at words[i], or "".
+func memberBefore(words []string, i int) string {
+	if i > 0 && words[i-1] == " " {
+		i--
+	}
+	if i < 4 || words[i-4] != `"` || words[i-2] != `"` || words[i-1] != ":" {
+		return ""
+	}
+	return words[i-3]
+}
+
+// inserted returns words[start:end], which one side lacks, without the separator or the
+// blank that parts them from their neighbours.
+func inserted(words []string, start, end int) string {
+	// Where the words around them repeat theirs, they could as well be taken to start elsewhere.
+	from, to := start, end
+	for from > max(start-maxSlide, 0) && words[from-1] == words[to-1] {
+		from, to = from-1, to-1
+	}
+	whole := strings.Join(words[start:end], "")
+	for {
+		text := strings.Trim(strings.Join(words[from:to], ""), " ")
+		if len(text) > 1 && isSeparator(text[:1]) {
+			return anyNumber(strings.Trim(text[1:], " "))
+		}
+		if last := len(text) - 1; last > 0 && isSeparator(text[last:]) {
+			return anyNumber(strings.Trim(text[:last], " "))
+		}
+		if to == len(words) || words[from] != words[to] || from > start+maxSlide {
+			return cmp.Or(strings.Trim(whole, " "), whole)
+		}
+		from, to = from+1, to+1
+	}
+}
+
+// maxSlide bounds how many words away from an insertion its separator is sought.
+const maxSlide = 8
+
+// anyNumber writes N for the number of a JSON member that is all of text, since a member
+// that comes or goes has another in each case. A 0 stays, as it is often a mistake.
+func anyNumber(text string) string {
+	member := strings.TrimRight(text, "0123456789")
+	isMember := strings.HasPrefix(member, `"`) && strings.HasSuffix(strings.TrimRight(member, " -"), `":`)
+	if number := text[len(member):]; !isMember || number == "" || number == "0" {
+		return text
+	}
+	return member + "N"
 }
 
 // undoReordering reports whether b has a's numbers in another order, and if so
@@ -65,7 +152,8 @@ func appendWordEdits(all []WordEdit, a, b []string) []WordEdit {
 func undoReordering(a, b []string) bool {
 	notNumber := func(word string) bool { return !isNumber(word) }
 	numbersA, numbersB := slices.DeleteFunc(slices.Clone(a), notNumber), slices.DeleteFunc(slices.Clone(b), notNumber)
-	if slices.Equal(numbersA, numbersB) || !slices.Equal(slices.Sorted(slices.Values(numbersA)), slices.Sorted(slices.Values(numbersB))) {
+	sorted := func(numbers []string) []string { return slices.Sorted(slices.Values(numbers)) }
+	if slices.Equal(numbersA, numbersB) || !slices.Equal(sorted(numbersA), sorted(numbersB)) {
 		return false
 	}
 	for i, word := range b {
@@ -79,8 +167,14 @@ func undoReordering(a, b []string) bool {
 // phrases returns the edits of a's words, joined where only a space parts two. A
 // changed number stays apart, since it tends to vary from case to case.
 func phrases(a, b []string) (joined []edit) {
-	if len(a)+len(b) > maxWords {
-		return []edit{{End: len(a), ReplEnd: len(b)}}
+	// One insertion is taken whole, where a search might match its quotes with others.
+	one := between(a, b)
+	removed, added := one.End-one.Start, one.ReplEnd-one.ReplStart
+	if removed+added == 0 {
+		return nil
+	}
+	if removed == 0 || added == 0 || removed+added > maxWords {
+		return []edit{one}
 	}
 	changesNumber := func(e edit) bool {
 		return e.End-e.Start == 1 && e.ReplEnd-e.ReplStart == 1 && isNumber(a[e.Start]) && isNumber(b[e.ReplStart])
@@ -98,47 +192,14 @@ func phrases(a, b []string) (joined []edit) {
 	return joined
 }
 
-// A Span is a piece of a line, and whether the other side lacks it.
-type Span struct {
-	Text    string
-	Changed bool
-}
-
-// Spans cuts a removed text and the one that was added in its place, so that
-// their changed words can be marked.
-func Spans(removed, added string) (spansA, spansB []Span) {
-	a, b := words(removed), words(added)
-	i, j := 0, 0
-	for _, e := range append(phrases(a, b), edit{Start: len(a), End: len(a), ReplStart: len(b), ReplEnd: len(b)}) {
-		spansA = append(spansA, Span{strings.Join(a[i:e.Start], ""), false}, Span{strings.Join(a[e.Start:e.End], ""), true})
-		spansB = append(spansB, Span{strings.Join(b[j:e.ReplStart], ""), false}, Span{strings.Join(b[e.ReplStart:e.ReplEnd], ""), true})
-		i, j = e.End, e.ReplEnd
+// between returns the one edit that leaves what a and b start and end with.
+func between(a, b []string) edit {
+	e := edit{End: len(a), ReplEnd: len(b)}
+	for e.Start < e.End && e.ReplStart < e.ReplEnd && a[e.Start] == b[e.ReplStart] {
+		e.Start, e.ReplStart = e.Start+1, e.ReplStart+1
 	}
-	return spansA, spansB
-}
-
-// words cuts text into runs of letters and digits, runs of blanks, and single
-// other characters.
-func words(text string) (list []string) {
-	for text != "" {
-		first, end := utf8.DecodeRuneInString(text)
-		for _, inRun := range []func(rune) bool{isWordPart, isBlank} {
-			if inRun(first) {
-				end = len(text) - len(strings.TrimLeftFunc(text, inRun))
-			}
-		}
-		list, text = append(list, text[:end]), text[end:]
+	for e.Start < e.End && e.ReplStart < e.ReplEnd && a[e.End-1] == b[e.ReplEnd-1] {
+		e.End, e.ReplEnd = e.End-1, e.ReplEnd-1
 	}
-	return list
+	return e
 }
-
-// isWordPart leaves out the scripts that put no space between words, in which a
-// whole sentence would be one.
-func isWordPart(r rune) bool {
-	unspaced := r > unicode.MaxLatin1 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)
-	return !unspaced && (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r))
-}
-
-func isBlank(r rune) bool { return r == ' ' || r == '\t' }
-
-func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }

@@ -20,7 +20,7 @@ func Propose(first, second []transcript.Run, rules Rules, modes Modes) (Proposal
 		return Proposal{}, false
 	}
 	// Those that hide the most come first, and so are the first to be done without.
-	names := []string{"sort", "json", "ansi", "duration", "time", "port", "uuid"}
+	names := []string{"sort", "json", "ansi", "duration", "time", "git", "temp", "port", "uuid"}
 	equalWith := func(names []string) bool {
 		n := Normalizer{Modes: modes & Sort}
 		for _, label := range rules.appendLabels(nil) { // no pattern: their tokens only need new numbers
@@ -55,6 +55,13 @@ func Propose(first, second []transcript.Run, rules Rules, modes Modes) (Proposal
 		}
 	}
 	return p, len(names) > 0
+}
+
+// NamesGoroot reports whether a run's streams contain what the rule "goroot" replaces. Two
+// runs on one host agree on that, so Propose cannot find it.
+func NamesGoroot(run *transcript.Run) bool {
+	rule, _ := Ready("goroot")
+	return rule.pattern != nil && (rule.pattern.MatchString(run.Stdout) || rule.pattern.MatchString(run.Stderr))
 }
 
 // maxProposed bounds the output for which a proposal is sought, which takes many passes over it.

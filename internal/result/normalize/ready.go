@@ -2,6 +2,8 @@ package normalize
 
 import (
 	"errors"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,6 +21,9 @@ func lazy(pattern string) func() *regexp.Regexp {
 const (
 	clock   = `\d\d:\d\d:\d\d`
 	weekday = `(Mon|Tue|Wed|Thu|Fri|Sat|Sun)`
+
+	inTemp   = `(\$TMPDIR>?|[/\\]\.?(tmp|Temp|T))[/\\]+`
+	objectID = `(?P<value>[0-9a-f]{7,40})\b`
 )
 
 // ready has the ready-made rules. Users' transcripts depend on each pattern, so
@@ -40,9 +45,44 @@ var ready = []struct {
 	},
 	{Rule{name: "duration", with: "<DURATION>"}, lazy(`\b(\d+h)?(\d+m)?\d+(\.\d+)?([nuµμ]?s| ?ms)\b`)},
 	{Rule{name: "port", label: "PORT"}, lazy(`(\blocalhost|\b127(\.\d+){3}|\[::1\]):(?P<value>[1-9]\d{0,4})\b`)},
+	{
+		Rule{name: "temp", label: "TEMP"},
+		lazy(inTemp + `(([\w.-]*?[A-Za-z_.-])??(?P<value>\d{5,10})|tmp\.(?P<value>[A-Za-z0-9]{10})` +
+			`|tmp(?P<value>[a-z0-9_]{8}))\b`),
+	},
+	{
+		// A short id may be all digits, or spell a word, so it is known by where git prints it.
+		Rule{name: "git", label: "GIT", except: "0000000", abbrev: 7},
+		lazy(`(?m)\b` + objectID + `\.\.\.?` + objectID + `|\b(?P<value>[0-9a-f]{40})\b` +
+			`|^\[(\S+|detached HEAD) (\(root-commit\) )?` + objectID + `\]` +
+			`|(\bcommit|HEAD is now at|HEAD detached at|\(was) ` + objectID),
+	},
 	{Rule{name: "ansi"}, lazy(`\x1b(\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(\x07|\x1b\\)|\([A-Z])`)},
 	{Rule{name: "exe"}, lazy(`\.exe\b`)},
 	{Rule{name: "module", with: "$MODULE"}, func() *regexp.Regexp { return nil }},
+	{Rule{name: "goroot", with: "$GOROOT"}, sync.OnceValue(gorootPattern)},
+}
+
+// gorootPattern matches the directory of the Go that runs the tests, or is nil if there is
+// none. go test puts that directory's bin first in PATH.
+func gorootPattern() *regexp.Regexp {
+	root := os.Getenv("GOROOT")
+	if root == "" {
+		program, err := exec.LookPath("go")
+		if err != nil {
+			return nil
+		}
+		program, err = disk.Real(program)
+		if err != nil {
+			return nil
+		}
+		root = filepath.Dir(filepath.Dir(program))
+	}
+	// A go that is a wrapper may lie in /usr/bin.
+	if _, err := os.Stat(filepath.Join(root, "src", "runtime")); err != nil {
+		return nil
+	}
+	return pathPattern(filepath.Clean(root))
 }
 
 // ReadyNames returns the names of the ready-made rules.

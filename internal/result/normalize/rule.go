@@ -12,7 +12,7 @@ import (
 )
 
 // A Rule replaces each match of a pattern. Make one with Literal, Template,
-// Numbered or Ready.
+// Numbered, Round or Ready.
 type Rule struct {
 	name    string // of a ready-made rule
 	pattern *regexp.Regexp
@@ -20,6 +20,8 @@ type Rule struct {
 	expand  bool   // with refers to groups
 	label   string // if set, matches are numbered under it
 	except  string // a match that stays
+	abbrev  int    // if set, matches that start with the same so many bytes get one number
+	digits  int    // if set, matches are fractions, which are rounded to that many
 }
 
 // Literal returns the rule that replaces each match by the text with.
@@ -73,12 +75,14 @@ func (rs Rules) Apply(text string) string { return rs.apply(text, numbers{}) }
 func (rs Rules) apply(text string, seen numbers) string {
 	for i := range rs {
 		r := &rs[i]
-		if r.pattern == nil { // "module", until InModule has given it its root
+		if r.pattern == nil { // "module", until InModule has given it its root, or "goroot" without a Go
 			continue
 		}
 		switch {
 		case r.label != "":
 			text = r.number(text, seen)
+		case r.digits > 0:
+			text = r.pattern.ReplaceAllStringFunc(text, r.round)
 		case r.expand:
 			text = r.pattern.ReplaceAllString(text, r.with)
 		default:
@@ -103,13 +107,33 @@ func (n numbers) token(label, text string) string {
 
 // numbered returns the start and the end of each text that the rule gives a number.
 func (r *Rule) numbered(text string) (spans [][2]int) {
-	group := max(r.pattern.SubexpIndex(valueGroup), 0)
+	var groups []int
+	for i, name := range r.pattern.SubexpNames() {
+		if name == valueGroup {
+			groups = append(groups, i)
+		}
+	}
+	if groups == nil {
+		groups = []int{0}
+	}
+	done := 0 // one group may be inside another
 	for _, m := range r.pattern.FindAllStringSubmatchIndex(text, -1) {
-		if start, end := m[2*group], m[2*group+1]; start != end && text[start:end] != r.except {
-			spans = append(spans, [2]int{start, end})
+		for _, group := range groups {
+			start, end := m[2*group], m[2*group+1]
+			if start >= done && start != end && r.identity(text[start:end]) != r.except {
+				spans, done = append(spans, [2]int{start, end}), end
+			}
 		}
 	}
 	return spans
+}
+
+// identity returns what the texts that get one number have in common.
+func (r *Rule) identity(text string) string {
+	if r.abbrev > 0 {
+		return text[:min(len(text), r.abbrev)]
+	}
+	return text
 }
 
 func (r *Rule) number(text string, seen numbers) string {
@@ -117,7 +141,7 @@ func (r *Rule) number(text string, seen numbers) string {
 	done := 0
 	for _, span := range r.numbered(text) {
 		b.WriteString(text[done:span[0]])
-		b.WriteString(seen.token(r.label, text[span[0]:span[1]]))
+		b.WriteString(seen.token(r.label, r.identity(text[span[0]:span[1]])))
 		done = span[1]
 	}
 	return b.String() + text[done:]
@@ -140,10 +164,15 @@ func (rs Rules) Identities(text string) (found []string) {
 // Patterns yields the pattern of each rule that is not ready-made and keeps nothing of a match.
 func (rs Rules) Patterns(yield func(*regexp.Regexp) bool) {
 	for _, r := range rs {
-		if r.name == "" && !r.expand && !yield(r.pattern) {
+		if r.name == "" && !r.expand && r.digits == 0 && !yield(r.pattern) {
 			return
 		}
 	}
+}
+
+// Has reports whether the ready-made rule of that name is among the rules.
+func (rs Rules) Has(name string) bool {
+	return slices.ContainsFunc(rs, func(r Rule) bool { return r.name == name })
 }
 
 // appendLabels adds the labels of the numbered rules to a set.

@@ -11,9 +11,9 @@ import (
 	"github.com/trigate/trigate/transcript"
 )
 
-// A Likeness is what the cases of one group have in common.
+// A Likeness is what the cases of one group have in common, each in one of its commands or steps.
 type Likeness struct {
-	Edits []diff.WordEdit // distinct, and sorted
+	Edits []diff.WordEdit // distinct, with the rare ones first
 	New   bool            // an expectation is missing
 	First Sketch          // of the result, if it is New
 	Flips bool            // a status flips, so no update records it
@@ -47,80 +47,119 @@ func sketchOf(m *Mismatch) Sketch {
 	return s
 }
 
-// LikenessOf returns the word-level edits of one case's mismatches.
-func LikenessOf(mismatches []Mismatch, flips bool) Likeness {
-	like := Likeness{Flips: flips}
+// LikenessesOf returns the likeness of each Unit of one case's mismatches, in their order. A
+// mismatch without Units has one. flips says that a flip keeps an update from recording the case.
+func LikenessesOf(mismatches []Mismatch, flips bool) (all []Likeness) {
 	for i := range mismatches {
-		if m := &mismatches[i]; m.Missing == Present {
-			like.Edits = append(like.Edits, diff.Words(m.Want, m.Got)...)
-		} else {
-			like.New, like.First = true, sketchOf(m)
+		m := &mismatches[i]
+		if m.Missing != Present {
+			all = append(all, Likeness{New: true, First: sketchOf(m)})
+			continue
+		}
+		if len(m.Units) == 0 {
+			all = append(all, Likeness{Edits: diff.Words(m.Want, m.Got)})
+		}
+		for _, u := range m.Units {
+			like := Likeness{Flips: flips && u.Flips()}
+			for _, s := range u.Statuses {
+				like.Edits = append(like.Edits, diff.WordEdit{Kind: diff.Status, Old: s.Was, New: s.Now})
+			}
+			like.Edits = append(slices.Compact(like.Edits), diff.Words(u.Want, u.Got)...)
+			all = append(all, like)
 		}
 	}
-	slices.SortFunc(like.Edits, func(a, b diff.WordEdit) int {
-		return cmp.Or(strings.Compare(a.Old, b.Old), strings.Compare(a.New, b.New))
-	})
-	like.Edits = slices.Compact(like.Edits)
-	return like
+	// If no Unit shows the flip, any may have it.
+	if flips && !slices.ContainsFunc(all, func(like Likeness) bool { return like.Flips }) {
+		for i := range all {
+			all[i].Flips = true
+		}
+	}
+	return all
 }
 
 func (l *Likeness) key() (sum [sha256.Size]byte) {
 	h := sha256.New()
 	fmt.Fprintf(h, "%v %v %#v", l.New, l.Flips, l.First)
-	for _, e := range l.Edits {
-		fmt.Fprintf(h, "%d %d %s%s", len(e.Old), len(e.New), e.Old, e.New)
+	for _, e := range slices.SortedFunc(slices.Values(l.Edits), diff.WordEdit.Compare) {
+		fmt.Fprintf(h, "%d %d %d %s%s", e.Kind, len(e.Old), len(e.New), e.Old, e.New)
 	}
 	h.Sum(sum[:0])
 	return sum
 }
 
-// A Group is the cases whose results differ by the same edits.
+// A Group is the cases whose results differ by the same edits. A case whose commands or steps
+// differ in several ways is in a group for each.
 type Group struct {
 	Likeness
-	Count   int
+	Count   int    // of cases
+	Places  int    // of their commands, steps and sections
 	Example string // the first of its cases by name
 }
 
 // Groups sorts cases into groups. It keeps nothing of a case but its count, so a
 // run of any size fits. The zero Groups is empty.
-type Groups struct{ byKey map[[sha256.Size]byte]*Group }
+type Groups struct {
+	Cases int
+	byKey map[[sha256.Size]byte]*Group
+}
 
-// Add enters a case, and returns its group.
-func (g *Groups) Add(name string, like Likeness) *Group {
+// Add enters a case, and returns the group of each of its likenesses.
+func (g *Groups) Add(name string, likes []Likeness) []*Group {
 	if g.byKey == nil {
 		g.byKey = map[[sha256.Size]byte]*Group{}
 	}
-	key := like.key()
-	group := g.byKey[key]
-	if group == nil {
-		// The edits are slices of a case's whole output, which they would keep in memory.
-		for i, e := range like.Edits {
-			like.Edits[i].Old, like.Edits[i].New = strings.Clone(e.Old), strings.Clone(e.New)
+	g.Cases++
+	groups, entered := make([]*Group, len(likes)), map[*Group]bool{}
+	for i, like := range likes {
+		key := like.key()
+		group := g.byKey[key]
+		if group == nil {
+			group = new(Group)
+			g.byKey[key] = group
 		}
-		group = &Group{Likeness: like, Example: name}
-		g.byKey[key] = group
+		if group.Count == 0 || name < group.Example {
+			group.Likeness, group.Example = like.clone(), name
+		}
+		if !entered[group] {
+			group.Count++
+		}
+		group.Places++
+		groups[i], entered[group] = group, true
 	}
-	group.Count++
-	group.Example = min(group.Example, name)
-	return group
+	return groups
+}
+
+// clone copies the edits, which are slices of a case's whole output and would keep it in memory.
+func (l *Likeness) clone() Likeness {
+	own := *l
+	own.Edits = slices.Clone(l.Edits)
+	for i, e := range own.Edits {
+		own.Edits[i].Old, own.Edits[i].New = strings.Clone(e.Old), strings.Clone(e.New)
+	}
+	return own
 }
 
 // Sorted returns the groups with the rare ones last, since a mistake is likelier
 // among those. For the same reason each group's rarest edit comes first.
 func (g *Groups) Sorted() []*Group {
 	groups := make([]*Group, 0, len(g.byKey))
-	cases := map[diff.WordEdit]int{}
+	places := map[diff.WordEdit]int{}
 	for _, group := range g.byKey {
 		groups = append(groups, group)
 		for _, e := range group.Edits {
-			cases[e] += group.Count
+			places[e] += group.Places
 		}
 	}
 	for _, group := range groups {
-		slices.SortStableFunc(group.Edits, func(a, b diff.WordEdit) int { return cmp.Compare(cases[a], cases[b]) })
+		slices.SortStableFunc(group.Edits, func(a, b diff.WordEdit) int { return cmp.Compare(places[a], places[b]) })
 	}
 	slices.SortFunc(groups, func(a, b *Group) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), strings.Compare(a.Example, b.Example))
+		order := cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(b.Places, a.Places), cmp.Compare(a.Example, b.Example))
+		if order != 0 {
+			return order
+		}
+		keyA, keyB := a.key(), b.key()
+		return cmp.Or(slices.CompareFunc(a.Edits, b.Edits, diff.WordEdit.Compare), slices.Compare(keyA[:], keyB[:]))
 	})
 	return groups
 }

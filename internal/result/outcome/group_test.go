@@ -17,42 +17,46 @@ func edits(texts ...string) (all []diff.WordEdit) {
 	return all
 }
 
-func TestALikenessHasEachEditOnceAndNothingOfItsPlace(t *testing.T) {
+func TestEachUnitHasALikenessOfItsOwn(t *testing.T) {
+	status := func(was, now string) []diff.WordEdit { return []diff.WordEdit{{Kind: diff.Status, Old: was, New: now}} }
 	mismatches := []outcome.Mismatch{
-		{Want: "a red fox\n", Got: "a tan fox\n"},
-		{Want: "the red hen\n", Got: "the blue hen\n"},
-		{Want: "one cat\n", Got: "one dog\n"},
-		{Want: "red wine\n", Got: "tan wine\n"},
+		{Want: "a red fox\none cat\nred wine\n", Got: "a tan fox\none dog\ntan wine\n"},
+		{Missing: outcome.NoPart, Got: "all of it is new\n"},
+		{Units: []outcome.Unit{
+			{Want: "1\n", Got: "2\n"},
+			{Statuses: []outcome.StatusChange{{Was: "1", Now: "2"}}},
+			{Statuses: []outcome.StatusChange{{Was: "0", Now: "2"}}},
+		}},
 	}
-	want := edits("cat", "dog", "red", "blue", "red", "tan")
-	assert.DeepEqual(t, outcome.LikenessOf(mismatches, false), outcome.Likeness{Edits: want})
-
-	mismatches = append(mismatches, outcome.Mismatch{Missing: outcome.NoPart, Got: "all of it is new\n"})
-	assert.DeepEqual(t, outcome.LikenessOf(mismatches, true), outcome.Likeness{Edits: want, New: true, Flips: true})
+	assert.DeepEqual(t, outcome.LikenessesOf(mismatches, true), []outcome.Likeness{
+		{Edits: edits("cat", "dog", "red", "tan")}, {New: true},
+		{Edits: edits("1", "2")}, {Edits: status("1", "2")}, {Edits: status("0", "2"), Flips: true},
+	})
 }
 
 func TestCasesThatDifferInAnyWayAreNotGrouped(t *testing.T) {
 	var groups outcome.Groups
 	for i, like := range []outcome.Likeness{
-		{}, {New: true}, {Flips: true}, {Edits: []diff.WordEdit{{Reordered: true}}},
+		{}, {New: true}, {Flips: true}, {Edits: []diff.WordEdit{{Kind: diff.Reordered}}},
+		{Edits: []diff.WordEdit{{Kind: diff.Status, Old: "ab", New: "c"}}},
 		{Edits: edits("ab", "c")}, {Edits: edits("a", "bc")},
 		{Edits: edits("ab", "d")}, {Edits: edits("ab", "c", "x", "y")},
 	} {
-		assert.Equal(t, groups.Add("x", like).Count, 1, "likeness %d", i)
+		assert.Equal(t, groups.Add("x", []outcome.Likeness{like})[0].Count, 1, "likeness %d", i)
 	}
 }
 
 func TestTheRareGroupComesLastAndItsRareEditFirst(t *testing.T) {
 	var groups outcome.Groups
 	// Entered in reverse, so that no order in which a small map returns them is right by chance.
-	groups.Add("odd", outcome.Likeness{Edits: edits("a", "b", "x", "y")})
-	groups.Add("new", outcome.Likeness{New: true})
-	for _, name := range []string{"q", "p", "r"} {
-		groups.Add(name, outcome.Likeness{Edits: edits("a", "b")})
-	}
+	meant := outcome.Likeness{Edits: edits("a", "b")}
+	groups.Add("odd", []outcome.Likeness{{Edits: edits("a", "b", "x", "y")}})
+	groups.Add("q", []outcome.Likeness{meant, {New: true}, meant})
+	groups.Add("p", []outcome.Likeness{meant})
+	assert.Equal(t, groups.Cases, 3)
 	assert.DeepEqual(t, groups.Sorted(), []*outcome.Group{
-		{Count: 3, Example: "p", Likeness: outcome.Likeness{Edits: edits("a", "b")}},
-		{Count: 1, Example: "new", Likeness: outcome.Likeness{New: true}},
-		{Count: 1, Example: "odd", Likeness: outcome.Likeness{Edits: edits("x", "y", "a", "b")}},
+		{Count: 2, Places: 3, Example: "p", Likeness: meant},
+		{Count: 1, Places: 1, Example: "odd", Likeness: outcome.Likeness{Edits: edits("x", "y", "a", "b")}},
+		{Count: 1, Places: 1, Example: "q", Likeness: outcome.Likeness{New: true}},
 	})
 }

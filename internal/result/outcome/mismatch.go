@@ -12,6 +12,7 @@ type Mismatch struct {
 	Missing   Missing
 	Want, Got string    // as the file spells them; Want is empty if it is missing
 	Diff      diff.Diff // with the file's line numbers
+	Units     []Unit    // what it is grouped by, if that is not Want and Got
 	Flips     []Flip
 	Runs      []int              // the indexes of the runs that differ, where Title does not say
 	Binary    []BinaryDifference // of contents for which Want and Got have only a line

@@ -16,6 +16,15 @@ type Update struct {
 	Replaced []Mismatch // what an update has put right
 	Recorded string     // the file that has the result now, as the user would open it
 	Pruned   string     // the orphan that was deleted
+
+	Varying *Varying // nil unless it is a script that has something to say of that
+}
+
+// A Varying is what a script's transcript leaves unchecked since it varies, and what would help.
+type Varying struct {
+	Commands int      // of which only the status is recorded
+	Scrub    []string // the ready-made rules that the script lacks; one may be repeated
+	IsNew    bool     // this run has found it
 }
 
 // Updatable reports whether an update would make the case pass.

@@ -47,7 +47,7 @@ func TestWhatManyCasesShareIsSaidOnce(t *testing.T) {
 	assert.Equal(t, r.Differences(), "differences in 4 cases, in 2 groups"+groups)
 	assert.Equal(t, r.Updates(), "")
 
-	var pending, unsaved outcome.Outcome
+	pending, unsaved := outcome.Held("busy"), outcome.Held("busy")
 	pending.Pending, unsaved.Unsaved = true, errors.New("disk full")
 	report(r, &pending)
 	assert.Equal(t, r.Differences(),
@@ -135,7 +135,7 @@ func TestOfManyGroupsTheCommonestAndTheRarestAreListed(t *testing.T) {
 
 func TestLikeness(t *testing.T) {
 	most := strings.Repeat("x", 40)
-	edits := []diff.WordEdit{{New: "a"}, {Old: "b\n"}, {Reordered: true}, {Old: most, New: most + "y"}}
+	edits := []diff.WordEdit{{New: "a"}, {Old: "b\n"}, {Kind: diff.Reordered}, {Old: most, New: most + "y"}}
 	for want, like := range map[string]outcome.Likeness{
 		`added "a", removed "b\n", numbers swapped`:                  {Edits: edits[:3]},
 		`added "a", removed "b\n", numbers swapped, and 1 more edit`: {Edits: edits},
@@ -153,5 +153,30 @@ func TestTheReviewCommandWorksInAnyDirectory(t *testing.T) {
 	assert.Equal(t, render.ReviewCommand("", from), "tri review")
 	for _, setting := range []string{"to review", dir} {
 		assert.Equal(t, render.ReviewCommand(setting, from), "tri review --from "+testname.Command(dir))
+	}
+}
+
+func TestFailuresOutsideTheGroupsAreNamed(t *testing.T) {
+	r := new(render.Reporter)
+	broken, held := outcome.Failure(errors.New("timed out")), outcome.Held("no git")
+	report(r, &broken, catBecame("dog"), &held, &broken)
+	assert.Assert(t, strings.HasSuffix(r.Differences(), "\n2 other failures that no update or review mends: c0, c3\n"))
+}
+
+func TestOnlyWhatIsNewInACaseIsShown(t *testing.T) {
+	mixed := catBecame("dog")
+	mixed.Mismatches = append(mixed.Mismatches, catBecame("hen").Mismatches...)
+	text := report(new(render.Reporter), catBecame("dog"), mixed)[1].Text
+	assert.Equal(t, text, head+"@@ -1,2 +1,2 @@\n exit=0\n-cat\n+hen\nand 1 difference like those above\n")
+}
+
+func TestADifferenceIsNotShownTwice(t *testing.T) {
+	both := catBecame("dog")
+	both.Mismatches = append(both.Mismatches, both.Mismatches[0])
+	both.Mismatches[1].File = "other"
+	logged := catBecame("dog")
+	logged.Err, logged.Log = errors.New("the script failed"), "--- stdout\n+++ want\n@@\n-dog\n+cat\n"
+	for _, o := range []*outcome.Outcome{both, logged} {
+		assert.Equal(t, strings.Count(report(new(render.Reporter), o)[0].Text, "dog"), 1)
 	}
 }
