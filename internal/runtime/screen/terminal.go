@@ -89,6 +89,8 @@ const (
 	// escapeGap is longer than most programs wait before they take an Esc for a key of
 	// its own, and not for the start of a sequence.
 	escapeGap = 150 * time.Millisecond
+	// slowEscape is longer than the rest wait: vim without its defaults, and ncurses, take a second.
+	slowEscape = 1200 * time.Millisecond
 	// hurriedGap is the time between two keys for a program that is never idle.
 	hurriedGap = 20 * time.Millisecond
 )
@@ -107,6 +109,9 @@ func readyAfter() time.Duration {
 func (t *Terminal) Press(ctx context.Context, keys []Key) error {
 	gap := readyAfter()
 	for _, key := range keys {
+		if err := t.finishEscape(ctx, key.code == "[" || key.code == "O"); err != nil {
+			return err
+		}
 		if err := t.prepare(ctx, gap); err != nil {
 			return err
 		}
@@ -131,6 +136,9 @@ func (t *Terminal) Press(ctx context.Context, keys []Key) error {
 
 // Resize gives the terminal another size.
 func (t *Terminal) Resize(ctx context.Context, size Size) error {
+	if err := t.finishEscape(ctx, true); err != nil {
+		return err
+	}
 	if err := t.prepare(ctx, readyAfter()); err != nil {
 		return err
 	}
@@ -152,14 +160,23 @@ func orEnded(err error) error {
 	return err
 }
 
+// finishEscape keeps the next input apart from an Esc before it. A slow program needs all
+// its time unless that input is a key which shows it that no sequence has begun.
+func (t *Terminal) finishEscape(ctx context.Context, inFull bool) error {
+	if !t.afterEsc {
+		return nil
+	}
+	t.afterEsc = false
+	gap := escapeGap
+	if inFull {
+		gap = slowEscape
+	}
+	_, err := t.rest(ctx, gap)
+	return err
+}
+
 // prepare waits until the program is ready for the next input.
 func (t *Terminal) prepare(ctx context.Context, gap time.Duration) (err error) {
-	if t.afterEsc {
-		t.afterEsc = false
-		if _, err := t.rest(ctx, escapeGap); err != nil {
-			return err
-		}
-	}
 	if t.rested {
 		gap = 0
 	}

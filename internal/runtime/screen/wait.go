@@ -67,10 +67,18 @@ func (t *Terminal) rest(ctx context.Context, d time.Duration) (*Frame, error) {
 	return w.frame, nil
 }
 
+// quietTime returns how long the last input may take to show.
+func (t *Terminal) quietTime() time.Duration {
+	if t.afterEsc {
+		return slowEscape
+	}
+	return quiet
+}
+
 // Settle gives the last input the time to take effect, unless it has had that.
 func (t *Terminal) Settle(ctx context.Context) {
 	if t.unanswered {
-		_, _ = t.rest(ctx, quiet) // what has gone wrong has ended the program too
+		_, _ = t.rest(ctx, t.quietTime()) // what has gone wrong has ended the program too
 	}
 }
 
@@ -79,7 +87,7 @@ func (t *Terminal) Settle(ctx context.Context) {
 func (t *Terminal) Await(ctx context.Context, pattern *regexp.Regexp) ([]string, error) {
 	// What was there before the last input may be about to go.
 	if t.unanswered && t.before.find(pattern) != nil {
-		if _, err := t.rest(ctx, quiet); err != nil {
+		if _, err := t.rest(ctx, t.quietTime()); err != nil {
 			return nil, err
 		}
 	}
@@ -127,9 +135,9 @@ var ErrRestless = errors.New("the screen keeps changing, so no moment of it is w
 func (t *Terminal) Take(ctx context.Context, shot Shot) (*Frame, error) {
 	fits := func(view string) bool { return shot.Fits != nil && shot.Fits(view) }
 	// If the last input is expected to change nothing, only time can show that it does not.
-	stay := brief
+	stay, still := brief, t.quietTime()
 	if t.unanswered && fits(shot.View(t.before)) {
-		stay = quiet
+		stay = still
 	}
 	t.unanswered = false
 
@@ -166,11 +174,11 @@ func (t *Terminal) Take(ctx context.Context, shot Shot) (*Frame, error) {
 		}
 		// 3. Any other must be quiet. The expected one may still follow it, as may anything an empty one.
 		mayFollow := (shot.Fits != nil || w.frame.Text() == "") && waited < shot.Patience
-		if steady >= quiet && !mayFollow {
+		if steady >= still && !mayFollow {
 			return w.frame, nil
 		}
 		// 4. One that never is quiet can still show how it differs.
-		if outOfTime := waited > shot.Patience+quiet && w.idle > quiet; !outOfTime {
+		if outOfTime := waited > shot.Patience+still && w.idle > still; !outOfTime {
 			continue
 		}
 		if shot.Fits == nil {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"sync"
 )
@@ -40,7 +41,7 @@ type queries struct {
 
 // answer returns output without its queries, and the answers to them.
 func (q *queries) answer(output []byte) (text, answers []byte) {
-	text, q.late = append(q.late, output...), nil
+	text, q.late = slices.Concat(q.late, output), nil
 	if bytes.IndexByte(text, '\x1b') < 0 {
 		return text, nil
 	}
