@@ -75,7 +75,7 @@ func TestHTTP(t *testing.T) {
 
 	out, err := run(taped, "-gate.record", "-update")
 	assert.NilError(t, err, out)
-	want := strings.NewReplacer("$API/a\n", "$API/a\npage /a\n", "| cat\n", "| cat\n$API\npage /b\n").Replace(taped)
+	want := strings.NewReplacer("$API/a\n", "$API/a\npage /a\n", "| cat\n", "| cat\n<$API>\npage /b\n").Replace(taped)
 	recorded, err := os.ReadFile(file)
 	assert.NilError(t, err)
 	assert.Equal(t, string(recorded), want)

@@ -45,6 +45,7 @@ func TestSuitesThatShareATranscript(t *testing.T) {
 	m := newModule(t, map[string]string{"testdata/a.tri": "#{ args = [] }", "x_test.go": fmt.Sprintf(`package m
 import ("os"; "testing"; "%s/gatetest")
 func run(t *testing.T, name string) { gatetest.Run(t, gatetest.Suite{Runtime: gatetest.Command("echo", os.Getenv(name))}) }
+func TestBroken(t *testing.T) { if os.Getenv("BROKEN") != "" { t.Fail(); run(t, "BROKEN") } }
 func TestOld(t *testing.T) { run(t, "OLD") }
 func TestNew(t *testing.T) { run(t, "NEW") }
 `, modulePath)})
@@ -56,6 +57,8 @@ func TestNew(t *testing.T) { run(t, "NEW") }
 			m.sh(0, "cmp kept testdata/a.expected && ! grep -rs exit p")
 		}
 	}
+	m.sh(1, "BROKEN=2 GATE_UPDATE=1 ./x.test -test.run Broken", "nothing is recorded")
+	m.sh(0, "cmp kept testdata/a.expected && ! grep -rs exit p")
 	// A change that waits for review is stale once the suite's Go code is edited.
 	m.sh(1, "OLD=2 NEW=2 ./x.test")
 	m.sh(1, "echo // >>x_test.go; go tool tri review --from p --accept all", "*.go: it was edited")

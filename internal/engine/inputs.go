@@ -61,6 +61,9 @@ func (j job) filesAmong(command []string) []string {
 
 // presentTime returns the refusal of a result that tells when it was made, or nil.
 func presentTime(j job, attempt *runner.Attempt, mismatches []outcome.Mismatch, inputs []change.Input) *outcome.Refusal {
+	if replaysItsClock := j.c.Tape != "" && len(j.c.HTTP) == 0; replaysItsClock {
+		return nil
+	}
 	var output []string
 	for _, run := range attempt.Runs {
 		output = append(output, run.Stderr, run.Stdout)

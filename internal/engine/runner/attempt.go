@@ -269,7 +269,7 @@ func (a *Attempt) finish(c *casefile.Case, err error) {
 		}
 		err, a.misbehaved = cleanupErr, false
 	}
-	a.wrote = a.writers(c)
+	a.wrote = a.writers(c, literals)
 	a.mask = a.secrets.mask()
 	scrubErr := a.scrubAndSpell(c, literals)
 	a.Err = cmp.Or(err, scrubErr)

@@ -20,14 +20,24 @@ var directoryNames = []string{"$GOROOT", "$HOME", "$MODULE", "$TMPDIR", "$WORK"}
 // ownMark is put behind the $ of a name that the program has printed itself, while the scrubs run.
 const ownMark = "\U0010FFFD"
 
-var directoryName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$` + ownMark + `?(GOROOT|HOME|MODULE|TMPDIR|WORK)\b`)
-})
+var variable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$` + ownMark + `?\w+`) })
+
+// variableNames adds to directoryNames the like of $API, for the address of a server.
+func variableNames(literals []workspace.Literal) []string {
+	names := slices.Clip(directoryNames)
+	for _, l := range literals {
+		if strings.HasPrefix(l.With, "$") && variable().FindString(l.With) == l.With && !slices.Contains(names, l.With) {
+			names = append(names, l.With)
+		}
+	}
+	return names
+}
 
 // scrubAndSpell scrubs the runs, and tells the case's directories from their names.
 func (a *Attempt) scrubAndSpell(c *casefile.Case, literals []workspace.Literal) error {
 	var own []workspace.Literal
-	for _, name := range directoryNames {
+	names := variableNames(literals)
+	for _, name := range names {
 		if a.mentions(name) {
 			own = append(own, workspace.Literal{Text: name, With: "$" + ownMark + name[1:]})
 		}
@@ -37,7 +47,7 @@ func (a *Attempt) scrubAndSpell(c *casefile.Case, literals []workspace.Literal) 
 		marked = cloneRuns(a.Runs)
 	}
 	err := a.scrub(c, literals)
-	if !slices.ContainsFunc(directoryNames, a.mentions) { // as for most cases
+	if !slices.ContainsFunc(names, a.mentions) { // as for most cases
 		return err
 	}
 	a.Plain = a.Runs
@@ -49,23 +59,25 @@ func (a *Attempt) scrubAndSpell(c *casefile.Case, literals []workspace.Literal) 
 	}
 	for i := range a.Runs {
 		run := &a.Runs[i]
-		run.Stdout, run.Stderr = spell(run.Stdout), spell(run.Stderr)
+		run.Stdout, run.Stderr = spell(run.Stdout, names), spell(run.Stderr, names)
 		for j := range run.Files {
 			file := &run.Files[j]
-			file.Name, file.Content = strings.ReplaceAll(file.Name, "$"+ownMark, "$"), spell(file.Content)
+			file.Name, file.Content = strings.ReplaceAll(file.Name, "$"+ownMark, "$"), spell(file.Content, names)
 		}
 	}
 	return err
 }
 
-func spell(text string) string {
-	text = directoryName().ReplaceAllStringFunc(text, func(name string) string {
-		if strings.Contains(name, ownMark) {
+func spell(text string, names []string) string {
+	return variable().ReplaceAllStringFunc(text, func(found string) string {
+		switch name := strings.Replace(found, ownMark, "", 1); {
+		case !slices.Contains(names, name):
+			return name
+		case name != found:
 			return `\` + name
 		}
-		return "<" + name + ">"
+		return "<" + found + ">"
 	})
-	return strings.ReplaceAll(text, "$"+ownMark, "$")
 }
 
 func cloneRuns(runs []transcript.Run) []transcript.Run {

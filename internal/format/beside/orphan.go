@@ -23,6 +23,7 @@ type usage struct {
 	linked map[string]bool // the resolved paths that some link leads to
 	named  map[string]bool // the slash paths that a case takes as input by name
 	globs  []string        // and the globs and directories by which it takes others
+	cases  []string        // of this suite
 }
 
 func (f Format) survey(s *format.Suite) *usage {
@@ -36,6 +37,7 @@ func (f Format) survey(s *format.Suite) *usage {
 		}
 		_, cases := f.families(s, &dir)
 		for _, name := range cases {
+			u.cases = append(u.cases, dir.Join(name))
 			u.readHeader(s, dir.Join(name))
 		}
 	}
@@ -85,7 +87,7 @@ func (u *usage) orphan(s *format.Suite, dir *format.Directory, name string, othe
 		return entry, false
 	}
 	if len(others) > 0 {
-		entry.Err = strandedBy(s, dir, others)
+		entry.Err = u.strandedBy(s, dir, others)
 		return entry, true
 	}
 	const what = "orphan: no file beside this transcript has its stem"
@@ -109,7 +111,7 @@ func (u *usage) isLinkedTo(s *format.Suite, dir *format.Directory, name string) 
 
 // strandedBy says why none of the files that have a transcript's stem is its case. One may be
 // that of another suite, so such an orphan is never pruned.
-func strandedBy(s *format.Suite, dir *format.Directory, others []string) error {
+func (u *usage) strandedBy(s *format.Suite, dir *format.Directory, others []string) error {
 	for _, other := range others {
 		ext := path.Ext(other)
 		meant := dir.Join(strings.TrimSuffix(other, ext) + strings.ToLower(ext))
@@ -117,10 +119,18 @@ func strandedBy(s *format.Suite, dir *format.Directory, others []string) error {
 			return fmt.Errorf("orphan: %s is not run, since its extension is not in lower case: rename it to %s", other, path.Base(meant))
 		}
 	}
-	glob := dir.Join(others[0])
-	if ext := path.Ext(glob); ext != "" {
-		glob = "**/*" + ext
-	}
 	return fmt.Errorf("orphan: no case of this suite has this transcript: bring its case back, or delete it; "+
-		"if %s is a case of another suite, add %s", others[0], fmt.Sprintf(s.IgnoreForm, glob))
+		"if %s is a case of another suite, add %s", others[0], fmt.Sprintf(s.IgnoreForm, u.globFor(dir, others[0])))
+}
+
+// globFor returns the widest glob for a file and its like that leaves this suite its cases.
+func (u *usage) globFor(dir *format.Directory, name string) string {
+	ext := path.Ext(name)
+	for _, glob := range []string{"**/*" + ext, dir.Join("*" + ext)} {
+		takes := func(own string) bool { return doublestar.MatchUnvalidated(glob, own) }
+		if ext != "" && !slices.ContainsFunc(u.cases, takes) {
+			return glob
+		}
+	}
+	return dir.Join(name)
 }

@@ -49,7 +49,15 @@ func Read(source *runner.File) (_ *Page, _ header.Header, err error) {
 	if err != nil {
 		return nil, header.Header{}, err
 	}
-	return &Page{Document: doc, file: source}, doc.Header.read(source.Path), nil
+	found := doc.Header.read(source.Path)
+	if doc.Header != nil && found.Value == nil && len(found.Errs) == 0 {
+		return nil, found, doc.Header.unreadable(source.Path)
+	}
+	return &Page{Document: doc, file: source}, found, nil
+}
+
+func (h *Header) unreadable(path string) error {
+	return &Error{Path: path, Line: h.Line, Msg: "this comment starts like a header, but is none: write <!-- #{ key = value } -->"}
 }
 
 func (h *Header) read(path string) header.Header {
@@ -70,7 +78,7 @@ func (h *Header) inside(path string, outer *casefile.Case, level keys.Level) (*c
 		return nil, nil, err
 	}
 	if found.Value == nil {
-		return nil, nil, &Error{Path: path, Line: h.Line, Msg: "this comment starts like a header, but is none: write <!-- #{ key = value } -->"}
+		return nil, nil, h.unreadable(path)
 	}
 	var own []string
 	for _, field := range found.Value.Fields {

@@ -14,6 +14,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/gotest/plugin"
@@ -40,6 +41,9 @@ type Suite struct {
 	vacuous  atomic.Int64 // tests that passed with no assertion
 }
 
+// suiteTests has each running *testing.T that has begun a suite.
+var suiteTests sync.Map
+
 // claims are those of all the suites of the test binary.
 var claims engine.Claims
 
@@ -61,6 +65,15 @@ func (s *Suite) Configure(cfg *engine.Config) error {
 	filter, err := testname.GoTest(s.t.Name(), set.Run, set.Skip)
 	if err != nil {
 		return err
+	}
+	// What failed before, such as building the program, may be why the results are what they are.
+	_, followsASuite := suiteTests.LoadOrStore(s.t, true)
+	s.t.Cleanup(func() { suiteTests.Delete(s.t) })
+	if s.t.Failed() && !followsASuite {
+		if set.Update || set.Prune || set.Record || cfg.UpdateSources {
+			plugin.Write(s.t, "nothing is recorded, since the test had failed before its suite began\n")
+		}
+		set.Update, set.Prune, set.Record, set.PendingDir, cfg.UpdateSources = false, false, false, change.Off, false
 	}
 	cfg.Filter, cfg.Broad = filter, filter != nil && !filter.AimsAtParent()
 	cfg.Deep, cfg.Shard, cfg.Shuffle = set.Deep, set.Shard, set.Shuffle

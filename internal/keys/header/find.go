@@ -146,7 +146,7 @@ func (r *lineReader) startsHeader(leading bool) bool {
 	switch {
 	case startsWithKey(c.text[len("#{"):], "=:"):
 		return leading || inComment || early && anyKey().MatchString(c.text)
-	case (leading || inComment && early) && isMeantAsHeader(c.text):
+	case (leading || inComment && early) && c.isMeantAsHeader():
 		return true
 	case !leading && !early:
 		return false

@@ -103,6 +103,7 @@ func TestNearMissIsRefused(t *testing.T) {
 		{"x.c", `// #{ Args: ["x"] }`, "1:"},
 		{"x.c", `// #{ timeuot: 5s }`, "1:"},
 		{"x.c", `// #{ kind refuse }`, "1:"},
+		{"x.c", `// #{kind refuse}`, "1:"},
 		{"x.c", `// #{ strict }`, "1:"},
 		{"x.c", `/* #{ purpose: "x", args: [] } */`, "1:"},
 		{"x.sh", "#!/bin/sh\n#{ timeout 5s }", "2:"},

@@ -39,17 +39,20 @@ func isKeyInAnyCase(word string) bool {
 var (
 	// Interpolations and sets have no space behind their #{.
 	spacedWord = lazy(`^#\{[\s#]+(?:-+)?["']?(\w{3,})`)
+	twoWords   = lazy(`^#\{(\w+) +\w`)
 	laterKey   = lazy(`[,\n]\s*["']?(\w+)["']?\s*[=:]`)
 )
 
-// isMeantAsHeader reports whether the text of a comment, which starts with #{, names a key or
+// isMeantAsHeader reports whether a comment, which starts with #{, names a key or
 // nearly does, in whatever syntax.
-func isMeantAsHeader(text string) bool {
-	first := spacedWord().FindStringSubmatch(text)
+func (c *comment) isMeantAsHeader() bool {
+	first := spacedWord().FindStringSubmatch(c.text)
 	if first == nil {
-		return false
+		unspaced := twoWords().FindStringSubmatch(c.text)
+		isLisp := strings.HasPrefix(c.leader, ";") // where it is a set
+		return unspaced != nil && !isLisp && isKeyInAnyCase(unspaced[1])
 	}
-	inside, _, _ := strings.Cut(text, "}")
+	inside, _, _ := strings.Cut(c.text, "}")
 	hasKey := func(m []string) bool { return isKeyInAnyCase(m[1]) }
 	return literal.Nearest(first[1], keys.Names(keys.InFile)) != "" ||
 		slices.ContainsFunc(laterKey().FindAllStringSubmatch(inside, -1), hasKey)
@@ -97,7 +100,7 @@ func (r *lineReader) secondHeader(firstLine int) error {
 	if !bytes.HasPrefix(r.text(), []byte("#{")) {
 		return nil
 	}
-	if text := r.comment(lookahead).text; !startsWithKey(text[len("#{"):], "=:") && !isMeantAsHeader(text) {
+	if c := r.comment(lookahead); !startsWithKey(c.text[len("#{"):], "=:") && !c.isMeantAsHeader() {
 		return nil
 	}
 	return errSecond(r.pos(r.line.text), firstLine)

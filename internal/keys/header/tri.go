@@ -69,7 +69,7 @@ func (r *lineReader) checkTriComments(h *Header) {
 			if startsWithKey(string(r.src[l.text+len("#{"):]), "=:") {
 				h.add(r.oddSpaceBefore())
 			}
-		case startsWithKey(r.comment(lookahead).text[len("#{"):], "=:"), isMeantAsHeader(r.comment(lookahead).text):
+		case startsWithKey(r.comment(lookahead).text[len("#{"):], "=:"), r.comment(lookahead).isMeantAsHeader():
 			h.add(r.pos(l.text).Errorf("in a .tri file the header is in no comment: " +
 				"start the line with `#{`, or delete it"))
 		}

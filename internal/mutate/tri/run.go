@@ -64,6 +64,7 @@ func (j *judge) run(outer context.Context, r *run) (*mutate.Trial, error) {
 	}
 	for _, cfg := range r.suites {
 		cfg.Parallel = 1
+		cfg.Ignore = []string{"**/*" + beside.Ext} // an orphan may be another suite's, and says nothing of a mutant
 		cfg.Format, cfg.Run = beside.Format{}, runner.Options{Runtime: runtime, Tapes: new(tapecase.Suite), MemoryCeiling: j.MemoryCeiling}
 		_, err := engine.Run(ctx, cfg, func(id outcome.ID, judge func() outcome.Outcome) {
 			if ctx.Err() == nil {

@@ -24,7 +24,7 @@ func TestStepsShareOneTape(t *testing.T) {
 	p.run("", fail, "x.tape is missing: record it with RECORD")
 	p.run("record update", pass, "x.tape: 3 requests, SHA-256")
 	p.wantRequests(3) // though an update runs the case twice more
-	if got := p.read("x.expected"); !strings.Contains(got, "1 $API/a\nno answer\n") || !strings.Contains(got, "3 $API/a\n") {
+	if got := p.read("x.expected"); !strings.Contains(got, "1 <$API>/a\nno answer\n") || !strings.Contains(got, "3 <$API>/a\n") {
 		t.Errorf("got the transcript\n%s", got)
 	}
 	p.env = nil
