@@ -161,7 +161,7 @@ var keyRows = []row{
 		cannot: reasons{"tri": "the language has no HTTP client"}},
 	{name: "replay", keys: `http = { API = "SERVER" }, tape = "replay.tape", replay = { anyOrder = true }`, does: "get=API",
 		want: "pass", records: "pong", cannot: reasons{"tri": "the language has no HTTP client"}},
-	{name: "http-variable", keys: `http = { API = "SERVER" }, tape = "variable.tape"`, does: "env=API", want: "pass", records: "$API"},
+	{name: "http-variable", keys: `http = { API = "SERVER" }, tape = "variable.tape"`, does: "env=API", want: "pass", records: "<$API>"},
 	{name: "tapeDigest", keys: `tapeDigest = "00", tape = "pinned.tape", http = { API = "SERVER" }`, does: "out=hello",
 		want: "fail", says: "is not the tape that is pinned"},
 
