@@ -159,7 +159,7 @@ var keyRows = []row{
 	{name: "tape", keys: `tape = "own.tape"`, tri: "print(random.below(1000000000))", want: "pass", refused: only("tri", noTape)},
 	{name: "http", keys: `http = { API = "SERVER" }, tape = "http.tape"`, does: "get=API", want: "pass", records: "pong",
 		cannot: reasons{"tri": "the language has no HTTP client"}},
-	{name: "replay", keys: `http = { API = "SERVER" }, tape = "replay.tape", replay = { anyOrder = true }`, does: "get=API",
+	{name: "replay", keys: `replay = { anyOrder = true }, http = { API = "SERVER" }, tape = "replay.tape"`, does: "get=API",
 		want: "pass", records: "pong", cannot: reasons{"tri": "the language has no HTTP client"}},
 	{name: "http-variable", keys: `http = { API = "SERVER" }, tape = "variable.tape"`, does: "env=API", want: "pass", records: "<$API>"},
 	{name: "tapeDigest", keys: `tapeDigest = "00", tape = "pinned.tape", http = { API = "SERVER" }`, does: "out=hello",
