@@ -14,7 +14,7 @@ require (
 	github.com/google/go-cmp v0.7.0
 	github.com/rivo/uniseg v0.4.2
 	github.com/rogpeppe/go-internal v1.14.1
-	github.com/sebdah/goldie/v2 v2.5.3
+	github.com/sebdah/goldie/v2 v2.5.5
 	github.com/spf13/cobra v1.8.0
 	github.com/yuin/goldmark v1.8.3
 	golang.org/x/mod v0.29.0

@@ -62,3 +62,6 @@ func Flag(name string) string {
 	}
 	return ""
 }
+
+// Verbose is testing.Verbose, which panics once flag.CommandLine is a set that was never parsed.
+func Verbose() bool { return Flag("v") != "" && Flag("v") != "false" }

@@ -22,12 +22,12 @@ func (s *Settings) Store() *change.Store {
 
 // Reporter returns what words the outcomes of one suite.
 func (s *Settings) Reporter() *render.Reporter {
-	return &render.Reporter{Verbose: testing.Verbose(), Review: render.ReviewCommand(s.PendingDir, gotest.PackageDir())}
+	return &render.Reporter{Verbose: gotest.Verbose(), Review: render.ReviewCommand(s.PendingDir, gotest.PackageDir())}
 }
 
 // Announce is Write for text that must be seen even if the test passes.
 func Announce(t testing.TB, text string) { //nolint:thelper // it prints no position
-	if testing.Verbose() {
+	if gotest.Verbose() {
 		Write(t, text)
 	} else {
 		fmt.Fprint(os.Stdout, text)

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/trigate/trigate/internal/gotest"
 )
 
 // A scriptT is the T that testscript gets. It keeps how a script ends from the subtest,
@@ -29,7 +31,7 @@ func (t *scriptT) Run(name string, f func(testscript.T)) {
 
 func (t *scriptT) Parallel() {}
 
-func (t *scriptT) Verbose() bool { return testing.Verbose() }
+func (t *scriptT) Verbose() bool { return gotest.Verbose() }
 
 func (t *scriptT) Log(args ...any) {
 	t.run.mu.Lock()
@@ -58,4 +60,4 @@ func (t userT) Run(name string, f func(testscript.T)) {
 	t.T.Run(name, func(t *testing.T) { f(userT{t}) })
 }
 
-func (t userT) Verbose() bool { return testing.Verbose() }
+func (t userT) Verbose() bool { return gotest.Verbose() }
