@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/cli/program"
 	"github.com/trigate/trigate/internal/cli/review"
 	"github.com/trigate/trigate/internal/cli/test"
+	"github.com/trigate/trigate/internal/cli/unused"
 	"github.com/trigate/trigate/internal/cli/verdict"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
@@ -42,7 +43,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) (exit int) {
 	}()
 	a := &app.App{Stdin: stdin, Stdout: stdout, Stderr: stderr}
 	root := program.Command(a)
-	root.AddCommand(test.Command(a), review.Command(a))
+	root.AddCommand(test.Command(a), review.Command(a), unused.Command(a))
 	root.AddCommand(gate.Command(a), gate.LeafCommand(a), verdict.Command(a), mutate.Command(a))
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SetArgs(expandTestFlag(args))
