@@ -42,7 +42,9 @@ import (
 
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/format/raw"
 	"github.com/trigate/trigate/internal/gotest/subtests"
 	"github.com/trigate/trigate/internal/result/normalize"
 	"github.com/trigate/trigate/internal/sys/proc"
@@ -61,6 +63,8 @@ type Suite struct {
 	Headers []Header
 	// Runtime runs each case; the default is Tri{}.
 	Runtime Runtime
+	// Golden names raw files that have each case's output and status, in place of transcripts.
+	Golden Golden
 	// Variant names another set of transcripts for the same cases: NAME@VARIANT.expected.
 	Variant string
 	// NoUpdate keeps -update, -gate.prune and -gate.record from this suite, to check a
@@ -107,6 +111,12 @@ type Header struct {
 	// Text is what would stand between the header's braces, such as `timeout = 5s`.
 	Text string
 }
+
+// A Golden names the files in which a corpus has its expectations, byte for byte. Each is a slash path
+// from the case's directory, in which {file} is the case file's name and {stem} is that without its
+// extension. A missing file means no output, or the status 0, but a case needs at least one. A stream
+// without a pattern must be empty, and without Exit the status must be 0, or fit the case's kind.
+type Golden struct{ Stdout, Stderr, Exit string }
 
 // A Scrub replaces each match of the regular expression Pattern by the literal With.
 type Scrub struct{ Pattern, With string }
@@ -172,7 +182,7 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 			MemoryCeiling: s.MemoryCeiling,
 		},
 	}
-	cfg.Format, err = beside.New(s.Variant)
+	cfg.Format, err = s.format()
 	if err := errors.Join(err, cfg.Validate()); err != nil {
 		return nil, err
 	}
@@ -197,6 +207,18 @@ func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 		return nil, err
 	}
 	return cfg, s.check(session)
+}
+
+// format returns where the suite has its expectations, unless its runtime has a place of its own.
+func (s *Suite) format() (format.Format, error) {
+	if s.Golden == (Golden{}) {
+		return beside.New(s.Variant)
+	}
+	files, err := raw.New(s.Golden.Stdout, s.Golden.Stderr, s.Golden.Exit)
+	if s.Variant != "" {
+		err = errors.New("the suite's Variant cannot be honoured: under Golden, give the patterns other names")
+	}
+	return files, err
 }
 
 // check refuses a setting that would have no effect.

@@ -30,6 +30,9 @@ func (s *Suite) useRuntime(session *session, cfg *engine.Config) (err error) {
 	case s.Variant != "":
 		return fmt.Errorf("the suite's Variant cannot be honoured: under %s, a file has its own expected output",
 			kind.Name)
+	case s.Golden != Golden{}:
+		return fmt.Errorf("the suite's Golden cannot be honoured: under %s, a file has its own expected output",
+			kind.Name)
 	case s.PipeFile:
 		return fmt.Errorf("the suite's PipeFile cannot be honoured: under %s, each command has its own input",
 			kind.Name)

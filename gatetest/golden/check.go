@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"hash/maphash"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/gotest/plugin"
 	"github.com/trigate/trigate/internal/gotest/testname"
+	"github.com/trigate/trigate/internal/keys/settings"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/render"
 	"github.com/trigate/trigate/internal/result/unfit"
@@ -31,13 +33,28 @@ type run struct {
 
 	mu    sync.Mutex
 	files map[string]*file // by absolute path
-	tests sync.Map         // from the name of a running test to its *test
+	tests sync.Map         // from the keyOf a running test to its *test
 
-	inputs change.Inputs
+	inputs   change.Inputs
+	literals literals
+}
+
+// readSettings also takes goldie's variable, which a flag or our own outranks.
+func readSettings() (plugin.Settings, error) {
+	read, err := plugin.ReadSettings()
+	_, hasFlag := gotest.GivenFlag(settings.Update.GoFlag)
+	if !hasFlag && os.Getenv(settings.Update.Variable) == "" {
+		read.Update = isTrue(os.Getenv("GOLDIE_UPDATE"))
+	}
+	return read, err
+}
+
+func isTrue(text string) bool {
+	return slices.Contains([]string{"1", "t", "true"}, strings.ToLower(text))
 }
 
 var thisRun = sync.OnceValues(func() (*run, error) {
-	settings, err := plugin.ReadSettings()
+	settings, err := readSettings()
 	if settings.Update {
 		gotest.ForbidCaching() // a cached pass would write nothing
 	}
@@ -59,8 +76,10 @@ type file struct {
 // An assertion is one comparison.
 type assertion struct {
 	t          testing.TB
-	shown, abs string // the file
-	local      string // its path in the fixture directory
+	g          *Goldie
+	template   *templated // nil if the file is no template
+	shown, abs string     // the file
+	local      string     // its path in the fixture directory
 	got        []byte
 	isJSON     bool
 	waits      bool // for the end of its test
@@ -68,48 +87,81 @@ type assertion struct {
 
 // check makes an assertion, and returns why it fails, or "". If the result is one to record, it
 // logs that, and leaves the verdict to the test's end.
-//
-//nolint:thelper // its caller reports
-func (g *Goldie) check(t testing.TB, name string, got []byte, isJSON bool) (failure string) {
+func (g *Goldie) check(a *assertion, name string) (failure string) {
 	r, err := thisRun()
 	if err != nil {
 		return err.Error()
 	}
-	a := assertion{t: t, got: got, isJSON: isJSON, local: filepath.Join(".", g.testDirs(t), name+g.suffix)}
+	defer gotest.WatchInputs()
+	err = g.prepare(a, name)
+	if err == nil {
+		err = a.asFile()
+	}
+	var text string
+	if err == nil {
+		text = r.judge(a)
+	} else {
+		text = err.Error()
+	}
+	text = strings.TrimSuffix(render.Printable(text), "\n")
+	if hasFile := a.abs != ""; hasFile && !a.waits && text != "" {
+		r.noteFailure(a.abs, a.t.Name())
+	}
+	if !a.waits {
+		return text
+	}
+	if text != "" {
+		a.t.Helper()
+		a.t.Log(text)
+	}
+	return ""
+}
+
+// prepare gives an assertion its file, and scrubs its result.
+func (g *Goldie) prepare(a *assertion, name string) error {
+	a.g, a.local = g, filepath.Join(".", g.testDirs(a.t), name+g.suffix)
 	if !filepath.IsLocal(filepath.Join(".", name+g.suffix)) || !filepath.IsLocal(a.local) {
-		dir := filepath.Join(g.dir, g.testDirs(t))
-		return render.Printable(fmt.Sprintf("the name %q leads out of the directory %s, or Windows reserves it",
-			name, dir))
+		dir := filepath.Join(g.dir, g.testDirs(a.t))
+		return fmt.Errorf("the name %q leads out of the directory %s, or Windows reserves it", name, dir)
 	}
 	a.shown = filepath.Join(g.dir, a.local)
 	a.abs = disk.From(gotest.PackageDir(), a.shown)
 	if gotest.Caching() && !filepath.IsLocal(a.shown) && !gotest.InModule(a.abs) {
 		gotest.Track(a.abs)
 	}
-	defer gotest.WatchInputs()
 
+	got := a.got
 	if len(g.scrubs) > 0 {
 		a.got = []byte(g.scrubs.Apply(string(got)))
 	}
 	patterns := slices.Collect(g.scrubs.Patterns)
 	isGone := unfit.IsBlank(string(a.got)) || slices.ContainsFunc(patterns, unfit.MatchesEverything)
 	if len(g.scrubs) > 0 && isGone && !unfit.IsBlank(string(got)) {
-		const cause = ": a scrub removed all the content, so nothing would be checked; narrow its pattern"
-		r.noteFailure(a.abs, t.Name())
-		return render.Printable(a.shown + cause)
+		return fmt.Errorf("%s: a scrub removed all the content, so nothing would be checked; narrow its pattern", a.shown)
 	}
-	text := strings.TrimSuffix(render.Printable(r.judge(&a)), "\n")
-	if !a.waits && text != "" {
-		r.noteFailure(a.abs, t.Name())
+	return nil
+}
+
+// asFile turns the result into what the file should contain, where a template or an EqualFn
+// makes that something else. If the file fits the result, it is what the file has.
+func (a *assertion) asFile() error {
+	if a.template == nil && a.g.equal == nil {
+		return nil
 	}
-	if !a.waits {
-		return text
+	stored, err := change.Read(a.abs)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s cannot be read: %w", a.shown, err)
+	case a.template != nil:
+		a.got, err = a.template.fit(a, stored)
+		return err
+	case stored != nil && a.g.equal(a.got, stored):
+		a.got = stored
+	case !a.g.equal(a.got, a.got):
+		return fmt.Errorf("%s: the function of WithEqualFn rejects the result, and would even if it were recorded",
+			a.shown)
 	}
-	if text != "" {
-		t.Helper()
-		t.Log(text)
-	}
-	return ""
+	return nil
 }
 
 func (r *run) judge(a *assertion) (failure string) {
@@ -188,33 +240,45 @@ func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 		return fmt.Sprintf("%s is not recorded: %q is the present time, so a later run would fail; add this option:\n"+
 			"    golden.WithScrub(`%s`, \"<TIME>\")", a.shown, now.Text, now.Pattern)
 	}
-	staged := result{file: f, shown: a.shown, edit: edit, want: want, like: like}
+	staged := result{shown: a.shown, edit: edit, like: like, keep: func(passed bool) error {
+		return r.keep(a, f, edit, want, passed)
+	}}
 	if r.update {
-		r.stage(a, staged)
+		a.waits = true
+		r.stage(a.t, staged)
 		return ""
 	}
 
-	rerun := a.rerun()
+	rerun := rerunLines(a.t)
 	if bytes.Equal(bytes.ReplaceAll(want, []byte("\r\n"), []byte("\n")), got) && want != nil {
 		return fmt.Sprintf("%s has CRLF where the result has LF, and is otherwise equal: "+
 			"git has probably converted it on checkout; add the line `%s -text` to .gitattributes, "+
 			"and check it out again\n%s", a.shown, attributePattern(a.shown), rerun)
 	}
 	if r.pending != nil {
-		r.stage(a, staged)
+		a.waits = true
+		r.stage(a.t, staged)
 		rerun += "review: " + r.reporter.Review + "\n"
 	}
 	if a.isJSON {
 		out.Notes = []string{strings.Join(jsonDifferences(want, got), "\n")}
 	}
-	text, whole := r.reporter.Case(a.shown, &out)
+	if a.g.diff != nil {
+		out.Notes = append(out.Notes, a.g.diff(string(got), string(want)))
+	}
+	return r.report(a.shown, &out, &like, rerun)
+}
+
+// report returns the words for a difference, which are few if earlier ones were like it.
+func (r *run) report(shown string, out *outcome.Outcome, like *outcome.Likeness, rerun string) string {
+	text, whole := r.reporter.Case(shown, out)
 	switch {
 	case whole:
 		return text + rerun
 	case text == "": // nothing runs after the last test that could list the groups
-		return fmt.Sprintf("%s differs as earlier files do: %s", a.shown, render.Likeness(&like))
+		return fmt.Sprintf("%s differs as earlier ones do: %s", shown, render.Likeness(like))
 	}
-	return text
+	return shown + ":\n" + text
 }
 
 // attributePattern returns a pattern of .gitattributes that covers a file and its like.
@@ -225,9 +289,9 @@ func attributePattern(path string) string {
 	return "**/" + filepath.Base(filepath.Dir(path)) + "/**"
 }
 
-func (a *assertion) rerun() string {
-	lines := plugin.Rerun{Pattern: testname.Exactly(a.t.Name()), Fix: "-update"}.String()
-	if _, isBenchmark := a.t.(*testing.B); isBenchmark {
+func rerunLines(t testing.TB) string { //nolint:thelper // it prints no position
+	lines := plugin.Rerun{Pattern: testname.Exactly(t.Name()), Fix: "-update"}.String()
+	if _, isBenchmark := t.(*testing.B); isBenchmark {
 		return strings.ReplaceAll(lines, " -run ", " -run '^$' -bench ")
 	}
 	return lines

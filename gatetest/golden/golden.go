@@ -1,27 +1,26 @@
-// Package golden compares bytes with a golden file, at any point of any test. It has
-// the names of github.com/sebdah/goldie/v2 and writes the same files, so a suite
+// Package golden compares a result with a golden file, or with a string in the test's own
+// source, at any point of any test. It has the names of
+// github.com/sebdah/goldie/v2 and writes the same files, so a suite
 // moves by its import line:
 //
 //	import goldie "github.com/trigate/trigate/gatetest/golden"
 //
 //	g := goldie.New(t, goldie.WithTestNameForDir(true))
 //	g.Assert(t, "report", got) // testdata/TestName/report.golden
+//	golden.Inline(t, got, tc.want)
 //
-// go test -update, or GATE_UPDATE=1, records the files that differ. Otherwise a
-// failing assertion leaves its change for tri review.
+// go test -update, or GATE_UPDATE=1, records what differs. Otherwise a failing
+// assertion leaves its change for tri review.
 //
-// To read the files of gotest.tools, use WithNameSuffix(""). There is no
-// package-level Assert, since theirs takes its two strings in the other order.
+// The names of gotest.tools are in gatetest/gotesttools/golden.
 package golden
 
 import (
 	"bytes"
 	"encoding/json"
 	"encoding/xml"
-	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -37,10 +36,12 @@ type Goldie struct {
 	testDir, subtestDir bool
 	scrubs              normalize.Rules
 	redactions          []redaction
-}
 
-// An Option is a setting for New.
-type Option func(*Goldie) error
+	equal               EqualFn
+	diff                DiffFn
+	filePerms, dirPerms os.FileMode // 0 leaves them to the umask
+	ignoreMissingKeys   bool
+}
 
 // New returns a Goldie for the files testdata/NAME.golden, unless the options say otherwise.
 //
@@ -56,54 +57,11 @@ func New(t testing.TB, options ...Option) *Goldie {
 	return g
 }
 
-// WithFixtureDir sets the directory of the files. A relative one starts at the
-// package's directory, also after t.Chdir.
-func WithFixtureDir(dir string) Option {
-	return func(g *Goldie) error { g.dir = dir; return nil }
-}
-
-// WithNameSuffix sets what follows the name in a file's name.
-func WithNameSuffix(suffix string) Option {
-	return func(g *Goldie) error { g.suffix = suffix; return nil }
-}
-
-// WithTestNameForDir puts the files in a directory that is named after the top-level test.
-func WithTestNameForDir(use bool) Option {
-	return func(g *Goldie) error { g.testDir = use; return nil }
-}
-
-// WithSubTestNameForDir puts the files in directories that are named after the subtests.
-func WithSubTestNameForDir(use bool) Option {
-	return func(g *Goldie) error { g.subtestDir = use; return nil }
-}
-
-// WithScrub replaces each match of a regular expression by the literal with, before
-// content is compared or recorded. Several apply in their order.
-func WithScrub(pattern, with string) Option {
-	compiled, err := regexp.Compile(pattern)
-	return func(g *Goldie) error {
-		if err != nil {
-			return fmt.Errorf("in WithScrub: %w", err)
-		}
-		g.scrubs = append(g.scrubs, normalize.Literal(compiled, with))
-		return nil
-	}
-}
-
-// WithRedact makes AssertJson write "[redacted]" for the values at a path, such as
-// "items.*.id". For what is no string it adds the type, as in "[redacted number]", so that
-// a change of type fails. A path is keys and indexes separated by dots, and * is any one;
-// a backslash makes the next character part of a key. If the path matches nothing, the
-// assertion fails.
-func WithRedact(path string) Option {
-	return func(g *Goldie) error { g.redactions = append(g.redactions, parseRedaction(path)); return nil }
-}
-
 // Assert fails the test unless the golden file of that name has exactly the content.
 // The name may contain slashes, but cannot leave the directory.
 func (g *Goldie) Assert(t testing.TB, name string, actualData []byte) { //nolint:thelper // as for New
 	t.Helper()
-	if failure := g.check(t, name, actualData, false); failure != "" {
+	if failure := g.check(&assertion{t: t, got: actualData}, name); failure != "" {
 		t.Error(failure)
 	}
 }
@@ -123,7 +81,7 @@ func (g *Goldie) AssertJson(t testing.TB, name string, actualJsonData any) { //n
 	if err != nil {
 		t.Fatal(g.GoldenFileName(t, name) + ": " + err.Error())
 	}
-	if failure := g.check(t, name, indented.Bytes(), true); failure != "" {
+	if failure := g.check(&assertion{t: t, got: indented.Bytes(), isJSON: true}, name); failure != "" {
 		t.Error(failure)
 	}
 }
@@ -139,6 +97,19 @@ func (g *Goldie) AssertXml(t testing.TB, name string, actualXmlData any) { //nol
 	g.Assert(t, name, []byte(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text))))
 }
 
+// Update writes a golden file at once, whether or not an update is running. In a test that has
+// failed it writes nothing.
+func (g *Goldie) Update(t testing.TB, name string, actualData []byte) error { //nolint:thelper // it returns its error
+	return g.write(&assertion{t: t, got: actualData}, name)
+}
+
+// Updating reports whether this run records results: under -update, GATE_UPDATE=1 or GOLDIE_UPDATE=1.
+// It is for tests, and for a TestMain that has called flag.Parse.
+func Updating() bool {
+	settings, _ := readSettings() // an assertion reports that error
+	return settings.Update
+}
+
 // GoldenFileName returns the path of the golden file of that name, from the package's directory.
 func (g *Goldie) GoldenFileName(t testing.TB, name string) string { //nolint:thelper // it cannot fail
 	return filepath.Join(g.dir, g.testDirs(t), name+g.suffix)
@@ -149,7 +120,7 @@ func (g *Goldie) GoldenFileData(t testing.TB, name string) []byte { //nolint:the
 	t.Helper()
 	abs := disk.From(gotest.PackageDir(), g.GoldenFileName(t, name))
 	r, _ := thisRun() // an assertion reports that error
-	if data, ok := r.staged(t.Name(), abs); ok {
+	if data, ok := r.staged(t, abs); ok {
 		return data
 	}
 	data, err := os.ReadFile(abs)

@@ -1,6 +1,7 @@
 package golden
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"hash/maphash"
@@ -159,7 +160,7 @@ func TestLikeDifferencesAreFolded(t *testing.T) {
 	s := newSandbox(t)
 	s.run(true, nil, gives("a", "a old\n", "b", "b old\n", "c", "c old\n", "d", "d old\n"))
 	s.run(false, nil, gives("a", "a new\n", "b", "b new\n", "c", "c new\n", "d", "d odd\n"),
-		"+a new", "+b new", `c.golden differs as earlier files do: "old" -> "new"`, "+d odd")
+		"+a new", "+b new", `c.golden differs as earlier ones do: "old" -> "new"`, "+d odd")
 	s.hasPending(4)
 }
 
@@ -204,7 +205,7 @@ func TestNames(t *testing.T) {
 	s.has("../x.golden", absent)
 
 	g := New(t, WithFixtureDir(s.dir), WithSubTestNameForDir(true))
-	if failure := g.check(&fakeT{name: "TestX/../.."}, "x", nil, false); !strings.Contains(failure, "leads out") {
+	if failure := g.check(&assertion{t: &fakeT{name: "TestX/../.."}}, "x"); !strings.Contains(failure, "leads out") {
 		t.Errorf("a subtest's name left the directory: %q", failure)
 	}
 }
@@ -243,5 +244,59 @@ func TestScrub(t *testing.T) {
 	s.run(true, []Option{WithScrub(`.+`, "X")}, gives("y", "text\n"), "a scrub removed all")
 	s.run(true, nil, gives("y", time.Now().Format(time.RFC3339)), "is the present time", "golden.WithScrub(`")
 	s.run(true, []Option{WithScrub(`(`, "")}, gives("y", "text"), "in WithScrub: ")
+	s.has("y.golden", absent)
+}
+
+func TestEqualFn(t *testing.T) {
+	s := newSandbox(t)
+	anyCase := []Option{WithEqualFn(bytes.EqualFold), WithDiffFn(func(got, want string) string { return got + " is not " + want })}
+	s.run(false, anyCase, gives("x", ""), "is missing")
+	s.run(true, anyCase, gives("x", "Word"))
+	s.run(true, anyCase, gives("x", "WORD", "x", "word"))
+	s.has("x.golden", "Word")
+	s.run(false, anyCase, gives("x", "other"), "other is not Word")
+	s.run(true, anyCase, gives("x", "word", "x", "other"), "gave this file other content")
+	s.run(true, []Option{WithEqualFn(func(_, _ []byte) bool { return false })}, gives("x", "new"), "rejects the result")
+	s.has("x.golden", "Word")
+}
+
+func TestTemplates(t *testing.T) {
+	s := newSandbox(t)
+	data := map[string]any{"Name": "Ada", "Ids": []int{41}}
+	giving := func(text string) func(testing.TB, *Goldie) {
+		return func(tb testing.TB, g *Goldie) { g.AssertWithTemplate(tb, "x", data, []byte(text)) } //nolint:thelper // it is a test
+	}
+	s.write("x.golden", "Hello {{ .Name }}\nAda wrote it\n")
+	s.run(false, nil, giving("Hello Ada\nAda wrote it\n"))
+	s.run(false, nil, giving("Hello Bob\nAda wrote it\n"), "+Hello Bob", "cannot keep the template's actions")
+	s.run(true, nil, giving("Hello Bob\nAda wrote it\n"), "cannot keep the template's actions")
+	s.run(true, nil, giving("Hi {Ada {{\nAda wrote it\n"))
+	s.has("x.golden", `Hi {{"{"}}{{ .Name }} {{"{{"}}`+"\nAda wrote it\n")
+
+	s.write("x.golden", "{{.Missing}}")
+	s.run(true, nil, giving("<no value>"), `no entry for key "Missing"`)
+	s.run(false, []Option{WithIgnoreTemplateErrors(true)}, giving("<no value>"))
+	t.Setenv("GOLDIE_TEMPLATE", "1")
+	s.run(true, nil, giving("Ada has 41"))
+	s.has("x.golden", "{{.Name}} has {{(index .Ids 0)}}")
+}
+
+func TestUpdateWritesAtOnce(t *testing.T) {
+	s := newSandbox(t)
+	s.run(false, []Option{WithFilePerms(0o600), WithDirPerms(0o700)}, func(tb testing.TB, g *Goldie) { //nolint:thelper // it is a test
+		if err := errors.Join(g.WithNameSuffix(".out"), g.Update(tb, "d/x", []byte("text"))); err != nil {
+			tb.Error(err)
+		}
+		g.Assert(tb, "d/x", []byte("text"))
+	})
+	for name, want := range map[string]os.FileMode{"d": 0o700, "d/x.out": 0o600} {
+		if info, err := os.Stat(filepath.Join(s.dir, name)); err != nil || (runtime.GOOS != "windows" && info.Mode().Perm() != want) {
+			t.Errorf("%s: found %v, %v, want the mode %v", name, info, err, want)
+		}
+	}
+	s.run(true, nil, func(tb testing.TB, g *Goldie) { //nolint:thelper // it is a test
+		tb.Fail()
+		tb.Log(g.Update(tb, "y", nil))
+	}, "its test has failed")
 	s.has("y.golden", absent)
 }

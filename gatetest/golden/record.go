@@ -3,10 +3,15 @@ package golden
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
 	"sync"
 	"testing"
 
 	"github.com/trigate/trigate/internal/change"
+	"github.com/trigate/trigate/internal/format/gosource"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/gotest/plugin"
 	"github.com/trigate/trigate/internal/result/outcome"
@@ -17,13 +22,22 @@ import (
 // result that differs waits for the end of its test. So does the failure that it causes, which
 // could not be told from any other.
 
-// A result is content that differs from its golden file.
+// A result is content that differs from its golden file or its literal.
 type result struct {
-	file  *file
 	shown string
 	edit  change.Edit
-	want  []byte
 	like  outcome.Likeness
+	keep  func(passed bool) error // records it, or leaves it for review
+}
+
+var errTestFailed = errors.New("its test has failed or was skipped")
+
+// keyOf tells a test from others. A user's own testing.TB may not be comparable.
+func keyOf(t testing.TB) any { //nolint:thelper // it prints no position
+	if reflect.TypeOf(t).Kind() == reflect.Pointer {
+		return t
+	}
+	return t.Name()
 }
 
 // A test has the results that wait for its end.
@@ -32,10 +46,9 @@ type test struct {
 	results []result
 }
 
-func (r *run) stage(a *assertion, staged result) {
-	a.waits = true
-	t := gotest.Owner(a.t)
-	entered, isKnown := r.tests.LoadOrStore(t.Name(), new(test))
+func (r *run) stage(t testing.TB, staged result) { //nolint:thelper // it prints no position
+	t = gotest.Owner(t)
+	entered, isKnown := r.tests.LoadOrStore(keyOf(t), new(test))
 	own := entered.(*test)
 	own.mu.Lock()
 	own.results = append(own.results, staged)
@@ -46,8 +59,8 @@ func (r *run) stage(a *assertion, staged result) {
 }
 
 // staged returns the content that an update is going to give a file when the test ends.
-func (r *run) staged(testName, abs string) (content []byte, ok bool) {
-	entered, ok := r.tests.Load(testName)
+func (r *run) staged(t testing.TB, abs string) (content []byte, ok bool) { //nolint:thelper // it prints no position
+	entered, ok := r.tests.Load(keyOf(gotest.Owner(t)))
 	if !ok || !r.update {
 		return nil, false
 	}
@@ -63,10 +76,10 @@ func (r *run) staged(testName, abs string) (content []byte, ok bool) {
 }
 
 func (r *run) end(t testing.TB, own *test, passed bool) { //nolint:thelper // it prints no position
-	r.tests.Delete(t.Name())
+	r.tests.Delete(keyOf(t))
 	for i := range own.results {
 		staged := &own.results[i]
-		err := r.keep(staged, passed)
+		err := staged.keep(passed)
 		switch {
 		case err != nil && r.update:
 			plugin.Write(t, render.Printable(fmt.Sprintf("%s is not recorded: %v\n", staged.shown, err)))
@@ -76,32 +89,33 @@ func (r *run) end(t testing.TB, own *test, passed bool) { //nolint:thelper // it
 			plugin.Announce(t, render.Printable(fmt.Sprintf("updated %s: %s\n", staged.shown, render.Likeness(&staged.like))))
 			continue
 		}
-		if err != nil {
+		if err != nil && staged.edit.Format == gosource.Name {
+			r.noteInlineFailure(t.Name())
+		} else if err != nil {
 			r.noteFailure(staged.edit.Path, t.Name())
 		}
 		t.Fail()
 	}
 }
 
-// keep records a result, or leaves it for review.
-func (r *run) keep(staged *result, passed bool) error {
-	f, edit := staged.file, staged.edit
+// keep records the content of a golden file, or leaves it for review.
+func (r *run) keep(a *assertion, f *file, edit change.Edit, want []byte, passed bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	r.pending.Clear(edit.Path, "")
 	switch {
 	case !passed:
-		return errors.New("its test has failed or was skipped")
+		return errTestFailed
 	case f.disputed:
 		return errors.New("assertions give it different content")
 	case !r.update:
 		edit.Inputs = []change.Input{r.inputs.Of(gotest.PackageDir(), "*.go")}
 		return r.pending.Save(&edit)
 	}
-	if err := change.Apply(change.WholeFile{}, []change.Edit{edit}); err != nil {
+	if err := a.g.apply(edit); err != nil {
 		return err
 	}
-	undo := change.WholeEdit(edit.Path, append([]byte{}, edit.New...), staged.want)
+	undo := change.WholeEdit(edit.Path, append([]byte{}, edit.New...), want)
 	f.undo = &undo
 	return nil
 }
@@ -109,4 +123,40 @@ func (r *run) keep(staged *result, passed bool) error {
 // noteFailure tells a review of an assertion that fails and leaves it no change.
 func (r *run) noteFailure(abs, testName string) {
 	_ = r.pending.SaveFailure(abs, "", testName, gotest.PackageDir()) // the test reports the failure in any case
+}
+
+// apply makes an edit of a golden file. A new file and its directories get the modes that the options ask for.
+func (g *Goldie) apply(edit change.Edit) error {
+	if g.dirPerms != 0 {
+		if err := os.MkdirAll(filepath.Dir(edit.Path), g.dirPerms); err != nil {
+			return err
+		}
+	}
+	err := change.Apply(change.WholeFile{}, []change.Edit{edit})
+	if isNew := edit.Old == ""; err != nil || !isNew || g.filePerms == 0 {
+		return err
+	}
+	return os.Chmod(edit.Path, g.filePerms)
+}
+
+// write gives a file the result at once.
+func (g *Goldie) write(a *assertion, name string) error {
+	gotest.ForbidCaching() // a cached pass would write nothing
+	if err := g.prepare(a, name); err != nil {
+		return err
+	}
+	if a.t.Failed() {
+		return fmt.Errorf("%s is not recorded: %w", a.shown, errTestFailed)
+	}
+	if a.template != nil {
+		a.got = []byte(a.template.abstract(string(a.got)))
+	}
+	stored, err := change.Read(a.abs)
+	if err == nil && stored == nil {
+		err = checkPortable(strings.TrimSuffix(a.abs, a.local), a.local)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is not recorded: %w", a.shown, err)
+	}
+	return g.apply(change.WholeEdit(a.abs, stored, append([]byte{}, a.got...)))
 }

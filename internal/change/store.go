@@ -129,6 +129,16 @@ func (s *Store) Clear(path, part string) {
 	}
 }
 
+// HasAnyIn reports whether a file directly in a directory has a pending change.
+func (s *Store) HasAnyIn(dir string) bool {
+	if s == nil {
+		return false
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.list(dir+string(filepath.Separator))) > 0
+}
+
 // list returns the names of the changes for a directory. The caller has locked mu.
 func (s *Store) list(dir string) map[string]bool {
 	names, known := s.listed[dir]

@@ -122,6 +122,12 @@ var (
 	oneCase   = reasons{"script": "`cases`"}
 )
 
+// notInRawFiles has the rows that Suite.Golden refuses, whose files are for one run's streams and status.
+var notInRawFiles = map[string]string{
+	"cases": "`cases`", "secrets-add-up": "`cases`", "scrub-taken-back": "`cases`",
+	"steps": "`steps`", "outputs": "`outputs`", "tree": "`tree`", "dir": "`tree`",
+}
+
 // only returns the refusals of a key that one family alone has a use for.
 func only(family, reason string) reasons {
 	all := reasons{"process": reason, "func": reason, "tri": reason, "console": reason, "script": reason}

@@ -33,6 +33,7 @@ type way struct {
 var ways = []way{
 	{"TestBuild", "process", []string{"gatetest.Run", "gatetest.Build", "gatetest.BuildWith"}, caseFile},
 	{"TestCommand", "process", []string{"gatetest.Command"}, caseFile},
+	{goldenWay, "process", []string{"gatetest.Run"}, caseFile},
 	{"TestFunc", "func", []string{"gatetest.Func"}, caseFile},
 	{"TestTri", "tri", []string{"gatetest.Tri"}, triFile},
 	{"TestConsole", "console", []string{"console.Shell"}, consoleFile},
@@ -41,7 +42,11 @@ var ways = []way{
 	{"TriTestConsole", "console", []string{"tri.main"}, consoleFile},
 }
 
-// notWays are the entry points that judge no case by themselves.
+// goldenWay has its expectations in the raw files of Suite.Golden.
+const goldenWay = "TestGolden"
+
+// notWays are the entry points that judge no case by themselves. Neither is an assertion of package golden
+// a way in, be it with a file or Inline: it gets bytes from the user's test, and has no program, status or keys.
 var notWays = []string{"tri-mcp.main"} // it starts go test and tri
 
 func (w way) reason(in reasons) string { return cmp.Or(in[w.name], in[w.family]) }
@@ -79,8 +84,7 @@ func TestConformance(t *testing.T) {
 		for _, w := range ways {
 			name := w.name + "/" + r.name
 			if path := expectations[name]; path != "" {
-				stored, _ := os.ReadFile(filepath.Join(m.dir, path)) // a red cell has none
-				if problem := r.problem(w, updated[name], checked[name], string(stored)); problem != "" {
+				if problem := r.problem(w, updated[name], checked[name], m.storedBy(w, path)); problem != "" {
 					t.Errorf("%s: %s\n%s", name, problem, updated[name].report)
 				}
 			}
@@ -88,10 +92,25 @@ func TestConformance(t *testing.T) {
 	}
 }
 
+// storedBy returns what a cell has stored, with raw files laid out as a transcript is.
+func (m *module) storedBy(w way, path string) string {
+	content := func(path string) string {
+		data, _ := os.ReadFile(filepath.Join(m.dir, path)) // a red cell has none
+		return string(data)
+	}
+	if w.name != goldenWay {
+		return content(path)
+	}
+	return "exit=" + content(path+".exit") + "\n" + content(path+".err") + "\n" + content(path+".out") + "\n"
+}
+
 // problem says how a cell departs from its row, or is "".
 func (r *row) problem(w way, updated, checked cell, stored string) string {
 	want, says := r.want, r.says
 	exception := cmp.Or(w.reason(r.refused), w.reason(r.differs))
+	if w.name == goldenWay {
+		exception = cmp.Or(exception, notInRawFiles[r.name])
+	}
 	if exception != "" {
 		want, says = "fail", exception
 	}
@@ -157,6 +176,15 @@ func (m *module) writeCell(w way, r *row) string {
 	m.write(base+extension, source)
 	if extension == ".md" {
 		return base + extension
+	}
+	if w.name == goldenWay {
+		exit, stderr, stdout := r.beforehand()
+		for suffix, content := range map[string]string{".exit": exit, ".err": stderr, ".out": stdout} {
+			if content != "" {
+				m.write(base+suffix, content)
+			}
+		}
+		return base
 	}
 	if expected != "" {
 		m.write(base+".expected", expected)

@@ -37,7 +37,7 @@ var importRules = []importRule{
 	},
 	{
 		why:         "outcomes, their edits and their words serve a golden file too",
-		packages:    []string{"internal/result", "internal/change", "internal/gotest", "gatetest/golden"},
+		packages:    []string{"internal/result", "internal/change", "internal/gotest", "gatetest/golden", "gatetest/gotesttools"},
 		but:         []string{"internal/change/review", "internal/gotest/gobuild", "internal/gotest/suitekind", "internal/gotest/subtests"},
 		mustNotLink: slices.Concat(language, []string{"internal/sys/proc", "internal/engine"}),
 	},
@@ -78,6 +78,7 @@ var importRules = []importRule{
 	{
 		why:         "each of these defines -update when it is imported",
 		packages:    []string{"gatetest", "casefile", "transcript", "internal"},
+		but:         []string{"gatetest/gotesttools"}, // whose users have always linked it
 		mustNotLink: []string{"github.com/sebdah/goldie", "gotest.tools"},
 	},
 	{

@@ -29,14 +29,22 @@ func (e *engine) record(j job, differing *outcome.Outcome) outcome.Outcome {
 		return out
 	}
 	removals, _ := splitOrphans(f.stored.Orphans(), true)
-	shown, err := e.apply(f, append(removals, differing.Edits...))
-	if err != nil {
-		return outcome.Failure(err)
+	files := [][]change.Edit{append(removals, differing.Edits...)}
+	if _, isSpread := f.stored.(format.Spread); isSpread {
+		files = slices.Collect(slices.Chunk(differing.Edits, 1))
 	}
-	if differing.Recorded != "" { // the case file itself
-		shown = differing.Recorded + " and " + shown
+	out.Recorded = differing.Recorded // the case file itself
+	for _, edits := range files {
+		shown, err := e.apply(f, edits)
+		if err != nil {
+			return outcome.Failure(err)
+		}
+		if out.Recorded != "" {
+			out.Recorded += " and "
+		}
+		out.Recorded += shown
 	}
-	f.complete, out.Recorded = true, shown
+	f.complete = true
 	return out
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
@@ -28,6 +29,9 @@ func (j job) edits(attempt *runner.Attempt, mismatches []outcome.Mismatch) ([]ch
 	rewrite := attempt.Findings().Rewrite
 	if rewrite == nil {
 		edit, err := j.file.stored.Edit(j.c, attempt.Runs)
+		if spread, ok := j.file.stored.(format.Spread); ok && err == nil {
+			return append([]change.Edit{edit}, spread.FurtherEdits(attempt.Runs)...), nil
+		}
 		return []change.Edit{edit}, err
 	}
 	own := change.WholeEdit(j.file.Abs, j.file.Source, rewrite.Source)

@@ -19,7 +19,9 @@ func plainRuns(attempt *runner.Attempt) []transcript.Run {
 // spellAsStored gives its plain form to each run whose expectation has a plain $HOME or the like.
 // A run that differs either way keeps the exact form, which is then what an update records.
 func (j job) spellAsStored(attempt *runner.Attempt) {
-	if attempt.Plain == nil || j.file.judgesItself() {
+	// In a raw file a plain $HOME is that text, and never the directory.
+	_, isRaw := j.file.stored.(format.Spread)
+	if attempt.Plain == nil || j.file.judgesItself() || isRaw {
 		return
 	}
 	wrong := func(runs []transcript.Run) (n int) {

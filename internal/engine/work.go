@@ -9,6 +9,7 @@ import (
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine/runner"
+	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/keys/host"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -61,6 +62,11 @@ func (e *engine) clearPending(j job, out *outcome.Outcome) {
 		}
 	}
 	remove(j.file.stored.Locate(j.c))
+	if spread, ok := j.file.stored.(format.Spread); ok {
+		for _, path := range spread.Files() {
+			remove(path, "")
+		}
+	}
 	if !j.file.doc.Named() {
 		remove(j.file.Abs, "") // a rewrite
 	}

@@ -86,6 +86,10 @@ func (chosen choice) mark(p *pending, d decision) {
 // whole or not at all, so an accept that is killed can simply be repeated.
 func (r *Review) Accept(changes []*Change) (done []*Change, err error) {
 	chosen, files := choose(changes)
+	// A Go test goes last, since it is an input of its package's other changes.
+	isGo := func(ofFile []*pending) bool { return strings.HasSuffix(ofFile[0].Path, ".go") }
+	others := slices.DeleteFunc(slices.Clone(files), isGo)
+	files = append(others, slices.DeleteFunc(files, func(ofFile []*pending) bool { return !isGo(ofFile) })...)
 	sources := newSourceCache()
 	for _, ofFile := range files {
 		edits := chosen.edits(ofFile)

@@ -85,8 +85,8 @@ func (r *Review) selects(p *pending) bool {
 
 // errOnlyLocal is for a change that a test run may well have made, such as one of a
 // script's own text. It is left alone, and the rest of its directory is not refused.
-var errOnlyLocal = errors.New("--from changes only *.expected, *.golden and the output in Markdown cases; " +
-	"run this case here")
+var errOnlyLocal = errors.New("--from changes only *.expected, *.golden and the expected text " +
+	"in Markdown cases and Go tests; run this case here")
 
 // confine returns an error if an untrusted change would touch more than it may.
 func (r *Review) confine(p *pending) error {
@@ -123,11 +123,12 @@ func (r *Review) confine(p *pending) error {
 	// Both the name and where it leads: x.expected may be a link to main.go.
 	for _, name := range []string{relative(root, target), p.file} {
 		lower := strings.ToLower(name)
-		if strings.HasSuffix(lower, ".go") || strings.Contains("/"+lower+"/", "/.git/") {
+		ends := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
+		allowed := slices.ContainsFunc(r.opts.Formats[p.Format].Suffixes, ends)
+		if (strings.HasSuffix(lower, ".go") && !allowed) || strings.Contains("/"+lower+"/", "/.git/") {
 			return fmt.Errorf("it would change %q, which is no expectation", name)
 		}
-		allowed := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
-		if !slices.ContainsFunc(r.opts.Formats[p.Format].Suffixes, allowed) {
+		if !allowed {
 			err = errOnlyLocal
 		}
 	}

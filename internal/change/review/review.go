@@ -148,7 +148,10 @@ func byFile(all []*pending) (files [][]*pending) {
 // caseOf returns the same for a script's two edits: of its transcript, and of the script,
 // which is the source of that.
 func (r *Review) caseOf(p *pending) caseID {
-	if len(p.Sources) > 0 && p.Format != change.WholeFormat {
+	if len(p.Sources) > 0 && p.Format == change.WholeFormat { // one of a case's raw files
+		return caseID{p.Case, p.Sources[0].Path}
+	}
+	if len(p.Sources) > 0 {
 		for _, other := range r.byCase[p.Case] {
 			if other.Path == p.Sources[0].Path {
 				return caseID{p.Case, other.Path}

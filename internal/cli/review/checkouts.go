@@ -20,7 +20,7 @@ func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
 	if err != nil {
 		return opts, err
 	}
-	opts = review.Options{Formats: formats, Untrusted: f.from != ""}
+	opts = review.Options{Untrusted: f.from != ""}
 	opts.Root = change.CheckoutRoot(current)
 	for _, path := range paths {
 		if _, err := os.Lstat(path); err != nil {
@@ -31,6 +31,7 @@ func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
 	if opts.Untrusted {
 		opts.Dir = filepath.Clean(f.from)
 		opts.Root, err = onlyCheckout(opts.Paths, opts.Root)
+		opts.Formats = formats(opts.Root)
 		return opts, err
 	}
 	store := change.Open("", current)
@@ -38,7 +39,7 @@ func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
 		return opts, errors.New("this account has no cache directory, so no change was saved; " +
 			"use -gate.pending=DIR and --from DIR")
 	}
-	opts.Dir = store.Dir
+	opts.Dir, opts.Formats = store.Dir, formats(opts.Root)
 	for _, root := range checkoutsOf(opts.Paths, opts.Root) {
 		other := change.Open("", root)
 		isOther := func(c review.Checkout) bool { return c.Dir == other.Dir }

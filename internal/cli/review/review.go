@@ -13,19 +13,23 @@ import (
 	"github.com/trigate/trigate/internal/change/review"
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/format/beside"
+	"github.com/trigate/trigate/internal/format/gosource"
 	"github.com/trigate/trigate/internal/format/markdown"
 	"github.com/trigate/trigate/internal/format/script"
 	"github.com/trigate/trigate/internal/result/render"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
-// formats are the kinds of file that a pending change can edit.
-var formats = map[string]review.Format{
-	beside.Name:           {Editor: beside.Editor{}, Divide: beside.Divide, Suffixes: []string{beside.Ext}},
-	change.WholeFormat:    {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
-	markdown.Name:         {Editor: markdown.Editor{}, Divide: markdown.Divide, Suffixes: []string{".md"}},
-	script.TranscriptName: {Editor: change.WholeFile{}, Divide: script.DivideTranscript, Suffixes: []string{beside.Ext}},
-	script.SectionsName:   {Editor: change.WholeFile{}, Divide: script.DivideSections},
+// formats returns the kinds of file that a pending change can edit, in the checkout at root.
+func formats(root string) map[string]review.Format {
+	return map[string]review.Format{
+		beside.Name:           {Editor: beside.Editor{}, Divide: beside.Divide, Suffixes: []string{beside.Ext}},
+		change.WholeFormat:    {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
+		markdown.Name:         {Editor: markdown.Editor{}, Divide: markdown.Divide, Suffixes: []string{".md"}},
+		script.TranscriptName: {Editor: change.WholeFile{}, Divide: script.DivideTranscript, Suffixes: []string{beside.Ext}},
+		script.SectionsName:   {Editor: change.WholeFile{}, Divide: script.DivideSections},
+		gosource.Name:         {Editor: &gosource.Editor{Root: root}, Suffixes: []string{gosource.TestSuffix}},
+	}
 }
 
 type reviewFlags struct {

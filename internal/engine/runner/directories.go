@@ -87,3 +87,16 @@ func cloneRuns(runs []transcript.Run) []transcript.Run {
 	}
 	return runs
 }
+
+var escapedName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\\(\$(?:HOME|MODULE|TMPDIR|WORK))\b`)
+})
+
+// AsPrinted takes the backslash from each name that the program has printed itself, for a file
+// that has a program's own bytes.
+func AsPrinted(text string) string {
+	if !strings.Contains(text, `\$`) {
+		return text
+	}
+	return escapedName().ReplaceAllString(text, "$1")
+}

@@ -16,7 +16,12 @@ import (
 const suiteKeys = `scrub = [{ pattern = "varies", with = "scrubbed" }]`
 
 func run(t *testing.T, extension string, runtime gatetest.Runtime) {
+	var files gatetest.Golden
+	if t.Name() == "TestGolden" {
+		files = gatetest.Golden{Stdout: "{stem}.out", Stderr: "{stem}.err", Exit: "{stem}.exit"}
+	}
 	gatetest.Run(t, gatetest.Suite{
+		Golden: files,
 		Dir: t.Name(), Match: []string{"*" + extension}, Runtime: runtime, Parallel: 4,
 		Headers: []gatetest.Header{{Match: []string{"suite-keys.*"}, Text: suiteKeys}},
 		Setup: func(inv *gatetest.Invocation) error {
@@ -30,6 +35,7 @@ func run(t *testing.T, extension string, runtime gatetest.Runtime) {
 
 func TestBuild(t *testing.T)   { run(t, ".case", gatetest.Build("./prog", "-file", "{file}")) }
 func TestCommand(t *testing.T) { run(t, ".case", gatetest.Command("prog", "-file", "{file}")) }
+func TestGolden(t *testing.T)  { run(t, ".case", gatetest.Command("prog", "-file", "{file}")) }
 func TestTri(t *testing.T)     { run(t, ".tri", gatetest.Tri{}) }
 func TestConsole(t *testing.T) { run(t, ".md", console.Shell{}) }
 
