@@ -3,6 +3,7 @@
 package cli_test
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -114,10 +115,31 @@ func (m *modelRepo) recovers() bool {
 		git reset -q --hard good && git clean -qfdx -e .gate && ` + modelGate + m.pick(" --force", " --force", " --clean") + " && " + modelVerify)
 }
 
-// passesAfresh runs the leaves' commands, without tri, in a new clone of HEAD.
-func (m *modelRepo) passesAfresh() bool {
-	leaves := strings.Join([]string{modelBuild, modelCheck, modelLint, modelMake}, ") && (")
-	return m.succeeds("rm -rf ../clone && git clone -q . ../clone && cd ../clone && (" + leaves + ")")
+// passesAfresh runs the commands of a leaf and its needs, without tri, in a new clone of HEAD.
+func (m *modelRepo) passesAfresh() map[string]bool {
+	if !m.succeeds("rm -rf ../clone && git clone -q . ../clone") {
+		m.t.Fatal("cannot clone the repository")
+	}
+	passes := func(command string) bool { return m.succeeds("cd ../clone || exit; " + command) }
+	built := passes(modelBuild)
+	return map[string]bool{"build": built, "check": built && passes(modelCheck), "lint": passes(modelLint), "make": passes(modelMake)}
+}
+
+// verifies returns which leaves verify passes. Each counts by itself, or one hold would hide a wrong pass beside it.
+func (m *modelRepo) verifies() map[string]bool {
+	out, _ := m.command(modelVerify + " --json").Output() // its status is the verdict
+	var document struct {
+		Leaves []struct{ Name, Verdict string }
+	}
+	if err := json.Unmarshal(out, &document); err != nil {
+		m.t.Fatalf("verify printed %q: %v", out, err)
+	}
+	passes := map[string]bool{}
+	for _, leaf := range document.Leaves {
+		passes[leaf.Name] = leaf.Verdict == "pass"
+	}
+	passes["check"] = passes["check"] && passes["build"]
+	return passes
 }
 
 func TestVerifyNeverPassesWhatWouldFailAfresh(t *testing.T) {
@@ -133,18 +155,21 @@ func TestVerifyNeverPassesWhatWouldFailAfresh(t *testing.T) {
 			for event := modelEvents[first]; event != ""; event = m.pick("", "", m.pick(modelEvents...)) {
 				m.undergo(event)
 				m.succeeds(modelGate + m.pick("", "", "", " check"))
-				switch passes, afresh := m.succeeds(modelVerify), m.passesAfresh(); {
-				case passes && !afresh:
-					t.Fatalf("seed %d: verify passes a broken commit after\n%s", seed, strings.Join(m.history, "\n"))
-				case passes:
-					verified++
-				case !afresh:
-					refused++
+				passes := m.verifies()
+				for leaf, afresh := range m.passesAfresh() {
+					switch {
+					case passes[leaf] && !afresh:
+						t.Fatalf("seed %d: verify passes the broken leaf %s after\n%s", seed, leaf, strings.Join(m.history, "\n"))
+					case passes[leaf]:
+						verified++
+					case !afresh:
+						refused++
+					}
 				}
 			}
 		}
 	}
-	t.Logf("%d sound commits were verified, and %d broken ones refused", verified, refused)
+	t.Logf("%d sound leaves were verified, and %d broken ones refused", verified, refused)
 	if verified == 0 || refused == 0 {
 		t.Error("so nothing was shown")
 	}
