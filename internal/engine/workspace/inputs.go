@@ -257,7 +257,7 @@ func appendTree(names []string, fsys fs.FS, name string) ([]string, error) {
 	info, err := fs.Stat(fsys, name)
 	switch {
 	case isLink(fsys, name) && (err != nil || leadsUp(fsys, name)):
-		return append(names, name), nil
+		return append(names, name), nil //nolint:nilerr // it stays a link
 	case err != nil:
 		return nil, err
 	case info.Mode().IsRegular():
