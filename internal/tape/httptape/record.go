@@ -183,12 +183,15 @@ func (r *Recording) checkAnswer(c *call, from *http.Response) error {
 	isRedirect := from.StatusCode/100 == 3 && from.StatusCode != http.StatusNotModified
 	location := linksBetween(r.real, r.loopback, c.server).rewrite(from.Header.Get("Location"))
 	to, err := url.Parse(authority.FindString(location)) // a client follows a path that is no valid one too
-	if !isRedirect || c.skip || err != nil || to.Host == "" {
+	if !isRedirect || c.skip || authority.FindString(location) == "" {
 		return nil
+	}
+	if err != nil {
+		return errors.New("it redirects to an address that is no URL")
 	}
 	scheme := cmp.Or(to.Scheme, r.real[c.server].scheme)
 	isOurs := slices.ContainsFunc(r.loopback, func(o origin) bool { return o.key() == originOf(to).key() })
-	if isOurs || scheme != "http" && scheme != "https" {
+	if isOurs || to.Host == "" || scheme != "http" && scheme != "https" {
 		return nil
 	}
 	const format = `it redirects to a server that a replay would really call: add OTHER = "%s://%s" to ` + "`http`"

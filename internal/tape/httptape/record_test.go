@@ -302,7 +302,7 @@ func TestACompressedBodyKeepsItsBytes(t *testing.T) {
 		}
 	}
 	text, _ := record(t, httptape.Config{}, serve, program)
-	replay(t, httptape.Config{}, text, program)
+	wantCompleted(t, httptape.Config{}, text, program)
 
 	// People read and edit the plain body, so that has the last word.
 	_, seen := replay(t, httptape.Config{}, strings.ReplaceAll(text, "some notes", "edited"), sends("GET /sized"))

@@ -108,7 +108,7 @@ func TestOwnCredentialsCountByWhichRequestsShareThem(t *testing.T) {
 }
 
 func TestOrdinaryValuesAreReplacedOnlyInTheirPlaces(t *testing.T) {
-	serve := func(w http.ResponseWriter, r *http.Request) {
+	serve := func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Add("Set-Cookie", "region=eu-west-1")
 		w.Header().Add("Set-Cookie", "__Host-id=k7k7k7k7k7; Secure; Path=/")
 		fmt.Fprint(w, `{"password_set":true,"hint":"password","page_token":"p2"}`)
