@@ -32,11 +32,17 @@ type Reporter struct {
 	sharedErrorsSaid map[string]bool
 	unmended         []string // the cases that fail, and that accepting every change would not mend
 	varying          varying
+	prefaces         []string
 }
 
 // Case returns what to print for a case, which may be nothing. It reports whether
 // that is its whole report, after which the rerun lines belong.
 func (r *Reporter) Case(name string, o *outcome.Outcome) (text string, whole bool) {
+	if o.Preface != nil {
+		r.mu.Lock()
+		r.prefaces = append(r.prefaces, o.Preface...)
+		r.mu.Unlock()
+	}
 	if o.Verdict == verdict.Pass && o.Replaced == nil && o.Varying == nil { // nearly all, and they need no lock
 		return Outcome(o), true
 	}
@@ -211,13 +217,17 @@ func (r *Reporter) Differences() string {
 	return Printable(head + "\n" + groupLines(groups) + r.unmendedLine())
 }
 
-// Updates returns the lines that say what an update has changed, and what it could not.
+// Updates returns the lines that say what was recorded, what an update has changed, and what it could not.
 func (r *Reporter) Updates() (text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	// A case that passes shows nothing, yet people must see which secrets its new tape has replaced.
+	for _, line := range slices.Sorted(slices.Values(r.prefaces)) {
+		text += line + "\n"
+	}
 	groups := r.updated.Sorted()
 	if len(groups) > 0 {
-		text = "updated " + totals(r.updated.Cases, groups) + "\n" + groupLines(groups)
+		text += "updated " + totals(r.updated.Cases, groups) + "\n" + groupLines(groups)
 	}
 	if len(groups) > 0 && r.differing.Cases == 0 { // else Differences has it
 		text += r.unmendedLine()
