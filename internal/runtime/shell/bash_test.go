@@ -113,9 +113,6 @@ func (b *bench) compare(commands []string) (compared int) {
 		if err != nil && !isRefusal.MatchString(err.Error()) {
 			b.t.Errorf("%s\nfails with: %v", command, err)
 		}
-		if err != nil && len(commands) != batchSize {
-			b.t.Logf("%q: %.110s", command, err)
-		}
 		if err == nil {
 			accepted, results = append(accepted, command), append(results, result)
 		}

@@ -230,7 +230,7 @@ func (c *compiler) document(node *syntax.Redirect) word {
 	for i, p := range node.Hdoc.Parts {
 		literal, isLiteral := p.(*syntax.Lit)
 		// Bash joins the lines and removes their tabs before it looks for expansions.
-		joinsLines := !isQuoted && strings.Contains(c.text(p), "\\\n")
+		joinsLines := !isQuoted && strings.Contains(c.between(node.Word.End(), node.Hdoc.End()), "\\\n")
 		if node.Op == syntax.DashHdoc && (joinsLines || !isLiteral && strings.Contains(c.text(p), "\n")) {
 			c.refuse(node, "a line that goes on in the next under `<<-`", "use `<<`")
 		}
@@ -241,6 +241,10 @@ func (c *compiler) document(node *syntax.Redirect) word {
 		text := literal.Value
 		if node.Op == syntax.DashHdoc {
 			text = withoutTabs(text, i == 0)
+		}
+		// Bash looks for the delimiter once it has joined the lines.
+		if joinsLines && strings.Contains("\n"+strings.ReplaceAll(text, "\\\n", ""), "\n"+delimiter+"\n") {
+			c.refuse(node, "a backslash at the end of the line before `"+delimiter+"`", "remove it, or quote the delimiter")
 		}
 		if isQuoted {
 			w = w.appendText(text, quoted)

@@ -36,7 +36,7 @@ func (c *compiler) stmt(stmt *syntax.Stmt) action {
 	}
 	run := c.redirected(stmt)
 	if stmt.Negated {
-		if stmt.Cmd == nil {
+		if _, defines := stmt.Cmd.(*syntax.FuncDecl); defines || stmt.Cmd == nil {
 			c.refuseText(stmt)
 		}
 		run = negate(run)

@@ -208,7 +208,9 @@ func (c *compiler) array(node *syntax.Assign) func(*state) (keys, list []string)
 			words = append(words, c.arguments([]*syntax.Word{element.Value})...)
 		}
 	}
-	if node.Index != nil || subscripts != nil && (len(subscripts) != len(words) || strings.Contains(c.text(node), "~")) {
+	// Bash has other rules for ~ and $@ in a value with a key.
+	isOdd := len(subscripts) != len(words) || strings.Contains(c.text(node), "~") || atList.MatchString(c.text(node))
+	if node.Index != nil || subscripts != nil && isOdd {
 		c.refuseText(node)
 	}
 	return func(st *state) (keys, list []string) {
