@@ -22,7 +22,7 @@ func (c *compiler) arithmetic(expr syntax.ArithmExpr) number {
 	}
 	w := c.flatten(expr)
 	if text, isConstant := w.constant(); isConstant {
-		if _, err := arith.Eval(text, nil); err != nil {
+		if err := arith.Check(text); err != nil {
 			c.refuse(expr, "the arithmetic `"+text+"`: "+err.Error(), "")
 		}
 	}

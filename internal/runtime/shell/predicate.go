@@ -103,6 +103,17 @@ func (st *state) isNewer(x, y string) bool {
 // otherTests are the operators that only bash has.
 var otherTests = []string{"-a", "-o", "-N", "-R"}
 
+func checkTest(args []string, _ bool) error {
+	if len(args) > 0 && args[0] == "!" {
+		args = args[1:]
+	}
+	isUnary := len(args) > 1 && args[1] != "]" && !isBinaryTest(args[1])
+	if isUnary && slices.Contains(otherTests, args[0]) {
+		return refusal("the test `%s`", args[0])
+	}
+	return nil
+}
+
 // A tester evaluates the arguments of test or [.
 type tester struct {
 	*call

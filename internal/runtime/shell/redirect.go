@@ -100,6 +100,9 @@ func (c *compiler) target(w *syntax.Word) func(*state) (string, error) {
 		c.word(w) // for its refusals
 	}
 	words, text := c.arguments([]*syntax.Word{w}), c.text(w)
+	if _, isOwn := ownStreams[text]; !isOwn && namesOwnProcess(text) {
+		c.refuse(w, "this use of "+text, "")
+	}
 	return func(st *state) (string, error) {
 		fields := st.fields(words...)
 		if len(fields) != 1 || st.halted() {
@@ -226,11 +229,11 @@ func (c *compiler) document(node *syntax.Redirect) word {
 	if node.Hdoc == nil {
 		return nil
 	}
+	joinsLines := !isQuoted && strings.Contains(c.between(node.Word.End(), node.Hdoc.End()), "\\\n")
 	var w word
 	for i, p := range node.Hdoc.Parts {
 		literal, isLiteral := p.(*syntax.Lit)
 		// Bash joins the lines and removes their tabs before it looks for expansions.
-		joinsLines := !isQuoted && strings.Contains(c.between(node.Word.End(), node.Hdoc.End()), "\\\n")
 		if node.Op == syntax.DashHdoc && (joinsLines || !isLiteral && strings.Contains(c.text(p), "\n")) {
 			c.refuse(node, "a line that goes on in the next under `<<-`", "use `<<`")
 		}
@@ -242,15 +245,16 @@ func (c *compiler) document(node *syntax.Redirect) word {
 		if node.Op == syntax.DashHdoc {
 			text = withoutTabs(text, i == 0)
 		}
-		// Bash looks for the delimiter once it has joined the lines.
-		if joinsLines && strings.Contains("\n"+strings.ReplaceAll(text, "\\\n", ""), "\n"+delimiter+"\n") {
-			c.refuse(node, "a backslash at the end of the line before `"+delimiter+"`", "remove it, or quote the delimiter")
-		}
 		if isQuoted {
 			w = w.appendText(text, quoted)
 		} else {
 			w = w.appendLiteral(text, inDocument)
 		}
+	}
+	// Bash looks for the delimiter once it has joined the lines.
+	hasDelimiter := func(p part) bool { return strings.Contains("\n"+p.text, "\n"+delimiter+"\n") }
+	if joinsLines && slices.ContainsFunc(w, hasDelimiter) {
+		c.refuse(node, "a backslash that joins `"+delimiter+"` to another line", "remove it, or quote the delimiter")
 	}
 	// The parser also takes the delimiter after an expansion for the end.
 	if len(w) > 0 && !strings.HasSuffix(w[len(w)-1].text, "\n") {

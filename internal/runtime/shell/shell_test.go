@@ -170,6 +170,22 @@ func TestRed(t *testing.T) {
 	}
 }
 
+// What the text shows is refused by Parse, so before any command of the case runs.
+func TestRefusedBeforeItRuns(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{
+		"trap : EXIT", "command builtin umask 077", "set -ex", "set -o posix", "shopt -s lastpipe", "read -t 1 $x", "exec >log",
+		"printf %q $x", "[ ! -N f ]", "[[ -N f ]]", "echo $((1/0))", "echo $((n + 08))", "cat </proc/self/environ", "echo ~ada",
+		"eval 'echo $$'", `eval "eval 'set -x'"`, "echo ${x@Q}", "echo ${!x*}", "declare -n r=x", "SECONDS=0", "f() { alias; }",
+		"echo $(true 3>f)", "echo ${x:-$0}", "echo {1..$n}", "echo {1..999999999}", "echo `echo \\a`",
+	} {
+		_, err := Parse("true\n" + command)
+		var refused *SyntaxError
+		assert.Assert(t, errors.As(err, &refused), command)
+		assert.Check(t, refused.Line == 2 && strings.Contains(refused.Msg, "does not support"), "%s: %+v", command, *refused)
+	}
+}
+
 func TestNothingRunsAfterAFailure(t *testing.T) {
 	t.Parallel()
 	f := start(t.Context(), t, nil)

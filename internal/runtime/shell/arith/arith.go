@@ -38,7 +38,13 @@ type parser struct {
 	err    error
 }
 
-// Eval returns the value of an expression. With no variables it only checks the syntax.
+// Check returns the error that an expression has whatever its variables are, or nil.
+func Check(text string) error {
+	_, err := eval(text, nil, 0)
+	return err
+}
+
+// Eval returns the value of an expression.
 func Eval(text string, vars Variables) (int64, error) { return eval(text, vars, 0) }
 
 func eval(text string, vars Variables, depth int) (int64, error) {
@@ -48,7 +54,8 @@ func eval(text string, vars Variables, depth int) (int64, error) {
 	if depth > maxDepth {
 		return 0, errors.New("the variables name each other")
 	}
-	p := &parser{vars: vars, tokens: token.FindAllString(text, -1), depth: depth, idle: vars == nil}
+	p := &parser{vars: vars, tokens: token.FindAllString(text, -1), depth: depth}
+	p.idle = vars == nil && slices.ContainsFunc(p.tokens, isName)
 	if len(p.tokens) == 0 {
 		return 0, nil
 	}
