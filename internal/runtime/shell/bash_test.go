@@ -99,7 +99,7 @@ func (b *bench) bash(commands []string) []string {
 }
 
 var (
-	isRefusal = regexp.MustCompile(`does not support|does not parse|not found on PATH|cannot start`)
+	isRefusal = regexp.MustCompile(`does not support|does not parse|not found on PATH|cannot start|larger than the limit`)
 	// The shell's own messages have other words than bash's, so a command that redirects one is not compared.
 	redirectsStderr = regexp.MustCompile(`2>&1|&>|\|&`)
 	bashMessage     = regexp.MustCompile(`(bash|environment|main|\./code): (line \d|illegal option|option requires)`)

@@ -3,6 +3,7 @@ package shell
 import (
 	"cmp"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -187,6 +188,9 @@ func (p parameter) pieces(st *state, values []string) (pieces []piece) {
 	return pieces[1:]
 }
 
+// In "${x:-"$a"b}" bash removes the inner quotes first, and then finds $ab.
+var nameAcrossQuotes = regexp.MustCompile(`\$(\w+"+\w|"+.)`)
+
 // operand compiles the word after an operator.
 func (c *compiler) operand(p parameter, w *syntax.Word, in setting) word {
 	if w == nil {
@@ -198,8 +202,9 @@ func (c *compiler) operand(p parameter, w *syntax.Word, in setting) word {
 	hasProcess := strings.Contains(text, "<(") || strings.Contains(text, ">(")
 	isOddInDocument := p.in == inDocument && strings.ContainsAny(text, `'\`)
 	isOddInQuotes := p.in != unquoted && strings.Contains(text, "$'") && in != unquoted
+	joinsName := in != unquoted && nameAcrossQuotes.MatchString(text)
 	parts := c.parts(w.Parts, in)
-	if hasList || hasProcess || isOddInDocument || isOddInQuotes || slices.ContainsFunc(parts, hasInnerTilde) {
+	if hasList || hasProcess || isOddInDocument || isOddInQuotes || joinsName || slices.ContainsFunc(parts, hasInnerTilde) {
 		c.refuse(w, "`"+text+"` inside `${...}`", "")
 	}
 	return c.tildes(w, parts, false)

@@ -191,8 +191,8 @@ var (
 )
 
 func (c *compiler) doubleQuoted(node *syntax.DblQuoted, in setting) part {
-	// Inside "${...}" bash takes these for the end of the outer quotes when it reads backslashes and braces.
-	if in != unquoted && (node.Dollar || strings.Contains(c.text(node), `\`) || braceList.MatchString(c.text(node))) {
+	// Inside "${...}" bash takes these for the end of the outer quotes when it reads \, ' and braces.
+	if in != unquoted && (node.Dollar || strings.ContainsAny(c.text(node), `\'`) || braceList.MatchString(c.text(node))) {
 		c.refuse(node, "these double quotes inside \"${...}\"", "")
 	}
 	if text := c.text(node); len(node.Parts) > 1 && starList.MatchString(text) && atList.MatchString(text) {
