@@ -98,13 +98,21 @@ func onSpareThread(job func()) {
 	<-moved
 }
 
+// rulesetAttr is the kernel's landlock_ruleset_attr. x/sys has one too, but its fields have
+// other names in later versions, which a user's go.mod can select.
+type rulesetAttr struct {
+	files  uint64
+	_      uint64 // the network
+	scoped uint64
+}
+
 func newRuleset(writable []string) (int, error) {
-	attr := unix.LandlockRulesetAttr{Access_fs: fileWrites | directoryWrites | deviceMaking}
+	attr := rulesetAttr{files: fileWrites | directoryWrites | deviceMaking}
 	if landlockVersion() < landlockTruncate {
-		attr.Access_fs &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
+		attr.files &^= unix.LANDLOCK_ACCESS_FS_TRUNCATE
 	}
 	if landlockVersion() >= landlockSignals {
-		attr.Scoped = unix.LANDLOCK_SCOPE_SIGNAL
+		attr.scoped = unix.LANDLOCK_SCOPE_SIGNAL
 	}
 	fd, _, errno := unix.Syscall(unix.SYS_LANDLOCK_CREATE_RULESET, uintptr(unsafe.Pointer(&attr)), unsafe.Sizeof(attr), 0)
 	if errno != 0 {
@@ -112,10 +120,10 @@ func newRuleset(writable []string) (int, error) {
 	}
 	var err error
 	for _, path := range harmlessDevices {
-		err = errors.Join(err, allow(fd, path, attr.Access_fs&fileWrites))
+		err = errors.Join(err, allow(fd, path, attr.files&fileWrites))
 	}
 	for _, path := range writable {
-		err = errors.Join(err, allow(fd, path, attr.Access_fs&^deviceMaking))
+		err = errors.Join(err, allow(fd, path, attr.files&^deviceMaking))
 	}
 	if err != nil {
 		closeFd(int(fd))
