@@ -42,15 +42,17 @@ func (dispatching) files(cases int) []file {
 	for i := range cases {
 		fmt.Fprintf(&code, "func label%d(text string) string { return strings.ToUpper(text) }\n", i)
 		fmt.Fprintf(&table, "\"%d\": label%[1]d,\n", i)
-		all = append(all, caseFile(i, "tri", fmt.Sprintf("#{ args = [\"%d\"] }\n", i)), caseFile(i, "expected", "exit=0\nINPUT\n"))
+		header := fmt.Sprintf("#{ args = [\"%d\"] }\n", i)
+		all = append(all, caseFile(i, "tri", header), caseFile(i, "expected", "exit=0\nINPUT\n"))
 	}
 	// The benchmark runs in its own directory. A file that is missing shows when the suite is built.
 	checkout, _ := filepath.Abs("../..")
 	goMod, _ := os.ReadFile(filepath.Join(checkout, "go.mod"))
 	goSum, _ := os.ReadFile(filepath.Join(checkout, "go.sum"))
 	const trigate = "github.com/trigate/trigate"
+	requirement := fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", trigate, checkout)
 	return append(all,
-		file{"go.mod", strings.Replace(string(goMod), trigate, "m", 1) + fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", trigate, checkout)},
+		file{"go.mod", strings.Replace(string(goMod), trigate, "m", 1) + requirement},
 		file{"go.sum", string(goSum)},
 		file{"code.go", "package main\n\nimport \"strings\"\n\n" + code.String()},
 		file{"main.go", "package main\n\nimport \"os\"\n\nvar labels = map[string]func(string) string{\n" + table.String() +

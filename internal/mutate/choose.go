@@ -80,7 +80,7 @@ func (c *Campaign) candidates(ctx context.Context, r *Report) (map[Language][]*M
 		changed = news.of
 		// A pass must not seem to cover a nested module, or another platform's file.
 		if len(news.others) > 0 {
-			r.Notes = append(r.Notes, "changed, but not among the files to mutate: "+few(news.others))
+			r.Notes = append(r.Notes, "changed, but not among the files to mutate: "+Few(news.others))
 		}
 	}
 	byLanguage := map[Language][]*Mutant{}
@@ -149,7 +149,7 @@ func (c *Campaign) checkFunction(file *Collector) error {
 	if near := literal.Nearest(c.Function, file.Functions); near != "" {
 		return fmt.Errorf("%s has no function %q; did you mean %q?", file.Path, c.Function, near)
 	}
-	return fmt.Errorf("%s has no function %q; it has: %s", file.Path, c.Function, cmp.Or(few(file.Functions), "none"))
+	return fmt.Errorf("%s has no function %q; it has: %s", file.Path, c.Function, cmp.Or(Few(file.Functions), "none"))
 }
 
 // skipComment exempts its line, for a mutant that no test could tell apart.

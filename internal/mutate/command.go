@@ -129,8 +129,8 @@ func (j *commandJudge) run(ctx context.Context, text string, limit time.Duration
 	start := time.Now()
 	defer func() { j.last.wall = time.Since(start) }()
 	return readReport(ctx, proc.Spec{
-		Path: words[0], Args: words[1:], Dir: j.dir, Env: j.copy.Environ(j.dir), Writable: append(j.copy.Writable(dir), j.Write...),
-		MemoryCeiling: j.MemoryCeiling, CPUTime: &j.last.cpu,
+		Path: words[0], Args: words[1:], Dir: j.dir, Env: j.copy.Environ(j.dir),
+		Writable: append(j.copy.Writable(dir), j.Write...), MemoryCeiling: j.MemoryCeiling, CPUTime: &j.last.cpu,
 	}, j.Format)
 }
 

@@ -73,7 +73,7 @@ func matching(tests []Test, name string) (found []Test) {
 func (r *roster) check(name string) error {
 	found := matching(r.tests, name)
 	if len(found) > 1 {
-		return fmt.Errorf("--expect %q names %d tests, so give more of its path: %s", name, len(found), few(r.of(found)))
+		return fmt.Errorf("--expect %q names %d tests, so give more of its path: %s", name, len(found), Few(r.of(found)))
 	}
 	if len(found) == 1 || !r.complete {
 		return nil
@@ -87,16 +87,16 @@ func (r *roster) check(name string) error {
 		tails = append(tails, t.Name, t.Name[strings.LastIndexByte(t.Name, '/')+1:])
 	}
 	if len(below) > 0 {
-		return fmt.Errorf("--expect %q names no test without subtests; it has %s", name, few(r.of(below)))
+		return fmt.Errorf("--expect %q names no test without subtests; it has %s", name, Few(r.of(below)))
 	}
 	if near := literal.Nearest(name, tails); near != "" {
 		return fmt.Errorf("--expect %q names no test that ran; did you mean %q?", name, near)
 	}
-	return fmt.Errorf("--expect %q names no test that ran; these did: %s", name, few(r.of(r.tests)))
+	return fmt.Errorf("--expect %q names no test that ran; these did: %s", name, Few(r.of(r.tests)))
 }
 
-// few lists the first of names.
-func few(names []string) string {
+// Few lists the first of names.
+func Few(names []string) string {
 	const most = 10
 	if len(names) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)

@@ -137,7 +137,7 @@ func TestScoreIsRoundedDown(t *testing.T) {
 }
 
 func TestLongListIsCut(t *testing.T) {
-	if got, want := few(strings.Split("abcdefghijkl", "")), "a, b, c, d, e, f, g, h, i, j and 2 more"; got != want {
+	if got, want := Few(strings.Split("abcdefghijkl", "")), "a, b, c, d, e, f, g, h, i, j and 2 more"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -70,7 +70,10 @@ func (c *Campaign) withoutExcluded(r *Report) []*Source {
 	current, _ := os.Getwd()
 	matches := func(glob string, s *Source) bool {
 		name, err := filepath.Rel(current, s.Abs)
-		return err == nil && MatchGlob(glob, name) || filepath.IsAbs(glob) && MatchGlob(glob, s.Abs)
+		if err != nil || filepath.IsAbs(glob) {
+			name = s.Abs
+		}
+		return MatchGlob(glob, name)
 	}
 	sources := slices.Clone(c.Scope)
 	for _, glob := range c.Exclude {

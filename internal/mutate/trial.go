@@ -177,7 +177,7 @@ func (t *Trial) Confirm(again *Trial) *Trial {
 	if !confirmed.Decided() {
 		confirmed.Flaky = true
 		slices.Sort(flaky)
-		confirmed.Cause = "a failure that does not repeat is no kill: " + few(flaky)
+		confirmed.Cause = "a failure that does not repeat is no kill: " + Few(flaky)
 	}
 	return &confirmed
 }

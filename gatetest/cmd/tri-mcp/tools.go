@@ -25,7 +25,8 @@ func (s *server) addTools(m *mcp.Server) {
 	}, s.pendingChanges)
 	addTool(s, m, &mcp.Tool{
 		Name: "mutate", Title: "Find what the tests miss",
-		Description: "Make small changes to a copy of the code, and run the tests on each. Returns the mutants that no test noticed. " +
+		Description: "Make small changes to a copy of the code, and run the tests on each. " +
+			"Returns the mutants that no test noticed. " +
 			"With revert, it takes back a change instead, and passes if a new or changed test fails without it.",
 	}, s.mutate)
 	addTool(s, m, &mcp.Tool{
@@ -156,7 +157,7 @@ type mutateInput struct {
 	Since    string   `json:"since,omitempty" jsonschema:"a git ref: mutate only the lines that changed since the merge base with it"`
 	Max      int      `json:"max,omitempty" jsonschema:"try at most this many mutants"`
 	MinScore float64  `json:"minScore,omitempty" jsonschema:"pass if at least this percentage is caught; by default every mutant must be"`
-	Revert   bool     `json:"revert,omitempty" jsonschema:"with since and nothing else: check that the change has a test that fails without it"`
+	Revert   bool     `json:"revert,omitempty" jsonschema:"with since alone: does a test fail without the change?"`
 }
 
 type mutant struct {
@@ -172,7 +173,7 @@ type mutant struct {
 type changedTest struct {
 	File    string `json:"file"`
 	Name    string `json:"name"`
-	Outcome string `json:"outcome" jsonschema:"proves if it fails without the change; else passes, unviable, failing or undecided"`
+	Outcome string `json:"outcome" jsonschema:"proves, or else passes, unviable, failing or undecided"`
 	Detail  string `json:"detail,omitempty"`
 }
 
@@ -182,7 +183,7 @@ type mutateResult struct {
 	Counts map[string]int `json:"counts,omitempty" jsonschema:"how many mutants met each fate"`
 	Notes  string         `json:"notes,omitempty"`
 	Missed []mutant       `json:"missed,omitempty" jsonschema:"one stands for all that are missed in a table or constant"`
-	Tests  []changedTest  `json:"tests,omitempty" jsonschema:"for revert, those that are new or changed; the proofs first"`
+	Tests  []changedTest  `json:"tests,omitempty" jsonschema:"for revert, the new and changed ones, proofs first"`
 }
 
 func (s *server) mutate(ctx context.Context, in mutateInput) (r mutateResult, err error) {
@@ -215,7 +216,8 @@ func (s *server) mutate(ctx context.Context, in mutateInput) (r mutateResult, er
 	}
 	cause := document.Error
 	if outcome.Verdict == fail && len(missed) > 0 {
-		cause = cmp.Or(cause, fmt.Sprintf("the tests missed %d of the mutants", document.Counts["survived"]+document.Counts["unreached"]))
+		count := document.Counts["survived"] + document.Counts["unreached"]
+		cause = cmp.Or(cause, fmt.Sprintf("the tests missed %d of the mutants", count))
 	}
 	outcome.confirm(document.Verdict, cause)
 	missed = firstEntries(&outcome, missed)

@@ -2,12 +2,12 @@ package mutate
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/trigate/trigate/internal/cli/app"
 	"github.com/trigate/trigate/internal/cli/terminal"
+	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/mutate/golang"
 	"github.com/trigate/trigate/internal/mutate/publish"
 	"github.com/trigate/trigate/internal/mutate/revert"
@@ -82,13 +82,12 @@ var outcomeColours = map[revert.Outcome]verdict.Verdict{
 }
 
 func (a command) printRevert(r *revert.Report) {
-	const mostFiles = 10
-	if n := len(r.Reverted); n > mostFiles {
-		fmt.Fprintf(a.Stdout, "put back: %s and %d more\n", render.OneLine(strings.Join(r.Reverted[:mostFiles], ", ")), n-mostFiles)
-	} else if n > 0 {
-		fmt.Fprintf(a.Stdout, "put back: %s\n", render.OneLine(strings.Join(r.Reverted, ", ")))
+	if len(r.Reverted) > 0 {
+		fmt.Fprintf(a.Stdout, "put back: %s\n", render.OneLine(mutate.Few(r.Reverted)))
 	}
-	for _, outcome := range []revert.Outcome{revert.Passes, revert.Unviable, revert.Undecided, revert.Failing, revert.Proves} {
+	// The proofs come last, where a long list cannot push them off the screen.
+	outcomes := []revert.Outcome{revert.Passes, revert.Unviable, revert.Undecided, revert.Failing, revert.Proves}
+	for _, outcome := range outcomes {
 		if r.Count(outcome) > 0 {
 			fmt.Fprintln(a.Stdout, terminal.Paint(a.Stdout, outcomeColours[outcome], outcome.Meaning()+":"))
 		}

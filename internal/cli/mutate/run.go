@@ -59,7 +59,8 @@ are killed or hung.`,
 	flags.declare(cmd, "all")
 	set := cmd.Flags()
 	set.StringVar(&flags.campaign.Since, "since", "", "change only the lines that are new since the merge base with `REF`")
-	set.StringArrayVar(&flags.campaign.Exclude, "exclude", nil, "leave out the files that match this `GLOB`; may be repeated")
+	set.StringArrayVar(&flags.campaign.Exclude, "exclude", nil,
+		"leave out the files that match this `GLOB`; may be repeated")
 	set.BoolVar(&flags.campaign.List, "list", false, "list the mutants, and run no test")
 	set.StringVar(&flags.shard, "shard", "", "try one slice of the mutants, as `I/N`")
 	set.Float64Var(&flags.minScore, "min-score", 0, "pass if at least `N` percent are killed or hung")

@@ -70,6 +70,9 @@ func (b *build) goCommand(ctx context.Context, args ...string) error {
 	dir := b.worker.Path(b.worker.judge.dir)
 	// With less garbage collection a build takes a quarter less time. The user's own setting wins.
 	env := slices.Concat([]string{"GOGC=400"}, b.worker.BuildEnviron(dir), b.env)
+	if !b.worker.hasFloor { // its load could fail a test that has a deadline
+		defer b.worker.judge.floor.share()()
+	}
 	_, err := tool.Go(ctx, dir, env, args...)
 	return err
 }

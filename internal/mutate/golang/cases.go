@@ -16,7 +16,10 @@ func (w *worker) casesOf(ctx context.Context, suite *test, marked []reach.Case, 
 	var cases []*test
 	isCase := map[string]bool{}
 	for _, c := range marked {
-		cases = append(cases, &test{pkg: suite.pkg, suite: suite, name: c.Name, wall: c.Taken, cpu: c.Taken, reached: c.Reached})
+		cases = append(cases, &test{
+			pkg: suite.pkg, suite: suite, name: c.Name, reached: c.Reached,
+			wall: c.Taken, cpu: c.Taken, // which a first time-out corrects
+		})
 		isCase[c.Name] = true
 	}
 	// What a parallel subtest of another kind reaches would be put down to some case.

@@ -100,7 +100,7 @@ func (j *judge) Baseline(ctx context.Context, mutants []*mutate.Mutant) (*mutate
 	case switched.Verdict == verdict.Pass:
 		return switched, j.surveyTests(ctx)
 	case switched.Verdict == verdict.Hold, switched.Fate == mutate.Hung:
-		return switched, nil
+		return switched.Confined(), nil
 	}
 	plain, err := j.plainBaseline(ctx, switched)
 	if err != nil || len(j.packages) == 0 {

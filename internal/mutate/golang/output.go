@@ -18,7 +18,10 @@ const frame = "\x16"
 
 // Since Go 1.27 the testing package also puts 0x0f and 0x0e around an error, and an
 // escape before any of its marks that is part of a test's own text.
-var unmark = strings.NewReplacer("\x0f", "", "\x0e", "", "\x1b\x1b", "\x1b", "\x1b\x0f", "", "\x1b\x0e", "", "\x1b"+frame, "")
+var unmark = strings.NewReplacer(
+	"\x0f", "", "\x0e", "",
+	"\x1b\x1b", "\x1b", "\x1b\x0f", "", "\x1b\x0e", "", "\x1b"+frame, "",
+)
 
 // An output keeps what a test binary prints. Beyond a limit it keeps only the testing
 // package's own lines, since a mutant may print without end.

@@ -181,12 +181,12 @@ func (s *provingSuite) build(ctx context.Context, v revert.Version) (*provingBui
 }
 
 // run is a revert.Suite's Run.
-func (s *provingSuite) run(ctx context.Context, v revert.Version, names []string, patient bool) (map[string]*mutate.Trial, error) {
+func (s *provingSuite) run(ctx context.Context, v revert.Version, names []string, patient bool) (revert.Trials, error) {
 	b, err := s.build(ctx, v)
 	if err != nil {
 		return nil, err
 	}
-	trials := map[string]*mutate.Trial{}
+	trials := revert.Trials{}
 	var tests []*test
 	for _, name := range names {
 		if why := cmp.Or(b.dropped[name], b.refusal); why != "" {
@@ -202,9 +202,10 @@ func (s *provingSuite) run(ctx context.Context, v revert.Version, names []string
 	case patient:
 		limit = mutate.Patience(s.taken)
 	}
+	bounds := limits{wall: cmp.Or(s.worker.judge.Timeout, limit)}
 	queue := slices.Collect(slices.Chunk(tests, mostInBatch))
 	for ; len(queue) > 0; queue = queue[1:] {
-		res, err := s.worker.run(ctx, run{build: b.build, batch: batch{s.pkg, queue[0]}, limits: limits{wall: cmp.Or(s.worker.judge.Timeout, limit)}})
+		res, err := s.worker.run(ctx, run{build: b.build, batch: batch{s.pkg, queue[0]}, limits: bounds})
 		if err != nil {
 			return nil, err
 		}
@@ -213,19 +214,24 @@ func (s *provingSuite) run(ctx context.Context, v revert.Version, names []string
 		}
 		queue = append(queue, res.shareOut(queue[0], trials)...)
 	}
+	for _, t := range trials {
+		if v == revert.Now && len(t.Killers()) > 0 {
+			t.Confined()
+		}
+	}
 	return trials, nil
 }
 
 // shareOut adds a trial for each of the tests that r has decided. A crash or a hang may
 // have kept it from deciding others, which it returns as the batches to run again.
-func (r *result) shareOut(tests []*test, trials map[string]*mutate.Trial) (again [][]*test) {
+func (r *result) shareOut(tests []*test, trials revert.Trials) (again [][]*test) {
 	r.failed, r.hung = r.failed || r.hung != nil, nil
-	started, ended, printed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+	started, ended, printed := map[string]bool{}, map[string]bool{}, map[string][]string{}
 	for _, e := range r.events() {
 		started[e.Test] = started[e.Test] || e.Action == "run"
 		ended[e.Test] = ended[e.Test] || slices.Contains([]string{"pass", "fail", "skip"}, e.Action)
-		if strings.Contains(e.Output, noProgram) {
-			printed[mutate.Test{Name: e.Test}.Top()] = true
+		if top := (mutate.Test{Name: e.Test}).Top(); e.Output != "" {
+			printed[top] = append(printed[top], e.Output)
 		}
 	}
 	whole := trialOf(r)
@@ -233,11 +239,12 @@ func (r *result) shareOut(tests []*test, trials map[string]*mutate.Trial) (again
 	var waiting []*test
 	for _, t := range tests {
 		own := slices.DeleteFunc(slices.Clone(whole.Tests), func(each mutate.Test) bool { return each.Top() != t.name })
+		lines := printed[t.name]
 		switch {
-		case printed[t.name]:
+		case strings.Contains(strings.Join(lines, ""), noProgram):
 			trials[t.name] = &mutate.Trial{Fate: mutate.Unviable, Cause: "the program that it builds does not compile"}
 		case ended[t.name], !r.failed, started[t.name] && len(tests) == 1:
-			trials[t.name] = &mutate.Trial{Tests: own}
+			trials[t.name] = &mutate.Trial{Tests: own, Output: strings.Join(lines[max(0, len(lines)-mostLines):], "")}
 		case started[t.name]:
 			again = append(again, []*test{t})
 		case anyStarted:
@@ -251,6 +258,9 @@ func (r *result) shareOut(tests []*test, trials map[string]*mutate.Trial) (again
 	}
 	return again
 }
+
+// mostLines is how much of the end of a test's output is kept.
+const mostLines = 10
 
 // noProgram is how a suite says that gatetest.Build has failed.
 const noProgram = "no case ran: building "

@@ -74,10 +74,11 @@ func (w *worker) survey(ctx context.Context, t *test, byCase bool, m *meter) (*r
 	if err != nil {
 		return nil, err
 	}
-	r := run{build: clean, batch: batch{t.pkg, []*test{t}}, on: surveying, stack: baselineStack, byCase: byCase, passed: m.testPassed}
-	r.wall = w.judge.Timeout
+	r := run{build: clean, batch: batch{t.pkg, []*test{t}}, on: surveying, stack: baselineStack}
+	r.byCase, r.passed, r.wall = byCase, m.testPassed, w.judge.Timeout
 	if whole := t.pkg.whole.wall; r.wall == 0 && byCase {
-		r.wall = mutate.Patience(whole * time.Duration(min(t.pkg.caseCounts[t.name], runtime.GOMAXPROCS(0)))) // they take turns
+		turns := min(t.pkg.caseCounts[t.name], runtime.GOMAXPROCS(0)) // as many as ran at once
+		r.wall = mutate.Patience(whole * time.Duration(turns))
 	} else if r.wall == 0 && !r.isWhole() {
 		r.wall = mutate.Allowance(whole) // by itself, it may wait for another for ever
 	}

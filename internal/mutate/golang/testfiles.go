@@ -180,7 +180,8 @@ func (files testFiles) dropRefused(output string, dropped map[string]string) (ch
 		all := files.declarations()
 		i := slices.IndexFunc(all, func(d declaration) bool {
 			first := strings.Count(files[d.path][:d.start], "\n") + 1
-			return filepath.Base(d.path) == filepath.Base(match[1]) && first <= line && line <= first+strings.Count(d.text, "\n")
+			last := first + strings.Count(d.text, "\n")
+			return filepath.Base(d.path) == filepath.Base(match[1]) && first <= line && line <= last
 		})
 		if i < 0 { // it has gone for an earlier error
 			continue
@@ -195,10 +196,10 @@ func (files testFiles) dropRefused(output string, dropped map[string]string) (ch
 			files.replace(refused, "_ "+types.ExprString(spec.Path))
 			continue
 		}
+		isRefused := func(name string) bool { return name != "_" && slices.Contains(refused.names, name) }
 		// A type goes with all its methods, since it would behave otherwise without one.
 		for _, d := range slices.Backward(all) {
-			isPart := slices.ContainsFunc(d.names, func(name string) bool { return name != "_" && slices.Contains(refused.names, name) })
-			if d.node == refused.node || isPart {
+			if d.node == refused.node || slices.ContainsFunc(d.names, isRefused) {
 				files.drop(d)
 			}
 		}

@@ -158,7 +158,8 @@ func (w *worker) run(ctx context.Context, r run) (*result, error) {
 	status, err := proc.Run(ctx, proc.Spec{
 		Path: binary, Args: r.arguments(w.judge.testFlags), Dir: dir, Env: env,
 		Writable: append(w.Writable(log, filepath.Join(r.build.dir, programsDir)), w.judge.Write...),
-		Stdout:   &res.output, Stderr: &res.output, MemoryCeiling: w.judge.MemoryCeiling, CPULimit: r.cpu, CPUTime: &res.cpu,
+		Stdout:   &res.output, Stderr: &res.output,
+		MemoryCeiling: w.judge.MemoryCeiling, CPULimit: r.cpu, CPUTime: &res.cpu,
 	})
 	res.wall, res.failed = time.Since(start), status != 0
 	switch {
@@ -183,7 +184,8 @@ func (w *worker) runClean(ctx context.Context, b batch) (*result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return w.run(ctx, run{build: clean, batch: b, limits: limits{wall: cmp.Or(w.judge.Timeout, mutate.Patience(b.pkg.whole.wall))}})
+	wall := cmp.Or(w.judge.Timeout, mutate.Patience(b.pkg.whole.wall))
+	return w.run(ctx, run{build: clean, batch: b, limits: limits{wall: wall}})
 }
 
 // setSwitch tells the next processes which switch is on.
@@ -223,7 +225,8 @@ func (r run) arguments(fromUser []string) []string {
 	}
 	var choices []string
 	for _, parent := range slices.Sorted(maps.Keys(byParent)) {
-		choices = append(choices, strings.TrimSuffix(testname.Exactly(parent), "$")+"("+strings.Join(byParent[parent], "|")+")$")
+		start := strings.TrimSuffix(testname.Exactly(parent), "$")
+		choices = append(choices, start+"("+strings.Join(byParent[parent], "|")+")$")
 	}
 	return append(args, "-test.run="+strings.Join(choices, "|"))
 }

@@ -56,7 +56,8 @@ func RevertAnnotations(r *revert.Report) (all []report.Annotation) {
 			Title: t.Name + " " + t.Outcome.Meaning(), Message: cmp.Or(t.Detail, "It does not prove the change."),
 		})
 	}
-	return append(all, report.Annotation{Level: report.Error, Title: "tri mutate revert", Message: cmp.Or(r.Error, r.Cause)})
+	cause := cmp.Or(r.Error, r.Cause)
+	return append(all, report.Annotation{Level: report.Error, Title: "tri mutate revert", Message: cause})
 }
 
 var advice = map[mutate.Fate]string{

@@ -74,7 +74,8 @@ func HTML(r *mutate.Report) ([]byte, error) {
 		name, diff := f.Source.Name(), diffOf(f.Result)
 		diff.Lead = strings.TrimLeft(diff.Lead, " \t")
 		byFate[f.Fate] = append(byFate[f.Fate], pageFinding{
-			pageMutant: diff, Place: fmt.Sprintf("%s:%d", name, f.Line), Anchor: fmt.Sprintf("f%d-%d", numberOf[name], f.Line), More: f.More(),
+			pageMutant: diff, Place: fmt.Sprintf("%s:%d", name, f.Line), More: f.More(),
+			Anchor: fmt.Sprintf("f%d-%d", numberOf[name], f.Line),
 		})
 	}
 	p.Lists = []pageList{{"Survivors", byFate[mutate.Survived]}, {"Not reached by any test", byFate[mutate.Unreached]}}

@@ -110,7 +110,8 @@ func changeSince(ctx context.Context, revision string) (*Change, error) {
 
 // changedEntries returns what base has at each path that may have changed.
 func changedEntries(ctx context.Context, top, base string) (map[string]entry, error) {
-	diff, err := mutate.Git(ctx, top, "diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty", base, "--")
+	diff, err := mutate.Git(ctx, top,
+		"diff", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=dirty", base, "--")
 	if err != nil {
 		return nil, err
 	}

@@ -31,8 +31,11 @@ type Suite struct {
 	Candidates []Candidate
 	// Run returns a trial of each named candidate, in which one that hangs has failed, and
 	// one that cannot be built is unviable. Unless it is patient, it may be quick to see a hang.
-	Run func(ctx context.Context, v Version, names []string, patient bool) (map[string]*mutate.Trial, error)
+	Run func(ctx context.Context, v Version, names []string, patient bool) (Trials, error)
 }
+
+// Trials are those of some candidates in one version, by name.
+type Trials map[string]*mutate.Trial
 
 // A Candidate is a top-level test that has changed, or whose inputs may have.
 type Candidate struct {
@@ -58,8 +61,8 @@ const (
 // Meaning says what a test of this outcome does.
 func (o Outcome) Meaning() string {
 	return map[Outcome]string{
-		Proves: "fails without the change", Passes: "passes without the change too", Unviable: "cannot run without the change",
-		Failing: "fails with the change", Undecided: "shows nothing",
+		Proves: "fails without the change", Passes: "passes without the change too",
+		Unviable: "cannot run without the change", Failing: "fails with the change", Undecided: "shows nothing",
 	}[o]
 }
 
@@ -151,15 +154,15 @@ func (r *Report) decide(since string) (verdict.Verdict, string) {
 	return verdict.Fail, "no new or changed test fails without the change and passes with it"
 }
 
-// trials are those of one candidate, by version.
-type trials [Before + 1]*mutate.Trial
+// versions are the trials of one candidate.
+type versions [Before + 1]*mutate.Trial
 
 func (c *Change) judge(ctx context.Context, s *Suite) (results []Result, err error) {
 	var names []string
 	for _, each := range s.Candidates {
 		names = append(names, each.Name)
 	}
-	var byVersion [Before + 1]map[string]*mutate.Trial
+	var byVersion [Before + 1]Trials
 	for v := range byVersion {
 		byVersion[v], err = s.Run(ctx, Version(v), names, false)
 		if err != nil {
@@ -168,7 +171,7 @@ func (c *Change) judge(ctx context.Context, s *Suite) (results []Result, err err
 	}
 	caseNames := c.caseNames()
 	for _, each := range s.Candidates {
-		t := trials{byVersion[Now][each.Name], byVersion[Reverted][each.Name], byVersion[Before][each.Name]}
+		t := versions{byVersion[Now][each.Name], byVersion[Reverted][each.Name], byVersion[Before][each.Name]}
 		var own []Result
 		for _, name := range t.changed(each, caseNames) {
 			file := strings.TrimPrefix(strings.ReplaceAll(strings.TrimPrefix(each.File, c.Top), `\`, "/"), "/")
@@ -196,13 +199,14 @@ func (c *Change) caseNames() map[string]bool {
 }
 
 // changed returns those of a candidate and its subtests that are new or changed.
-func (t trials) changed(top Candidate, caseNames map[string]bool) (names []string) {
+func (t versions) changed(top Candidate, caseNames map[string]bool) (names []string) {
 	// 1. A subtest is new if the old tests did not have it, and changed if it is named after a changed file.
 	for _, each := range t[Now].Tests {
 		_, ranBefore := verdictOf(t[Before], each.Name)
 		isNew := !ranBefore && (t[Before].Fate == "" || top.Edited)
 		parts := strings.Split(strings.TrimPrefix(each.Name, top.Name), "/")
-		if isNew || slices.ContainsFunc(parts[1:], func(part string) bool { return caseNames[part] || caseNames[stem(part)] }) {
+		isOfFile := func(part string) bool { return caseNames[part] || caseNames[stem(part)] }
+		if isNew || slices.ContainsFunc(parts[1:], isOfFile) {
 			names = append(names, each.Name)
 		}
 	}
@@ -233,14 +237,12 @@ func verdictOf(t *mutate.Trial, name string) (worst verdict.Verdict, ran bool) {
 	return worst, ran
 }
 
-func (t trials) outcome(name string) (o Outcome, detail string) {
+func (t versions) outcome(name string) (o Outcome, detail string) {
 	now, ranNow := verdictOf(t[Now], name)
 	reverted, ranReverted := verdictOf(t[Reverted], name)
 	switch {
-	case t[Now].Fate != "":
+	case t[Now].Fate != "", now == verdict.Fail:
 		return Failing, t[Now].Explanation()
-	case now == verdict.Fail:
-		return Failing, ""
 	case !ranNow || now == verdict.Hold:
 		return Undecided, "it gives no verdict with the change"
 	case t[Reverted].Fate != "":
@@ -259,7 +261,7 @@ func confirm(ctx context.Context, s *Suite, top string, results []Result) error 
 	if !slices.ContainsFunc(results, func(r Result) bool { return r.Outcome == Proves }) {
 		return nil
 	}
-	var again trials
+	var again versions
 	for _, v := range []Version{Reverted, Now} {
 		byName, err := s.Run(ctx, v, []string{top}, true)
 		if err != nil {

@@ -48,8 +48,10 @@ func (c *Change) classify(ctx context.Context, keep []string) (err error) {
 	for _, f := range c.Files {
 		typed, _ := filepath.Rel(current, f.Old.Path)
 		isKept := slices.ContainsFunc(keep, func(glob string) bool { return mutate.MatchGlob(glob, typed) })
+		// Outside testdata, a Go file beside a transcript is more likely what made it than a case.
+		isCase := transcripts[stem(f.Old.Path)] && path.Ext(f.Name) != ".go"
 		f.Role = Test
-		if !isKept && !transcripts[stem(f.Old.Path)] {
+		if !isKept && !isCase {
 			f.Role = c.roleOf(f)
 		}
 	}
@@ -74,7 +76,7 @@ func (c *Change) roleOf(f *File) Role {
 	}
 	// 4. What only tests name is their input, unless it is a program that they were running before.
 	isProgram := programFile.MatchString(name) || f.Old.Mode&0o100 != 0 || strings.HasPrefix(string(content), "#!")
-	if c.index.onlyTestsName(name) && (f.Old.Absent || !isProgram) {
+	if c.index.onlyTestsName(f) && (f.Old.Absent || !isProgram) {
 		return Test
 	}
 	if proseFile.MatchString(name) && !isProgram {
@@ -179,13 +181,16 @@ func (x *index) embeds(name string) bool {
 	return slices.ContainsFunc(x.embedded, func(pattern string) bool { return mutate.MatchGlob(pattern, name) })
 }
 
-// onlyTestsName reports whether tests name a file, its directory or its kind, and no other code names the file.
-func (x *index) onlyTestsName(name string) bool {
-	if x.inCode[path.Base(name)] {
+// onlyTestsName reports whether tests name a file, its directory or its kind, and no other code does.
+func (x *index) onlyTestsName(f *File) bool {
+	base := path.Base(f.Name)
+	if x.inCode[base] {
 		return false
 	}
-	for dir := range x.inTests {
-		if x.testsName(dir, name) {
+	// A directory's name may be in code by chance, so it does not outweigh the file's own, nor speak for a new file.
+	codeHasDir := x.inCode[path.Base(path.Dir(f.Name))] && strings.Contains(f.Name, "/") && !f.Old.Absent
+	for dir, words := range x.inTests {
+		if words[base] || !codeHasDir && x.testsName(dir, f.Name) {
 			return true
 		}
 	}

@@ -66,26 +66,27 @@ func provingSuite(c *revert.Change, opts mutate.Options, own *treecopy.Copy, pro
 	file := filepath.ToSlash(relative(project, path))
 	name := testname.Spell(file)
 	var taken time.Duration
-	runVersion := func(ctx context.Context, v revert.Version, _ []string, _ bool) (map[string]*mutate.Trial, error) {
+	runVersion := func(ctx context.Context, v revert.Version, _ []string, _ bool) (revert.Trials, error) {
 		if err := cmp.Or(own.Restore(), own.Put(c.Put(v))); err != nil {
 			return nil, err
 		}
 		if _, err := os.Stat(own.Path(path)); err != nil {
-			return map[string]*mutate.Trial{name: {}}, nil //nolint:nilerr // it is new
+			return revert.Trials{name: {}}, nil //nolint:nilerr // it is new
 		}
 		j.Timeout = opts.Timeout // the language cannot wait, so there is no need of patience
 		if v != revert.Now {
 			j.Timeout = cmp.Or(opts.Timeout, mutate.Allowance(taken))
 		}
 		start := time.Now()
-		t, err := j.run(ctx, &run{suites: []engine.Config{{Dir: own.Path(project), File: file}}, depth: mutate.EveryFailure})
+		suites := []engine.Config{{Dir: own.Path(project), File: file}}
+		t, err := j.run(ctx, &run{suites: suites, depth: mutate.EveryFailure})
 		if v == revert.Now {
 			taken = time.Since(start)
 		}
 		if err == nil && t.Fate == mutate.Hung {
 			t = &mutate.Trial{Tests: []mutate.Test{{Name: name, Verdict: verdict.Fail}}}
 		}
-		return map[string]*mutate.Trial{name: t}, err
+		return revert.Trials{name: t}, err
 	}
 	candidates := []revert.Candidate{{Name: name, File: path, Line: 1, Edited: true}}
 	return &revert.Suite{Name: filepath.ToSlash(nearby(project)), Candidates: candidates, Run: runVersion}
