@@ -52,7 +52,8 @@ func (j *judge) Viable(ctx context.Context, mutants []*mutate.Mutant) ([]*mutate
 		p := checked[owner.ImportPath]
 		x := p.mutated[m.Source]
 		path := x.enclosing(m)
-		if !p.changesNothing(m, path) && !p.growsBuffer(path) && p.compiles(x, m, path) {
+		isPointless := p.changesNothing(m, path) || p.growsBuffer(path) || movesClamp(m, path)
+		if !isPointless && p.compiles(x, m, path) {
 			viable = append(viable, m)
 			j.sites[m] = p.siteOf(x, m, path)
 		}

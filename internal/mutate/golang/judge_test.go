@@ -317,3 +317,22 @@ func TestSyntaxOfANewerGoIsNoSyntaxError(t *testing.T) {
 		}
 	}
 }
+
+func TestMutantsThatNoTestCouldTellApartAreAvoided(t *testing.T) {
+	t.Parallel()
+	dir := write(t, t.TempDir(), "go.mod", goMod, "m.go", `package m
+func f(n, most int) {
+	if n > most { n = most }
+	if n < most { n = -1 }
+}`)
+	c := mutate.Campaign{Options: options, List: true, Operators: []string{mutate.FlipComparison, mutate.ChangeLiteral}}
+	r := mutate.Run(t.Context(), c, []string{dir})
+	var got []string
+	for _, m := range r.Mutants {
+		got = append(got, strings.TrimSpace(m.After))
+	}
+	want := []string{"if n <= most { n = most }", "if n >= most { n = -1 }", "if n <= most { n = -1 }", "if n < most { n = -0 }"}
+	if diff := cmp.Diff(want, got); diff != "" || r.Error != "" {
+		t.Error(r.Error, diff)
+	}
+}

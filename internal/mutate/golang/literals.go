@@ -19,6 +19,10 @@ func (v visitor) literal(e ast.Expr) bool {
 		other = mutate.Swap(e.Name, "true", "false")
 	case *ast.BasicLit:
 		other = changedLiteral(e)
+		// Mostly -1 stands for "all" or "none", as any negative number would.
+		if sign, ok := v.parent.(*ast.UnaryExpr); ok && sign.Op == token.SUB && e.Value == "1" {
+			other = "0"
+		}
 	}
 	if other == "" {
 		return false

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/mutate"
 )
 
 // isQuiet reports whether n is code that hardly any test should pin, so that its
@@ -126,4 +128,37 @@ func (p *checkedPackage) growsBuffer(path []ast.Node) bool {
 		receiver := strings.TrimPrefix(p.info.TypeOf(method.X).String(), "*")
 		return receiver == "strings.Builder" || receiver == "bytes.Buffer"
 	})
+}
+
+// movesClamp reports whether m only changes what if a < b { a = b } does when a equals b.
+func movesClamp(m *mutate.Mutant, path []ast.Node) bool {
+	test, _ := path[len(path)-1].(*ast.BinaryExpr)
+	if m.Operator != mutate.FlipComparison || test == nil {
+		return false
+	}
+	isOrdering := strings.ContainsAny(test.Op.String(), "<>")
+	clamp, _ := path[len(path)-2].(*ast.IfStmt)
+	if !isOrdering || m.Text[0] != test.Op.String()[0] || clamp == nil || clamp.Else != nil || len(clamp.Body.List) != 1 {
+		return false
+	}
+	set, _ := clamp.Body.List[0].(*ast.AssignStmt)
+	if set == nil || set.Tok != token.ASSIGN || len(set.Lhs) != 1 || !isPlain(test.X) || !isPlain(test.Y) {
+		return false
+	}
+	x, y := types.ExprString(test.X), types.ExprString(test.Y)
+	to, from := types.ExprString(set.Lhs[0]), types.ExprString(set.Rhs[0])
+	return to == x && from == y || to == y && from == x
+}
+
+// isPlain reports whether e gives the same each time, and assigning to it adds no key to a map.
+func isPlain(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.Ident, *ast.BasicLit:
+		return true
+	case *ast.SelectorExpr:
+		return isPlain(e.X)
+	case *ast.CallExpr:
+		return types.ExprString(e.Fun) == "len" && isPlain(e.Args[0])
+	}
+	return false
 }

@@ -170,6 +170,7 @@ func (c *Change) judge(ctx context.Context, s *Suite) (results []Result, err err
 		}
 	}
 	caseNames := c.caseNames()
+	var guesses []Result
 	for _, each := range s.Candidates {
 		t := versions{byVersion[Now][each.Name], byVersion[Reverted][each.Name], byVersion[Before][each.Name]}
 		var own []Result
@@ -182,7 +183,15 @@ func (c *Change) judge(ctx context.Context, s *Suite) (results []Result, err err
 		if err := confirm(ctx, s, each.Name, own); err != nil {
 			return results, err
 		}
-		results = append(results, own...)
+		// To name a changed file is little evidence of having changed, and counts only for want of better.
+		if isGuess := !each.Edited && len(own) == 1 && own[0].Name == each.Name && own[0].Outcome == Passes; isGuess {
+			guesses = append(guesses, own...)
+		} else {
+			results = append(results, own...)
+		}
+	}
+	if len(results) == 0 {
+		return guesses, nil
 	}
 	return results, nil
 }
