@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/mutate"
@@ -15,10 +16,11 @@ import (
 func (w *worker) casesOf(ctx context.Context, suite *test, marked []reach.Case, res *result) ([]*test, error) {
 	var cases []*test
 	isCase := map[string]bool{}
+	busy := float64(res.cpu) / float64(max(res.wall, 1)) // which gives a guess at a case's CPU time
 	for _, c := range marked {
 		cases = append(cases, &test{
 			pkg: suite.pkg, suite: suite, name: c.Name, reached: c.Reached,
-			wall: c.Taken, cpu: c.Taken, // which a first time-out corrects
+			wall: c.Taken, cpu: time.Duration(float64(c.Taken) * busy),
 		})
 		isCase[c.Name] = true
 	}

@@ -1,26 +1,30 @@
 package golang
 
-import (
-	"sync"
-	"sync/atomic"
-)
+import "sync"
 
 // A floor lets tests run side by side, until one run needs to be the only one. Two runs
 // that want the same port or database would else make each other fail, or wait.
 type floor struct {
 	sync.RWMutex
-	running, starts atomic.Int64
+
+	counting        sync.Mutex
+	running, starts int
 }
 
 // share waits until no run has the floor to itself. The caller must call leave, which
 // reports whether another run has been there meanwhile.
 func (f *floor) share() (leave func() (crowded bool)) {
 	f.RLock()
-	joined, number := f.running.Add(1) > 1, f.starts.Add(1)
+	f.counting.Lock()
+	defer f.counting.Unlock()
+	f.running, f.starts = f.running+1, f.starts+1
+	joined, number := f.running > 1, f.starts
 	return func() bool {
 		defer f.RUnlock()
-		f.running.Add(-1)
-		return joined || f.starts.Load() != number
+		f.counting.Lock()
+		defer f.counting.Unlock()
+		f.running--
+		return joined || f.starts != number
 	}
 }
 

@@ -211,7 +211,7 @@ func (x *index) testsName(dir, name string) bool {
 	if first, _, isFurther := strings.Cut(strings.ReplaceAll(way, "../", ""), "/"); isFurther {
 		return words[first]
 	}
-	return words["*"+path.Ext(name)]
+	return path.Ext(name) != "" && words["*"+path.Ext(name)]
 }
 
 // Readers returns the directories of the Go tests that may read f: the nearest at or
