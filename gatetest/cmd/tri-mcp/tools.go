@@ -20,7 +20,7 @@ func (s *server) addTools(m *mcp.Server) {
 	addTool(s, m, &mcp.Tool{
 		Name: "pending_changes", Title: "List pending changes",
 		Description: "List how the results of failed cases differ from their recorded expectations, grouped by equal edits. " +
-			"A rare group beside a large one is often a bug. It passes if nothing is pending, and accepts nothing.",
+			"A rare group beside a large one is often a bug. It passes if nothing is pending or known to fail, and accepts nothing.",
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 	}, s.pendingChanges)
 	addTool(s, m, &mcp.Tool{
@@ -122,7 +122,8 @@ type group struct {
 
 type pendingResult struct {
 	Outcome
-	Groups []group `json:"groups,omitempty" jsonschema:"the rarest first"`
+	Groups   []group  `json:"groups,omitempty" jsonschema:"the rarest first"`
+	Failures []string `json:"failures,omitempty" jsonschema:"the cases that fail, and that no change would mend"`
 }
 
 func (s *server) pendingChanges(ctx context.Context, in pendingInput) (r pendingResult, err error) {
@@ -134,9 +135,17 @@ func (s *server) pendingChanges(ctx context.Context, in pendingInput) (r pending
 		ID, Summary string
 		Changes     []change
 	}
-	outcome, document, err := runTri[struct{ Groups []listed }](ctx, s, append([]string{"review", "--json"}, paths...)...)
-	if len(document.Groups) > 0 {
-		outcome.confirm(fail, "changes are pending")
+	type listing struct {
+		Groups   []listed
+		Failures []change
+	}
+	outcome, document, err := runTri[listing](ctx, s, append([]string{"review", "--json"}, paths...)...)
+	if len(document.Groups)+len(document.Failures) > 0 {
+		outcome.confirm(fail, "changes are pending, or cases fail that left none")
+	}
+	for _, failure := range firstEntries(&outcome, document.Failures) {
+		clipAll(&failure.Case)
+		r.Failures = append(r.Failures, failure.Case)
 	}
 	slices.SortStableFunc(document.Groups, func(a, b listed) int { return len(a.Changes) - len(b.Changes) })
 	for _, l := range firstEntries(&outcome, document.Groups) {
