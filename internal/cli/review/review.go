@@ -23,12 +23,14 @@ import (
 // formats returns the kinds of file that a pending change can edit, in the checkout at root.
 func formats(root string) map[string]review.Format {
 	return map[string]review.Format{
-		beside.Name:           {Editor: beside.Editor{}, Divide: beside.Divide, Suffixes: []string{beside.Ext}},
-		change.WholeFormat:    {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
-		markdown.Name:         {Editor: markdown.Editor{}, Divide: markdown.Divide, Suffixes: []string{".md"}},
-		script.TranscriptName: {Editor: change.WholeFile{}, Divide: script.DivideTranscript, Suffixes: []string{beside.Ext}},
-		script.SectionsName:   {Editor: change.WholeFile{}, Divide: script.DivideSections},
-		gosource.Name:         {Editor: &gosource.Editor{Root: root}, Suffixes: []string{gosource.TestSuffix}},
+		beside.Name:        {Editor: beside.Editor{}, Divide: beside.Divide, Suffixes: []string{beside.Ext}},
+		change.WholeFormat: {Editor: change.WholeFile{}, Suffixes: []string{".golden", beside.Ext}},
+		markdown.Name:      {Editor: markdown.Editor{}, Divide: markdown.Divide, Suffixes: []string{".md"}},
+		script.TranscriptName: {
+			Editor: change.WholeFile{}, Divide: script.DivideTranscript, Suffixes: []string{beside.Ext},
+		},
+		script.SectionsName: {Editor: change.WholeFile{}, Divide: script.DivideSections},
+		gosource.Name:       {Editor: &gosource.Editor{Root: root}, Suffixes: []string{gosource.TestSuffix}},
 	}
 }
 

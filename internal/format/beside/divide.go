@@ -44,8 +44,8 @@ func unit(want, got *transcript.Case) (u outcome.Unit) {
 		if old < 0 || want.Runs[old].Exit == got.Runs[i].Exit {
 			continue
 		}
-		was := want.Runs[old].Exit
-		u.Statuses = append(u.Statuses, outcome.StatusChange{Was: strconv.Itoa(was), Now: strconv.Itoa(got.Runs[i].Exit)})
+		was, now := want.Runs[old].Exit, got.Runs[i].Exit
+		u.Statuses = append(u.Statuses, outcome.StatusChange{Was: strconv.Itoa(was), Now: strconv.Itoa(now)})
 		sameStatuses.Runs[i].Exit = was
 	}
 	u.Want, u.Got = text(want), text(&sameStatuses)

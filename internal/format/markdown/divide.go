@@ -40,7 +40,9 @@ func Divide(file string, line int, old, now string) (pieces []outcome.Piece) {
 	next := 1
 	for i, c := range want {
 		between := before.source.lines(next, c.Line)
-		piece := outcome.Piece{Old: before.source.lines(c.Line, c.end), New: after.source.lines(got[i].Line, got[i].end)}
+		piece := outcome.Piece{
+			Old: before.source.lines(c.Line, c.end), New: after.source.lines(got[i].Line, got[i].end),
+		}
 		if piece.Old != piece.New {
 			m := outcome.Differs(file, noun, line+c.Line-1, piece.Old, piece.New)
 			m.Units = c.units(got[i].stored, got[i].exit)

@@ -126,7 +126,8 @@ func (d *Document) Judge(
 	}
 	for _, orphan := range m.orphans {
 		mismatch := compare(d.shown, orphan, nil)
-		mismatch.Title = fmt.Sprintf("%s:%d: orphan: the script records no command `%s`", d.shown, orphan.Line, orphan.id())
+		mismatch.Title = fmt.Sprintf("%s:%d: orphan: the script records no command `%s`",
+			d.shown, orphan.Line, orphan.id())
 		mismatches = append(mismatches, mismatch)
 	}
 	out := outcome.Compared(mismatches)

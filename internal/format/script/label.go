@@ -94,5 +94,6 @@ func (l *label) isRemedied(c *casefile.Case) bool {
 	lacksRule := func(name string) bool { return !c.Scrub.Has(name) }
 	lacksMode := func(name string) bool { return !c.Normalize.Has(1 << slices.Index(normalize.ModeNames, name)) }
 	proposes := l.remedy.Scrub != nil || l.remedy.Normalize != nil
-	return proposes && !slices.ContainsFunc(l.remedy.Scrub, lacksRule) && !slices.ContainsFunc(l.remedy.Normalize, lacksMode)
+	return proposes && !slices.ContainsFunc(l.remedy.Scrub, lacksRule) &&
+		!slices.ContainsFunc(l.remedy.Normalize, lacksMode)
 }
