@@ -15,6 +15,9 @@ const maxBraceWords = 1 << 18
 
 var braceMark = regexp.MustCompile(`[{},]|[^{},]+`)
 
+// When it looks for braces, bash loses track of the quotes in "${x:-"a"}".
+var nestedQuotes = regexp.MustCompile(`"[^"]*\$\{[^}]*"`)
+
 // braces returns the words that {a,b} and {1..3} make of one, or nil if it has neither.
 func (c *compiler) braces(at *syntax.Word, w word) []word {
 	if !slices.ContainsFunc(w, func(p part) bool { return p.kind == bare && strings.Contains(p.text, "{") }) {
@@ -48,7 +51,7 @@ func (c *compiler) braces(at *syntax.Word, w word) []word {
 			}
 		}
 	}
-	if !isPlain {
+	if !isPlain || nestedQuotes.MatchString(c.text(at)) {
 		c.refuse(at, fmt.Sprintf("the braces in `%.60s`", c.text(at)), "quote them, or use `bash -c '...'`")
 	}
 	return words
