@@ -203,12 +203,33 @@ func TestGoValuesThatDifferAreNeverEqual(t *testing.T) {
 		{func(n int) []*int { return []*int{pointer(n)} }, "declare b.Handle((*int)(nil))"},
 		{func(n int) boundMajor { return boundMajor{1, n} }, "leaves out a part"},
 		{func(n int) error { return boundCodeError{n} }, "false"},
+		{func(n int) []int { return [][]int{nil, {}}[n] }, "false"},
+		{func(n int) map[string]int { return []map[string]int{nil, {}}[n] }, "false"},
+		{func(n int) boundJob { return boundJob{Raw: [][]byte{nil, {}}[n]} }, "false"},
+		{func(n int) any { return []any{BoundBase{"a"}, &struct{ Owner string }{"a"}}[n] }, "false"},
 		{func(n int) *big.Int { return big.NewInt(int64(n)) }, "false"},
 		{func(n int) time.Time { return time.Now().Add(time.Duration(n) * time.Hour) }, "false"},
 	} {
 		_, out, err := runBound(t.Context(), t, `print(f(0) == f(1))`, func(b *tri.Bindings) { b.Add("f", tc.fn, false) })
 		if got := fmt.Sprint(out, err); !strings.Contains(got, tc.want) {
 			t.Errorf("%T: got %s, want %s", tc.fn, got, tc.want)
+		}
+	}
+}
+
+func TestANilSliceIsEmptyAndStaysNil(t *testing.T) {
+	for source, want := range map[string]string{
+		`print([list(0) == [], list(1) == [], list(0) == list(0)])`:                           "[true, true, true]",
+		`print([isNil(list(0)), isNil(list(1)), isNil([])])`:                                  "[true, false, false]",
+		`i64[] a = list(0); i64[] b = list(1); a.add(1); b.add(1); print([a == b, isNil(a)])`: "[true, false]",
+		`assert_eq({ l = list(0) }, { l = list(1) })`:                                         "in Go one is nil, and the other is not",
+	} {
+		_, out, err := runBound(t.Context(), t, source, func(b *tri.Bindings) {
+			b.Add("list", func(n int) []int { return [][]int{nil, {}}[n] }, false)
+			b.Add("isNil", func(list []int) bool { return list == nil }, false)
+		})
+		if err != nil || !strings.Contains(out, want) {
+			t.Errorf("%s: got %q and %v, want %s", source, out, err, want)
 		}
 	}
 }

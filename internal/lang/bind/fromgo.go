@@ -65,6 +65,11 @@ func (m *mapping) datum(v reflect.Value, depth int) (d interp.Datum, err error) 
 	case aStruct:
 		err = m.copyStruct(&d, v, depth+1)
 	}
+	// A tape has no place for an origin, and a replay must compare as its recording did.
+	mayBeNil := m.shape == aMap || m.shape == aList && v.Kind() == reflect.Slice
+	if mayBeNil && v.Len() == 0 && !m.by.outside {
+		d.Go = &interp.Origin{Nil: v.IsNil()}
+	}
 	return d, err
 }
 
@@ -135,7 +140,11 @@ func (p *mapper) dynamicDatum(v reflect.Value, depth int) (interp.Datum, error) 
 			return interp.Datum{}, errTooDeep
 		}
 	}
-	return m.field("", v, depth)
+	d, err := m.field("", v, depth)
+	if inner := reflect.Indirect(v); inner.Kind() == reflect.Struct && d.Type.Is(check.Chest) && !p.outside {
+		d.Go = &interp.Origin{Struct: inner.Type()}
+	}
+	return d, err
 }
 
 // field is datum for a place that takes any type, where a nil pointer is none.

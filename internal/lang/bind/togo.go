@@ -20,6 +20,11 @@ func (m *mapping) fill(to reflect.Value, d *interp.Datum) error {
 	if isNone && (shape == aPointer || shape == anError || shape == anInterface) {
 		return nil // the Go value is nil already
 	}
+	origin, _ := d.Go.(*interp.Origin)
+	fits := shape == aMap && d.Type == m.typ || shape == aList && d.Type.Rank > 0 && to.Kind() == reflect.Slice
+	if origin != nil && origin.Nil && fits {
+		return nil // it goes back as it came
+	}
 	if shape == aScalar && setScalar(to, m.typ.Kind, d) {
 		return nil
 	}

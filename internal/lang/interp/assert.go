@@ -33,7 +33,7 @@ func (m *machine) softAssert(op check.Op, args []value) (value, error) {
 	}
 	line = fmt.Sprintf("%s:%d: %s", s.fn.File.Source.Name, s.at.Pos.Line, line)
 	var detail string
-	if op == check.AssertEq {
+	if op == check.AssertEq && m.unseen == "" {
 		detail = m.difference(got, other)
 	}
 	return truth(false), m.record(line, detail)
@@ -80,11 +80,14 @@ func (m *machine) complaint(op check.Op, got, other value) (string, error) {
 }
 
 func (m *machine) equality(op check.Op, got, other value) (string, error) {
+	m.unseen = ""
 	switch same, err := m.equal(got, other, 0); {
 	case err != nil:
 		return "", err
 	case op == check.AssertEq && !same && got.typ().Is(check.Handle) && show(got) == show(other):
 		return "got another " + show(got) + " than the one wanted: handles compare as by Go's ==", nil
+	case op == check.AssertEq && m.unseen != "":
+		return "got " + show(got) + ", want " + show(other) + ": " + m.unseen, nil
 	case op == check.AssertEq && !same:
 		return "got " + show(got) + ", want " + show(other), nil
 	case op == check.AssertNe && same:

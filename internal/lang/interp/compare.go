@@ -69,12 +69,12 @@ func (m *machine) equal(x, y value, depth int) (bool, error) {
 		b, ok := y.ref.(*failure)
 		return ok && a.equals(b), m.work(len(a.s) / 64)
 	case *array:
-		if b, ok := y.ref.(*array); ok && a.len() == b.len() {
+		if b, ok := y.ref.(*array); ok && a.len() == b.len() && m.sameOrigin(x, y) {
 			return m.allEqual(a.len(), depth, func(i int) (value, value) { return a.at(i), b.at(i) })
 		}
 		return false, nil
 	case *chest:
-		if b, ok := y.ref.(*chest); ok && len(a.fields) == len(b.fields) {
+		if b, ok := y.ref.(*chest); ok && len(a.fields) == len(b.fields) && m.sameOrigin(x, y) {
 			return m.allEqual(len(a.fields), depth, func(i int) (value, value) { return a.fields[i].value, b.lookUp(a.fields[i].name) })
 		}
 		return false, nil
@@ -87,6 +87,12 @@ func (m *machine) equal(x, y value, depth int) (bool, error) {
 		return ordered && order == 0, nil
 	}
 	return x == y, nil
+}
+
+// sameOrigin keeps what it finds for a failed assertion, which could not show it.
+func (m *machine) sameOrigin(x, y value) bool {
+	m.unseen = originsDiffer(x, y)
+	return m.unseen == ""
 }
 
 // equals goes by the message. Two errors that Go gave, of one type, must not differ in more than that.

@@ -22,7 +22,7 @@ type Datum struct {
 	Words []uint64 // the elements of an array of scalars, each as Bits
 	Items []Datum  // the elements of any other array, or the fields of a chest
 
-	// Go is the value of a handle, or the error itself. It cannot be stored.
+	// Go is the value of a handle, the error itself, or the *Origin of an array or a chest. It cannot be stored.
 	Go any
 }
 
@@ -96,6 +96,9 @@ func (m *machine) export(v value, depth int) (d Datum, err error) {
 		}
 	default:
 		d.Bits = v.bits
+	}
+	if origin := v.origin(); origin != nil {
+		d.Go = origin
 	}
 	return d, err
 }
@@ -172,6 +175,7 @@ func (m *machine) loadArray(d *Datum) (value, error) {
 		return value{}, err
 	}
 	a.words = append(a.words, d.Words...)
+	a.origin, _ = d.Go.(*Origin)
 	for i := 0; i < len(d.Items) && err == nil; i++ {
 		var v value
 		v, err = m.load(&d.Items[i])
@@ -182,6 +186,7 @@ func (m *machine) loadArray(d *Datum) (value, error) {
 
 func (m *machine) loadChest(d *Datum) (value, error) {
 	c, err := m.newChest(len(d.Items))
+	c.origin, _ = d.Go.(*Origin)
 	for i := 0; i < len(d.Items) && err == nil; i++ {
 		var v value
 		v, err = m.load(&d.Items[i])

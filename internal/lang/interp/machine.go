@@ -29,6 +29,7 @@ type machine struct {
 	output  *outputDigest // nil unless there is an Outside
 	stdin   *bufio.Reader
 	pattern *regexp.Regexp // the last that assert_match used, as it is often called in a loop
+	unseen  string         // how the last two arrays or chests differed in their origins, or ""
 
 	tests
 	returned int32 // the instruction that ended the last call from Go

@@ -50,12 +50,14 @@ type array struct {
 	words   []uint64
 	items   []value
 	removed int // elements taken off the front, whose room is still allocated
+	origin  *Origin
 }
 
 type chest struct {
 	object
 	fields []field
 	index  map[string]int // only in a large chest
+	origin *Origin
 }
 
 type field struct {
