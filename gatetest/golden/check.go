@@ -2,8 +2,8 @@ package golden
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
-	"hash/maphash"
 	"os"
 	"path/filepath"
 	"slices"
@@ -29,7 +29,7 @@ type run struct {
 	update   bool
 	pending  *change.Store
 	reporter *render.Reporter
-	seed     maphash.Seed
+	ledger   *change.Ledger
 
 	mu    sync.Mutex
 	files map[string]*file // by absolute path
@@ -60,18 +60,14 @@ var thisRun = sync.OnceValues(func() (*run, error) {
 	}
 	return &run{
 		update: settings.Update, pending: settings.Store(), reporter: settings.Reporter(),
-		seed: maphash.MakeSeed(), files: map[string]*file{},
+		ledger: &plugin.Ledger, files: map[string]*file{},
 	}, err
 })
 
 // A file is a golden file that an assertion has named.
-type file struct {
-	mu       sync.Mutex
-	test     string       // of the first assertion
-	hash     uint64       // of what that gave
-	disputed bool         // another gave something else
-	undo     *change.Edit // of this run's update
-}
+type file struct{ mu sync.Mutex }
+
+var errDisputed = errors.New("assertions give it different content")
 
 // An assertion is one comparison.
 type assertion struct {
@@ -165,11 +161,10 @@ func (a *assertion) asFile() error {
 }
 
 func (r *run) judge(a *assertion) (failure string) {
-	hash := maphash.Bytes(r.seed, a.got)
 	r.mu.Lock()
 	f := r.files[a.abs]
 	if f == nil {
-		f = &file{test: a.t.Name(), hash: hash}
+		f = new(file)
 		r.files[a.abs] = f
 		r.pending.ClearFailure(a.abs, "")
 	}
@@ -177,8 +172,8 @@ func (r *run) judge(a *assertion) (failure string) {
 
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if hash != f.hash {
-		return r.dispute(f, a)
+	if rival := r.ledger.Want(a.abs, string(a.got), a.t.Name()); rival != nil {
+		return r.dispute(rival, a)
 	}
 	want, err := change.Read(a.abs)
 	if err != nil || want == nil { // Windows does not even look for a name that it refuses
@@ -192,7 +187,7 @@ func (r *run) judge(a *assertion) (failure string) {
 	case want != nil && bytes.Equal(want, a.got):
 		r.pending.Clear(a.abs, "")
 		return ""
-	case f.disputed:
+	case r.ledger.Disputed(a.abs) != nil:
 		return a.shown + ": assertions give this file different content, so it is not recorded"
 	}
 	return r.differs(f, a, want)
@@ -200,16 +195,13 @@ func (r *run) judge(a *assertion) (failure string) {
 
 // dispute fails an assertion that gives a file other content than an earlier one did.
 // Neither can be trusted, so what the earlier one recorded or proposed is taken back.
-func (r *run) dispute(f *file, a *assertion) (failure string) {
+func (r *run) dispute(rival *change.Wish, a *assertion) (failure string) {
 	failure = fmt.Sprintf("%s: an assertion of %s gave this file other content; "+
-		"give each its own name, or replace what varies with WithScrub\n", a.shown, f.test)
-	f.disputed = true
+		"give each its own name, or replace what varies with WithScrub\n", a.shown, rival.By)
 	r.pending.Clear(a.abs, "")
-	if f.undo != nil {
-		if err := change.Apply(change.WholeFile{}, []change.Edit{*f.undo}); err != nil {
-			failure += fmt.Sprintf("its update cannot be taken back: %v\n", err)
-		}
-		f.undo = nil
+	r.pending.Clear(rival.Path, "")
+	if err := r.ledger.Dispute(a.abs, errDisputed); err != nil {
+		failure += fmt.Sprintf("its update cannot be taken back: %v\n", err)
 	}
 	if want, _ := change.Read(a.abs); want != nil && !bytes.Equal(want, a.got) {
 		m := a.mismatch(want)
@@ -241,7 +233,7 @@ func (r *run) differs(f *file, a *assertion, want []byte) (failure string) {
 			"    golden.WithScrub(`%s`, \"<TIME>\")", a.shown, now.Text, now.Pattern)
 	}
 	staged := result{shown: a.shown, edit: edit, like: like, keep: func(passed bool) error {
-		return r.keep(a, f, edit, want, passed)
+		return r.keep(a, f, edit, passed)
 	}}
 	if r.update {
 		a.waits = true

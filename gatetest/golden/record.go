@@ -99,25 +99,20 @@ func (r *run) end(t testing.TB, own *test, passed bool) { //nolint:thelper // it
 }
 
 // keep records the content of a golden file, or leaves it for review.
-func (r *run) keep(a *assertion, f *file, edit change.Edit, want []byte, passed bool) error {
+func (r *run) keep(a *assertion, f *file, edit change.Edit, passed bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	r.pending.Clear(edit.Path, "")
 	switch {
 	case !passed:
 		return errTestFailed
-	case f.disputed:
-		return errors.New("assertions give it different content")
+	case r.ledger.Disputed(edit.Path) != nil:
+		return errDisputed
 	case !r.update:
 		edit.Inputs = []change.Input{r.inputs.Of(gotest.PackageDir(), "*.go")}
 		return r.pending.Save(&edit)
 	}
-	if err := a.g.apply(edit); err != nil {
-		return err
-	}
-	undo := change.WholeEdit(edit.Path, append([]byte{}, edit.New...), want)
-	f.undo = &undo
-	return nil
+	return a.g.apply(edit, r.ledger.Apply)
 }
 
 // noteFailure tells a review of an assertion that fails and leaves it no change.
@@ -126,13 +121,13 @@ func (r *run) noteFailure(abs, testName string) {
 }
 
 // apply makes an edit of a golden file. A new file and its directories get the modes that the options ask for.
-func (g *Goldie) apply(edit change.Edit) error {
+func (g *Goldie) apply(edit change.Edit, write func(change.Editor, []change.Edit) error) error {
 	if g.dirPerms != 0 {
 		if err := os.MkdirAll(filepath.Dir(edit.Path), g.dirPerms); err != nil {
 			return err
 		}
 	}
-	err := change.Apply(change.WholeFile{}, []change.Edit{edit})
+	err := write(change.WholeFile{}, []change.Edit{edit})
 	if isNew := edit.Old == ""; err != nil || !isNew || g.filePerms == 0 {
 		return err
 	}
@@ -158,5 +153,5 @@ func (g *Goldie) write(a *assertion, name string) error {
 	if err != nil {
 		return fmt.Errorf("%s is not recorded: %w", a.shown, err)
 	}
-	return g.apply(change.WholeEdit(a.abs, stored, append([]byte{}, a.got...)))
+	return g.apply(change.WholeEdit(a.abs, stored, append([]byte{}, a.got...)), change.Apply)
 }

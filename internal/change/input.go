@@ -9,6 +9,7 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -51,17 +52,45 @@ func (input Input) Files() (names []string) {
 	if _, err := fs.Lstat(fsys, input.Glob); err != nil {
 		matches, _ = doublestar.Glob(fsys, input.Glob, doublestar.WithNoFollow()) // a bad glob names nothing
 	}
-	for _, match := range matches {
-		_ = fs.WalkDir(fsys, match, func(name string, entry fs.DirEntry, _ error) error {
+	entered := map[string]bool{}
+	for i := 0; i < len(matches); i++ {
+		_ = fs.WalkDir(fsys, matches[i], func(name string, entry fs.DirEntry, _ error) error {
+			if entry == nil || entry.IsDir() {
+				return nil
+			}
 			isExpectation := path.Ext(name) == ".expected" || path.Ext(name) == ".golden"
-			if entry != nil && !entry.IsDir() && (name == input.Glob || !isExpectation) {
+			if name == input.Glob || !isExpectation {
 				names = append(names, name)
+			}
+			if dir := input.linkedDir(name, entry); dir != "" && !entered[dir] {
+				entered[dir], matches = true, append(matches, name)
 			}
 			return nil
 		})
 	}
 	slices.Sort(names)
 	return slices.Compact(names)
+}
+
+// linkedDir returns the directory that an entry leads to, if a case gets what is in it: one
+// below Dir, and not above the link. For any other entry it returns "".
+func (input Input) linkedDir(name string, entry fs.DirEntry) string {
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return ""
+	}
+	link := filepath.Join(input.Dir, name)
+	if info, err := os.Stat(link); err != nil || !info.IsDir() {
+		return ""
+	}
+	resolved := func(path string) string {
+		path, _ = filepath.EvalSymlinks(path) // each has just been reached
+		return path + string(filepath.Separator)
+	}
+	dir := resolved(link)
+	if !strings.HasPrefix(dir, resolved(input.Dir)) || strings.HasPrefix(resolved(filepath.Dir(link)), dir) {
+		return ""
+	}
+	return dir
 }
 
 func (input Input) digest() string {

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -63,4 +64,27 @@ func TestNew(t *testing.T) { run(t, "NEW") }
 	m.sh(1, "OLD=2 NEW=2 ./x.test")
 	m.sh(1, "echo // >>x_test.go; go tool tri review --from p --accept all", "*.go: it was edited")
 	m.sh(0, "cmp kept testdata/a.expected")
+}
+
+func TestChecksThatReachOneFileByOtherWays(t *testing.T) {
+	m := newModule(t, map[string]string{"testdata/x.in": "", "x_test.go": fmt.Sprintf(`package m
+import ("testing"; "%[1]s/gatetest"; "%[1]s/gatetest/golden")
+func run(t *testing.T, dir, word string, files gatetest.Golden) {
+	gatetest.Run(t, gatetest.Suite{Dir: dir, Match: []string{"*.in"}, Golden: files,
+		Runtime: gatetest.Command("sh", "-c", "echo out; echo $0 >&2", word)})
+}
+func TestStderrA(t *testing.T) { run(t, "", "a", gatetest.Golden{Stdout: "{stem}.a", Stderr: "{stem}.golden"}) }
+func TestStderrB(t *testing.T) { run(t, "", "b", gatetest.Golden{Stdout: "{stem}.b", Stderr: "{stem}.golden"}) }
+func TestAssert(t *testing.T) { golden.New(t).Assert(t, "x", []byte("c")) }
+func TestLinked(t *testing.T) { golden.New(t, golden.WithFixtureDir("link")).Assert(t, "x", []byte("d")) }
+func TestPlain(t *testing.T) { run(t, "", "e", gatetest.Golden{}) }
+func TestByLink(t *testing.T) { run(t, "link", "f", gatetest.Golden{}) }
+`, modulePath)})
+	m.env = append(m.env, "GATE_PENDING=off")
+	m.sh(0, "go test -c -o x.test && ln -s testdata link && echo kept >testdata/x.golden")
+	for _, pair := range []string{"StderrA|StderrB", "StderrA|Assert", "Assert|Linked", "Plain|ByLink"} {
+		first, _, _ := strings.Cut(pair, "|")
+		m.sh(1, "./x.test -test.v -update -test.run '"+pair+"'", "PASS: Test"+first)
+		m.sh(0, "cat testdata/x.golden && test ! -e testdata/x.expected", "kept")
+	}
 }

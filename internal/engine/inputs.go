@@ -2,6 +2,7 @@ package engine
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,27 +15,26 @@ import (
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/unfit"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // inputsOf returns the files beside the case file that went into a result.
 func (e *engine) inputsOf(j job, attempt *runner.Attempt) (inputs []change.Input) {
 	add := func(dir, glob string) {
+		// A glob cannot lead out of its directory, and a review reads nothing outside the checkout.
+		for strings.HasPrefix(glob, "../") && e.Pending != nil && disk.Within(filepath.Dir(dir), e.Pending.Root) {
+			dir, glob = filepath.Dir(dir), glob[len("../"):]
+		}
 		if input := e.inputs.Of(dir, glob); !slices.Contains(inputs, input) {
 			inputs = append(inputs, input)
 		}
-	}
-	named := slices.Concat(j.c.Inputs, []string{j.c.Tape})
-	for _, step := range slices.Concat([]casefile.Step{j.c.Step}, j.c.Steps) {
-		named = append(named, step.StdinFile)
 	}
 	for _, result := range attempt.Results {
 		for _, file := range result.Read {
 			add(filepath.Dir(file), filepath.Base(file))
 		}
-		if e.Run.InPlace { // it need not declare what it reads, so its command lines have to tell
-			named = append(named, j.filesAmong(result.Command)...)
-		}
 	}
+	named := slices.Concat(j.c.Inputs, []string{j.c.Tape}, e.readWhereTheyLie(j, attempt))
 	for _, glob := range named {
 		if glob != "" {
 			add(e.suite.Root, path.Join(path.Dir(j.file.ID), glob))
@@ -47,6 +47,37 @@ func (e *engine) inputsOf(j job, attempt *runner.Attempt) (inputs []change.Input
 		add(e.KeysIn, "*.go")
 	}
 	return inputs
+}
+
+// readWhereTheyLie returns the inputs of which a case gets no copy, named from its directory.
+func (e *engine) readWhereTheyLie(j job, attempt *runner.Attempt) (names []string) {
+	for _, step := range slices.Concat([]casefile.Step{j.c.Step}, j.c.Steps) {
+		if step.StdinFile != "" {
+			names = append(names, step.StdinFile)
+		}
+	}
+	if e.Run.InPlace { // it need not declare what it reads, so its command lines have to tell
+		for _, result := range attempt.Results {
+			names = append(names, j.filesAmong(result.Command)...)
+		}
+	}
+	return names
+}
+
+// rewrittenInput returns an error if an edit would put the result in place of an input, as of a round trip.
+func (e *engine) rewrittenInput(j job, attempt *runner.Attempt, edits []change.Edit) error {
+	for _, name := range e.readWhereTheyLie(j, attempt) {
+		input, err := os.Stat(filepath.Join(filepath.Dir(j.file.Abs), name))
+		replacesIt := func(edit change.Edit) bool {
+			stored, err := os.Stat(edit.Path)
+			return err == nil && edit.Path != j.file.Abs && os.SameFile(input, stored)
+		}
+		if err == nil && slices.ContainsFunc(edits, replacesIt) {
+			return fmt.Errorf("%s: an update does not record this: %s is an input of the case, and is never "+
+				"rewritten; fix the program, or edit that file by hand", j.file.Path, name)
+		}
+	}
+	return nil
 }
 
 // filesAmong returns those words of a command that name a file from the case's directory.

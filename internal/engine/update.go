@@ -51,9 +51,11 @@ func (e *engine) update(ctx context.Context, j job, attempt *runner.Attempt, out
 	if reviewable := flip != nil && isOnlyAStatus; out.Refusal != nil && !reviewable {
 		return out
 	}
-	// 7. The format must be able to store it.
+	// 7. The format must be able to store it, and not in place of what the case reads.
 	out.Edits, out.Err = j.namedEdits(attempt, out.Mismatches, flip != nil)
+	out.Err = cmp.Or(out.Err, e.rewrittenInput(j, attempt, out.Edits))
 	if out.Err != nil {
+		out.Edits = nil
 		return out
 	}
 

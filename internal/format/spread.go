@@ -9,6 +9,8 @@ import (
 type Spread interface {
 	// Files returns their absolute paths.
 	Files() []string
+	// Contents returns what each of them would have for the runs.
+	Contents(runs []transcript.Run) []string
 	// FurtherEdits returns the edits that record the runs together with that of Edit.
 	FurtherEdits(runs []transcript.Run) []change.Edit
 }

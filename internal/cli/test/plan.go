@@ -68,6 +68,7 @@ func (r *run) config(pick []string) (cfg engine.Config, err error) {
 	cfg = engine.Config{
 		Deep: set.Deep, Shard: set.Shard, Update: set.Update, Prune: set.Prune,
 		Parallel: set.Parallel, Shuffle: set.Shuffle, Ignore: r.ignore, IgnoreForm: "--ignore %q",
+		Claims: &engine.Claims{Ledger: new(change.Ledger)},
 		Run: runner.Options{
 			ForceTimeout: set.Timeout, Keep: set.Keep,
 			Tapes: &tapecase.Suite{Mode: tapecase.Mode{Record: set.Record, Command: "tri test --record"}},

@@ -3,7 +3,9 @@
 package sourcetest
 
 import (
+	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/trigate/trigate/casefile"
@@ -11,14 +13,18 @@ import (
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/result/unfit"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/transcript"
 )
 
+// suffix ends the name of a file that is a source test wherever it lies.
+const suffix = "_test.tri"
+
 // RoleOf says whether a path makes its file a source test. Give it no more of the
 // path than the user named: any directory above a project could be called _test.
 func RoleOf(path string) runner.Role {
-	if strings.HasSuffix(path, "_test.tri") || strings.Contains("/"+filepath.ToSlash(path), "/_test/") {
+	if strings.HasSuffix(path, suffix) || strings.Contains("/"+filepath.ToSlash(path), "/_test/") {
 		return runner.SelfJudged
 	}
 	return runner.Compared
@@ -27,7 +33,7 @@ func RoleOf(path string) runner.Role {
 // Open returns the cases that f's header declares.
 func Open(f *runner.File) format.Document {
 	f.Narrow = narrow
-	return document{f.Header}
+	return document{f.Header, f.Path}
 }
 
 func narrow(offers keys.Offers, c *casefile.Case) keys.Offers {
@@ -40,13 +46,18 @@ func narrow(offers keys.Offers, c *casefile.Case) keys.Offers {
 		Without(keys.Failing, "a source test must pass; a refusal or a fault belongs in a transcript case")
 }
 
-type document struct{ *casefile.File }
+type document struct {
+	*casefile.File
+	path string
+}
 
 func (d document) Named() bool { return d.File.Named }
 func (document) Load() error   { return nil }
 
 // Judge goes by the first run that does not exit 0.
-func (document) Judge(_ *casefile.Case, runs []transcript.Run, results []runner.Result, _ format.Extent) outcome.Outcome {
+func (d document) Judge(
+	c *casefile.Case, runs []transcript.Run, results []runner.Result, extent format.Extent,
+) outcome.Outcome {
 	for i := range runs {
 		run, result := &runs[i], &results[i]
 		if run.Exit == 0 {
@@ -62,6 +73,27 @@ func (document) Judge(_ *casefile.Case, runs []transcript.Run, results []runner.
 			status.Step = i + 1
 		}
 		return outcome.Outcome{Status: status, Presentation: outcome.Presentation{Output: run}}
+	}
+	if extent != format.Whole {
+		return outcome.Outcome{Verdict: verdict.Pass}
+	}
+	return d.judgeOutput(c, runs, results)
+}
+
+// judgeOutput fails a program's case that prints what nothing checks. Many projects keep the
+// inputs of their program in a directory _test, and do not mean that only the status counts.
+func (d document) judgeOutput(c *casefile.Case, runs []transcript.Run, results []runner.Result) outcome.Outcome {
+	isMeant := strings.HasSuffix(d.path, suffix) || len(c.Expect) > 0 || slices.Contains(c.Keys(), "strict")
+	for i := range runs {
+		run := &runs[i]
+		if isMeant || results[i].Statuses.Reserved() || unfit.IsBlank(run.Stdout+run.Stderr) {
+			continue
+		}
+		out := outcome.Failure(fmt.Errorf("%s is a source test, since it lies under _test, so nothing checks its "+
+			"output: to compare that, make the directory the Dir of a suite; "+
+			"if only the status counts, set strict = false in its header or in Suite.Headers", d.path))
+		out.Output = run
+		return out
 	}
 	return outcome.Outcome{Verdict: verdict.Pass}
 }

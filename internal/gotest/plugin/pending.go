@@ -33,3 +33,6 @@ func Announce(t testing.TB, text string) { //nolint:thelper // it prints no posi
 		fmt.Fprint(os.Stdout, text)
 	}
 }
+
+// Ledger is that of all the suites and golden assertions of the test binary.
+var Ledger change.Ledger

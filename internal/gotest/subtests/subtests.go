@@ -45,7 +45,7 @@ type Suite struct {
 var suiteTests sync.Map
 
 // claims are those of all the suites of the test binary.
-var claims engine.Claims
+var claims = engine.Claims{Ledger: &plugin.Ledger}
 
 // New reads the flags and variables. Even with an error it returns a Suite, which can conclude.
 // Its caller is the function that the user's test calls.
