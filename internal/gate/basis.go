@@ -19,7 +19,7 @@ import (
 // readBasis fills in what, beside its declaration, the verdict of r's leaf is
 // known to depend on. It returns the listings of the inputs.
 func (g *Gate) readBasis(view *tree.View, r *record.Record) ([]*tree.Listing, error) {
-	leaf, env := r.Leaf, environ(g.tree, r.Leaf)
+	leaf, env := r.Leaf, g.environ(r.Leaf)
 	r.GOFLAGS, r.Go = g.goEnv(leaf, env)
 	listings, err := g.listInputs(view, leaf, nil)
 	if err != nil {
@@ -78,6 +78,10 @@ func (g *Gate) standing(view *tree.View, leaf *plan.Leaf, dir record.RunDir) (re
 	}
 	if reason := g.basisChange(view, old, leaf); reason != "" {
 		return nil, reason
+	}
+	// A command that asks git for its files, as git grep does, has not seen those that were untracked.
+	if old.Ran.Untracked && len(view.Untracked()) == 0 {
+		return nil, "git did not track all of its inputs at the last run"
 	}
 	// Leaves that need this one read its evidence from the tree, and not from the store.
 	if g.needed[leaf.Name] {

@@ -7,10 +7,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
 	"github.com/trigate/trigate/internal/gate/tree"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
 
@@ -20,6 +22,7 @@ type Clean struct {
 	Plan   *plan.Plan    // as the commit has it
 	Store  record.Store  // of the working tree, for [Options]
 	Source tree.Checkout // the working tree, whose changes are left out
+	Env    []string      // the variables that led into the working tree, as they lead into the checkout
 	root   string
 }
 
@@ -44,7 +47,36 @@ func CheckOut(ctx context.Context, p *plan.Plan, outlets tree.Outlets) (*Clean, 
 		return nil, errors.Join(err, c.Remove())
 	}
 	c.Plan.Path = p.Path // messages name the file that can be edited
+	c.Env = redirect(proc.Environ(), working.Top(), tree.New(c.Plan.Dir).Top())
 	return c, nil
+}
+
+// redirect returns the entries that name paths in the directory from, with the same paths in to. Else
+// a PATH or a PYTHONPATH that was set up for the working tree would bring its edits and ignored files along.
+func redirect(env []string, from, to string) (changed []string) {
+	const separator = string(filepath.ListSeparator)
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		paths := strings.Split(value, separator)
+		for i, path := range paths {
+			if !filepath.IsAbs(path) {
+				continue
+			}
+			file, err := disk.Real(path)
+			if disk.Within(path, from) { // it need not exist, and a link there may be in no commit
+				file, err = path, nil
+			}
+			isTemporary := file != from && disk.Within(to, file) // the checkout itself was made there
+			if err == nil && disk.Within(file, from) && !isTemporary {
+				below, _ := filepath.Rel(from, file) // it is within
+				paths[i] = filepath.Join(to, below)
+			}
+		}
+		if moved := strings.Join(paths, separator); moved != value {
+			changed = append(changed, name+"="+moved)
+		}
+	}
+	return changed
 }
 
 // Remove deletes the checkout.

@@ -26,7 +26,7 @@ type ending struct {
 }
 
 // execute runs the command of r's leaf, and reads its stdout as a report if it may be one.
-func (g *Gate) execute(ctx context.Context, r *record.Record, log io.Writer) (end ending) {
+func (g *Gate) execute(ctx context.Context, r *record.Record, log *os.File, hidden secrets) (end ending) {
 	leaf := r.Leaf
 	unlock, err := g.local.LockRunning()
 	if err != nil {
@@ -39,19 +39,23 @@ func (g *Gate) execute(ctx context.Context, r *record.Record, log io.Writer) (en
 		ctx, cancel = context.WithTimeoutCause(ctx, leaf.Timeout, fmt.Errorf("timed out after %v", leaf.Timeout))
 		defer cancel()
 	}
+	output, flush := hidden.writer(log)
+	defer func() { end.err = cmp.Or(end.err, flush()) }()
 	spec := proc.Spec{
 		Path: r.Program.Path, Args: leaf.Command[1:], Dir: g.tree.Abs(leaf.Dir),
-		Env:    append(environ(g.tree, leaf), uncached(r.GOFLAGS)),
-		Stdout: log, Stderr: log, MemoryCeiling: leaf.MemoryCeiling,
+		Env:    append(g.environ(leaf), uncached(r.GOFLAGS)),
+		Stdout: output, Stderr: output, MemoryCeiling: leaf.MemoryCeiling,
 	}
 	if leaf.Report == "" || len(leaf.ReportFiles) > 0 {
 		end.status, end.err = proc.Run(ctx, spec)
 		return end
 	}
 	end.report, end.err = report.ReadFrom(leaf.Report, func(w io.Writer) (err error) {
-		spec.Stdout = io.MultiWriter(log, w)
+		// The two streams are now copied side by side. In one mask, a line of one could split a secret in the other.
+		stdout, flushStdout := hidden.writer(log)
+		spec.Stdout = io.MultiWriter(stdout, w)
 		end.status, err = proc.Run(ctx, spec)
-		return err
+		return cmp.Or(err, flushStdout())
 	})
 	return end
 }

@@ -29,8 +29,11 @@ var gitPin = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDE
 	`REPLACE_REF_BASE|ATTR_SOURCE|CONFIG|CONFIG_PARAMETERS|[A-Z]+_PATHSPECS)$`)
 
 // environ returns the environment of a leaf's command. The last entry of a name counts.
-func environ(t *tree.Tree, leaf *plan.Leaf) []string {
-	inherited := slices.DeleteFunc(Inherited(), func(entry string) bool { return gitPin.MatchString(envvar.Name(entry)) })
+func (g *Gate) environ(leaf *plan.Leaf) []string { return environ(g.tree, leaf, g.options.Env) }
+
+func environ(t *tree.Tree, leaf *plan.Leaf, overrides []string) []string {
+	isPin := func(entry string) bool { return gitPin.MatchString(envvar.Name(entry)) }
+	inherited := slices.DeleteFunc(append(Inherited(), overrides...), isPin)
 	return slices.Concat(inherited, []string{"PWD=" + t.Abs(leaf.Dir)}, leaf.Env)
 }
 
@@ -60,7 +63,7 @@ func (g *Gate) variables(leaf *plan.Leaf, env []string) (map[string]string, erro
 // Program returns the file that a leaf runs: a path starts at the leaf's dir,
 // and a bare name is looked up on the leaf's PATH.
 func Program(t *tree.Tree, leaf *plan.Leaf) (string, error) {
-	return findProgram(leaf.Command[0], t.Abs(leaf.Dir), environ(t, leaf))
+	return findProgram(leaf.Command[0], t.Abs(leaf.Dir), environ(t, leaf, nil))
 }
 
 func findProgram(name, dir string, env []string) (string, error) {

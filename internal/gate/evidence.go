@@ -65,7 +65,7 @@ func (g *Gate) keepFile(r *record.Record, dir record.RunDir, name string, earlie
 		}
 		return fmt.Errorf("the evidence %s %w", name, errLeftOver)
 	}
-	if err := secretsOf(r.Leaf, environ(g.tree, r.Leaf)).checkEvidence(g.tree.Abs(name)); err != nil {
+	if err := secretsOf(r.Leaf, g.environ(r.Leaf)).checkEvidence(g.tree.Abs(name)); err != nil {
 		return fmt.Errorf("the evidence %s is not kept: %w", name, err)
 	}
 	file, err := dir.Keep(name, g.tree.Abs(name))

@@ -25,6 +25,7 @@ type Options struct {
 
 	Outlets tree.Outlets // where the caller reports
 	Store   record.Store // where the receipts go, if not beside the plan
+	Env     []string     // entries that replace inherited ones
 }
 
 // Progress hears of a run as it goes, from several goroutines at once.

@@ -1,8 +1,11 @@
 package gate
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,9 +17,21 @@ import (
 // NinjaFile is the name of a plan's export, which lies beside it.
 const NinjaFile = "build.ninja"
 
+// NinjaHeading is the first line of an export.
+const NinjaHeading = "# Written by tri gate --ninja. Edit the plan, not this file."
+
+// IsForeignNinja reports whether the text of a NinjaFile is another tool's, such as CMake's.
+func IsForeignNinja(text []byte) bool {
+	return len(text) > 0 && !bytes.HasPrefix(text, []byte(NinjaHeading))
+}
+
 // TreeOf returns the tree in which the leaves of p run.
 func TreeOf(p *plan.Plan) *tree.Tree {
-	outputs := []string{NinjaFile}
+	var outputs []string
+	text, _ := os.ReadFile(filepath.Join(p.Dir, NinjaFile)) // usually there is none
+	if !IsForeignNinja(text) {
+		outputs = append(outputs, NinjaFile)
+	}
 	for _, leaf := range p.Leaves {
 		outputs = append(outputs, leaf.Evidence...)
 	}

@@ -130,6 +130,7 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, l
 	r.Origin = g.origin(view)
 	r.Ran = &record.Ran{Commit: r.Commit, Dirty: r.Dirty, Ignored: g.ignored[leaf.Name]}
 	r.Narrowed = !g.stamped && isNarrowed(view, leaf)
+	r.Ran.Untracked = !g.stamped && !r.Narrowed && len(view.Untracked()) > 0
 	trials := g.trials(r)
 	if cause := host.Lacks(leaf.Requires, g.plan.Dir); cause != "" {
 		r.Verdict, r.Cause = verdict.Hold, cause
@@ -148,10 +149,8 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, l
 		return err
 	}
 
-	hidden := secretsOf(leaf, environ(g.tree, leaf))
-	output, flush := hidden.writer(log)
-	end := g.execute(ctx, r, output)
-	end.err = cmp.Or(end.err, flush())
+	hidden := secretsOf(leaf, g.environ(leaf))
+	end := g.execute(ctx, r, log, hidden)
 
 	view = g.tree.Refresh()
 	unkept := g.keepEvidence(view, r, dir, earlier)

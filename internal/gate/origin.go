@@ -19,7 +19,7 @@ const mostChanges = 5
 // origin returns the state of the source tree in view. Without a commit it is dirty.
 func (g *Gate) origin(view *tree.View) record.Origin {
 	checkout := view.Checkout()
-	origin := record.Origin{Commit: checkout.Commit, Plan: g.planDigest}
+	origin := record.Origin{Commit: checkout.Commit, Plan: g.planDigest, Dir: g.tree.Place()}
 	for _, change := range checkout.Changes[:min(mostChanges, len(checkout.Changes))] {
 		origin.Changes = append(origin.Changes, change.Name)
 	}
@@ -37,6 +37,7 @@ func (g *Gate) noteIgnored(leaves []*plan.Leaf) {
 		return
 	}
 	view := g.tree.View()
+	neighbours := view.Neighbours()
 	var byInputs tree.Memo[[]string]
 	for _, leaf := range leaves {
 		names, err := byInputs.Get(strings.Join(leaf.Inputs, "\x00"), func() ([]string, error) {
@@ -48,30 +49,50 @@ func (g *Gate) noteIgnored(leaves []*plan.Leaf) {
 		if err != nil {
 			names = []string{"they cannot be listed: " + err.Error()}
 		}
-		if work := g.outerWorkspace(view, leaf); work != "" {
-			names = append(slices.Clip(names), work)
-		}
-		g.ignored[leaf.Name] = names
+		names = slices.Concat(names, g.unaccounted(view, leaf, slices.Concat(g.outerWorkspace(leaf), neighbours)))
+		g.ignored[leaf.Name] = names[:min(mostChanges, len(names))]
 	}
 }
 
-// outerWorkspace returns a go.work above the repository that the leaf does not account for, or "".
-// The go command finds it unasked, and then builds with modules that no clone has beside it.
-func (g *Gate) outerWorkspace(view *tree.View, leaf *plan.Leaf) string {
+// outerWorkspace returns the leaf's go.work if that lies outside the repository, and the plan did not
+// ask for it. The go command then builds with modules that no clone has beside it.
+func (g *Gate) outerWorkspace(leaf *plan.Leaf) []tree.Neighbour {
 	top := g.tree.Top()
-	if top == "" {
-		return ""
+	if top == "" || envvar.Get(leaf.Env, "GOWORK") != "" {
+		return nil
 	}
-	dir := disk.Above(g.tree.Abs(leaf.Dir), "go.work")
-	if dir == "" || disk.Within(dir, top) || envvar.Get(environ(g.tree, leaf), "GOWORK") != "" {
-		return ""
+	work := envvar.Get(g.environ(leaf), "GOWORK")
+	if work == "" || work == "auto" {
+		work = filepath.Join(disk.Above(g.tree.Abs(leaf.Dir), "go.work"), "go.work")
 	}
-	work := filepath.Join(dir, "go.work")
-	name, err := filepath.Rel(g.plan.Dir, work)
-	if err != nil || g.tree.Matcher(accounted(view, leaf)).Match(work) {
-		return ""
+	if !filepath.IsAbs(work) { // it is off, or there is none
+		return nil
 	}
-	return filepath.ToSlash(name)
+	dir, err := disk.Real(filepath.Dir(work))
+	if err != nil || disk.Within(dir, top) {
+		return nil
+	}
+	work = filepath.Join(dir, filepath.Base(work))
+	return []tree.Neighbour{{File: work, From: work}}
+}
+
+// unaccounted returns the names of the neighbours of which the leaf's inputs say nothing.
+func (g *Gate) unaccounted(view *tree.View, leaf *plan.Leaf, neighbours []tree.Neighbour) (names []string) {
+	if len(neighbours) == 0 {
+		return nil
+	}
+	named := g.tree.Matcher(accounted(view, leaf))
+	for _, n := range neighbours {
+		name, err := filepath.Rel(g.plan.Dir, n.File)
+		if err != nil { // it is on another drive
+			name = n.File
+		}
+		name = filepath.ToSlash(name)
+		if !named.Match(n.File) && !named.Match(n.From) && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // accounted returns the patterns by which a leaf says that it does, or does not, read ignored files.

@@ -34,13 +34,14 @@ type Verification struct {
 
 // Verify checks the records that it finds against the leaves of p.
 func Verify(p *plan.Plan, proof Proof) (*Verification, error) {
-	commit, err := tree.New(p.Dir).Resolve(proof.Revision)
+	sources := tree.New(p.Dir)
+	commit, err := sources.Resolve(proof.Revision)
 	if err != nil {
 		return nil, err
 	}
 	v := verifier{
 		Verification: Verification{Commit: commit}, plan: p, planDigest: p.Digest(), fresh: proof.Fresh,
-		asked: map[string]*plan.Leaf{}, found: map[string][]finding{},
+		place: sources.Place(), asked: map[string]*plan.Leaf{}, found: map[string][]finding{},
 	}
 	for _, leaf := range proof.Leaves {
 		v.asked[leaf.Name] = leaf
@@ -68,6 +69,7 @@ type verifier struct {
 	Verification
 	plan       *plan.Plan
 	planDigest string
+	place      string // of the plan in its repository, or ""
 	fresh      bool
 	asked      map[string]*plan.Leaf // by name
 	found      map[string][]finding  // by the leaf's name
@@ -154,7 +156,9 @@ func (v *verifier) judge(leaf *plan.Leaf, host string) Outcome {
 // pastFailure returns why the leaf failed at this commit in a run whose record a later one has replaced, or "".
 func (v *verifier) pastFailure(leaf *plan.Leaf, host string) (cause string) {
 	for _, f := range v.found[leaf.Name] {
-		cause = cmp.Or(cause, f.dir.Store().Failure(host, leaf.Name, trialAt(leaf, v.Commit)))
+		if !v.isElsewhere(f.record) {
+			cause = cmp.Or(cause, f.dir.Store().Failure(host, leaf.Name, trialAt(leaf, v.Commit)))
+		}
 	}
 	return cause
 }

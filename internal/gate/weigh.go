@@ -37,12 +37,18 @@ func (v *verifier) weigh(leaf *plan.Leaf, f finding) (weight, verdict.Verdict, s
 	if f.damage != nil {
 		return altered, verdict.Fail, f.damage.Error()
 	}
-	// 2. A record of other sources counts only where there is no other.
+	// 2. A record of other sources counts only where there is no other, unless it made them other itself.
 	if mismatch := v.mismatch(leaf, r); mismatch != "" {
 		if r.Verdict == verdict.Pass {
 			return stale, verdict.Fail, mismatch
 		}
-		return stale, r.Verdict, r.Cause + "; " + mismatch
+		w := stale
+		if v.dirtiedTheCommit(leaf, r) && r.Verdict == verdict.Fail {
+			w = failed
+		} else if v.dirtiedTheCommit(leaf, r) && r.Suspect != "" {
+			w = doubted
+		}
+		return w, r.Verdict, r.Cause + "; " + mismatch
 	}
 	// 3. A failure at this commit stays one, whatever passed elsewhere or later.
 	if r.Verdict == verdict.Fail {
@@ -66,6 +72,23 @@ func (v *verifier) weigh(leaf *plan.Leaf, f finding) (weight, verdict.Verdict, s
 		return reused, verdict.Pass, ""
 	}
 	return passed, verdict.Pass, ""
+}
+
+// dirtiedTheCommit reports whether r is of this commit but for what changed while it ran,
+// as with a leaf that generates files and then fails because they differ.
+func (v *verifier) dirtiedTheCommit(leaf *plan.Leaf, r *record.Record) bool {
+	if r.Version < record.Strict || r.Ran == nil || !slices.Equal(r.Changes, r.Ran.Modified) {
+		return false
+	}
+	atStart := *r
+	atStart.Dirty = false
+	return v.mismatch(leaf, &atStart) == ""
+}
+
+// isElsewhere reports whether r is known to be of a plan in another directory. Two
+// modules of a repository may well have plans of the same text.
+func (v *verifier) isElsewhere(r *record.Record) bool {
+	return r.Dir != "" && v.place != "" && r.Dir != v.place
 }
 
 // doubt says why a pass or a hold may hide a failure, or returns "".
@@ -125,6 +148,8 @@ func (v *verifier) mismatch(leaf *plan.Leaf, r *record.Record) string {
 		return "it ran outside a git commit"
 	case r.Commit != v.Commit:
 		return fmt.Sprintf("it ran at commit %.12s, not %.12s", r.Commit, v.Commit)
+	case v.isElsewhere(r):
+		return fmt.Sprintf("it ran for the plan in %q, not in %q", r.Dir, v.place)
 	case r.Dirty && r.Ran != nil && len(r.Ran.Modified) > 0: // it would change them in any checkout
 		return "it ran in a dirty tree: " + strings.Join(r.Changes, ", ")
 	case r.Dirty:

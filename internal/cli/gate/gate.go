@@ -111,7 +111,7 @@ func runPlan(ctx context.Context, a *app.App, f *gateFlags, request plan.Request
 		defer removeCheckout(a, clean)
 		announceCheckout(a, clean.Source)
 		// A receipt that stood would be of a run somewhere else.
-		p, options.Store, options.Force = clean.Plan, clean.Store, true
+		p, options.Store, options.Env, options.Force = clean.Plan, clean.Store, clean.Env, true
 	}
 	leaves, err := p.Expand(request)
 	// An export has every target, and refuses an empty test only when Ninja is asked for it.

@@ -25,8 +25,6 @@ import (
 	"github.com/trigate/trigate/internal/gate/tree"
 )
 
-const heading = "# Written by tri gate --ninja. Edit the plan, not this file.\n"
-
 // builtByGo matches where go tool and go run put a program: a directory that is
 // removed as soon as it ends, or the build cache, which is trimmed.
 var builtByGo = regexp.MustCompile(`/go-build\d*/`)
@@ -46,7 +44,7 @@ func Export(p *plan.Plan, options Options) (file string, err error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	if len(old) > 0 && !bytes.HasPrefix(old, []byte(heading[:len(heading)-1])) {
+	if gate.IsForeignNinja(old) {
 		return "", fmt.Errorf("%s was not written by tri gate --ninja: move it away first", file)
 	}
 	store := record.StoreIn(p.Dir)
@@ -95,7 +93,7 @@ func (x *export) tri(command string, args ...string) string {
 func (x *export) planFile() string { return filepath.Join(x.plan.Dir, filepath.Base(x.plan.Path)) }
 
 func (x *export) write() error {
-	x.printf("%sninja_required_version = 1.11\nbuilddir = %s\npipe = |\n", heading, tree.StateDir)
+	x.printf("%s\nninja_required_version = 1.11\nbuilddir = %s\npipe = |\n", gate.NinjaHeading, tree.StateDir)
 	for _, name := range slices.Sorted(maps.Keys(x.plan.Pools)) {
 		x.printf("\npool %s\n  depth = %d\n", poolName(name), x.plan.Pools[name])
 	}

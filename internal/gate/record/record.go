@@ -59,6 +59,7 @@ type Origin struct {
 	Dirty    bool     `json:"dirty"`
 	Changes  []string `json:"changes,omitempty"`  // the first few files that made it dirty
 	Plan     string   `json:"plan,omitempty"`     // the digest of the whole plan
+	Dir      string   `json:"dir,omitempty"`      // the plan's directory, from the top of the repository
 	GitError string   `json:"gitError,omitempty"` // why git named no commit
 }
 
@@ -68,6 +69,8 @@ type Ran struct {
 	Dirty    bool     `json:"dirty"`
 	Modified []string `json:"modified,omitempty"` // the first few tracked files that changed meanwhile
 	Ignored  []string `json:"ignored,omitempty"`  // the first few ignored paths that the plan does not account for
+	// Untracked says that git did not track all of the default inputs.
+	Untracked bool `json:"untracked,omitempty"`
 }
 
 // IsFresh reports whether the command is known to have run in the tree that r speaks for.

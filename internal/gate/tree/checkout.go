@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/tool"
@@ -35,6 +36,7 @@ type Change struct {
 const (
 	overlooked = " (git is told to overlook it)"
 	leftOut    = " (not checked out)"
+	embedded   = " (a repository that .gitmodules does not list)"
 )
 
 // Checkout returns the commit that is checked out, and the files that differ from it.
@@ -81,11 +83,18 @@ func (v *View) changes(top, prefix string) (changes []Change, err error) {
 
 	// Many settings keep git status quiet, so what it calls unchanged is checked here.
 	var converted []entry
+	submodules := sync.OnceValue(func() map[string]bool { return submodulesOf(ctx, top) })
 	for _, e := range entries {
 		if named[e.name] {
 			continue
 		}
 		file := filepath.Join(top, e.name)
+		if e.mode == submoduleMode && !submodules()[e.name] {
+			if inside, err := os.ReadDir(file); err != nil || len(inside) > 0 {
+				add(e.name, embedded, false)
+			}
+			continue
+		}
 		if remark := misfit(file, e); remark != "" {
 			add(e.name, remark, false)
 		} else if e.mode == submoduleMode {

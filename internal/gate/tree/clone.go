@@ -45,8 +45,9 @@ func cloneWhole(ctx context.Context, from, to, commit string) error {
 		return cmp.Or(err, fmt.Errorf("git cannot check out %s: run git fsck", first))
 	}
 	entries, err := index(ctx, to)
+	submodules := submodulesOf(ctx, to)
 	for _, e := range entries {
-		if e.mode != submoduleMode {
+		if e.mode != submoduleMode || !submodules[e.name] {
 			continue
 		}
 		submodule := filepath.Join(from, e.name)

@@ -30,6 +30,12 @@ func (t *Tree) git(args ...string) (string, error) { return git(context.Backgrou
 // git's answer to this and its refusal of a repository differ only in words that it may translate.
 func (t *Tree) Top() string { return disk.Above(t.dir, ".git") }
 
+// Place returns the slash path of the tree's directory from the top of the repository, or "" outside git.
+func (t *Tree) Place() string {
+	place, _ := filepath.Rel(t.Top(), t.dir) // no path leads from "" to an absolute one
+	return filepath.ToSlash(place)
+}
+
 func hasGit(dir string) bool {
 	_, err := os.Lstat(filepath.Join(dir, ".git"))
 	return err == nil
@@ -51,6 +57,19 @@ func index(ctx context.Context, dir string) ([]entry, error) {
 		}
 	}
 	return entries, err
+}
+
+// submodulesOf returns the paths that .gitmodules lists in the commit at dir. Git also records a
+// repository that was merely added, but a clone cannot tell where to get it, and leaves its directory empty.
+func submodulesOf(ctx context.Context, dir string) map[string]bool {
+	// This fails if there is no such file or no such key, and a clone then gets no submodule either.
+	out, _ := git(ctx, dir, "config", "-z", "--blob", "HEAD:.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
+	paths := map[string]bool{}
+	for setting := range strings.SplitSeq(out, "\x00") {
+		_, path, _ := strings.Cut(setting, "\n")
+		paths[path] = true
+	}
+	return paths
 }
 
 var fullCommit = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)

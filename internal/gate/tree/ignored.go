@@ -32,15 +32,24 @@ func (v *View) readSurvey() (s survey, err error) {
 	}
 	s.listed = map[string]bool{top: true}
 	dirs := []string{top}
-	for _, name := range slices.Concat(files.tracked, files.untracked) {
+	for _, name := range slices.Concat(files.tracked, files.untracked, files.repositories) {
 		file := v.tree.Abs(name)
 		s.listed[file] = true
 		for dir := filepath.Dir(file); !s.listed[dir]; dir = filepath.Dir(dir) {
 			s.listed[dir], dirs = true, append(dirs, dir)
 		}
 	}
+	isRepository := map[string]bool{top: true}
+	for _, name := range files.repositories {
+		isRepository[v.tree.Abs(name)] = true
+		dirs = append(dirs, v.tree.Abs(name))
+	}
 	slices.Sort(dirs)
-	for _, dir := range dirs {
+	for _, dir := range slices.Compact(dirs) {
+		// Git never mentions or commits the .git of a fixture whose other files it tracks.
+		if !isRepository[dir] && hasGit(dir) {
+			s.others = append(s.others, other{file: filepath.Join(dir, ".git")})
+		}
 		entries, err := v.list(dir)
 		if err != nil && !isAbsent(err) {
 			return s, err

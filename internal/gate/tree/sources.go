@@ -55,7 +55,11 @@ func (v *View) Untracked() []string {
 }
 
 // gitFiles are the files that git tracks or does not ignore, from the tree's directory.
-type gitFiles struct{ tracked, untracked []string }
+type gitFiles struct {
+	tracked, untracked []string
+	links              []string // those of the tracked that are links
+	repositories       []string // the directories of submodules and other repositories, checked out or not
+}
 
 func (v *View) readGitFiles() (files gitFiles, err error) {
 	if v.tree.Top() != "" {
@@ -87,6 +91,12 @@ func (v *View) addGitFiles(files *gitFiles, dir string) error {
 		}
 		if v.isOutput(t.Abs(name), untracked) {
 			continue
+		}
+		if isRepository {
+			files.repositories = append(files.repositories, name)
+		}
+		if !untracked && strings.HasPrefix(entry[2:], linkMode+" ") {
+			files.links = append(files.links, name)
 		}
 		switch {
 		case !isRepository && untracked:
