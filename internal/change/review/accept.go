@@ -89,7 +89,7 @@ func (r *Review) Accept(changes []*Change) (done []*Change, err error) {
 	// A Go test goes last, since it is an input of its package's other changes.
 	isGo := func(ofFile []*pending) bool { return strings.HasSuffix(ofFile[0].Path, ".go") }
 	others := slices.DeleteFunc(slices.Clone(files), isGo)
-	files = append(others, slices.DeleteFunc(files, func(ofFile []*pending) bool { return !isGo(ofFile) })...)
+	files = slices.Concat(others, slices.DeleteFunc(files, func(ofFile []*pending) bool { return !isGo(ofFile) }))
 	sources := newSourceCache()
 	for _, ofFile := range files {
 		edits := chosen.edits(ofFile)

@@ -164,7 +164,7 @@ func (m *match) result(e *entry) *block {
 	if m.staysUnrecorded(e) {
 		b.label, b.Runs = e.want.label, []transcript.Run{{Exit: b.Runs[0].Exit}}
 	}
-	b.Name = b.label.String()
+	b.Name = b.String()
 	return &b
 }
 
@@ -206,6 +206,6 @@ func (m *match) results() []*block {
 func (b *block) tagged(tag string) *block {
 	other := *b
 	other.tag = tag
-	other.Name = other.label.String()
+	other.Name = other.String()
 	return &other
 }
