@@ -29,9 +29,8 @@ type attempt struct {
 
 func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
 	tests := j.testsFor(m)
-	unreached := &mutate.Trial{Fate: mutate.Unreached}
 	if len(tests) == 0 && j.surelyCompiles(m) {
-		return unreached, nil
+		return &mutate.Trial{Fate: mutate.Unreached}, nil
 	}
 	w, err := j.acquire(ctx)
 	if err != nil {
@@ -41,18 +40,25 @@ func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error
 	a := &attempt{judge: j, worker: w, mutant: m, builtAlone: len(tests) == 0 || j.sites[m].form == noSwitch}
 	var t *mutate.Trial
 	err = a.prepare(ctx)
-	if err == nil && len(tests) == 0 {
-		t = unreached
-	} else if err == nil && j.depth == mutate.EveryFailure {
-		t, err = a.everyFailure(ctx)
-	} else if err == nil {
-		t, err = a.firstFailure(ctx, tests)
+	if err == nil {
+		t, err = a.test(ctx, tests)
 	}
 	var refusal *tool.StatusError
 	if a.builtAlone && errors.As(err, &refusal) {
 		return j.refused(refusal), nil
 	}
 	return t, err
+}
+
+// test judges a mutant that is known to compile.
+func (a *attempt) test(ctx context.Context, tests []*test) (*mutate.Trial, error) {
+	switch {
+	case len(tests) == 0:
+		return &mutate.Trial{Fate: mutate.Unreached}, nil
+	case a.depth == mutate.EveryFailure:
+		return a.everyFailure(ctx)
+	}
+	return a.firstFailure(ctx, tests)
 }
 
 // testsFor returns the tests that may reach m.
@@ -141,7 +147,7 @@ func (a *attempt) firstFailure(ctx context.Context, tests []*test) (*mutate.Tria
 			return t, err
 		case t != nil: // every test of that package has now run
 			survived, tests = t, slices.DeleteFunc(tests, func(each *test) bool { return each.pkg == b.pkg })
-		case suite != nil && !(passed && res.ranAll(b)):
+		case suite != nil && (!passed || !res.ranAll(b)):
 			tests = suiteInstead(suite, tests)
 		}
 	}
