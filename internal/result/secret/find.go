@@ -2,7 +2,6 @@ package secret
 
 import (
 	"cmp"
-	"html"
 	"net/url"
 	"regexp"
 	"strings"
@@ -59,107 +58,6 @@ func sizeOfSign(text string) int {
 	}
 	_, size := unescape(text)
 	return max(size, 1)
-}
-
-// A syntax is one way to write the value of a field after its name.
-type syntax struct {
-	pattern  *regexp.Regexp // its group is the value
-	unescape func(string) string
-	loose    bool // prose and code have it too, so an ordinary word there is a secret only on a line of its own
-}
-
-func syntaxOf(pattern string, unescape func(string) string, loose bool) syntax {
-	return syntax{regexp.MustCompile(`^(?:` + pattern + `)`), unescape, loose}
-}
-
-const (
-	quoted     = `"((?:[^"\\]|\\.)*)"`
-	afterName  = `\]?"\s*:\s*`
-	notInQuery = `&\s"'<>\\`
-)
-
-var syntaxes = []syntax{
-	// JSON
-	syntaxOf(afterName+quoted, unquote, false),
-	// a number in it
-	syntaxOf(afterName+`(\d{4,})\s*[,}]`, nil, false),
-	// JSON inside JSON
-	syntaxOf(`\\"\s*:\s*\\"((?:[^"\\]|\\\\\\.|\\\\[^\\])*)\\"`, unquoteTwice, false),
-	// a multipart form
-	syntaxOf(`\]?"\r\n(?:[\w-]+: .*\r\n)*\r\n([^\r]*)\r\n--`, verbatim, false),
-	// HTML
-	syntaxOf(`"(?:\s+[\w-]+="[^"]*")*?\s+(?:value|content)="([^"]*)"`, html.UnescapeString, false),
-	// XML
-	syntaxOf(`>([^<>]+)</`, html.UnescapeString, false),
-	// and its literal text
-	syntaxOf(`>\s*<!\[CDATA\[(.*?)\]\]>`, verbatim, false),
-	// TOML, YAML, GraphQL
-	syntaxOf(`[ \t]*[=:][ \t]*`+quoted, unquote, false),
-	// the same, and Python
-	syntaxOf(`'?[ \t]*[=:][ \t]*'([^'\n]*)'`, verbatim, false),
-	// a query or a form
-	syntaxOf(`(?:\]|%5[Dd])?=((?:\\/|[^`+notInQuery+`])+)`, unescapeQuery, false),
-	// a URL inside a URL
-	syntaxOf(`%3[Dd]((?:%25|%2[BbFf]|%3[Dd]|[\w.~-])+)`, unescapeQueryTwice, false),
-	// YAML, INI, a header
-	syntaxOf(`(?:: +| += +)([^\s"'(){}\[\]<>\\]+)[ \t]*(?:\r?\n|\\n|$)`, verbatim, true),
-}
-
-var nested = regexp.MustCompile(`^` + afterName + `[\[{]`)
-
-// inField returns the secrets of the field whose name is text[start:end], and where to go on.
-func (n Names) inField(text string, start, end int) (_ []Found, next int) {
-	name, rest := strings.TrimLeft(text[start:end], "-."), text[end:]
-	const longestName = 100
-	if len(name) > longestName || !mayStartValue(rest) {
-		return nil, end
-	}
-	excepted := n.Excepts(name)
-	if !excepted && n.Kind(name) == Public {
-		return nil, end
-	}
-	if opening := nested.FindString(rest); opening != "" {
-		if excepted || n.Kind(name) != Credential && strings.HasSuffix(opening, "{") {
-			return nil, end // its own fields decide
-		}
-		return n.inNested(name, text, end+len(opening))
-	}
-	for _, s := range syntaxes {
-		at := s.pattern.FindStringSubmatchIndex(rest)
-		if at == nil {
-			continue
-		}
-		if rest[0] == '>' && !strings.HasSuffix(text[:start], "<") && !strings.HasSuffix(text[:start], ":") {
-			break // the end of an element
-		}
-		if excepted {
-			return nil, end + at[3]
-		}
-		if isBare := at[1] == at[3]; isBare { // what follows it in a sentence is no part of it
-			at[3] = at[2] + len(strings.TrimRight(rest[at[2]:at[3]], ";,)`"))
-		}
-		f := Found{Start: end + at[2], End: end + at[3], Name: name, Value: rest[at[2]:at[3]]}
-		f.IsNumber = s.unescape == nil
-		if !f.IsNumber {
-			f.Escaped, f.Value = !strings.Contains(f.Value, "\n"), s.unescape(f.Value)
-		}
-		f.Kind = n.KindOf(name, f.Value)
-		if f.Kind == Public || s.loose && Ordinary(f.Value) && !startsLine(text[:start]) {
-			break
-		}
-		return []Found{f}, end
-	}
-	return nil, end
-}
-
-func startsLine(before string) bool {
-	before = strings.TrimRight(before, " \t")
-	return before == "" || strings.HasSuffix(before, "\n")
-}
-
-func mayStartValue(rest string) bool {
-	rest = strings.TrimPrefix(rest, " ")
-	return rest != "" && strings.IndexByte(`"'\=:>%] `, rest[0]) >= 0
 }
 
 var jsonToken = regexp.MustCompile(quoted + `(\s*:)?|[\[\]{}]`)
@@ -228,15 +126,14 @@ var forms = []form{
 
 var (
 	startsForm = setOf("e-gxsrwAynphdSB")
-	userInfo   = regexp.MustCompile(`^:(?://|\\/\\/)[^\s:/@"'<>]*:([^\s/"'<>]+)@`)
+	userInfo   = regexp.MustCompile(`^:(?://|\\/\\/)([^\s:/@"'<>?#]*)(?::([^\s/"'<>]*))?@`)
 )
 
 // inForm returns the value of a well-known form that starts with the word text[start:end].
 func (n Names) inForm(text string, start, end int) []Found {
 	if strings.HasPrefix(text[end:], ":/") || strings.HasPrefix(text[end:], `:\/`) {
-		if at := userInfo.FindStringSubmatchIndex(text[end:]); at != nil && !n.Excepts("password") {
-			value := unescapeQuery(text[end+at[2] : end+at[3]])
-			return []Found{{Start: end + at[2], End: end + at[3], Name: "password", Value: value, Kind: Credential}}
+		if found := n.inUserInfo(text, end); found != nil {
+			return found
 		}
 	}
 	if !startsForm[text[start]] {
@@ -260,6 +157,26 @@ func (n Names) inForm(text string, start, end int) []Found {
 		}
 	}
 	return nil
+}
+
+// inUserInfo returns the password of the URL whose scheme ends at that offset. Some servers
+// take a key for the user, and any word or none for the password.
+func (n Names) inUserInfo(text string, at int) (all []Found) {
+	m := userInfo.FindStringSubmatchIndex(text[at:])
+	if m == nil || n.Excepts("password") {
+		return nil
+	}
+	part := func(start, end int) Found {
+		value := unescapeQuery(text[at+start : at+end])
+		return Found{Start: at + start, End: at + end, Name: "password", Value: value, Kind: Credential}
+	}
+	if hasPassword := m[5] > m[4]; hasPassword {
+		all = []Found{part(m[4], m[5])}
+	}
+	if user := part(m[2], m[3]); LooksRandom(user.Value) && (all == nil || !LooksRandom(all[0].Value)) {
+		return append([]Found{user}, all...)
+	}
+	return all
 }
 
 func hasAnyPrefix(text string, prefixes []string) bool {

@@ -35,6 +35,17 @@ var marked = []string{
 	"user: ann\n  password: «swordfish»\npass: 3\n",
 	`<SessionToken>«t»</SessionToken> <input name="csrf_token" value="«v»">`,
 	"password: «hunter22»\nthe token: expired\nsecret = '«s»'\ntoken = next()\n",
+	"<w:Password Type=\"Text\">«a»</w:Password>b</w:X><Token>\n «t»\n</Token>\n</X><Token a=\"b\"/>c</X>",
+	`<input value="«v»" name="user[password]"><input name='_token' value='«w»'><input name="q" value="x">`,
+	`<meta name="csrf-token" content="«v»"><Password value="«w»"/><p data-x="{&quot;token&quot;:&quot;«t»&quot;}">`,
+	`[{"name":"DB_PASSWORD","value":"«a»"},{"name":"HOST","value":"b"},{"value":"«c»","key":"API_TOKEN"}]`,
+	"<key>Password</key>\n<string>«a»</string><key>User</key><string>b</string><Name>api_key</Name><Value>«c»</Value>",
+	"- name: DB_PASSWORD\n  value: «a»\n- name: HOST\n  value: b\n- password: «c» # prod\n",
+	"a:\n  token: |\n    «b\n    c»\n  user: ann\nsecret: «two words»\napi_key: «x(y»\npassword\t= «z»\n",
+	"token:«4f9a27c1e8b3»\ntoken:read\n",
+	`{"query": "mutation { login(password: \"«x»\") }", "token": "/oauth/token", "secret": "«/a/b»"}`,
+	"https://«4f9a27c1e8b3»@host https://«4f9a27c1e8b3»:«x-oauth-basic»@host ssh://git@host",
+	"name=\"token\"; filename=\"t\"\r\nContent-Type: text/plain\r\n\r\n«a\r\n-----END B-----\r\nc»\r\n--b--\r\n",
 	"«eyJhbGciOiJub25lIn0.e30.» and Bearer «4f9a27c1e8b3», but Bearer tokens and sk-learn-is-a-library-of-ours",
 	"«-----BEGIN EC PRIVATE KEY-----\nAAAA\n-----END EC PRIVATE KEY-----»\n-----BEGIN PUBLIC KEY-----",
 }
@@ -92,5 +103,14 @@ func TestAStandInDoesNotExpire(t *testing.T) {
 		if got, _ := base64.RawURLEncoding.DecodeString(strings.Split(standIn, ".")[1]); !strings.Contains(string(got), want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
+	}
+}
+
+func TestAStandInHasNoSecretInsideAClaim(t *testing.T) {
+	claims := base64.RawURLEncoding.EncodeToString([]byte(`{"data":{"api_key":"x","otp":1234,"user":"ann"}}`))
+	standIn := secret.Shaped("JWT", "eyJ9."+claims+".x", 1)
+	got, _ := base64.RawURLEncoding.DecodeString(strings.Split(standIn, ".")[1])
+	if want := `{"api_key":"trigate","otp":0,"user":"ann"}`; !strings.Contains(string(got), want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

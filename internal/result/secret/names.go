@@ -58,11 +58,10 @@ func (n Names) Kind(name string) Kind {
 // KindOf is Kind for a name with its value, which may show that it is no secret after all.
 func (n Names) KindOf(name, value string) Kind {
 	kind := n.Kind(name)
-	isSetting := slices.Contains([]string{"", "true", "false", "null", "none"}, strings.ToLower(value))
 	added, _ := n.lists(name)
 	isCount := len(value) < minEncoded && consistsOf(value, digits) && !added // as in pass=3
 	switch {
-	case isSetting, isCount:
+	case IsNoValue(value), isCount, !added && isEndpoint(name, value):
 		return Public
 	case kind == Doubtful && (!LooksRandom(value) || strings.ContainsAny(value, " \n")):
 		return Public
@@ -72,6 +71,26 @@ func (n Names) KindOf(name, value string) Kind {
 		return Public
 	}
 	return kind
+}
+
+// IsNoValue reports whether a text is a switch, or what programs print for a value that they lack.
+func IsNoValue(text string) bool {
+	words := []string{"", "true", "false", "null", "none", "nil", "<nil>", "(null)", "undefined", "[object object]"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.EqualFold(word, text) })
+}
+
+// isEndpoint reports whether a field says where to get a credential, as in "token": "/oauth/token".
+func isEndpoint(name, value string) bool {
+	isURL := strings.HasPrefix(value, "http://") || strings.HasPrefix(value, "https://")
+	isRoute := strings.HasPrefix(value, "/") && strings.Count(value, "/") > 1 && value == strings.ToLower(value)
+	return (isURL || isRoute) && slices.Contains([]string{"token", "authorization"}, squashed(name)) && !LooksRandom(value)
+}
+
+// CutScheme splits a value such as "Bearer abc" after the space.
+func CutScheme(value string) (scheme, credential string, ok bool) {
+	scheme, credential, _ = strings.Cut(value, " ")
+	isScheme := slices.Contains([]string{"bearer", "basic", "token", "jwt"}, strings.ToLower(scheme))
+	return scheme + " ", credential, isScheme && credential != "" && !strings.Contains(credential, " ")
 }
 
 // Excepts reports whether an entry takes the name away.

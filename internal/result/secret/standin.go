@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -143,12 +144,30 @@ func (t jwt) standIn(word string, keeps func(claim string) bool) string {
 			t.claims[name] = json.RawMessage("4102444800") // the year 2100
 		case err != nil && !keeps(name):
 			t.claims[name] = json.RawMessage(`"trigate"`)
+		default:
+			t.claims[name] = withoutSecrets(claim)
 		}
 	}
 	t.claims["_trigate"] = json.RawMessage("true")             // a token without a signature must change too
 	payload, _ := json.Marshal(t.claims)                       // which were valid JSON
 	signature := word + strings.Repeat("-", (4-len(word)%4)%4) // whole groups of Base64
 	return t.header + "." + base64.RawURLEncoding.EncodeToString(payload) + "." + signature
+}
+
+// withoutSecrets blanks those inside a claim.
+func withoutSecrets(claim json.RawMessage) json.RawMessage {
+	text := string(claim)
+	for _, found := range slices.Backward(Names(nil).Find(text)) {
+		blank := "trigate"
+		if found.IsNumber {
+			blank = "0"
+		}
+		text = text[:found.Start] + blank + text[found.End:]
+	}
+	if !json.Valid([]byte(text)) {
+		return json.RawMessage(`"trigate"`)
+	}
+	return json.RawMessage(text)
 }
 
 // Identity returns what stays the same when a client makes a credential anew: for a JWT,

@@ -156,3 +156,34 @@ func TestAnIDOfTheProgramsIsNoSecretWhenAnAnswerCallsItAKey(t *testing.T) {
 		t.Errorf("got %s, want %s", seen[0], live[0])
 	}
 }
+
+func TestATokenThatIsIssuedWithItsSchemeKeepsIt(t *testing.T) {
+	serve := func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"token":"Bearer 4f9a27c1e8b3"}`) }
+	program := func(scheme string) func(*client) {
+		return func(c *client) {
+			var got struct{ Token string }
+			_ = json.Unmarshal([]byte(c.ask("POST /", "")), &got)
+			c.ask("GET /", "", "Authorization", got.Token, "X-Auth-Token", strings.Replace(got.Token, "Bearer", scheme, 1))
+		}
+	}
+	text, _ := record(t, httptape.Config{}, serve, program("JWT"))
+	wantCompleted(t, httptape.Config{}, text, program("JWT"))
+	out, _ := replay(t, httptape.Config{}, text, program("Basic"))
+	if out.Verdict != tape.Diverged || strings.Contains(text, "4f9a") {
+		t.Errorf("got %v from\n%s", out, text)
+	}
+}
+
+func TestAMissingValueIsNoCredential(t *testing.T) {
+	for _, send := range []func(string) request{
+		func(value string) request { return with("Authorization", "Bearer "+value) },
+		func(value string) request { return get("/?api_key=" + value) },
+	} {
+		text, _ := record(t, httptape.Config{}, answerOK, send("4f9a27c1e8b3").program)
+		for _, missing := range []string{"null", "undefined", "None", "<nil>"} {
+			if out, _ := replay(t, httptape.Config{}, text, send(missing).program); out.Verdict != tape.Diverged {
+				t.Errorf("%s: got %v from\n%s", missing, out, text)
+			}
+		}
+	}
+}

@@ -76,7 +76,10 @@ func (v *Vault) Sent(name, value string, kind secret.Kind) string {
 	if standIn, known := v.lookUp(name, value); known {
 		return standIn
 	}
-	if kind == secret.Doubtful && v.wasSent(value) {
+	if scheme, credential, ok := secret.CutScheme(value); ok {
+		return scheme + v.Sent(name, credential, kind)
+	}
+	if secret.IsNoValue(value) || kind == secret.Doubtful && v.wasSent(value) {
 		return value
 	}
 	identity := secret.Identity(value)
@@ -121,6 +124,9 @@ func (v *Vault) nextOwn() string {
 func (v *Vault) Given(name, value string, kind secret.Kind) string {
 	if standIn, known := v.lookUp(name, value); known {
 		return standIn
+	}
+	if scheme, credential, ok := secret.CutScheme(value); ok { // a program may send it with or without that
+		return scheme + v.Given(name, credential, kind)
 	}
 	if kind == secret.Doubtful && v.isProgramsID(value) {
 		return value
@@ -272,6 +278,9 @@ func (v *Vault) InPlaces(text string, standIn func(name, value string, kind secr
 		}
 		if found.Escaped {
 			with = strings.ReplaceAll(with, "\n", `\n`)
+		}
+		if inURL := strings.Contains(text[found.Start:found.End], "%20"); inURL {
+			with = strings.ReplaceAll(with, " ", "%20")
 		}
 		if found.IsNumber && strings.Trim(with, "0123456789") != "" {
 			with = `"` + with + `"`
