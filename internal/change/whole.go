@@ -5,6 +5,9 @@ import "errors"
 // WholeFormat is the Format of an edit that WholeFile applies.
 const WholeFormat = "file"
 
+// StatusFormat is WholeFormat for a file that contains an exit status, which is never grouped with text.
+const StatusFormat = "status"
+
 // WholeFile is the Editor of a file that is one expectation, byte for byte. Its
 // only part is named "".
 type WholeFile struct{}

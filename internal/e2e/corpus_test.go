@@ -33,6 +33,7 @@ func TestACorpusKeepsItsOwnFiles(t *testing.T) {
 	// Each file of a case is reviewed, and a pass takes all of its changes back.
 	m.write("testdata/d/all.sh", "echo new; exit 4")
 	m.sh(1, test, "d/all.golden:1: the result differs from the golden file", "d/all.sh.err:1:", "status/all.txt:1:")
+	m.sh(1, "go tool tri review", "exit 3 -> 4", "for 1 case;")
 	m.sh(0, "go tool tri review --accept all && "+test)
 	assert.Equal(t, m.sh(0, "cd testdata/d && cat all.golden all.sh.err status/all.txt"), "new\n4\n")
 	m.write("testdata/d/all.sh", `echo new; test ! -e `+m.dir+`/loud || echo loud >&2; exit 4`)
@@ -55,6 +56,9 @@ func TestACorpusKeepsItsOwnFiles(t *testing.T) {
 		m.sh(1, test+"-update", why)
 		assert.Equal(t, m.sh(0, "cat testdata/quiet.golden; ls testdata/status 2>/dev/null || true"), "")
 	}
+
+	m.sh(1, "echo echo more > testdata/same.sh; ln -s same.sh testdata/same.golden; "+test+"-update", "is the case's input")
+	m.sh(0, "rm testdata/same.*")
 
 	// An orphan is pruned, unless a file is left that may be its case.
 	m.sh(1, "rm testdata/quiet.sh; mv testdata/bytes.sh testdata/bytes.SH; "+test, "quiet.golden: orphan", "bytes.golden: orphan")

@@ -148,7 +148,8 @@ func byFile(all []*pending) (files [][]*pending) {
 // caseOf returns the same for a script's two edits: of its transcript, and of the script,
 // which is the source of that.
 func (r *Review) caseOf(p *pending) caseID {
-	if len(p.Sources) > 0 && p.Format == change.WholeFormat { // one of a case's raw files
+	isRaw := p.Format == change.WholeFormat || p.Format == change.StatusFormat
+	if len(p.Sources) > 0 && isRaw { // a case may have several such files
 		return caseID{p.Case, p.Sources[0].Path}
 	}
 	if len(p.Sources) > 0 {

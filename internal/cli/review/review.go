@@ -15,6 +15,7 @@ import (
 	"github.com/trigate/trigate/internal/format/beside"
 	"github.com/trigate/trigate/internal/format/gosource"
 	"github.com/trigate/trigate/internal/format/markdown"
+	"github.com/trigate/trigate/internal/format/raw"
 	"github.com/trigate/trigate/internal/format/script"
 	"github.com/trigate/trigate/internal/result/render"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -31,6 +32,7 @@ func formats(root string) map[string]review.Format {
 		},
 		script.SectionsName: {Editor: change.WholeFile{}, Divide: script.DivideSections},
 		gosource.Name:       {Editor: &gosource.Editor{Root: root}, Suffixes: []string{gosource.TestSuffix}},
+		change.StatusFormat: {Editor: change.WholeFile{}, Divide: raw.DivideStatus},
 	}
 }
 

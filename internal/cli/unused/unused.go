@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"go/build"
 	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -83,7 +85,7 @@ func find(ctx context.Context, w io.Writer, patterns, globs []string) (verdict.V
 			r.failures = append(r.failures, "FAIL: "+run.ImportPath+": "+run.failure+", so nothing is said of its files")
 		}
 	}
-	for dir, readers := range readersByDir(runs) {
+	for dir, readers := range readersByDir(runs, patterns) {
 		if err := r.examine(dir, readers, globs, opened); err != nil {
 			return verdict.Fail, err
 		}
@@ -93,8 +95,8 @@ func find(ctx context.Context, w io.Writer, patterns, globs []string) (verdict.V
 }
 
 // readersByDir returns each directory testdata, with the packages whose tests may read it: its own,
-// and those that were seen to. If its own has no tests, or is not among the packages, that is any of them.
-func readersByDir(runs []*run) map[string][]*run {
+// and those that were seen to. If it has none with tests, that is any of them.
+func readersByDir(runs []*run, patterns []string) map[string][]*run {
 	readers := map[string][]*run{}
 	tested := slices.DeleteFunc(slices.Clone(runs), func(r *run) bool { return !r.hasTests() })
 	for _, r := range runs {
@@ -104,22 +106,49 @@ func readersByDir(runs []*run) map[string][]*run {
 			readers[dir] = []*run{r}
 		}
 	}
-	isPackage := func(dir string) bool { names, _ := filepath.Glob(filepath.Join(dir, "*.go")); return names != nil }
+	for _, dir := range looseDirs(patterns) {
+		if _, isKnown := readers[dir]; !isKnown {
+			readers[dir] = tested
+		}
+	}
 	for _, r := range tested {
 		for file := range r.opened {
-			before, _, found := strings.Cut(file, string(filepath.Separator)+"testdata"+string(filepath.Separator))
+			before, _, _ := strings.Cut(file, string(filepath.Separator)+"testdata"+string(filepath.Separator))
 			dir := filepath.Join(before, "testdata")
-			switch {
-			case !found:
-				continue
-			case readers[dir] == nil && disk.Within(dir, resolved(".")) && !isPackage(before):
-				readers[dir] = tested
-			case readers[dir] != nil && !slices.Contains(readers[dir], r):
+			if readers[dir] != nil && !slices.Contains(readers[dir], r) {
 				readers[dir] = append(slices.Clip(readers[dir]), r)
 			}
 		}
 	}
 	return readers
+}
+
+// looseDirs returns the directories testdata under patterns such as ./... that have no Go file beside them.
+func looseDirs(patterns []string) (dirs []string) {
+	for _, pattern := range patterns {
+		top, isTree := strings.CutSuffix(pattern, "/...")
+		if !isTree || !build.IsLocalImport(top) {
+			continue
+		}
+		// The go command has reported what cannot be read.
+		_ = filepath.WalkDir(top, func(dir string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.IsDir() || dir == top {
+				return nil //nolint:nilerr // as above
+			}
+			name := entry.Name()
+			beside, _ := fs.Glob(os.DirFS(filepath.Dir(dir)), "*.go") // the pattern is valid
+			if name == "testdata" && beside == nil {
+				dirs = append(dirs, resolved(dir))
+			}
+			_, noModule := os.Stat(filepath.Join(dir, "go.mod"))
+			isPassedOver := name[0] == '.' || name[0] == '_' || name == "vendor" || name == "node_modules"
+			if name == "testdata" || isPassedOver || noModule == nil {
+				return fs.SkipDir
+			}
+			return nil
+		})
+	}
+	return dirs
 }
 
 // resolved returns an absolute path without links, as far as it exists.
@@ -186,5 +215,6 @@ func (r *findings) String() string {
 		summary += fmt.Sprintf("; %d more may be, or may belong to what did not run", r.inDoubt)
 	}
 	slices.Sort(r.unused)
-	return strings.Join(slices.Concat(r.unused, r.failures, slices.Sorted(maps.Keys(r.doubts)), []string{summary}), "\n") + "\n"
+	lines := slices.Concat(r.unused, r.failures, slices.Sorted(maps.Keys(r.doubts)), []string{summary})
+	return strings.Join(lines, "\n") + "\n"
 }

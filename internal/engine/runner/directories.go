@@ -89,7 +89,7 @@ func cloneRuns(runs []transcript.Run) []transcript.Run {
 }
 
 var escapedName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\(\$(?:HOME|MODULE|TMPDIR|WORK))\b`)
+	return regexp.MustCompile(`\\(\` + strings.Join(directoryNames, `|\`) + `)\b`)
 })
 
 // AsPrinted takes the backslash from each name that the program has printed itself, for a file

@@ -167,7 +167,8 @@ func (f *File) literal(name string) *Literal {
 		return nil
 	}
 	encloses := func(decl ast.Decl) bool { return decl.Pos() <= row.Pos() && row.Pos() < decl.End() }
-	f.literals[name] = &Literal{File: f, Name: name, row: row, decl: f.tree.Decls[slices.IndexFunc(f.tree.Decls, encloses)]}
+	decl := f.tree.Decls[slices.IndexFunc(f.tree.Decls, encloses)]
+	f.literals[name] = &Literal{File: f, Name: name, row: row, decl: decl}
 	return f.literals[name]
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/internal/result/outcome"
+	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -61,7 +62,7 @@ func (d *document) Load() (err error) {
 		if g.of != exit || g.content == nil {
 			continue
 		}
-		d.status, err = strconv.Atoi(strings.TrimSpace(strings.TrimPrefix(string(g.content), "\uFEFF")))
+		d.status, err = strconv.Atoi(plainStatus(string(g.content)))
 		if err != nil {
 			return fmt.Errorf("%s:1: found %.40q, want an exit status such as 1", g.shown, g.content)
 		}
@@ -113,7 +114,9 @@ func (d *document) unstorable(c *casefile.Case, run *transcript.Run) (err error)
 	return err
 }
 
-func (d *document) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent) outcome.Outcome {
+func (d *document) Judge(
+	c *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent,
+) outcome.Outcome {
 	if extent == format.Start { // of one run, that is nothing
 		return outcome.Compared(nil)
 	}
@@ -121,17 +124,14 @@ func (d *document) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Res
 	if extent == format.OutputOnly {
 		run.Exit = d.status
 	}
-	var mismatches []outcome.Mismatch
 	var notes []string
 	for _, g := range d.differing(&run) {
-		got := g.of.text(&run)
-		mismatches = append(mismatches, d.mismatch(&g, got, run.Exit))
-		if g.content != nil && strings.ReplaceAll(string(g.content), "\r\n", "\n") == got {
+		if g.content != nil && strings.ReplaceAll(string(g.content), "\r\n", "\n") == g.of.text(&run) {
 			notes = append(notes, g.shown+" has CRLF where the result has LF, and is otherwise equal: git has "+
 				"probably converted it on checkout; give such files the attribute -text in .gitattributes")
 		}
 	}
-	out := outcome.Compared(mismatches)
+	out := outcome.Compared(d.mismatches(&run))
 	if err := d.unstorable(c, &run); err != nil {
 		out = outcome.Failure(err)
 		out.Output = &run
@@ -140,23 +140,49 @@ func (d *document) Judge(c *casefile.Case, runs []transcript.Run, _ []runner.Res
 	return out
 }
 
-func (d *document) mismatch(g *golden, got string, status int) outcome.Mismatch {
-	want := string(g.content)
-	if g.of == exit {
-		want = exit.text(&transcript.Run{Exit: d.status})
+// mismatches returns how the golden files differ from a run.
+func (d *document) mismatches(run *transcript.Run) (found []outcome.Mismatch) {
+	differing := d.differing(run)
+	if d.isNew() { // it is shown, and grouped, as a transcript would have it
+		shown := transcript.Run{Exit: run.Exit, Stdout: readable(stdout.text(run)), Stderr: readable(stderr.text(run))}
+		got := string(transcript.Format(transcript.Case{Runs: []transcript.Run{shown}}))
+		return []outcome.Mismatch{{File: differing[0].shown, Noun: noun, Missing: outcome.NoFile, Got: got, Runs: []int{0}}}
 	}
-	m := outcome.Differs(g.shown, noun, 1, want, got)
-	if d.isNew() {
-		if diff.IsBinary(got) {
-			got = diff.Describe(got)
+	for _, g := range differing {
+		m := outcome.Differs(g.shown, noun, 1, string(g.content), g.of.text(run))
+		if g.of == exit {
+			m = statusMismatch(g.shown, strconv.Itoa(d.status), strconv.Itoa(run.Exit))
 		}
-		m = outcome.Mismatch{File: g.shown, Noun: noun, Missing: outcome.NoFile, Got: got}
+		if g.of == exit && (d.status == 0) != (run.Exit == 0) {
+			m.Flips = []outcome.Flip{{Was: d.status, Now: run.Exit}}
+		}
+		m.Runs = []int{0}
+		found = append(found, m)
 	}
-	m.Runs = []int{0}
-	if g.of == exit && !d.isNew() && (d.status == 0) != (status == 0) {
-		m.Flips = []outcome.Flip{{Was: d.status, Now: status}}
+	return found
+}
+
+func readable(content string) string {
+	if diff.IsBinary(content) {
+		return diff.Describe(content)
 	}
+	return content
+}
+
+func statusMismatch(file, was, now string) outcome.Mismatch {
+	m := outcome.Differs(file, noun, 1, was+"\n", now+"\n")
+	m.Units = []outcome.Unit{{Statuses: []outcome.StatusChange{{Was: was, Now: now}}}}
 	return m
+}
+
+// DivideStatus is the outcome.Divider of a file that contains a status, which is one piece.
+func DivideStatus(file string, _ int, was, now string) []outcome.Piece {
+	m := statusMismatch(file, plainStatus(was), plainStatus(now))
+	return []outcome.Piece{{Old: was, New: now, Mismatch: &m}}
+}
+
+func plainStatus(content string) string {
+	return strings.TrimSpace(strings.TrimPrefix(content, "\uFEFF"))
 }
 
 func (d *document) Recheck(_ *casefile.Case, first, second []transcript.Run) (mismatches []outcome.Mismatch) {
@@ -173,7 +199,18 @@ func (d *document) Edit(_ *casefile.Case, runs []transcript.Run) (change.Edit, e
 	if len(edits) == 0 {
 		return change.Edit{}, errors.New("no golden file of the case would change")
 	}
+	for _, edit := range edits {
+		if target, err := disk.Real(edit.Path); err == nil && target == d.realPath() {
+			return change.Edit{}, fmt.Errorf("an update does not record this: a golden file is a link to %s, "+
+				"which is the case's input", d.file.Path)
+		}
+	}
 	return edits[0], nil
+}
+
+func (d *document) realPath() string {
+	path, _ := disk.Real(d.file.Abs) // it has just been read
+	return path
 }
 
 func (d *document) FurtherEdits(runs []transcript.Run) []change.Edit { return d.edits(&runs[0])[1:] }
@@ -183,6 +220,9 @@ func (d *document) edits(run *transcript.Run) (edits []change.Edit) {
 	source := change.Source{Path: d.file.Abs, Digest: change.SourceDigest(d.file.Source)}
 	for _, g := range d.differing(run) {
 		edit := change.WholeEdit(g.abs, g.content, append([]byte{}, g.of.text(run)...))
+		if g.of == exit {
+			edit.Format = change.StatusFormat
+		}
 		edit.Sources = []change.Source{source}
 		edits = append(edits, edit)
 	}
