@@ -73,7 +73,7 @@ func TestHelper(t *testing.T) {
 
 	m.sh(1, "WORD=new GATE_PENDING=ci go test ./p")
 	m.sh(0, "cd p/testdata && go tool tri review --from ../../ci --accept all")
-	assert.Equal(t, read(t, m.dir, "p/m_test.go"), strings.ReplaceAll(source, "old", "new"))
+	assert.Equal(t, read(t, m.dir, "p/m_test.go"), strings.NewReplacer(`"old word`, `"new word`, "old old", "new new").Replace(source))
 	m.sh(0, "WORD=new go test ./p")
 }
 
