@@ -105,6 +105,8 @@ func (st *state) declare(builtin, flags string, d declared) {
 	switch {
 	case has("A") && v.kind != associative && !v.isSet:
 		v.kind = associative
+	case has("a") && v.kind == scalar && v.isSet && v.owner > 0: // bash may drop its text
+		st.refuse("a change of the kind of the local variable `%s`", d.name)
 	case has("a") && v.kind == scalar && builtin != "readonly":
 		v.kind, v.list = indexed, v.elements()
 	case has("A") && v.kind != associative, has("a") && v.kind == associative:
