@@ -47,7 +47,10 @@ const goldenWay = "TestGolden"
 
 // notWays are the entry points that judge no case by themselves. Neither is an assertion of package golden
 // a way in, be it with a file or Inline: it gets bytes from the user's test, and has no program, status or keys.
-var notWays = []string{"tri-mcp.main"} // it starts go test and tri
+var notWays = []string{
+	"tri-mcp.main",    // it starts go test and tri
+	"tri-screen.main", // it emulates a terminal for console cases
+}
 
 func (w way) reason(in reasons) string { return cmp.Or(in[w.name], in[w.family]) }
 

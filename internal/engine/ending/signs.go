@@ -149,6 +149,9 @@ type Watcher struct {
 // tailSize is more than any sign is long, but for a panic with a very long message.
 const tailSize = 4 << 10
 
+// controlSequence matches those by which a program colours its report for a terminal, as Python does.
+var controlSequence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[ -?]*[@-~]`) })
+
 // Write never fails.
 func (w *Watcher) Write(p []byte) (int, error) {
 	if len(p) == 0 {
@@ -158,6 +161,9 @@ func (w *Watcher) Write(p []byte) (int, error) {
 		w.tail = []byte{'\n'}
 	}
 	w.tail = append(w.tail, p...)
+	if bytes.IndexByte(w.tail, '\x1b') >= 0 {
+		w.tail = controlSequence().ReplaceAllLiteral(w.tail, nil)
+	}
 	for i := range signs {
 		bit := uint64(1) << i
 		if signs[i].atEnd {

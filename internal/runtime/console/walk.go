@@ -28,6 +28,7 @@ type walk struct {
 	dir          string
 	shell        *shell.Shell
 	commandsLeft []*shell.Command // those that have yet to run
+	screensLeft  int              // how many of them end in `term screen`
 
 	// These serve the blocks that have no `terminal` or `kind` of their own.
 	dialogue *proc.Dialogue
@@ -74,6 +75,9 @@ func (w *walk) prepare(c *markdown.Case) (err error) {
 				err = errors.Join(err, fmt.Errorf("%s:%d: %w", w.call.File.Path, cmd.Line+invalid.Line-1, invalid))
 			}
 			w.commandsLeft = append(w.commandsLeft, parsed)
+			if cmd.ShowsScreen() {
+				w.screensLeft++
+			}
 		}
 	}
 	if err == nil && needsTerminal {
@@ -141,9 +145,10 @@ func (w *walk) expectation(b *markdown.Block, cmd *markdown.Command) *shell.Expe
 	if !cmd.ShowsScreen() {
 		return nil
 	}
+	w.screensLeft--
 	fits := cmd.StdoutMatcher()
 	stored := func(stdout string) string { return w.call.Preview(b.Keys, stdout, fits) }
-	return &shell.Expectation{Stored: stored, Fits: fits}
+	return &shell.Expectation{Stored: stored, Fits: fits, Later: w.screensLeft}
 }
 
 // checkPromises fails a block or a case whose header has announced a failure, a crash or

@@ -19,6 +19,9 @@ const (
 	busyPatience = 2 * time.Second
 
 	lookInterval = 4 * time.Millisecond
+	// longestStep is the most of busyPatience that one look uses up. On a machine that is too
+	// loaded to let us look, the program has hardly run either.
+	longestStep = 5 * lookInterval
 )
 
 // A watch looks at a terminal again and again.
@@ -30,6 +33,7 @@ type watch struct {
 	isNew  bool          // there has been output since the last look
 	isLast bool          // the program has ended
 	idle   time.Duration // for how long it has been idle, in all
+	worked time.Duration // and for how long at work
 }
 
 func (t *Terminal) watch() *watch {
@@ -47,9 +51,11 @@ func (w *watch) next(ctx context.Context) error {
 	// In this order, the frame has all that an idle or ended program has written.
 	now := time.Now()
 	w.isLast = w.hasEnded()
-	busy := w.Seat.Busy() && now.Sub(w.start) < busyPatience
-	if !busy {
-		w.idle += now.Sub(w.last)
+	// The status of one that has left is still to come, however long that takes.
+	if step := now.Sub(w.last); w.Seat.Busy() && (w.worked < busyPatience || w.Seat.Left()) {
+		w.worked += min(step, longestStep)
+	} else {
+		w.idle += step
 	}
 	frame, err := w.Look()
 	w.frame, w.isNew, w.last = frame, frame != w.frame, now
@@ -75,11 +81,17 @@ func (t *Terminal) quietTime() time.Duration {
 	return quiet
 }
 
-// Settle gives the last input the time to take effect, unless it has had that.
+// Settle gives the last input the time to take effect, and the program the time to finish
+// what it is doing, unless they have had that.
 func (t *Terminal) Settle(ctx context.Context) {
-	if t.unanswered {
-		_, _ = t.rest(ctx, t.quietTime()) // what has gone wrong has ended the program too
+	if t.rested {
+		return
 	}
+	d := brief
+	if t.unanswered {
+		d = t.quietTime()
+	}
+	_, _ = t.rest(ctx, d) // what has gone wrong has ended the program too
 }
 
 // Await waits until a row has a match, and returns that with its groups. It returns
@@ -103,6 +115,7 @@ func (t *Terminal) Await(ctx context.Context, pattern *regexp.Regexp) ([]string,
 			match = w.frame.find(pattern)
 		}
 	}
+	t.rested = false // it may have painted since
 	if pattern.NumSubexp() == 0 {
 		return match, nil
 	}

@@ -60,6 +60,9 @@ func parse(text string, mayStartJobs bool) (*Command, error) {
 	if strings.Contains(text, "#") {
 		syntax.Walk(file, c.checkComment)
 	}
+	if mayStartJobs && len(file.Stmts) > 0 {
+		c.final = finalOf(file.Stmts[len(file.Stmts)-1])
+	}
 	cmd := new(Command)
 	for i, stmt := range file.Stmts {
 		var job string
@@ -73,6 +76,14 @@ func parse(text string, mayStartJobs bool) (*Command, error) {
 		return nil, c.err
 	}
 	return cmd, nil
+}
+
+// finalOf returns the part of a statement after its last &&, || or |.
+func finalOf(stmt *syntax.Stmt) *syntax.Stmt {
+	if list, isList := stmt.Cmd.(*syntax.BinaryCmd); isList {
+		return finalOf(list.Y)
+	}
+	return stmt
 }
 
 func unparsed(text string, err error) error {
@@ -92,6 +103,7 @@ func unparsed(text string, err error) error {
 // of its switches names the forms that it translates, and refuses any other.
 type compiler struct {
 	source string
+	final  *syntax.Stmt // the one that ends a case's command, or nil
 	err    *SyntaxError // the first refusal; what is compiled after it never runs
 }
 

@@ -39,6 +39,7 @@ type state struct {
 	tested    bool // something looks at the status, so set -e does not
 	negated   bool // that is a !
 
+	endsCommand bool     // the running statement is the last of the case's command
 	substituted bool     // the simple command has had a $(...)
 	redirecting bool     // it expands the word of a redirection
 	cleanups    []func() // for the end of the running statements, the innermost last

@@ -41,6 +41,9 @@ func (c *compiler) stmt(stmt *syntax.Stmt) action {
 		}
 		run = negate(run)
 	}
+	if stmt == c.final {
+		run = endCommand(run)
+	}
 	return func(st *state) int {
 		if st.halted() {
 			return st.last
@@ -48,6 +51,15 @@ func (c *compiler) stmt(stmt *syntax.Stmt) action {
 		defer st.cleanUp(len(st.cleanups))
 		st.last = run(st)
 		return st.last
+	}
+}
+
+// endCommand runs the last statement of a command. Only there is a screen all that is left to print.
+func endCommand(run action) action {
+	return func(st *state) int {
+		defer func() { st.endsCommand = false }()
+		st.endsCommand = true
+		return run(st)
 	}
 }
 

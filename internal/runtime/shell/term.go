@@ -20,6 +20,8 @@ type Expectation struct {
 	Stored func(stdout string) string
 	// Fits reports whether that is what is expected. It is nil if nothing is yet.
 	Fits func(stored string) bool
+	// Later is how many commands after this one end in `term screen`.
+	Later int
 }
 
 const termUsage = "want `term start [--size 80x24] PROGRAM [ARG...]`, or `term [JOB]` and one of " +
@@ -221,7 +223,7 @@ func (c *call) termScreen(j *job, styles bool) error {
 	}
 	shot := screen.Shot{View: text, Patience: c.screenPatience()}
 	expected := c.mode.Expected
-	if isResult := c.Stdout == &c.scope.output.stdout; isResult && expected != nil {
+	if isResult := c.endsCommand && c.Stdout == &c.scope.output.stdout; isResult && expected != nil {
 		printed, _ := c.scope.output.peek()
 		shot.View = func(frame *screen.Frame) string { return expected.Stored(printed[0] + text(frame)) }
 		shot.Fits = expected.Fits
@@ -244,10 +246,13 @@ func (c *call) screenPatience() time.Duration {
 	if deadline, ok := c.ctx.Deadline(); ok {
 		left = time.Until(deadline)
 	}
-	if c.screenDiffered.Load() { // the case has failed, and one change often shows in every screen
-		return min(shortest/2, left/4)
+	// One change often shows in every screen, so the rest must then share the time. They get no
+	// less than they must, since an update records what is there when the patience ends.
+	sharing := 1
+	if c.screenDiffered.Load() && c.mode.Expected != nil {
+		sharing += c.mode.Expected.Later
 	}
-	return min(max(left/10, shortest), left/2)
+	return min(max(left/10, shortest), left/time.Duration(2*sharing))
 }
 
 // awaitScreen is await for a job with a screen.
@@ -263,9 +268,6 @@ func (c *call) awaitScreen(j *job, pattern *regexp.Regexp) error {
 	if err != nil || len(match) == 1 {
 		return c.screenError(j, err)
 	}
-	// A variable gets the real text, as from any job.
-	if _, isResult := c.Stdout.(*stream); isResult {
-		return c.print(c.maskScreen(match[1] + "\n"))
-	}
-	return c.print(match[1] + "\n")
+	// Also for a variable or a pipe: the piece of a secret that a row has would not be masked later.
+	return c.print(c.maskScreen(match[1] + "\n"))
 }

@@ -57,6 +57,9 @@ func (s *Seat) Busy() bool {
 	return busy
 }
 
+// Left reports whether the program, once it has started, has ended.
+func (s *Seat) Left() bool { return s.use(func(controls) error { return nil }) != nil }
+
 // Resize gives the terminal another size, which signals the program.
 func (s *Seat) Resize(columns, rows int) error {
 	return s.use(func(c controls) error { return c.resize(columns, rows) })
