@@ -24,18 +24,19 @@ import (
 // An Attempt is one run of a case, and what it left.
 type Attempt struct {
 	Runs    []transcript.Run // scrubbed; one for each step that started
-	Plain   []transcript.Run // the same with $HOME for both <$HOME> and \$HOME; nil if there is neither
+	Plain   []transcript.Run // the same with $HOME for both <$HOME> and $\HOME; nil if there is neither
 	Results []Result         // one for each of Runs
 	Err     error            // if set, there is no result, and Runs is only what was seen on the way
 	Started time.Time
 
-	opts    *Options
-	work    *workspace.Workspace
-	output  output
-	session Session          // of its tape, or nil
-	stdins  []strings.Reader // by the index of the run
-	wrote   []*casefile.Case // its writers, before the output was scrubbed
-	merged  bool             // stderr is part of stdout
+	opts     *Options
+	work     *workspace.Workspace
+	output   output
+	session  Session          // of its tape, or nil
+	stdins   []strings.Reader // by the index of the run
+	wrote    []*casefile.Case // its writers, before the output was scrubbed
+	merged   bool             // stderr is part of stdout
+	verbatim bool             // as its File is
 
 	refereed     bool                          // the runtime runs several commands, and has a Referee for them
 	unrecordable atomic.Pointer[ending.Ending] // what a Referee has found since the last run ended

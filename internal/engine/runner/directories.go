@@ -12,8 +12,10 @@ import (
 )
 
 // A program that fails to expand a variable prints its name, which must not pass for the directory.
-// So a result has <$HOME> for the directory and \$HOME for those five characters. An expectation
+// So a result has <$HOME> for the directory and $\HOME for those five characters. An expectation
 // may also have a plain $HOME, which stands for either, and that is what patterns and comments see.
+// An expectation may thus be read as plain text, so the mark must be one that no program prints.
+// A backslash before the $ would not do: with that, a fault in quoting would pass.
 
 var directoryNames = []string{"$GOROOT", "$HOME", "$MODULE", "$TMPDIR", "$WORK"}
 
@@ -57,24 +59,25 @@ func (a *Attempt) scrubAndSpell(c *casefile.Case, literals []workspace.Literal) 
 		a.Runs = marked
 		_ = a.scrub(c, slices.Concat(literals, own)) // its error is the same
 	}
+	spell := func(text string) string { return spellNames(text, names, a.verbatim) }
 	for i := range a.Runs {
 		run := &a.Runs[i]
-		run.Stdout, run.Stderr = spell(run.Stdout, names), spell(run.Stderr, names)
+		run.Stdout, run.Stderr = spell(run.Stdout), spell(run.Stderr)
 		for j := range run.Files {
 			file := &run.Files[j]
-			file.Name, file.Content = strings.ReplaceAll(file.Name, "$"+ownMark, "$"), spell(file.Content, names)
+			file.Name, file.Content = strings.ReplaceAll(file.Name, "$"+ownMark, "$"), spell(file.Content)
 		}
 	}
 	return err
 }
 
-func spell(text string, names []string) string {
+func spellNames(text string, names []string, verbatim bool) string {
 	return variable().ReplaceAllStringFunc(text, func(found string) string {
 		switch name := strings.Replace(found, ownMark, "", 1); {
-		case !slices.Contains(names, name):
+		case !slices.Contains(names, name), name != found && verbatim:
 			return name
 		case name != found:
-			return `\` + name
+			return `$\` + name[1:]
 		}
 		return "<" + found + ">"
 	})
@@ -86,17 +89,4 @@ func cloneRuns(runs []transcript.Run) []transcript.Run {
 		runs[i].Files = slices.Clone(runs[i].Files)
 	}
 	return runs
-}
-
-var escapedName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\\(\` + strings.Join(directoryNames, `|\`) + `)\b`)
-})
-
-// AsPrinted takes the backslash from each name that the program has printed itself, for a file
-// that has a program's own bytes.
-func AsPrinted(text string) string {
-	if !strings.Contains(text, `\$`) {
-		return text
-	}
-	return escapedName().ReplaceAllString(text, "$1")
 }

@@ -25,6 +25,7 @@ type File struct {
 	Place          string
 	Named          bool // the user named this file itself
 	HasExpectation bool // a result is recorded for it
+	Verbatim       bool // what is recorded has the program's own bytes, so a $HOME that it prints gets no mark
 	// Suite reads each case of the suite, selected or not.
 	Suite iter.Seq2[outcome.ID, *casefile.Case]
 

@@ -75,7 +75,7 @@ type Request struct {
 // Run runs a case once. The caller must release the Attempt, or keep it.
 func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 	c := req.Case
-	a := &Attempt{Started: time.Now(), opts: &r.opts}
+	a := &Attempt{Started: time.Now(), opts: &r.opts, verbatim: req.File.Verbatim}
 	a.work = r.pool.New(workspace.Spec{
 		File: &req.File.File, Case: c, Inputs: r.opts.Inputs, InPlace: r.opts.InPlace, Keeping: r.opts.Keep,
 	})

@@ -72,7 +72,7 @@ func (d *document) Load() (err error) {
 
 // text returns what the golden file of a stream has for a run.
 func (s stream) text(run *transcript.Run) string {
-	return runner.AsPrinted([...]string{run.Stdout, run.Stderr, strconv.Itoa(run.Exit) + "\n"}[s])
+	return [...]string{run.Stdout, run.Stderr, strconv.Itoa(run.Exit) + "\n"}[s]
 }
 
 func (d *document) isNew() bool {

@@ -132,6 +132,7 @@ func (f Format) open(s *format.Suite, file *runner.File) (format.Document, error
 		}
 	}
 	names := f.namesFor(file.ID)
+	file.Verbatim = true
 	file.IsExpectation = func(name string) bool { return slices.Contains(names[:], name) }
 	d := &document{file: file}
 	for of, name := range names {
