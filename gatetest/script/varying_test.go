@@ -1,6 +1,7 @@
 package script
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -85,4 +86,74 @@ func TestAUseThatComesOrGoesChangesNoOtherBlock(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAMarkDoesNotPassToAnotherUse(t *testing.T) {
+	const varies, steady = "env DO=pid\ntool $DO\n", "env DO=out=a\ntool $DO\n"
+	for name, c := range map[string]struct{ before, after, kept string }{
+		"the same":      {varies + steady, steady, "a"},
+		"among several": {varies + varies + steady, varies + steady, "a"},
+		"changed":       {varies + steady, "env DO=out=b\ntool $DO\n", "b"},
+		"moved":         {varies + "tool\n" + steady, steady + "tool\n", "a"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSandbox(t, "x.txt", c.before)
+			s.run(0, "output -update")
+			s.write("x.txt", c.after)
+			s.run(0, "output -update")
+			s.run(0, "output")
+			if got := s.read("x.expected"); !strings.Contains(got, "-- stdout --\n"+c.kept+"\n") {
+				t.Errorf("the output is given up:\n%s", got)
+			}
+		})
+	}
+}
+
+func TestOutputThatNowVariesTakesNoOtherUsesMark(t *testing.T) {
+	const varies, other = "env DO=pid\ntool out=a $DO\n", "env DO=$VALUE\ntool out=a $DO\n"
+	s := newSandbox(t, "x.txt", varies+"tool\n"+other)
+	s.run(0, "output -update")
+	recorded := s.read("x.expected")
+	s.write("x.txt", other+"tool\n")
+	s.run(1, "output -update VALUE=pid", "two runs differ")
+	s.has("x.expected", recorded)
+}
+
+func TestAMarkExcusesNoCrash(t *testing.T) {
+	const traceback = "Traceback (most recent call last):\n  File \"x\""
+	for name, script := range map[string]string{
+		"foreground": "! tool pid $DO exit=1", "background": "! tool pid $DO exit=1 &\nwait",
+	} {
+		t.Run(name, func(t *testing.T) {
+			header := func(value string) string { return fmt.Sprintf("# #{ env = { DO = %q } }\n", value) }
+			s := newSandbox(t, "x.txt", header("err=refused")+script)
+			s.run(0, "output -update", "only the status")
+			recorded := s.read("x.expected")
+			s.write("x.txt", header("err="+traceback)+script)
+			s.run(1, "output", "uncaught Python exception")
+			s.run(1, "output -update", "uncaught Python exception")
+			s.has("x.expected", recorded)
+		})
+	}
+}
+
+func TestFromStatusesToOutput(t *testing.T) {
+	s := newSandbox(t, "steady.txt", "tool out=a", "varies.txt", "tool pid")
+	s.run(0, "statuses -update")
+	s.run(1, "output -update", "two runs differ")
+	s.has("steady.expected", "-- case tool out=a --\nexit=0\n-- stdout --\na\n")
+	s.has("varies.expected", "-- case tool pid --\nexit=0\n")
+}
+
+func TestRoundInAHeader(t *testing.T) {
+	s := newSandbox(t, "x.txt", "# #{ scrub = [{ round = 6 }, \"uuid\"] }\n"+
+		"env ID=0a1b2c3d-1111-412e-8a16-446655440000\ntool env=VALUE env=ID")
+	s.run(0, "output -update VALUE=3.14159265")
+	s.has("x.expected", "-- case tool env=VALUE env=ID --\nexit=0\n-- stdout --\n3.14159\n<UUID1>\n")
+	s.run(0, "output VALUE=3.1415901")
+	s.run(1, "output VALUE=3.14158", "+3.14158")
+
+	s.write("x.txt", "# #{ scrub = [{ round = 0 }] }\ntool")
+	s.write("y.txt", "# #{ scrub = [{ round = 6, with = \"N\" }] }\ntool")
+	s.run(1, "output", "`round`: found 0, want from 1 to 15", "`round` stands alone")
 }

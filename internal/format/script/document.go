@@ -97,9 +97,10 @@ func (d *Document) NoteNoProgram(l *Line) { d.notPrograms = append(d.notPrograms
 
 // Judge implements format.Document.
 func (d *Document) Judge(
-	_ *casefile.Case, runs []transcript.Run, _ []runner.Result, extent format.Extent,
+	_ *casefile.Case, runs []transcript.Run, endings []runner.Result, extent format.Extent,
 ) outcome.Outcome {
 	m := d.match(runs)
+	m.noteCrashes(endings)
 	results := m.results()
 	var mismatches []outcome.Mismatch
 	for i, e := range m.entries {

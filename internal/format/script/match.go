@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/result/diff"
 	"github.com/trigate/trigate/transcript"
 )
@@ -21,6 +22,8 @@ type entry struct {
 	own  label  // as the line's place among the uses of its command gives it
 	want *block // the stored one; nil if there is none
 	ran  *block // nil if the line was passed over
+
+	crashed bool // its program has shown a sign of a crash that no kind declares
 }
 
 // A match says which block is of which line, after one run.
@@ -63,7 +66,20 @@ func (d *Document) match(runs []transcript.Run) *match {
 	}
 	m.findOrphans()
 	m.realign()
+	m.preferOutput()
 	return m
+}
+
+// noteCrashes marks the entries whose programs have ended in a way that no update records.
+func (m *match) noteCrashes(results []runner.Result) {
+	for i := range results {
+		if results[i].Unrecordable == nil {
+			continue
+		}
+		for _, e := range m.entries {
+			e.crashed = e.crashed || e.line.Name == results[i].Title
+		}
+	}
 }
 
 // byName returns for each entry the block that the names alone give it, or nil. The blocks of a
@@ -125,7 +141,9 @@ func (m *match) realign() {
 			return 0
 		case e.ran == nil:
 			return 1
-		case b.varies || sameRuns(&b.Case, &e.ran.Case):
+		case b.varies: // it would fit any output, so that says less than one that differs
+			return 1.5
+		case sameRuns(&b.Case, &e.ran.Case):
 			return 8
 		}
 		return 2
@@ -144,6 +162,17 @@ func (m *match) realign() {
 		i := slices.IndexFunc(m.orphans, func(b *block) bool { return b.command == e.own.command })
 		if e.want == nil && i >= 0 && moves(e.own.command) {
 			e.want, m.orphans = m.orphans[i], slices.Delete(m.orphans, i, i+1)
+		}
+	}
+}
+
+// preferOutput lets no block with output go while another of its command stays that has none.
+// Which of the uses was removed is only a guess, and a wrong one would end a check unseen.
+func (m *match) preferOutput() {
+	for i, orphan := range m.orphans {
+		isUnchecked := func(e *entry) bool { return e.want != nil && e.want.varies && e.own.command == orphan.command }
+		if at := slices.IndexFunc(m.entries, isUnchecked); at >= 0 && !orphan.varies {
+			m.orphans[i], m.entries[at].want = m.entries[at].want, orphan
 		}
 	}
 }
@@ -169,8 +198,9 @@ func (m *match) result(e *entry) *block {
 }
 
 // staysUnrecorded reports whether the transcript says that a line's output varies, and still has reason to.
+// The output of a crash is never left out, since its status may be that of a refusal.
 func (m *match) staysUnrecorded(e *entry) bool {
-	return e.want != nil && e.want.varies && !e.want.isRemedied(m.doc.Case(0))
+	return e.want != nil && e.want.varies && !e.crashed && !e.want.isRemedied(m.doc.Case(0))
 }
 
 // results returns the block of each entry, or nil. Those that are stored keep their tags.

@@ -25,7 +25,8 @@ var numberLike = lazy(`[A-Za-z_][\w.]*|\d+(\.\d+)*([eE][+-]?\d+)?`)
 // round returns a match in the one spelling that its rounded value has, if it is a fraction.
 func (r *Rule) round(match string) string {
 	startsAsNumber := '1' <= match[0] && match[0] <= '9' || strings.HasPrefix(match, "0.")
-	isFraction := strings.Contains(match, ".") || strings.Contains(match, "-")
+	// Without a point it takes the form in which programs print one, 1e-04. 412e-8 is the middle of a UUID.
+	isFraction := strings.Contains(match, ".") || strings.IndexAny(match, "+-") == len("1e")
 	value, err := strconv.ParseFloat(match, 64)
 	if !startsAsNumber || !isFraction || err != nil {
 		return match
