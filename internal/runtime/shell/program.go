@@ -16,7 +16,7 @@ import (
 
 // A Program is what a suite puts behind a command's name: a process or a Func.
 type Program struct {
-	Path     string   // absolute
+	Path     string   // absolute, or from the current directory
 	Name     string   // what the process is told that it is called
 	Args     []string // before the command's own
 	LastArgs []string // after them
@@ -44,7 +44,8 @@ func (c *call) lookUp() (Program, error) {
 	if err != nil {
 		return Program{}, notFound(c.name, err)
 	}
-	return Program{Path: c.path(path), Name: c.name}, nil
+	// The path stays relative, since a file with #! gets it as $0, and prints it in its usage.
+	return Program{Path: path, Name: c.name}, nil
 }
 
 // program runs the call as a Func or a process. Anything but an orderly exit ends the case.

@@ -51,6 +51,7 @@ var asInBash = []struct{ command, want string }{
 	{"cat >s <<'E'\nf() { cat <<'F' | tr a b\n\\\\a\nF\n}\nv=$1\nE\n. ./s one; f; echo $v", "\\\\b\none\n"},
 	{"set -eu; false; echo late", "[1]"},
 	{"command echo a; builtin printf b", "a\nb"},
+	{`mkdir b; printf '#!/bin/sh\necho $0\n' >b/s; chmod +x b/s; ./b/s; PATH=b s; cd b; ../b/s`, "./b/s\nb/s\n../b/s\n"},
 	{"(exec sh -c 'exit 9')", "[9]"},
 	{"touch b a; echo * {1..3} ${u:-d} $((7/2))", "a b 1 2 3 d 3\n"},
 }

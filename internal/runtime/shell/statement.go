@@ -147,6 +147,12 @@ func (c *compiler) compound(cmd syntax.Command) action {
 }
 
 func (c *compiler) binary(cmd *syntax.BinaryCmd) action {
+	// In a && f() { ...; } || b the parser takes || b for a part of the function, so a would decide whether b runs.
+	if decl, _ := cmd.Y.Cmd.(*syntax.FuncDecl); decl != nil {
+		if _, goesOn := decl.Body.Cmd.(*syntax.BinaryCmd); goesOn {
+			c.refuse(decl, "a function between two operators", "write `name() { ...; }` as a command of its own")
+		}
+	}
 	if isPipe(cmd) {
 		return pipeline(c.stages(cmd))
 	}
@@ -349,6 +355,9 @@ func (c *compiler) function(decl *syntax.FuncDecl) action {
 	}
 	body := c.stmt(decl.Body)
 	return func(st *state) int {
+		if st.allExport { // bash would export it
+			st.refuse("defining the function `%s` under `set -a`", name)
+		}
 		st.functions[name] = body
 		return 0
 	}

@@ -40,7 +40,7 @@ func isName(text string) bool { return syntax.ValidName(text) }
 var (
 	ownedByBash = regexp.MustCompile(`^([$_0-]|PPID|PIPESTATUS|BASH(PID|OPTS|_[A-Z0-9_]+)?|FUNCNAME|FUNCNEST|LINENO|` +
 		`SECONDS|EPOCHSECONDS|EPOCHREALTIME|SHELLOPTS|SHLVL|DIRSTACK|GROUPS|HISTCMD|SRANDOM|` +
-		`GLOBIGNORE|GLOBSORT|EXECIGNORE|POSIXLY_CORRECT|TMOUT|OPTERR)$`)
+		`GLOBIGNORE|GLOBSORT|EXECIGNORE|POSIXLY_CORRECT|TMOUT|OPTERR|COMP_WORDBREAKS)$`)
 	// Bash gives these a value where the environment has none.
 	defaultedByBash = []string{"SHELL", "TERM", "PS4", "OSTYPE", "HOSTTYPE", "MACHTYPE"}
 	// These can be read, and not assigned.
