@@ -48,6 +48,9 @@ func TestAnUpdateKeepsWhatAPersonWrote(t *testing.T) {
 	for line, want := range map[string]string{
 		" $ test -f x": "one plain space", "$\u00a0test -f x": "one plain space", "$\ttest": "one plain space",
 		"$test -f x": "one plain space", "me@host:~$ ls": "one plain space", "(venv) $ ls": "one plain space",
+		"$/bin/ls": "one plain space", "$CC=cc make": "one plain space", "[me@host src]$ ls": "one plain space",
+		"bash-5.2$ ls": "one plain space", "~/src $ ls": "one plain space", "root@host:~# ls": "one plain space",
+		"% ls": "one plain space", "me@mac ~ % ls": "one plain space", "(venv)$ ls": "one plain space",
 		"# then build": "`$ # text`", "  ## Step 2": "`$ # text`", "#build": "`$ # text`",
 	} {
 		text := block("$ a\nout\n\n" + line + "\n$ b\n")
@@ -65,9 +68,38 @@ func TestAnUpdateKeepsWhatAPersonWrote(t *testing.T) {
 		doc, cases = parse(t, update(t, doc, 0, cases[0], runs), 0)
 		assert.Equal(t, update(t, doc, 0, cases[0], []transcript.Run{{}, {}}), block("$ a\n$ b\n"))
 	}
-	doc, cases := parse(t, block("$ a \\ \n  --flag\n"), 0)
-	_, err := doc.record(cases[0], []transcript.Run{{}})
-	assert.ErrorContains(t, err, "white space after the backslash")
+}
+
+func TestAnUpdateKeepsTheRestOfACommand(t *testing.T) {
+	for _, test := range []struct{ command, line, want string }{
+		{"a \\ ", "  --flag", "white space after the backslash"},
+		{"a \\\u00a0", "--flag", "white space after the backslash"},
+		{"a \\ # why", "  --flag", "remove the comment"},
+		{"a \\\n  # why", "  --flag", "move any comment"},
+		{"a \\\n  -b # why", "  --flag", "move any comment"},
+		{`a \\`, "  --flag", "in one backslash"},
+		{"a", " > b", "`>` and one plain space"},
+		{"a", ">\u00a0b", "`>` and one plain space"},
+		{"a", "  | sort", "in a backslash"},
+		{"a", "  && make", "in a backslash"},
+	} {
+		alone := block("$ " + test.command + "\n")
+		doc, cases := parse(t, block("$ "+test.command+"\n"+test.line+"\n"), 0)
+		_, err := doc.record(cases[0], []transcript.Run{{Stdout: "out\n"}})
+		assert.ErrorContains(t, err, test.want, "%+v", test)
+
+		// What an update has recorded it can also remove.
+		doc, cases = parse(t, alone, 0)
+		doc, cases = parse(t, update(t, doc, 0, cases[0], []transcript.Run{{Stdout: test.line + "\n"}}), 0)
+		assert.Equal(t, update(t, doc, 0, cases[0], []transcript.Run{{}}), alone)
+	}
+}
+
+func TestOrdinaryOutputIsRecordedPlainly(t *testing.T) {
+	for _, line := range []string{"| name | age |", ">seq1", "100% done", "$WORK/file", "$HOME=x", "costs 5$ each", "  -h"} {
+		doc, cases := parse(t, block("$ a\n"), 0)
+		assert.Equal(t, update(t, doc, 0, cases[0], []transcript.Run{{Stdout: line + "\n"}}), block("$ a\n"+line+"\n"))
+	}
 }
 
 func TestALineThatMatchesStaysAsItIs(t *testing.T) {

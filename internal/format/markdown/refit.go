@@ -83,6 +83,8 @@ func (c *Command) refit(old []pattern, output string, isStderr bool) (lines []fi
 			text = strings.TrimSuffix(stderrMark+" "+text, " ")
 		case isLast && (text == "" || advice(text, true) != ""): // it would be layout, or pass for a comment
 			text = escape.Line(s.line)
+		case i == 0 && c.adviceBelow(text) != "":
+			text = escape.Line(s.line)
 		}
 		lines = append(lines, fitted{text: text, index: index})
 	}

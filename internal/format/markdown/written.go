@@ -1,29 +1,65 @@
 package markdown
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/result/escape"
 )
 
 // Whatever follows a command is read as its output, also a line that its author meant otherwise.
 var (
-	// " $ ls", "$ls", "me@host:~$ ls" and "(venv) $ ls", but not "$WORK/file".
-	promptLike  = regexp.MustCompile(`^[\s\pZ\p{Cf}]*(\$[a-z.]|([$＄❯]|\S+[@:]\S*\$|\(\S+\) \$)[\s\pZ\p{Cf}]+\S)`)
-	commentLike = regexp.MustCompile(`^[\s\pZ\p{Cf}]*#+([\s\pZ]|$)`)
+	promptLike = regexp.MustCompile(`^` + space + `*(` + strings.Join([]string{
+		`\$([a-z.]|[/~]\S*/|[A-Z_]+=\S* \S)`,                      // "$ls", "$/bin/ls" and "$CC=cc make", not "$WORK/file"
+		`[$＄❯➜]` + space + `+\S`,                                  // " $ ls"
+		`(\S+[@:]\S*|[~/]\S*|(ba)?sh-[\d.]+)[$#]` + space + `+\S`, // "me@host:~$ ls", "~# ls" and "bash-5.2$ ls"
+		`(\(\S+\)|\[.+@.+\]|~\S*) ?[$#]` + space + `+\S`,          // "(venv) $ ls", "[me@host src]$ ls" and "~/src $ ls"
+		`(\S+@\S+ (\S+ )?)?% [a-z.]`,                              // zsh's "% ls" and "me@host src % ls"
+	}, "|") + `)`)
+	commentLike = regexp.MustCompile(`^` + space + `*#+([\s\pZ]|$)`)
+
+	// These tell that the first line below a command was meant as a part of it.
+	continuationLike = regexp.MustCompile(`^(` + space + `+>` + space + `|>` + space + `+\S)`)
+	operatorLike     = regexp.MustCompile(`^` + space + `*(&&|\|\||\|) [a-z].*[^|\s]$`) // no row of a table
+	spoiltBackslash  = regexp.MustCompile(`\\[\t\pZ\p{Cf}]+(#.*)?$`)
+	doubtfulEnd      = regexp.MustCompile(`\\\\$|\\\n(.*\s)?#.*$`) // two backslashes, or a comment among arguments
 )
+
+// space matches a character that nobody sees.
+const space = `[\s\pZ\p{Cf}]`
 
 // advice says what to write for a line of stdout that looks like a prompt or a comment. For any other it is "".
 // Directly before the next command, a # needs no space after it.
 func advice(line string, isLast bool) string {
 	switch {
-	case !strings.ContainsAny(line, "$#＄❯"):
+	case !strings.ContainsAny(line, "$#%＄❯➜"):
 		return ""
 	case promptLike.MatchString(line):
 		return "a command: start its line with `$` and one plain space"
 	case commentLike.MatchString(line), isLast && strings.HasPrefix(line, "#"):
 		return "a comment: write it as `$ # text`, before or after a command with its output"
+	}
+	return ""
+}
+
+// adviceBelow says what to write for a first line of stdout that looks like the rest of the command.
+// For any other it is "".
+func (c *Command) adviceBelow(line string) string {
+	const rest = "the rest of the command: "
+	switch isIndented := strings.IndexAny(line, " \t") == 0; {
+	case c.margin.screen, isBlank(line), escape.Is(line):
+		return ""
+	case spoiltBackslash.MatchString(c.Text):
+		return rest + "remove the comment or the white space after the backslash above it"
+	case isIndented && doubtfulEnd.MatchString(c.Text):
+		return rest + "end the line above it in one backslash, and move any comment out of the command"
+	case continuationLike.MatchString(line):
+		return rest + "start its line with `>` and one plain space"
+	case operatorLike.MatchString(line):
+		return rest + "end the line above it in a backslash"
 	}
 	return ""
 }
@@ -34,8 +70,8 @@ func (s *source) checkKept(c *Command, lines []string) error {
 	var kept map[string]int
 	for i, p := range c.stdout {
 		looksLike := advice(p.stored, i == len(c.stdout)-1)
-		if i == 0 && strings.HasSuffix(strings.TrimRight(c.Text, " \t"), `\`) && !strings.HasSuffix(c.Text, `\`) {
-			looksLike = "the rest of the command: remove the white space after the backslash above it"
+		if i == 0 {
+			looksLike = cmp.Or(looksLike, c.adviceBelow(p.stored))
 		}
 		if looksLike == "" {
 			continue
