@@ -63,6 +63,9 @@ func TestACorpusKeepsItsOwnFiles(t *testing.T) {
 	// An orphan is pruned, unless a file is left that may be its case.
 	m.sh(1, "rm testdata/quiet.sh; mv testdata/bytes.sh testdata/bytes.SH; "+test, "quiet.golden: orphan", "bytes.golden: orphan")
 	assert.Assert(t, !strings.Contains(m.sh(1, test+"-gate.prune >/dev/null; ls testdata; exit 1", "bytes.golden"), "quiet"))
+	// Nor is an input that a pattern names by mistake.
+	m.sh(1, "echo > testdata/in.x.sh; EXIT={stem}.x.sh "+test+"-gate.prune", "may be an input")
+	m.sh(0, "test -e testdata/in.x.sh")
 }
 
 func TestGotestToolsMovesByItsImport(t *testing.T) {

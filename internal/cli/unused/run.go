@@ -122,14 +122,26 @@ func (r *run) test(ctx context.Context, env []string, log string) error {
 }
 
 // readLog takes the lines "open PATH" and "chdir PATH". To ask whether a file exists is no use of it.
+//
+// The log lacks a change of directory that comes before m.Run. So until it names one, a path
+// counts from the first that has such a file, of the package, its testdata and the directories above.
 func (r *run) readLog(entries string) {
-	dir := r.Dir
+	dirs := []string{r.Dir, filepath.Join(r.Dir, "testdata")}
+	for dir := r.Dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		dirs = append(dirs, filepath.Dir(dir))
+	}
 	for line := range strings.Lines(entries) {
 		switch op, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); op {
 		case "chdir":
-			dir = name
+			dirs = []string{name}
 		case "open":
-			r.opened[resolved(disk.From(dir, name))] = true
+			hasFile := func(dir string) bool {
+				_, err := os.Stat(disk.From(dir, name))
+				return err == nil
+			}
+			if i := slices.IndexFunc(dirs, hasFile); i >= 0 {
+				r.opened[resolved(disk.From(dirs[i], name))] = true
+			}
 		}
 	}
 }

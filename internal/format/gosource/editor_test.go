@@ -85,6 +85,18 @@ func TestPendingEdits(t *testing.T) {
 	assert.ErrorContains(t, apply(source, program), "no Go test")
 }
 
+func TestAChangeIsStaleOnceItsKeyIsEdited(t *testing.T) {
+	source := head + inTest("for in, want := range map[string]string{\"ada\": \"old\"} {\n"+
+		"golden.Inline(t, f(in), want) /*1*/\n}")
+	path := filepath.Join(writeModule(t, source), "m_test.go")
+	p, err := gosource.Load(filepath.Dir(path))
+	assert.NilError(t, err)
+	l, value, err := p.Pick(callIn(source, "TestX", "old")).Rewrite("Hello, ada")
+	assert.NilError(t, err)
+	assert.NilError(t, os.WriteFile(path, []byte(strings.Replace(source, "ada", "bob", 1)), 0o666))
+	assert.ErrorIs(t, change.Apply(new(gosource.Editor), []change.Edit{l.Edit(value)}), change.ErrStale)
+}
+
 func TestStoredChangesOfVersion1(t *testing.T) {
 	root := t.TempDir()
 	assert.NilError(t, os.CopyFS(root, os.DirFS("testdata/v1/checkout")))

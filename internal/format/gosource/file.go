@@ -48,6 +48,7 @@ type Literal struct {
 
 	decl    ast.Decl
 	node    ast.Expr          // nil for a field that is left out
+	key     ast.Expr          // the name before it in a row, or nil
 	row     *ast.CompositeLit // which leaves it out
 	operand bool              // a sum in its place would mean something else
 }
@@ -101,6 +102,9 @@ func (f *File) nameLiterals(decl ast.Decl, parent, node ast.Node, name string) {
 	if value, ok := valueOf(node); ok {
 		operand := is[*ast.SliceExpr](parent) || is[*ast.BinaryExpr](parent)
 		l := &Literal{File: f, Name: name, Value: value, decl: decl, node: node.(ast.Expr), operand: operand}
+		if keyOf(parent) != "" {
+			l.key = parent.(*ast.KeyValueExpr).Key
+		}
 		f.literals[name], f.byNode[node] = l, l
 		return
 	}
@@ -208,13 +212,17 @@ func (f *File) span(node ast.Node) (start, end int) {
 }
 
 // skeleton returns a digest of the words and comments between two offsets, without the
-// expectations. Layout is no part of it, and neither is a key whose value is an expectation.
+// expectations. Layout is no part of it, and neither is a key that is in an expectation's name,
+// since an update may add that. Any other key, as of a map, is often the input.
 func (f *File) skeleton(from, to int) string {
 	if f.spans == nil {
 		f.spans = map[int]int{}
 		for name := range f.expected {
 			if l := f.literal(name); l != nil && l.node != nil {
 				start, end := f.span(l.node)
+				if l.key != nil {
+					start, _ = f.span(l.key)
+				}
 				f.spans[start] = end
 			}
 		}
@@ -224,9 +232,6 @@ func (f *File) skeleton(from, to int) string {
 	for _, w := range scan(f.Content[from:to]) {
 		if end, isExpected := f.spans[from+w.offset]; isExpected {
 			skipTo = end
-			if n := len(words); n >= 2 && words[n-1] == ":" {
-				words = words[:n-2]
-			}
 		}
 		if from+w.offset >= skipTo && w.kind != token.COMMA && w.kind != token.SEMICOLON {
 			words = append(words, w.text)

@@ -4,7 +4,9 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // An index has what a trace looks up: where each variable is set, and each function called.
@@ -56,7 +58,35 @@ func (p *Package) buildIndex() {
 	// What the checker could not declare is no object.
 	delete(p.functions, nil)
 	delete(p.parameters, nil)
+	p.forgetTwins()
 	p.inspect(p.enterMention)
+}
+
+// forgetTwins leaves unknown each function that several files declare, each for its own system.
+// The checker leads all calls to the first, which may not be the one that ran.
+func (p *Package) forgetTwins() {
+	type identity struct{ dir, pkg, receiver, name string }
+	declared := map[identity][]types.Object{}
+	for _, f := range p.files {
+		for _, decl := range f.tree.Decls {
+			function, ok := decl.(*ast.FuncDecl)
+			if !ok {
+				continue
+			}
+			id := identity{dir: filepath.Dir(f.Path), pkg: f.tree.Name.Name, name: function.Name.Name}
+			if function.Recv != nil && len(function.Recv.List) == 1 {
+				id.receiver = strings.TrimPrefix(types.ExprString(function.Recv.List[0].Type), "*")
+			}
+			declared[id] = append(declared[id], p.info.Defs[function.Name])
+		}
+	}
+	for _, twins := range declared {
+		if len(twins) > 1 {
+			for _, twin := range twins {
+				delete(p.functions, twin)
+			}
+		}
+	}
 }
 
 // inspect visits the nodes of the tests and their helpers, in the order of files.

@@ -32,7 +32,7 @@ import (
 // around are the files beside each test: the program, and a helper package.
 var around = map[string]string{
 	"go.mod": "module example.com/m\n",
-	"m.go":   "package m\n\nconst Greeting = \"old\"\n\ntype Page struct{ Title string }\n",
+	"m.go":   "package m\n\nconst Greeting = \"old\"\n\ntype Page struct{ Title string }\ntype Book struct{ Lines []string }\n",
 	"check/check.go": `package check
 
 import g "github.com/trigate/trigate/gatetest/golden"
@@ -191,6 +191,11 @@ func TestDoubtIsARefusal(t *testing.T) {
 		{"const s = \"old\"\n" + table(`{"b", s, s}`, inline), "new", "may be an input"},
 		{inTest("s := heredoc.Doc(\"old\")\ngolden.Inline(t, f(s), s) /*1*/"), "new", "may be an input"},
 		{inTest("s := []string{\"old\"}\ngolden.Inline(t, f(s), s[0]) /*1*/"), "new", "may be an input"},
+		{inTest("s := []string{\"old\"}\ngolden.Inline(t, f(s[:1]), s[0]) /*1*/"), "new", "may be an input"},
+		{inTest("s := [][]string{{\"old\"}}\ngolden.Inline(t, f(s), s[0][0]) /*1*/"), "new", "may be an input"},
+		{inTest("s := []string{\"old\"}\nb := Book{Lines: s}\ngolden.Inline(t, f(b), s[0]) /*1*/"), "new", "may be an input"},
+		{inTest("s := []string{\"old\"}\ncmd.Args = s\ngolden.Inline(t, f(), s[0]) /*1*/"), "new", "may be an input"},
+		{inTest("p := struct{ Name string }{\"old\"}\ngolden.Inline(t, f(&p), p.Name) /*1*/"), "new", "may be an input"},
 		{inTest("p := Page{Title: \"old\"}\ngolden.Inline(t, f(p), p.Title) /*1*/"), "new", "may be an input"},
 		{"type fake struct{ s string }\nfunc (k fake) String() string { return k.s }\n" +
 			inTest("k := fake{\"old\"}\ngolden.Inline(t, f(k), k.s) /*1*/"), "new", "may be an input"},
@@ -206,4 +211,15 @@ func TestDoubtIsARefusal(t *testing.T) {
 		_, err := rewrite(t, source, callIn(source, "TestX/b", "old"), c.got)
 		assert.Check(t, err != nil && strings.Contains(err.Error(), c.why), "found %v, want %q, for:\n%s", err, c.why, c.source)
 	}
+}
+
+func TestAFunctionForEachSystemIsNotFollowed(t *testing.T) {
+	const twin = "func want() string { return \"old\" }\n"
+	source := head + twin + inTest("golden.Inline(t, f(), want()) /*1*/")
+	dir := writeModule(t, source)
+	assert.NilError(t, os.WriteFile(filepath.Join(dir, "a_plan9_test.go"), []byte("package m\n"+twin), 0o666))
+	p, err := gosource.Load(dir)
+	assert.NilError(t, err)
+	_, _, err = p.Pick(callIn(source, "TestX", "old")).Rewrite("new")
+	assert.ErrorContains(t, err, "is in a call of want")
 }

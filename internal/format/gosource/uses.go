@@ -27,27 +27,15 @@ func (p *Package) findMisuse(onWay map[ast.Expr]bool) {
 		if !isExpr || !mayCarry || onWay[e] || !p.isRead(e) || p.isOnlyShown(e) {
 			return
 		}
-		rest, isText := p.textIn(e)
-		if !isText {
-			return
-		}
 		reached := p.misused
 		if p.isCompared(e) {
 			reached = p.compared
 		}
-		sources := p.trace(e, rest, nil)
-		literals := make([]*Literal, len(sources))
-		for i, s := range sources {
-			literals[i] = s.literal
-		}
-		// If it is not known whose field this is, it may be any row's.
-		isLost := func(s source) bool { return s.literal == nil && len(s.rest) > len(rest) && s.value == nil }
-		if field, ok := p.objectOf(e).(*types.Var); ok && slices.ContainsFunc(sources, isLost) {
-			literals = append(literals, ofField[field]...)
-		}
-		for _, l := range literals {
-			if l != nil && !reached[l].IsValid() {
-				reached[l] = e.Pos()
+		for _, rest := range p.textsIn(e) {
+			for _, l := range p.literalsOf(e, rest, ofField) {
+				if l != nil && !reached[l].IsValid() {
+					reached[l] = e.Pos()
+				}
 			}
 		}
 	})
@@ -60,35 +48,93 @@ func (p *Package) findMisuse(onWay map[ast.Expr]bool) {
 	}
 }
 
-// textIn returns the way to the text in an expression: none for a string or for bytes, and
-// each element for a table of strings that is handed to a function that is not followed.
-func (p *Package) textIn(e ast.Expr) (rest []step, ok bool) {
+// literalsOf returns the literals that a part of an expression may come from, with nil for other sources.
+func (p *Package) literalsOf(e ast.Expr, rest []step, ofField map[*types.Var][]*Literal) (literals []*Literal) {
+	sources := p.trace(e, rest, nil)
+	for _, s := range sources {
+		literals = append(literals, s.literal)
+	}
+	// If it is not known whose field this is, it may be any row's.
+	isLost := func(s source) bool { return s.literal == nil && len(s.rest) > len(rest) && s.value == nil }
+	if field, ok := p.objectOf(e).(*types.Var); ok && slices.ContainsFunc(sources, isLost) {
+		literals = append(literals, ofField[field]...)
+	}
+	return literals
+}
+
+// textsIn returns the ways to the texts that are used where an expression stands: itself, if it
+// is a string or bytes, and all that a table or a row contains, if that leaves the tests.
+func (p *Package) textsIn(e ast.Expr) [][]step {
 	about := p.info.Types[e]
-	if about.IsType() || about.IsBuiltin() {
-		return nil, false
-	}
-	// The result of heredoc.Doc has no known type, and neither has a variable that takes it.
-	isText := func(t types.Type) bool {
-		basic, ok := t.Underlying().(*types.Basic)
-		return ok && (basic.Info()&types.IsString != 0 || basic.Kind() == types.Byte || basic.Kind() == types.Invalid)
-	}
 	of := about.Type
 	if object := p.objectOf(e); object != nil {
 		of = object.Type()
 	}
-	if of == nil {
-		return nil, false
+	if about.IsType() || about.IsBuiltin() || of == nil {
+		return nil
 	}
-	if pointer, ok := of.Underlying().(*types.Pointer); ok {
-		of = pointer.Elem()
+	ways := p.waysToText(e, of, nil)
+	isText := len(ways) == 1 && len(ways[0]) == 0
+	if len(ways) == 0 || isText || p.leaves(e) {
+		return ways
 	}
-	table, isTable := of.Underlying().(interface{ Elem() types.Type })
-	if !isTable || table.Elem() == types.Universe.Lookup("byte").Type() {
-		return nil, isTable || isText(of)
+	return nil
+}
+
+// waysToText returns the steps to each text in a value of a type, which is inside the outer ones.
+func (p *Package) waysToText(e ast.Expr, of types.Type, outer []types.Type) (ways [][]step) {
+	if slices.Contains(outer, of) {
+		return nil
 	}
-	call, isArgument := p.parents[e].(*ast.CallExpr)
-	leaves := isArgument && p.callee(call.Fun) == nil && !p.info.Types[call.Fun].IsBuiltin()
-	return []step{{by: e}}, leaves && isText(table.Elem())
+	through := func(s step, inner types.Type) {
+		for _, rest := range p.waysToText(e, inner, with(outer, of)) {
+			ways = append(ways, with(rest, s))
+		}
+	}
+	switch shape := of.Underlying().(type) {
+	case *types.Basic:
+		// The result of heredoc.Doc has no known type, and neither has a variable that takes it.
+		if shape.Info()&types.IsString != 0 || shape.Kind() == types.Byte || shape.Kind() == types.Invalid {
+			return [][]step{nil}
+		}
+	case *types.Pointer:
+		return p.waysToText(e, shape.Elem(), with(outer, of))
+	case *types.Struct:
+		for field := range shape.Fields() {
+			if p.fileOf(field.Pos()) != nil { // no other is an expectation
+				through(step{field: field.Origin()}, field.Type())
+			}
+		}
+	case interface{ Elem() types.Type }:
+		if shape.Elem() == types.Universe.Lookup("byte").Type() {
+			return [][]step{nil}
+		}
+		through(step{by: e}, shape.Elem())
+	}
+	return ways
+}
+
+// leaves reports whether a table or a row goes where its reads cannot be seen.
+func (p *Package) leaves(e ast.Expr) bool {
+	switch parent := p.parents[e].(type) {
+	case *ast.ParenExpr, *ast.UnaryExpr, *ast.SliceExpr, *ast.KeyValueExpr:
+		return p.leaves(parent.(ast.Expr))
+	case *ast.CallExpr:
+		isFollowed := p.callee(parent.Fun) != nil || p.info.Types[parent.Fun].IsBuiltin()
+		return !isFollowed && !p.isOnlyShown(e) && p.foreign(parent.Fun) != "maps.Keys"
+	case *ast.SelectorExpr: // a table may be of a type of the program's, and so have its methods
+		return structOf(p.info.TypeOf(e)) == nil && p.callee(parent) == nil
+	case *ast.CompositeLit:
+		of := p.info.TypeOf(parent)
+		isFollowed := of != nil && !is[*types.Basic](of.Underlying()) && len(p.waysToText(e, of, nil)) > 0
+		return !isFollowed || p.leaves(parent)
+	case *ast.AssignStmt:
+		return slices.ContainsFunc(parent.Lhs, func(target ast.Expr) bool {
+			object := p.objectOf(target)
+			return is[*ast.SelectorExpr](target) && (object == nil || p.fileOf(object.Pos()) == nil)
+		})
+	}
+	return false
 }
 
 // isOnlyShown reports whether an expression goes into a test's name or its messages.

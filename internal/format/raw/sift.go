@@ -76,6 +76,9 @@ func (f Format) Sift(s *format.Suite, _ []format.Directory) (found []format.Entr
 		case other != "":
 			orphan.Err = fmt.Errorf("%s: bring its case back, or delete it; if %s is a case of another suite, add %s",
 				what, path.Base(other), fmt.Sprintf(s.IgnoreForm, other))
+		case s.Matches(name):
+			orphan.Err = fmt.Errorf("%s, but Suite.Match names it too, so it may be an input and is never pruned: "+
+				"delete it, or give Suite.Golden patterns that name no case", what)
 		case isNeeded()(name):
 			orphan.Err = fmt.Errorf("%s, but a case may read it, so it is never pruned: delete it, or add %s",
 				what, fmt.Sprintf(s.IgnoreForm, name))
