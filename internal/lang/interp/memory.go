@@ -38,6 +38,9 @@ type meter struct {
 
 // poll renews the budget, unless the case's context has ended.
 func (m *machine) poll() error {
+	if m.Worked != nil {
+		m.Worked(pollInterval - max(m.budget, 0)) // a deep call or a read comes here with budget left
+	}
 	if m.ctx.Err() != nil {
 		return context.Cause(m.ctx)
 	}

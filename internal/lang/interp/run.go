@@ -34,6 +34,7 @@ type Input struct {
 	Outside        Outside                                  // if nil, reads go straight to the world
 	Mask           func(string) string                      // if set, applied to the output and the store before they enter a Digest
 	MemoryCeiling  int64                                    // in bytes; 0 for none
+	Worked         func(steps int)                          // if set, is told now and then of the work done
 
 	// SourceTest makes the exit status a verdict, and keeps the failures of test
 	// blocks in their results and off Stderr.

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/mutate"
@@ -44,7 +43,7 @@ type file struct {
 // A caseFile is a suite that is narrowed to one file.
 type caseFile struct {
 	engine.Config
-	taken time.Duration
+	taken int64 // steps
 }
 
 // A function is a key of lastKiller.
@@ -160,7 +159,7 @@ func (j *judge) CheckLoaded(ctx context.Context, s *mutate.Source) error {
 
 func (j *judge) Try(ctx context.Context, m *mutate.Mutant) (*mutate.Trial, error) {
 	f := j.files[m.Source]
-	r := run{suites: f.suites, file: f, text: m.Whole(), depth: j.depth}
+	r := run{suites: f.suites, file: f, text: m.Whole(), depth: j.depth, pace: j.pace}
 	if j.depth == mutate.EveryFailure {
 		return j.confirmed(ctx, r)
 	}
@@ -222,7 +221,10 @@ func (j *judge) order(m *mutate.Mutant, reaching []*caseFile) []*caseFile {
 
 // confirmed does a run, and again if it has failed: a test may read the clock.
 func (j *judge) confirmed(ctx context.Context, r run) (*mutate.Trial, error) {
-	t, err := mutate.Confirmed(func() (*mutate.Trial, error) { return j.bounded(ctx, r) })
+	t, err := mutate.Confirmed(func() (*mutate.Trial, error) {
+		fresh := r
+		return j.run(ctx, &fresh)
+	})
 	if err != nil || !t.Flaky || r.depth == mutate.EveryFailure {
 		return t, err
 	}
@@ -233,21 +235,4 @@ func (j *judge) confirmed(ctx context.Context, r run) (*mutate.Trial, error) {
 		return rest, err
 	}
 	return t, nil
-}
-
-// bounded does a run within the time-outs. They are short, so one counts only if it
-// happens again, after the original has shown how fast this machine is just now.
-func (j *judge) bounded(ctx context.Context, r run) (*mutate.Trial, error) {
-	first, second := r, r
-	first.pace = j.pace
-	t, err := j.run(ctx, &first)
-	if err != nil || !t.TimedOut || j.Timeout > 0 {
-		return t, err
-	}
-	clean := run{suites: r.suites, depth: mutate.EveryFailure}
-	if _, err := j.run(ctx, &clean); err != nil {
-		return nil, err
-	}
-	second.pace = clean.taken
-	return j.run(ctx, &second)
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/trigate/trigate/internal/engine"
 	"github.com/trigate/trigate/internal/gotest/testname"
@@ -58,14 +57,14 @@ func ChangedSuites(ctx context.Context, c *revert.Change, opts mutate.Options, v
 }
 
 func provingSuite(c *revert.Change, opts mutate.Options, own *treecopy.Copy, project, path string) *revert.Suite {
-	j := &judge{Options: opts}
+	j := &judge{Options: opts, depth: mutate.EveryFailure}
 	j.ModulePath = nil
 	for _, dir := range opts.ModulePath {
 		j.ModulePath = append(j.ModulePath, own.Path(dir))
 	}
 	file := filepath.ToSlash(relative(project, path))
 	name := testname.Spell(file)
-	var taken time.Duration
+	var taken pace // with the change
 	runVersion := func(ctx context.Context, v revert.Version, _ []string, _ bool) (revert.Trials, error) {
 		if err := cmp.Or(own.Restore(), own.Put(c.Put(v))); err != nil {
 			return nil, err
@@ -73,15 +72,13 @@ func provingSuite(c *revert.Change, opts mutate.Options, own *treecopy.Copy, pro
 		if _, err := os.Stat(own.Path(path)); err != nil {
 			return revert.Trials{name: {}}, nil //nolint:nilerr // it is new
 		}
-		j.Timeout = opts.Timeout // the language cannot wait, so there is no need of patience
+		r := run{suites: []engine.Config{{Dir: own.Path(project), File: file}}, depth: mutate.EveryFailure}
 		if v != revert.Now {
-			j.Timeout = cmp.Or(opts.Timeout, mutate.Allowance(taken))
+			r.pace = taken
 		}
-		start := time.Now()
-		suites := []engine.Config{{Dir: own.Path(project), File: file}}
-		t, err := j.run(ctx, &run{suites: suites, depth: mutate.EveryFailure})
+		t, err := j.run(ctx, &r)
 		if v == revert.Now {
-			taken = time.Since(start)
+			taken = r.taken
 		}
 		if err == nil && t.Fate == mutate.Hung {
 			t = &mutate.Trial{Tests: []mutate.Test{{Name: name, Verdict: verdict.Fail}}}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/trigate/trigate/internal/engine"
@@ -26,8 +27,31 @@ type suiteKey struct{ dir, file string }
 
 func keyOf(suite engine.Config) suiteKey { return suiteKey{suite.Dir, suite.File} }
 
-// A pace has the time that each case has taken, by its test's path.
-type pace map[string]time.Duration
+// A pace has the steps that each case has taken, by its test's path. Unlike its time,
+// they do not depend on how busy the machine is.
+type pace map[string]int64
+
+// A stepsError ends a case that took more steps than it.
+type stepsError int64
+
+func (e stepsError) Error() string {
+	return fmt.Sprintf("the tests did not end within %d million steps", int64(e)/million)
+}
+
+const million = 1_000_000
+
+// A stepCounter counts the steps of the case that is running.
+type stepCounter struct {
+	taken    atomic.Int64
+	most     int64
+	overstep func() // nil if there is no bound
+}
+
+func (c *stepCounter) add(steps int) {
+	if c.taken.Add(int64(steps)) > c.most && c.overstep != nil {
+		c.overstep()
+	}
+}
 
 // A run is one version of the code and how its tests go.
 type run struct {
@@ -41,6 +65,7 @@ type run struct {
 
 	mutate.Trial
 	taken     pace
+	steps     *stepCounter
 	caseFiles map[suiteKey][]string // of each case that ran, its path from its suite
 	stop      context.CancelCauseFunc
 }
@@ -54,9 +79,10 @@ func (j *judge) run(outer context.Context, r *run) (*mutate.Trial, error) {
 	if j.Timeout > 0 {
 		defer time.AfterFunc(j.Timeout, func() { stop(mutate.TimeoutError(j.Timeout)) }).Stop()
 	}
-	r.Verdict, r.taken, r.stop = verdict.Pass, pace{}, stop
+	r.Verdict, r.taken, r.steps, r.stop = verdict.Pass, pace{}, new(stepCounter), stop
 	r.caseFiles = map[suiteKey][]string{}
 	runtime := &embedded.Runtime{ModulePath: j.ModulePath, Overlay: map[string][]byte{}, Cover: r.cover}
+	runtime.Worked = r.steps.add
 	if r.file != nil {
 		for _, path := range r.file.paths {
 			runtime.Overlay[path] = []byte(r.text)
@@ -75,7 +101,7 @@ func (j *judge) run(outer context.Context, r *run) (*mutate.Trial, error) {
 		switch cause := context.Cause(ctx); {
 		case outer.Err() != nil:
 			return nil, context.Cause(outer)
-		case errors.As(cause, new(mutate.TimeoutError)):
+		case errors.As(cause, new(mutate.TimeoutError)), errors.As(cause, new(stepsError)):
 			return mutate.HungTrial(cause), nil
 		case cause != nil:
 			return &r.Trial, nil
@@ -90,12 +116,13 @@ func (j *judge) run(outer context.Context, r *run) (*mutate.Trial, error) {
 }
 
 func (j *judge) runCase(r *run, t mutate.Test, judge func() outcome.Outcome) {
+	r.steps.taken.Store(0)
 	if r.pace != nil && j.Timeout == 0 {
-		limit := j.allowance(r.pace[t.Path()])
-		defer time.AfterFunc(limit, func() { r.stop(fmt.Errorf("in %s, %w", t.Name, mutate.TimeoutError(limit))) }).Stop()
+		most := j.allowance(r.pace[t.Path()])
+		r.steps.most, r.steps.overstep = most, func() { r.stop(fmt.Errorf("in %s, %w", t.Name, stepsError(most))) }
 	}
 	out := judge()
-	r.taken[t.Path()] = out.Elapsed
+	r.taken[t.Path()] = r.steps.taken.Load()
 	if out.Skip != nil {
 		return // it is no evidence
 	}
@@ -144,10 +171,10 @@ func messages(blocks []outcome.Block) (first string) {
 	return first
 }
 
-// allowance returns how long a case may take, if it has taken so long before.
-func (j *judge) allowance(taken time.Duration) time.Duration {
+// allowance returns how many steps a case may take, if it has taken so many before.
+func (j *judge) allowance(taken int64) int64 {
 	if j.depth == mutate.EveryFailure {
-		return time.Second + 10*taken
+		return 100*million + 10*taken
 	}
-	return 50*time.Millisecond + 10*taken
+	return 20*million + 10*taken
 }

@@ -34,6 +34,7 @@ type Runtime struct {
 	Bind       Bind              // declares the Go functions, afresh for each run of a case
 	Cover      *Coverage         // collects the lines of modules that ran; nil is off
 	Strict     bool              // as if every case had strict = true
+	Worked     func(steps int)   // as in an interp.Input
 
 	mu       sync.Mutex
 	modules  map[string]module // by absolute path
@@ -106,7 +107,7 @@ func (t *Runtime) compileAndRun(ctx context.Context, call runner.Call, bindings 
 		Arguments: arguments(call, b.program), Args: call.Args, Env: call.Env,
 		Stdin: interruptible(ctx, call.Stdin), Stdout: call.Stdout, Stderr: call.Stderr, Open: open,
 		MemoryCeiling: call.MemoryCeiling, SourceTest: call.File.Role == runner.SelfJudged, Select: call.Select,
-		Strict: t.Strict || isStrict(call), Commented: len(call.Case.Expect) > 0,
+		Strict: t.Strict || isStrict(call), Commented: len(call.Case.Expect) > 0, Worked: t.Worked,
 	}
 	if bindings != nil {
 		in.Host = guardedHost{&bindings.set}
