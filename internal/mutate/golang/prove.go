@@ -157,6 +157,10 @@ func (s *provingSuite) build(ctx context.Context, v revert.Version) (*provingBui
 	b := &provingBuild{build: inner, dropped: map[string]string{}}
 	s.versions[v], b.files = b, s.change.Put(v)
 	for files := s.testFiles(v); ; {
+		if len(files) == 0 { // the go command would succeed, and make no binary
+			b.refusal = "the package has no tests"
+			return b, nil
+		}
 		err := b.restore()
 		if err == nil {
 			err = b.compile(ctx, []*testPackage{s.pkg})

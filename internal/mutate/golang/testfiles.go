@@ -93,6 +93,22 @@ func (d *declaration) isTest() bool {
 	return !strings.HasPrefix(fn.Name.Name, "Example") || outputComment.MatchString(d.text)
 }
 
+// isSetUp reports whether d runs code before the tests, as does a variable whose value is a call's.
+func (d *declaration) isSetUp() bool {
+	group, ok := d.node.(*ast.GenDecl)
+	if !ok || group.Tok != token.VAR {
+		return slices.Contains(d.names, "init") || slices.Contains(d.names, "TestMain")
+	}
+	calls := false
+	ast.Inspect(group, func(n ast.Node) bool {
+		call, ok := n.(*ast.CallExpr)
+		isConversion := ok && is[*ast.StarExpr](ast.Unparen(call.Fun)) // as in var _ I = (*T)(nil)
+		calls = calls || ok && !isConversion
+		return !is[*ast.FuncLit](n) // whose body runs only if it is called
+	})
+	return calls
+}
+
 // meaning returns d without its layout, and without comments, unless they are an example's output.
 func (d *declaration) meaning() string {
 	var mode scanner.Mode
@@ -188,7 +204,7 @@ func (files testFiles) dropRefused(output string, dropped map[string]string) (ch
 		}
 		refused := all[i]
 		// Without its set-up a test might fail whatever the code is like.
-		if slices.Contains(refused.names, "init") || slices.Contains(refused.names, "TestMain") {
+		if refused.isSetUp() {
 			return false
 		}
 		changed = true

@@ -264,27 +264,32 @@ func (t versions) outcome(name string) (o Outcome, detail string) {
 	return Proves, ""
 }
 
+// rounds is how often a proof must come about. A test that fails at random then gives
+// at most one in a thousand, where two rounds would give one in sixteen.
+const rounds = 5
+
 // confirm runs a candidate again in both versions, by itself, and takes back each proof
 // among its results that does not repeat.
 func confirm(ctx context.Context, s *Suite, top string, results []Result) error {
-	if !slices.ContainsFunc(results, func(r Result) bool { return r.Outcome == Proves }) {
-		return nil
-	}
-	var again versions
-	for _, v := range []Version{Reverted, Now} {
-		byName, err := s.Run(ctx, v, []string{top}, true)
-		if err != nil {
-			for i := range results {
-				results[i].Outcome = Undecided
+	isProof := func(r Result) bool { return r.Outcome == Proves }
+	for round := 2; round <= rounds && slices.ContainsFunc(results, isProof); round++ {
+		var again versions
+		for _, v := range []Version{Reverted, Now} {
+			isPatient := round == 2 || v == Now // a hang needs only one long try
+			byName, err := s.Run(ctx, v, []string{top}, isPatient)
+			if err != nil {
+				for i := range results {
+					results[i].Outcome = Undecided
+				}
+				return err
 			}
-			return err
+			again[v] = byName[top]
 		}
-		again[v] = byName[top]
-	}
-	for i := range results {
-		r := &results[i]
-		if second, _ := again.outcome(r.Name); r.Outcome == Proves && second != Proves {
-			r.Outcome, r.Detail = Undecided, "its verdicts do not repeat"
+		for i := range results {
+			r := &results[i]
+			if repeated, _ := again.outcome(r.Name); r.Outcome == Proves && repeated != Proves {
+				r.Outcome, r.Detail = Undecided, "its verdicts do not repeat"
+			}
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package revert
 
 import (
 	"context"
+	"go/parser"
 	"go/scanner"
 	"go/token"
 	"os"
@@ -62,6 +63,10 @@ func (c *Change) classify(ctx context.Context, keep []string) (err error) {
 func (c *Change) roleOf(f *File) Role {
 	name := f.Name
 	// 1. What Go and trigate take for a test is one. A project's modules may lie in testdata.
+	// So is a package that only serves tests, which would fail with its old version.
+	if path.Ext(name) == ".go" && c.index.isTestHelper(path.Dir(name)) {
+		return Test
+	}
 	if testFile.MatchString(name) || testdata.MatchString(name) && !triModule.MatchString(name) {
 		return Test
 	}
@@ -120,9 +125,10 @@ func (c *Change) transcripts() map[string]bool {
 
 // An index tells which names of files and directories the repository's Go code mentions.
 type index struct {
-	inCode   map[string]bool
-	inTests  map[string]map[string]bool // by the slash path of a directory with tests
-	embedded []string                   // patterns from the top
+	inCode    map[string]bool
+	inTests   map[string]map[string]bool // by the slash path of a directory with tests
+	embedded  []string                   // patterns from the top
+	importers map[string][]string        // the files that import each internal package, by its internalPart
 }
 
 var (
@@ -133,6 +139,7 @@ var (
 func readIndex(ctx context.Context, top string) (*index, error) {
 	listed, err := mutate.Git(ctx, top, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.go")
 	x := &index{inCode: map[string]bool{}, inTests: map[string]map[string]bool{}}
+	x.importers = map[string][]string{}
 	for name := range strings.SplitSeq(listed, "\x00") {
 		text, err := os.ReadFile(filepath.Join(top, name))
 		if err != nil || testdata.MatchString(name) {
@@ -146,6 +153,7 @@ func readIndex(ctx context.Context, top string) (*index, error) {
 			}
 			words = x.inTests[dir]
 		}
+		x.addImports(name, text)
 		AddPathWords(words, importBlock.ReplaceAll(text, nil))
 		for _, line := range embedLine.FindAllSubmatch(text, -1) {
 			for pattern := range strings.FieldsSeq(string(line[1])) {
@@ -158,6 +166,32 @@ func readIndex(ctx context.Context, top string) (*index, error) {
 		}
 	}
 	return x, err
+}
+
+func (x *index) addImports(name string, source []byte) {
+	tree, _ := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly) // as far as it parses
+	for _, spec := range tree.Imports {
+		if part := internalPart(strings.Trim(spec.Path.Value, "\"`")); part != "" {
+			x.importers[part] = append(x.importers[part], name)
+		}
+	}
+}
+
+// internalPart returns what an internal package's directory and import path both end in, else "".
+func internalPart(slashPath string) string {
+	whole := "/" + slashPath + "/"
+	if at := strings.LastIndex(whole, "/internal/"); at >= 0 {
+		return whole[at:]
+	}
+	return ""
+}
+
+// isTestHelper reports whether dir is an internal package that only tests import, some of them another package's.
+func (x *index) isTestHelper(dir string) bool {
+	importers := x.importers[internalPart(dir)]
+	isCode := func(name string) bool { return !strings.HasSuffix(name, "_test.go") }
+	isElsewhere := func(name string) bool { return path.Dir(name) != dir }
+	return slices.ContainsFunc(importers, isElsewhere) && !slices.ContainsFunc(importers, isCode)
 }
 
 // AddPathWords adds the parts of each string in Go source that could be a path.
@@ -184,12 +218,15 @@ func (x *index) embeds(name string) bool {
 // onlyTestsName reports whether tests name a file, its directory or its kind, and no other code does.
 func (x *index) onlyTestsName(f *File) bool {
 	base := path.Base(f.Name)
-	if x.inCode[base] {
-		return false
-	}
+	// Code that has a file's name may be given it by a test: a new one, or one in a directory that only tests name.
+	codeHasFile := x.inCode[base] && !f.Old.Absent
 	// A directory's name may be in code by chance, so it does not outweigh the file's own, nor speak for a new file.
 	codeHasDir := x.inCode[path.Base(path.Dir(f.Name))] && strings.Contains(f.Name, "/") && !f.Old.Absent
 	for dir, words := range x.inTests {
+		testsHaveDir := strings.Contains(f.Name, "/") && words[path.Base(path.Dir(f.Name))]
+		if codeHasFile && (codeHasDir || !testsHaveDir) {
+			continue
+		}
 		if words[base] || !codeHasDir && x.testsName(dir, f.Name) {
 			return true
 		}
