@@ -43,7 +43,8 @@ func Inline(t testing.TB, got, want string) { //nolint:thelper // as for New
 	if _, isKnown := r.literals.tests.LoadOrStore(c.test, true); !isKnown {
 		r.pending.ClearFailure(testFiles(), c.test)
 	}
-	text, waits := "", false
+	var text string
+	var waits bool
 	if got == want {
 		text = r.agrees(c)
 	} else {

@@ -149,7 +149,7 @@ func findValues(v reflect.Value, at string, actions map[string]string) {
 	if !v.IsValid() || !v.CanInterface() || len(at) > longestPath {
 		return
 	}
-	_, printsItself := v.Interface().(fmt.Stringer)
+	_, printsItself := reflect.TypeAssert[fmt.Stringer](v)
 	switch kind := v.Kind(); {
 	case !printsItself && (kind == reflect.Pointer || kind == reflect.Interface):
 		findValues(v.Elem(), at, actions)

@@ -153,8 +153,8 @@ func looseDirs(patterns []string) (dirs []string) {
 
 // resolved returns an absolute path without links, as far as it exists.
 func resolved(path string) string {
-	if real, err := disk.Real(path); err == nil {
-		return real
+	if resolved, err := disk.Real(path); err == nil {
+		return resolved
 	}
 	return filepath.Clean(path)
 }

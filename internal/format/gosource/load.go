@@ -191,7 +191,8 @@ func (p *Package) fileOf(pos token.Pos) *File { return p.files[p.fset.File(pos)]
 
 // foreign returns the import path and the name of a function of another package, as "fmt.Sprintf".
 func (p *Package) foreign(function ast.Expr) string {
-	qualifier, name := ".", ""
+	var name string
+	qualifier := "."
 	switch function := ast.Unparen(function).(type) {
 	case *ast.Ident:
 		if p.info.Uses[function] != nil {

@@ -12,14 +12,7 @@ import (
 // an Inline, as the input of a round trip, is none: to rewrite it would change what is tested.
 func (p *Package) findMisuse(onWay map[ast.Expr]bool) {
 	p.misused, p.compared = map[*Literal]token.Pos{}, map[*Literal]token.Pos{}
-	ofField := map[*types.Var][]*Literal{}
-	for _, sources := range p.calls {
-		for _, s := range sources {
-			for _, field := range s.fields {
-				ofField[field] = append(ofField[field], s.literal)
-			}
-		}
-	}
+	ofField := p.literalsByField()
 	p.inspect(func(node ast.Node) {
 		e, isExpr := node.(ast.Expr)
 		mayCarry := is[*ast.Ident](e) || is[*ast.SelectorExpr](e) || is[*ast.IndexExpr](e) ||
@@ -46,6 +39,19 @@ func (p *Package) findMisuse(onWay map[ast.Expr]bool) {
 			}
 		}
 	}
+}
+
+// literalsByField returns, for each field, the literals that reach an Inline through it.
+func (p *Package) literalsByField() map[*types.Var][]*Literal {
+	ofField := map[*types.Var][]*Literal{}
+	for _, sources := range p.calls {
+		for _, s := range sources {
+			for _, field := range s.fields {
+				ofField[field] = append(ofField[field], s.literal)
+			}
+		}
+	}
+	return ofField
 }
 
 // literalsOf returns the literals that a part of an expression may come from, with nil for other sources.

@@ -1,6 +1,7 @@
 package markdown
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -235,7 +236,7 @@ func FuzzParse(f *testing.F) {
 		split = int(uint(split) % 4)
 		doc, err := Parse("x.md", []byte(text))
 		if err != nil {
-			assert.ErrorType(t, err, &Error{})
+			assert.Assert(t, errors.As(err, new(*Error)), err)
 			return
 		}
 		cases, err := doc.Cases(split)

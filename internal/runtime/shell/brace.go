@@ -81,21 +81,26 @@ func expandBraces(w word) (words []word, isPlain bool) {
 		} else if len(choices) == 1 {
 			continue
 		}
-		ends, isPlain := expandBraces(rest)
-		for _, choice := range choices {
-			middles, isPlainToo := expandBraces(choice)
-			if !isPlain || !isPlainToo || len(words)+len(middles)*len(ends) > maxBraceWords {
-				return nil, false
-			}
-			for _, middle := range middles {
-				for _, end := range ends {
-					words = append(words, slices.Concat(w[:open], middle, end))
-				}
-			}
-		}
-		return words, true
+		return joinChoices(w[:open], choices, rest)
 	}
 	return []word{w}, true
+}
+
+// joinChoices puts each expansion of each choice between start and each expansion of rest.
+func joinChoices(start word, choices []word, rest word) (words []word, isPlain bool) {
+	ends, isPlain := expandBraces(rest)
+	for _, choice := range choices {
+		middles, isPlainToo := expandBraces(choice)
+		if !isPlain || !isPlainToo || len(words)+len(middles)*len(ends) > maxBraceWords {
+			return nil, false
+		}
+		for _, middle := range middles {
+			for _, end := range ends {
+				words = append(words, slices.Concat(start, middle, end))
+			}
+		}
+	}
+	return words, true
 }
 
 func hasDots(p part) bool { return p.kind == bare && strings.Contains(p.text, "..") }

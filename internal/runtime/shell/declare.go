@@ -18,14 +18,15 @@ type declared struct {
 func (c *compiler) declaration(clause *syntax.DeclClause, redirections []redirection) action {
 	builtin, args := clause.Variant.Value, clause.Args
 	allowed, isKnown := declarers[builtin]
-	var flags string
+	var letters strings.Builder
 	for ; len(args) > 0 && args[0].Name == nil && strings.HasPrefix(args[0].Value.Lit(), "-"); args = args[1:] {
 		flag := args[0].Value.Lit()
 		if flag == "-" || strings.Trim(flag[1:], allowed) != "" {
 			c.refuse(args[0], "`"+builtin+" "+flag+"`", "")
 		}
-		flags += flag[1:]
+		letters.WriteString(strings.TrimPrefix(flag, "-"))
 	}
+	flags := letters.String()
 	hasPrefix := clause.Pos() != clause.Variant.Pos() // a=1 export b
 	if !isKnown || len(args) == 0 || hasPrefix || strings.Contains(flags, "a") && strings.Contains(flags, "A") {
 		c.refuse(clause, "`"+builtin+"` in this form", "")

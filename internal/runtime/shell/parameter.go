@@ -58,7 +58,7 @@ func (c *compiler) parameter(node *syntax.ParamExp, in setting) func(*state) []p
 	}
 	hasOperator := node.Exp != nil || node.Repl != nil || node.Slice != nil
 	isOddIndirection := p.indirect && (!isName(p.name) || p.index != nil || p.list != "" && hasOperator)
-	isOddSpecial := strings.Contains("#?!", p.name) && (hasOperator || node.Length)
+	isOddSpecial := strings.ContainsAny(p.name, "#?!") && (hasOperator || node.Length)
 	switch {
 	case node.Names != 0 || isOddIndirection || isOddSpecial || node.Length && hasOperator:
 		c.refuseText(node)

@@ -135,16 +135,16 @@ func (st *state) warn(format string, args ...any) {
 	fmt.Fprintf(st.outlet(st.Stderr), format+"\n", args...)
 }
 
-// An exitStatus is how a builtin or a program gives a status other than 0.
-type exitStatus int
+// An exitError is how a builtin or a program gives a status other than 0.
+type exitError int
 
-func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+func (e exitError) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 
 func (*state) status(exit int) error {
 	if exit == 0 {
 		return nil
 	}
-	return exitStatus(exit)
+	return exitError(exit)
 }
 
 // exitOf is the inverse of status. Any other error ends the case.
@@ -152,7 +152,7 @@ func (st *state) exitOf(err error) int {
 	if err == nil {
 		return 0
 	}
-	var exit exitStatus
+	var exit exitError
 	if errors.As(err, &exit) {
 		return int(exit)
 	}

@@ -54,7 +54,7 @@ func (p *printer) piece(format string) int {
 		return 2
 	}
 	m := conversion.FindStringSubmatch(format)
-	if m == nil || strings.Contains(m[1], "#") && !strings.Contains("xXo", m[4]) {
+	if m == nil || strings.Contains(m[1], "#") && !strings.ContainsAny(m[4], "xXo") {
 		p.err = fmt.Errorf("the format `%.8s` of `printf`", format)
 		return len(format)
 	}
