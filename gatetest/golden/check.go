@@ -26,6 +26,7 @@ const noun = "the golden file"
 
 // A run is what the assertions of a test binary share.
 type run struct {
+	dir      string // of the package, whose Go files are inputs of each result
 	update   bool
 	pending  *change.Store
 	reporter *render.Reporter
@@ -60,7 +61,7 @@ var thisRun = sync.OnceValues(func() (*run, error) {
 	}
 	return &run{
 		update: settings.Update, pending: settings.Store(), reporter: settings.Reporter(),
-		ledger: &plugin.Ledger, files: map[string]*file{},
+		dir: gotest.PackageDir(), ledger: &plugin.Ledger, files: map[string]*file{},
 	}, err
 })
 

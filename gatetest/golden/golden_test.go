@@ -70,7 +70,7 @@ func (s *sandbox) run(update bool, options []Option, body func(testing.TB, *Gold
 	s.t.Helper()
 	r := &run{
 		update: update, pending: change.Open(s.store, s.dir), reporter: &render.Reporter{Review: "tri review"},
-		ledger: new(change.Ledger), files: map[string]*file{},
+		dir: s.dir, ledger: new(change.Ledger), files: map[string]*file{},
 	}
 	thisRun = func() (*run, error) { return r, nil }
 	fake := &fakeT{TB: s.t, name: "TestX/sub/deep"}

@@ -109,7 +109,7 @@ func (r *run) keep(a *assertion, f *file, edit change.Edit, passed bool) error {
 	case r.ledger.Disputed(edit.Path) != nil:
 		return errDisputed
 	case !r.update:
-		edit.Inputs = []change.Input{r.inputs.Of(gotest.PackageDir(), "*.go")}
+		edit.Inputs = []change.Input{r.inputs.Of(r.dir, "*.go")}
 		return r.pending.Save(&edit)
 	}
 	return a.g.apply(edit, r.ledger.Apply)
@@ -117,7 +117,7 @@ func (r *run) keep(a *assertion, f *file, edit change.Edit, passed bool) error {
 
 // noteFailure tells a review of an assertion that fails and leaves it no change.
 func (r *run) noteFailure(abs, testName string) {
-	_ = r.pending.SaveFailure(abs, "", testName, gotest.PackageDir()) // the test reports the failure in any case
+	_ = r.pending.SaveFailure(abs, "", testName, r.dir) // the test reports the failure in any case
 }
 
 // apply makes an edit of a golden file. A new file and its directories get the modes that the options ask for.
