@@ -9,7 +9,7 @@
 //	```
 //
 // Give [gatetest.Run] a Suite whose Runtime is a [Shell]. go test -update rewrites
-// the expected output and nothing else. docs/console.md has the format.
+// the expected output and nothing else. docs/testing/console.md has the format.
 //
 // It is a package of its own so that only its users link a shell and a Markdown parser.
 package console

@@ -1,7 +1,7 @@
 //go:build unix
 
 // Command bench times trigate against its peers on the same work, and prints
-// the tables of docs/performance.md. From the repository's root:
+// the tables of docs/more/performance.md. From the repository's root:
 //
 //	go -C internal/bench run .
 //

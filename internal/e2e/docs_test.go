@@ -18,10 +18,10 @@ var fence = regexp.MustCompile("(?ms)^```([^\n]*)\n(.*?)^```$")
 
 func pages(t *testing.T) []string {
 	t.Helper()
-	names, err := filepath.Glob(filepath.Join(checkout(t), "docs", "*.md"))
+	names, err := filepath.Glob(filepath.Join(checkout(t), "docs", "*", "*.md"))
 	assert.NilError(t, err)
 	assert.Assert(t, len(names) > 0)
-	return append(names, filepath.Join(checkout(t), "README.md"))
+	return append(names, filepath.Join(checkout(t), "docs", "changelog.md"), filepath.Join(checkout(t), "README.md"))
 }
 
 // TestExamplesInTheManual runs each page as a console case, in a scratch module
@@ -34,7 +34,7 @@ func TestExamplesInTheManual(t *testing.T) {
 	caches := strings.Split(icmd.RunCommand("go", "env", "GOCACHE", "GOMODCACHE").Assert(t, icmd.Success).Stdout(), "\n")
 	module := moduleFiles(t)
 	gatetest.Run(t, gatetest.Suite{
-		Dir: root, Match: []string{"README.md", "docs/*.md", "testdata/shop/*.md"}, Ignore: []string{screensPage},
+		Dir: root, Match: []string{"README.md", "docs/**/*.md", "testdata/shop/*.md"}, Ignore: []string{screensPage},
 		Headers: []gatetest.Header{{Text: `normalize = ["merge"], timeout = 600s`}},
 		Env:     append([]string{"GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1]}, goSettings...),
 		Runtime: console.Shell{Programs: map[string]gatetest.Runtime{"tri": gatetest.Build(modulePath + "/gatetest/cmd/tri")}},
@@ -51,7 +51,7 @@ func TestExamplesInTheManual(t *testing.T) {
 }
 
 // screensPage runs apart from the other pages, since it would hold in a fresh clone.
-const screensPage = "docs/screens.md"
+const screensPage = "docs/testing/screens.md"
 
 func TestScreensInTheManual(t *testing.T) {
 	needs(t, "bash")
@@ -62,7 +62,7 @@ func TestScreensInTheManual(t *testing.T) {
 
 func TestWorkflowInTheManual(t *testing.T) {
 	needs(t, "actionlint")
-	workflow := fence.FindStringSubmatch(read(t, checkout(t), "docs", "gate-ci.md"))
+	workflow := fence.FindStringSubmatch(read(t, checkout(t), "docs/more/gate-ci.md"))
 	assert.Equal(t, workflow[1], "yaml file=.github/workflows/gate.yml")
 	icmd.RunCmd(icmd.Command("actionlint", "-"), icmd.WithStdin(strings.NewReader(workflow[2]))).Assert(t, icmd.Success)
 }
@@ -71,8 +71,10 @@ func TestLinksInTheManual(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^)#:]+)(?:#([^)]+))?\)`)
 	readme := read(t, checkout(t), "README.md")
 	for _, page := range pages(t) {
-		name := filepath.Base(page)
-		assert.Check(t, name == "README.md" || strings.Contains(readme, "(docs/"+name+")"), "the README does not list %s", name)
+		name, err := filepath.Rel(checkout(t), page)
+		assert.NilError(t, err)
+		name = filepath.ToSlash(name)
+		assert.Check(t, name == "README.md" || strings.Contains(readme, "("+name+")"), "the README does not list %s", name)
 		for _, to := range link.FindAllStringSubmatch(fence.ReplaceAllString(read(t, page), ""), -1) {
 			target := filepath.Join(filepath.Dir(page), to[1])
 			_, err := os.Stat(target)

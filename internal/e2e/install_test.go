@@ -13,11 +13,11 @@ import (
 	"gotest.tools/v3/assert"
 )
 
-// TestInstall follows docs/install.md. Only this machine is asked: git may use
+// TestInstall follows docs/testing/install.md. Only this machine is asked: git may use
 // nothing but files, and the other modules come from the local module cache.
 func TestInstall(t *testing.T) {
 	m, root := newEmptyModule(t), checkout(t)
-	blocks := fence.FindAllStringSubmatch(read(t, root, "docs/install.md"), -1)
+	blocks := fence.FindAllStringSubmatch(read(t, root, "docs/testing/install.md"), -1)
 	others := "file://" + strings.TrimSpace(m.sh(0, "go env GOMODCACHE")) + "/cache/download"
 	m.env = append(m.env, "CHECKOUT="+root, "TOP="+m.dir, "GIT_CONFIG_GLOBAL="+m.dir+"/gitconfig", "GIT_ALLOW_PROTOCOL=file",
 		"GOENV="+m.dir+"/goenv", "GOSUMDB=off", "GOFLAGS=-buildvcs=false -modcacherw", "GOPROXY="+others)

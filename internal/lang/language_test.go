@@ -55,11 +55,11 @@ func TestTheManualHasEachRuleAndNoOther(t *testing.T) {
 		want = append(want, strings.TrimSpace(rule.Class+" "+string(rule.Code)))
 	}
 	row := regexp.MustCompile("(?m)^\\| (?:`([a-z]+)` \\| )?`([A-Z]\\.[a-z-]+)` \\|")
-	for _, m := range row.FindAllStringSubmatch(read(t, "../../docs/diagnostics.md"), -1) {
+	for _, m := range row.FindAllStringSubmatch(read(t, "../../docs/more/diagnostics.md"), -1) {
 		got = append(got, strings.TrimSpace(m[1]+" "+m[2]))
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("docs/diagnostics.md (-catalogue +manual):\n%s", diff)
+		t.Errorf("docs/more/diagnostics.md (-catalogue +manual):\n%s", diff)
 	}
 }
 

@@ -124,11 +124,11 @@ func TestTheManualHasEverySetting(t *testing.T) {
 	}
 	for _, s := range settings.Table {
 		if s.TriFlag != "" {
-			has("docs/tri.md", "`--"+s.TriFlag)
+			has("docs/testing/tri.md", "`--"+s.TriFlag)
 		}
 		if s.GoFlag != "" {
-			has("docs/go-test.md", "| `-"+s.GoFlag)
-			has("docs/go-test.md", "| `"+s.Variable+"=")
+			has("docs/testing/go-test.md", "| `-"+s.GoFlag)
+			has("docs/testing/go-test.md", "| `"+s.Variable+"=")
 			has("gatetest/gatetest.go", s.Variable)
 		}
 	}

@@ -76,7 +76,7 @@ func TestReadyRules(t *testing.T) {
 }
 
 func TestTheManualHasEachPattern(t *testing.T) {
-	manual, err := os.ReadFile("../../../docs/varying.md")
+	manual, err := os.ReadFile("../../../docs/testing/varying.md")
 	if err != nil {
 		t.Fatal(err)
 	}
