@@ -45,3 +45,20 @@ func ExampleFunc() {
 	}
 	gatetest.Run(t, gatetest.Suite{Match: []string{"*.txt"}, Runtime: gatetest.Func(shout)})
 }
+
+// Each file testdata/*.txt is a case, and its transcript lies beside it. go test -update records them.
+func ExampleRun() {
+	gatetest.Run(t, gatetest.Suite{Match: []string{"*.txt"}, Runtime: gatetest.Command("sort", "{file}")})
+}
+
+// Keys are set from outside for files that must not change, such as another project's corpus.
+func ExampleSuite_headers() {
+	gatetest.Run(t, gatetest.Suite{
+		Match:   []string{"**/*.lox"},
+		Runtime: gatetest.Build("./cmd/lox", "{file}"),
+		Headers: []gatetest.Header{
+			{Text: `expect = [{ pattern = "// expect: ?(.*)" }]`},
+			{Match: []string{"limit/*.lox"}, Text: `known = "too slow"`},
+		},
+	})
+}
