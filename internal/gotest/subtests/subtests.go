@@ -38,7 +38,8 @@ type Suite struct {
 	heading  string // of each case that is no pass
 	cfg      *engine.Config
 	reporter *render.Reporter
-	vacuous  atomic.Int64 // tests that passed with no assertion
+	notes    *change.Store // where a failure of the whole suite is noted; may be nil
+	vacuous  atomic.Int64  // tests that passed with no assertion
 }
 
 // suiteTests has each running *testing.T that has begun a suite.
@@ -56,7 +57,11 @@ func New(t *testing.T) (*Suite, error) { //nolint:thelper // it prints no positi
 	}
 	_, file, line, _ := runtime.Caller(2)
 	heading := verdict.SuiteLine(path.Base(file), line) + "\n"
-	return &Suite{Settings: set, t: t, heading: heading, reporter: set.Reporter()}, err
+	s := &Suite{Settings: set, t: t, heading: heading, reporter: set.Reporter()}
+	if err == nil && !set.List { // a bad flag is no fault of the suite, and a listing writes nothing
+		s.notes = set.Store()
+	}
+	return s, err
 }
 
 // Configure completes a suite's own settings with what the flags say. It comes before a run.
@@ -237,6 +242,9 @@ func (s *Suite) Conclude(summary engine.Summary, err error) {
 	}
 
 	why, excused := s.whyEmpty(&summary, err)
+	if err != nil || !summary.Unselected() { // a selection of nothing says nothing of the suite
+		s.noteForReview(why != "" && !excused)
+	}
 	if excused {
 		// When the test ends, since a skip now would also drop any suite that it runs next.
 		t.Log(render.Printable(why))
