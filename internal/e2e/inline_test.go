@@ -67,7 +67,7 @@ func TestHelper(t *testing.T) {
 	m := newModule(t, map[string]string{"p/m_test.go": source, "p/testdata/file.golden": "old word"})
 	m.withOwnPendingChanges()
 	m.sh(1, "WORD=new go test ./p", "m_test.go:15: the result differs from the expected text", "+new word", "review: tri review")
-	m.sh(1, "go tool tri review", `2 cases: "old" -> "new"`, "p/m_test.go:17")
+	m.sh(1, "go tool tri review", `2 cases, in 3 places: "old" -> "new"`, "p/m_test.go:17")
 	// A pass takes them back.
 	m.sh(0, "WORD=old go test ./p && go tool tri review")
 

@@ -21,7 +21,7 @@ func printList(out io.Writer, r *review.Review, diffs bool) {
 	w := bufio.NewWriter(out)
 	defer w.Flush() //nolint:errcheck // there is nowhere to report it
 	for _, g := range r.Groups {
-		fmt.Fprintf(w, "%s  %s: %s\n", g.ID, render.Count(len(g.Changes), "case"), render.Likeness(&g.Likeness))
+		fmt.Fprintf(w, "%s  %s: %s\n", g.ID, extent(g), render.Likeness(&g.Likeness))
 		if diffs {
 			printCases(w, g.Changes, func(c *review.Change) string { return c.Case })
 			first := &g.Changes[0].Mismatches[0]
@@ -44,6 +44,19 @@ func printList(out io.Writer, r *review.Review, diffs bool) {
 	case len(r.Failures) == 0:
 		fmt.Fprintln(w, "nothing is pending")
 	}
+}
+
+// extent counts a group's cases, and their commands, steps and sections if there are more of
+// those: the listing shows one diff, and accepting the group edits them all.
+func extent(g *review.Group) string {
+	cases, places := render.Count(len(g.Changes), "case"), 0
+	for _, c := range g.Changes {
+		places += len(c.Mismatches)
+	}
+	if places == len(g.Changes) {
+		return cases
+	}
+	return cases + ", in " + render.Count(places, "place")
 }
 
 // rarestLine returns the line with a group's rarest edit, if a diff is too long to be sure that it has it.
