@@ -17,6 +17,7 @@ type change struct {
 
 // eachEdit calls found for each place at which an edit is made.
 func eachEdit(before, after string, found func(WordEdit, *change)) {
+	tellCommas(before, after, found)
 	same := strings.LastIndexByte(before[:CommonPrefix(before, after)], '\n') + 1
 	skipped := strings.Count(before[:same], "\n")
 	linesA, restA := firstLines(before[same:])

@@ -25,6 +25,7 @@ const (
 	Shifted               // the number of the JSON member Old has changed by New, such as +1
 	Indented              // a line has "more", "less" or "other" indentation, as New says
 	Status                // an exit status, which no text gives
+	Comma                 // JSON has a "missing" or a "stray" comma, as New says
 )
 
 // Compare orders edits by their kinds and texts.

@@ -104,6 +104,34 @@ func TestANewMemberIsOneEditWhereverItStands(t *testing.T) {
 	}
 }
 
+func TestAWrongCommaIsAnEditOfItsOwn(t *testing.T) {
+	const object, list = `{|"a": 1,|"z": [|  1|]|}`, `[|1,|2|]`
+	for _, c := range []struct {
+		before, after, kind string
+		line                int
+	}{
+		{object, `{|"a": 1,|"m": true|"z": [|  1|]|}`, missingComma, 3},
+		{object, `{|"a": 1,|"z": [|  1|]|"m": true|}`, missingComma, 5},
+		{object, `{|"a": 1,|"z": [|  1|],|"m": true,|}`, strayComma, 6},
+		{object, `{|"a": 1,|}`, strayComma, 2},
+		{list, `[|1,|3|2|]`, missingComma, 3},
+		{list, `[|1,|3,|2|]`, "", 0},
+		{`1|2`, `1|3|2`, "", 0},
+		{`{|"a": 1|}`, `{|"a": 1|}|{|"a": 2|}`, "", 0},
+		{`m{|"a": 1,|}`, `m{|"a": 1,|"b": 2,|}`, "", 0},
+		{`f() {|a|}`, `f() {|a|b|}`, "", 0},
+	} {
+		before, after := strings.ReplaceAll(c.before, "|", "\n"), strings.ReplaceAll(c.after, "|", "\n")
+		found := slices.DeleteFunc(Words(before, after), func(e WordEdit) bool { return e.Kind != Comma })
+		var want []WordEdit
+		if c.kind != "" {
+			want = []WordEdit{{Kind: Comma, New: c.kind}}
+		}
+		_, line := Locate(before, after, WordEdit{Kind: Comma, New: c.kind})
+		assert.Check(t, slices.Equal(found, want) && line == c.line, "%s: %v in line %d", c.after, found, line)
+	}
+}
+
 func TestALongerCellIsOneEditInAnyTable(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	for i := range 200 {

@@ -79,6 +79,8 @@ func wordEdit(e diff.WordEdit) string {
 		return quoteEdit(e.Old) + " by " + e.New
 	case diff.Indented:
 		return e.New + " indentation"
+	case diff.Comma:
+		return "a " + e.New + " comma"
 	case diff.Status:
 		return "exit " + e.Old + " -> " + e.New
 	case diff.WholeLine:
