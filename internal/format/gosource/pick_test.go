@@ -213,6 +213,37 @@ func TestDoubtIsARefusal(t *testing.T) {
 	}
 }
 
+func TestARowThatLosesItsTypeMayBeAnInput(t *testing.T) {
+	const row = "type row struct{ name, want string }\n"
+	sourceOf := func(declared, use string) string {
+		return row + declared + "\n" + inTest("rows := []row{{\"b\", «\"old\"→\"new\"»}}\n"+
+			"for _, tc := range rows {\n"+use+"\ngolden.Inline(t, f(), tc.want) /*1*/\n}")
+	}
+	for _, c := range []struct{ declared, use string }{
+		{"", "var v any = tc; f(v)"},
+		{"", "var v any; v = &tc; f(v)"},
+		{"", "var v fmt.Stringer = tc; f(v)"},
+		{"", "var v any; for _, v = range rows { f(v) }"},
+		{"", "var v []any; v = append(v, tc); f(v)"},
+		{"", "v := map[string]any{}; v[\"k\"] = tc; f(v)"},
+		{"", "v := make(chan any, 1); v <- tc; f(<-v)"},
+		{"", "run := func(v any) { f(v) }; run(tc)"},
+		{"func run(n int, v any) { f(v) }", "run(1, tc)"},
+		{"func run(v ...any) { f(v) }", "run(1, rows)"},
+		{"func run[T any](v []T) { f(v) }", "run(rows)"},
+		{"func boxed(r row) any { return r }", "f(boxed(tc))"},
+		{"type job struct{ name string; v any }", "j := job{v: tc}; f(j.v)"},
+		{"type job struct{ name string; v any }", "j := job{\"\", tc}; f(j.v)"},
+	} {
+		source := head + edit.ReplaceAllString(sourceOf(c.declared, c.use), "$1")
+		_, err := rewrite(t, source, callIn(source, "TestX", "old"), "new")
+		assert.Check(t, err != nil && strings.Contains(err.Error(), "may be an input"), "%s %s: %v", c.declared, c.use, err)
+	}
+	// A row that keeps its type is still followed.
+	checkRewrite(t, sourceOf("func run(v any, r ...row) { f(v, r[0].name) }\ntype job struct{ v any; r row }",
+		"var r row = tc; _ = r; run(tc.name, tc); j := job{r: tc}; f(j.r.name); t.Log(tc)"), "old", "new")
+}
+
 func TestAFunctionForEachSystemIsNotFollowed(t *testing.T) {
 	const twin = "func want() string { return \"old\" }\n"
 	source := head + twin + inTest("golden.Inline(t, f(), want()) /*1*/")

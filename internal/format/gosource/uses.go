@@ -122,6 +122,9 @@ func (p *Package) waysToText(e ast.Expr, of types.Type, outer []types.Type) (way
 
 // leaves reports whether a table or a row goes where its reads cannot be seen.
 func (p *Package) leaves(e ast.Expr) bool {
+	if p.isHidden(e) {
+		return true
+	}
 	switch parent := p.parents[e].(type) {
 	case *ast.ParenExpr, *ast.UnaryExpr, *ast.SliceExpr, *ast.KeyValueExpr:
 		return p.leaves(parent.(ast.Expr))
