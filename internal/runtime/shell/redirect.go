@@ -117,12 +117,26 @@ var ownStreams = map[string]int{
 	"/dev/stdin": 0, "/dev/fd/0": 0, "/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2,
 }
 
+// refuseReopening refuses the name of a stream that is a regular file. Linux opens that file anew,
+// at a position of its own and emptied by `>`, where other systems share the stream.
+func (st *state) refuseReopening(path string, stream io.Writer) {
+	if modeOf(stream).IsRegular() {
+		st.refuse("%s where that stream is a file", path)
+	}
+}
+
 func (c *compiler) fromFile(w *syntax.Word) redirection {
 	target := c.target(w)
 	return func(st *state) error {
 		path, err := target(st)
-		if number, isOwn := ownStreams[path]; err != nil || isOwn && number == 0 {
+		if err != nil {
 			return err
+		}
+		if number, isOwn := ownStreams[path]; isOwn && number == 0 {
+			if file, isFile := st.Stdin.(*os.File); isFile {
+				st.refuseReopening(path, file)
+			}
+			return nil
 		}
 		file, err := st.open(path, os.O_RDONLY)
 		if err == nil {
@@ -140,7 +154,9 @@ func (c *compiler) toFile(w *syntax.Word, flag int, stream string) redirection {
 			return err
 		}
 		if number := ownStreams[path]; number > 0 {
-			st.send(stream, []io.Writer{1: st.Stdout, 2: st.Stderr}[number])
+			to := []io.Writer{1: st.Stdout, 2: st.Stderr}[number]
+			st.refuseReopening(path, to)
+			st.send(stream, to)
 			return nil
 		}
 		file, err := st.open(path, flag)

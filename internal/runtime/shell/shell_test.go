@@ -28,6 +28,7 @@ var asInBash = []struct{ command, want string }{
 	{"echo a >/dev/stderr; sh -c 'echo b' >/dev/stderr", "!a\nb\n"},
 	{"{ echo a >/dev/stderr; } 2>&1 | tr a b", "b\n"},
 	{"echo a | cat </dev/stdin", "a\n"},
+	{"{ echo a >/dev/stdout; } >/dev/null; { echo b; echo c >&1; } >f; cat f", "b\nc\n"},
 	{"x=$(sh -c 'echo o; echo e >&2' 2>&1 | sort); echo $x", "e o\n"},
 	{"x=$(exit 4); echo $?", "4\n"},
 	{"cat <<'E'\na\\\\b \\$x $y\nE", "a\\\\b \\$x $y\n"},
@@ -168,6 +169,19 @@ func TestRed(t *testing.T) {
 		f := start(t.Context(), t, nil)
 		_, err := f.try(command)
 		assert.Check(t, err != nil && strings.Contains(err.Error(), want), "%s gave %v, want %s", command, err, want)
+	}
+}
+
+func TestAStreamThatIsAFileIsNotOpenedByItsName(t *testing.T) {
+	t.Parallel()
+	for command, name := range map[string]string{
+		"{ echo a; echo b >/dev/stdout; } >f":        "/dev/stdout",
+		"{ echo a >>/dev/stderr; } 2>f || true":      "/dev/stderr",
+		"sh -c 'echo a' >f 2>/dev/fd/1":              "/dev/fd/1",
+		"echo a >f; { read x; cat </dev/stdin; } <f": "/dev/stdin",
+	} {
+		_, err := start(t.Context(), t, nil).try(command)
+		assert.Check(t, err != nil && strings.Contains(err.Error(), name+" where that stream is a file"), "%s: %v", command, err)
 	}
 }
 
