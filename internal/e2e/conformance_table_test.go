@@ -23,6 +23,7 @@ type row struct {
 	refused reasons // where the header is refused, with words of the message
 	cannot  reasons // where there is no such case, and why
 	differs reasons // where a stored result fails, with words of the message
+	marks   reasons // where a first recording keeps the status alone, with words of the mark that it stores
 }
 
 // reasons has a reason for the name of a way in, or of its family.
@@ -185,7 +186,8 @@ var keyRows = []row{
 	{name: "scrub-taken-back", keys: scrubVaries, caseKeys: `scrub = []`, does: "out=varies", want: "pass", records: "varies",
 		refused: oneCase},
 	{name: "scrub-proposed", does: "uuid", want: "fail", says: `scrub = ["uuid"]`,
-		tri: `print(text(10000000 + random.below(89999999)) + "-1234-4234-8234-123456789abc")`},
+		marks: reasons{"script": "# output varies"},
+		tri:   `print(text(10000000 + random.below(89999999)) + "-1234-4234-8234-123456789abc")`},
 	{name: "suite-keys", does: "out=varies", want: "pass", records: "scrubbed",
 		cannot: reasons{"TriTestTri": "tri test has no Suite", "TriTestConsole": "tri test has no Suite"}},
 	{name: "sort", keys: `normalize = ["sort"]`, does: "out=b out=a", want: "pass", records: "a\nb"},

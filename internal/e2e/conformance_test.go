@@ -117,6 +117,12 @@ func (r *row) problem(w way, updated, checked cell, stored string) string {
 	if exception != "" {
 		want, says = "fail", exception
 	}
+	if mark := w.reason(r.marks); mark != "" {
+		if !strings.Contains(stored, mark) || !strings.Contains(stored, says) {
+			return fmt.Sprintf("%q or %q is not recorded in:\n%s", mark, says, stored)
+		}
+		want, says = "pass", ""
+	}
 	first, second := cmp.Or(updated.verdict, "unselected"), cmp.Or(checked.verdict, "unselected")
 	status := regexp.MustCompile(fmt.Sprintf(`(?m)^(exit=%d|\[exit %[1]d\])$`, r.status))
 	switch {

@@ -21,7 +21,8 @@ func TestAfterBubble(t *testing.T) { synctest.Test(t, func(t *testing.T) { give(
 func TestPanic(t *testing.T) { give(t, "bad6"); panic("boom") }
 `, modulePath)})
 	m.sh(1, "go test -c -o x.test && GATE_PENDING=p ./x.test -test.skip Panic", "FAIL: TestGood", "FAIL: TestSkip", "x_test.go:3: ")
-	m.sh(0, "grep -rl good p | wc -l; ! grep -r bad p", "3")
+	// Of the other tests a review is told only that they failed.
+	m.sh(0, "grep -rl good p | wc -l; ! grep -r --exclude='*.failed' bad p", "3")
 	m.sh(2, "GATE_PENDING=p ./x.test -test.count=1 -update", "bad4.golden is not recorded")
 	m.sh(0, "echo [$(ls testdata)]", "[good.golden good2.golden good3.golden]")
 }

@@ -58,6 +58,9 @@ func (t tripwires) pullAll() {
 
 // tie makes the members of a tree die with this process, also those that have left the program's group.
 func (c *census) tie(t *tree) {
+	if c.tripwires == nil {
+		c.tripwires = tripwires{}
+	}
 	for pid, p := range t.members {
 		group, err := unix.Getpgid(pid)
 		if err != nil || group == t.root || p.dead {

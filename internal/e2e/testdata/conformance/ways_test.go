@@ -22,7 +22,7 @@ func run(t *testing.T, extension string, runtime gatetest.Runtime) {
 	}
 	gatetest.Run(t, gatetest.Suite{
 		Golden: files,
-		Dir: t.Name(), Match: []string{"*" + extension}, Runtime: runtime, Parallel: 4,
+		Dir:    t.Name(), Match: []string{"*" + extension}, Runtime: runtime, Parallel: 4,
 		Headers: []gatetest.Header{{Match: []string{"suite-keys.*"}, Text: suiteKeys}},
 		Setup: func(inv *gatetest.Invocation) error {
 			if n, ok := inv.Arguments.Text("n"); ok {
