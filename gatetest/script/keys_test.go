@@ -11,7 +11,7 @@ import (
 )
 
 func TestKnownAndOnly(t *testing.T) {
-	const known = "# #{ known = \"issue 7\" }\n"
+	const known = "# #{ known = \"bug 7\" }\n"
 	s := newSandbox(t, "fine.txt", "tool",
 		"fails.txt", known+"tool exit=1", "differs.txt", known+"tool out=bug\ncmp stdout want\n-- want --\nright\n",
 		"elsewhere.txt", "# #{ only = [\"os:plan9\"] }\ntool exit=1")
