@@ -105,7 +105,9 @@ func TestGroupDiesWithItsRunner(t *testing.T) {
 
 func TestDaemonDiesWithItsRunner(t *testing.T) {
 	spec := daemonStarter(t, "")
-	script := "cd " + spec.Dir + "; mkfifo ready; (" + daemon(noSession+noOutput) + " &); read pid <ready; sleep 0.5; echo $pid; sleep 200"
+	// Only the mark leads to this daemon, so the program waits for its input, which comes once it is marked.
+	script := "read x; cd " + spec.Dir + "; mkfifo ready; (" + daemon(noSession+noOutput) + " &); " +
+		"read pid <ready; sleep 0.5; echo $pid; sleep 200"
 	runner, line := outside(t, role("nest", "/bin/sh", "-c", script))
 	tree := pids(t, line())
 	_ = runner.Process.Kill()
