@@ -189,7 +189,10 @@ func (st *state) open(path string, flag int) (*os.File, error) {
 
 func openFile(path string, flag int) (*os.File, error) {
 	const mode = 0o644
-	if flag&os.O_CREATE != 0 && path != os.DevNull {
+	if path == os.DevNull {
+		return os.OpenFile(path, flag&^(os.O_CREATE|os.O_TRUNC|os.O_APPEND), 0) // Windows cannot truncate its NUL
+	}
+	if flag&os.O_CREATE != 0 {
 		// A new file has the mode that a program's would, whatever the test's own umask is.
 		if file, err := os.OpenFile(path, flag|os.O_EXCL, mode); err == nil {
 			_ = file.Chmod(mode) // not every file system has modes
