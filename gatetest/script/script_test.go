@@ -107,7 +107,10 @@ func tool() {
 		case "get":
 			get(value)
 		case "touch":
-			_ = os.WriteFile(value, fmt.Append(nil, os.Getpid()), 0o666)
+			// By a rename, since a script may kill this process as soon as the file is there.
+			draft := value + "." + strconv.Itoa(os.Getpid())
+			_ = os.WriteFile(draft, fmt.Append(nil, os.Getpid()), 0o666)
+			_ = os.Rename(draft, value)
 		case "outlive": // the process that has touched that file
 			for !isGone(value) {
 				time.Sleep(time.Millisecond)
