@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -93,6 +94,10 @@ func TestAnAcceptThatIsKilledDamagesNothing(t *testing.T) {
 		info, err := os.Stat(path(i))
 		return err == nil && info.ModTime().After(longAgo.Add(time.Minute))
 	}
+	drafts := func() []string {
+		names, _ := filepath.Glob(filepath.Join(r.dir, "*", ".trigate-*"))
+		return names
+	}
 	for dir := range 5 {
 		accept := r.tri("review", "--accept", "all")
 		assert.NilError(t, accept.Start())
@@ -102,6 +107,11 @@ func TestAnAcceptThatIsKilledDamagesNothing(t *testing.T) {
 		}
 		_ = accept.Process.Kill() // on a busy machine it may have finished
 		_ = accept.Wait()
+		if runtime.GOOS == "windows" { // there only its age shows that a draft is abandoned
+			for _, draft := range drafts() {
+				assert.NilError(t, os.Chtimes(draft, longAgo, longAgo.Add(-time.Hour)))
+			}
+		}
 		for i := range cases {
 			whole := fmt.Sprintf("exit=0\n-- stdout --\na old word, %d\n", i)
 			assert.Equal(t, strings.Replace(stored(i), "new", "old", 1), whole)
@@ -109,8 +119,7 @@ func TestAnAcceptThatIsKilledDamagesNothing(t *testing.T) {
 	}
 	r.run("nothing is pending", "review", "--accept", "all")
 	r.run("pass: 151, fail: 0", "test")
-	drafts, _ := filepath.Glob(filepath.Join(r.dir, "*", ".trigate-*"))
-	assert.Equal(t, len(drafts), 0, "%s", drafts)
+	assert.Equal(t, len(drafts()), 0, "%s", drafts())
 }
 
 func BenchmarkReview10000(b *testing.B) {
