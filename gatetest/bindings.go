@@ -13,6 +13,20 @@ import "github.com/trigate/trigate/internal/runtime/tri"
 // does to them later, but an error goes back to Go as the same value, as does a
 // type declared with [Bindings.Handle]. A type that cannot be mapped fails the case,
 // with the name of its binding.
+//
+// A named type maps as the type under it, and the fields of an embedded struct stand
+// beside the others. On the way to Go a field's name matches in any letter case, a missing
+// field is zero, an integer fills any number type that it fits, and a field with nowhere
+// to go is a fault. In .tri, == compares the messages of errors, and the fields of two Go
+// errors of one type.
+//
+// A copy must not make two values equal that differ. So these need a handle: a channel, a
+// function, an interface with methods, a struct with an unexported or shadowed field, a value
+// that its text form does not bring back, and a nil pointer unless it is a field, points to a
+// struct or stands beside an error. A nil slice or map is empty and equals [] or {}, but not an
+// empty one from Go, and it goes back to Go as nil. Structs of two types differ if each came in
+// an any. A tape keeps neither difference. A copy does drop any other Go type, and the name of
+// a time's zone.
 type Bindings struct{ set *tri.Bindings }
 
 // Func binds fn, which may be any Go function, to a dotted name such as
@@ -35,8 +49,10 @@ func (b *Bindings) Outside(name string, fn any) { b.set.Add(name, fn, true) }
 //	b.Handle(time.Time{})
 //	b.Handle((*io.Reader)(nil)) // an interface is named by a pointer to it
 //
-// In .tri such a value has the type handle. It can be stored and compared, and goes
-// back to Go as the same value. Passing a handle of another Go type is a fault.
+// In .tri such a value has the type handle. It goes back to Go as the same value, also from
+// an array or a chest. A parameter takes a handle of its own Go type or, if it is an interface,
+// one that implements it; any other is a fault. It is a fault too to compare two Go types, or one
+// that Go cannot. text(h) gives only the type, as in handle(*url.URL).
 func (b *Bindings) Handle(sample any) { b.set.Handle(sample) }
 
 // Cleanup registers f to run when the case ends, in whatever way, and before

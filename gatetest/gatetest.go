@@ -102,8 +102,8 @@ type Suite struct {
 }
 
 // A Header sets keys of a case file's header from outside the file. Its scrub,
-// expect, secrets and requires add to what others set, and its env is merged; for any
-// other key the last value counts.
+// expect, secrets, redact and requires add to what others set, and its env is merged;
+// for any other key the last value counts.
 type Header struct {
 	// Match has globs from the suite's Dir, each of which must match a case file.
 	// Without any, the Header is for every file.

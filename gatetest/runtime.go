@@ -21,7 +21,9 @@ import (
 //
 // A runtime of your own may wrap another, to normalise or check its output in Go.
 // If it has a method Unwrap() Runtime, it takes the header keys and the file roles
-// of the runtime that this returns. Without one it is treated as a [Func].
+// of the runtime that this returns. Without one it is treated as a [Func]. Either way,
+// a panic or a race report of the program is seen before the wrapper gets its output.
+// What the wrapper changes in the Invocation lasts for that step alone.
 type Runtime interface {
 	// Run runs one case, or one step of it. An error means that there is no
 	// result: the case fails, or holds if the error came from Hold.

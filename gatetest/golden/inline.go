@@ -30,7 +30,20 @@ import (
 //		t.Run(tc.name, func(t *testing.T) { golden.Inline(t, render(tc.in), tc.want) })
 //	}
 //
-// If it is not certain which literal that is, the test fails, says why, and nothing is changed.
+// The literal is followed through the parameters and results of helpers, also of another package of
+// the module. Among several it is the one that has the value, is reached through the callers on the
+// stack, and is in the row that gave the subtest its name. If it is not certain which literal that
+// is, the test fails, says why, and nothing is changed.
+//
+// It may be written as literal[1:], or stand in these calls, whose result can be checked without
+// running them. Any further arguments must be constant.
+//   - github.com/MakeNowJust/heredoc: Doc, D, Docf and Df
+//   - github.com/lithammer/dedent: Dedent
+//   - fmt: Sprintf
+//   - strings: TrimSpace, Trim, TrimLeft, TrimRight, TrimPrefix and TrimSuffix
+//
+// The file keeps its line ends, and stays formatted if it was. Before it is written it is parsed
+// again, and must differ in no other word.
 func Inline(t testing.TB, got, want string) { //nolint:thelper // as for New
 	t.Helper()
 	r, err := thisRun()

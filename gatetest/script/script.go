@@ -46,6 +46,15 @@ type options struct {
 
 // A Record says what a script's transcript has of each command. The zero Record
 // is no transcript. Of several, the one that records most counts.
+//
+// A command's block is named by its line's words, with conditions and "!", and with variables
+// unexpanded. The blocks of a repeated command go by their numbers if each has that of one of
+// its lines, and else by their order. A status is a shell's: 126 for a program that cannot start,
+// 127 for a missing one, and 128 plus a signal's number. A stored exit=-9 means signal 9.
+//
+// A block keeps only the status if its output varies and cannot have been recorded before. So
+// that is refused for a new line while another's block is an orphan, and for any use of a recorded
+// command while one comes or goes.
 type Record uint8
 
 // What can be recorded, in NAME.expected beside the script.

@@ -1,6 +1,3 @@
-// Package report reads test reports to a verdict, and writes results as the
-// events of go test -json, as JUnit XML and as GitHub annotations. The readers
-// fail closed: what they cannot account for is a fail.
 package report
 
 import (

@@ -1,6 +1,3 @@
-// Package tape is the tape format, with its recorder and its replayer. A tape is
-// JSON Lines: a Start, a Read for each outside read of a run, an Exchange for each
-// HTTP request, and an End. The package knows values only as they are spelled there.
 package tape
 
 import (

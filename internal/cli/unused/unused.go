@@ -1,4 +1,8 @@
 // Package unused is tri unused, which lists the golden files and transcripts that no test opens.
+//
+// A file counts as read if the test binary opens or embeds it. So what only a child process reads, or
+// TestMain before m.Run, is listed, and so may be what is read after TestMain has changed directory.
+// A test file that a build constraint leaves out counts as a skipped test.
 package unused
 
 import (

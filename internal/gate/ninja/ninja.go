@@ -3,6 +3,10 @@
 // Ninja only decides when to call tri leaf, which then decides by content
 // whether the leaf runs. Ninja knows no globs, so the file lists what they match
 // today, and rewrites itself when a directory that they look into changes.
+//
+// The targets that the export is given become the file's default, and it has the host's label.
+// A build.ninja that tri did not write is not replaced. A file name with a line break is refused,
+// as is a target such as a//b, since Ninja cannot spell them.
 package ninja
 
 import (

@@ -25,18 +25,21 @@ const version = 3
 const Strict = 3
 
 // A Record is how one run of one leaf ended. That of a pass is a receipt.
+//
+// The fields from GOFLAGS to Needs are what would rerun the leaf. Version 2 has no suspect, narrowed
+// or ignored. Version 1 also lacks ran, go, variables and needs, and so holds under verify --fresh.
 type Record struct {
 	Version int             `json:"version"`
 	Verdict verdict.Verdict `json:"verdict"`
-	Cause   string          `json:"cause,omitempty"`
+	Cause   string          `json:"cause,omitempty"`   // why it is no pass
 	Flaky   string          `json:"flaky,omitempty"`   // for a pass, the cause of an earlier failure on the same sources
 	Suspect string          `json:"suspect,omitempty"` // for a hold, the failure that it may be or that it follows
-	Totals  *report.Totals  `json:"totals,omitempty"`
-	Leaf    *plan.Leaf      `json:"leaf"`
-	Host    string          `json:"host"`
+	Totals  *report.Totals  `json:"totals,omitempty"`  // the counts of its report
+	Leaf    *plan.Leaf      `json:"leaf"`              // as declared, with its timeout in nanoseconds
+	Host    string          `json:"host"`              // the host's label
 	Origin
 	Ran       *Ran              `json:"ran,omitempty"` // nil in version 1
-	Started   time.Time         `json:"started"`
+	Started   time.Time         `json:"started"`       // in UTC
 	Seconds   float64           `json:"seconds"`
 	GOFLAGS   string            `json:"goflags"`
 	Go        map[string]string `json:"go,omitempty"`        // the settings of go env that decide what is built
@@ -45,7 +48,7 @@ type Record struct {
 	Inputs    []Input           `json:"inputs,omitempty"`
 	Narrowed  bool              `json:"narrowed,omitempty"` // they have left out sources, when it ran or since
 	Needs     []Need            `json:"needs,omitempty"`
-	Log       string            `json:"log"`
+	Log       string            `json:"log"` // its SHA-256
 	Evidence  []File            `json:"evidence,omitempty"`
 	// Seal is the digest of all the rest. It shows damage and edits; as anyone
 	// can compute it, it is no signature.

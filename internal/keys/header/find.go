@@ -26,7 +26,9 @@ type Header struct {
 const searchedLines = 50
 
 // Find returns the header of the case file src. The path's extension says whether
-// it is a .tri file. What is plainly meant as a header but is none is an error.
+// it is a .tri file. What is plainly meant as a header but is none is an error: a colon
+// or nothing for the =, a space in the #{, "# #{" in a .tri file, a second header, keys after
+// an early }, a no-break space, UTF-16, and CR line ends.
 func Find(path string, src []byte) Header {
 	find := inComments
 	if strings.HasSuffix(path, ".tri") {

@@ -9,6 +9,16 @@ import (
 
 // A program does not say when it has finished painting, so these times decide. Those in
 // which it is known to be at work do not count, which makes them hold under load too.
+// Only Linux tells that.
+//
+//   - A screen that becomes the expected one must stay for brief. One that was that before the
+//     last key must stay for quiet, as must one of which nothing is expected.
+//   - A program must wait to tell Esc from the start of a sequence, vim for a whole second. So after
+//     Esc, quiet is 1.2 seconds, and the next key waits 150 ms, or that long if it is [ or O.
+//   - An expected screen that does not come, or an empty one, is taken after a tenth of the time
+//     that the case has left, and at least 2 seconds. Each later screen then gets at most its
+//     share of half that time.
+//   - The screen of a program that has ended is taken at once.
 const (
 	// brief is how long a screen must stay as expected. It outlasts two frames at 60 a second, and a
 	// pause of 40 ms in the middle of a painting.

@@ -6,6 +6,15 @@
 //  3. What the program sends first is its own: its stand-in is a number. A replay may have
 //     other values, and compares only which requests share one.
 //
+// The stand-ins are spelled so:
+//   - A variable's is trigate-secret-NAME. A JWT and an ID:SECRET keep their shape, and each half
+//     counts by itself; an ID below 8 bytes stays. A replay sets an unset or empty variable to that.
+//   - An issued one is a number, hex, Base64, a UUID, PEM, or a word such as trigate-1-access-token.
+//     A JWT keeps its header and claims, and does not expire.
+//   - The program's own is trigate-credential-1. Any value but null and its like fits it.
+//   - If the case file spells that value, or it stands under a name such as key, where it may be only
+//     an id, it is trigate-digest- and 32 bits of its hash, and a replay must send the same.
+//
 // A secret is first replaced in the place that shows it to be one, such as a field
 // "password". [Vault.Hide] then replaces it elsewhere, unless it is an ordinary word.
 package vault
