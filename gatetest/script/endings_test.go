@@ -62,6 +62,30 @@ func TestAStoredStatusKeepsPassing(t *testing.T) {
 	s.run(1, "statuses -update", "an update does not record this")
 }
 
+func TestAStoredStatusExcusesNoReportOnStderr(t *testing.T) {
+	const traceback = "err=Traceback (most recent call last):\n  File \"x\""
+	for name, c := range map[string]struct{ suite, script string }{
+		"foreground": {"statuses", "! tool $DO exit=1"},
+		"background": {"statuses", "! tool $DO exit=1 &\nwait"},
+		"no wait":    {"output", "! tool touch=pid $DO exit=1 &\ntool outlive=pid"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			if name == "no wait" && runtime.GOOS == "windows" {
+				t.Skip("outlive needs signals")
+			}
+			script := func(keys, does string) string {
+				return "# #{ " + keys + "env = { DO = " + strconv.Quote(does) + " } }\n" + c.script
+			}
+			s := newSandbox(t, "x.txt", script("", "err=refused"))
+			s.run(0, c.suite+" -update")
+			s.write("x.txt", script("", traceback))
+			s.run(1, c.suite, "uncaught Python exception", `declare kind = "crash"`)
+			s.write("x.txt", script(`kind = "crash", `, traceback))
+			s.run(0, c.suite)
+		})
+	}
+}
+
 func TestJobsThatNoWaitTakes(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no signals")

@@ -25,9 +25,10 @@ type Ending struct {
 	// LastWords is what a function that panicked would have written to stderr, had it been a process.
 	LastWords string
 
-	proof proof
-	race  bool  // Go's race detector has made a report
-	cause error // the error that showed it, if one did
+	proof    proof
+	onStderr bool  // the status alone does not show it
+	race     bool  // Go's race detector has made a report
+	cause    error // the error that showed it, if one did
 }
 
 // A Class is one of the three ways to end.
@@ -45,8 +46,8 @@ const (
 type proof uint8
 
 const (
-	// A hint stops a recording, and never fails a case. A sign that is added to the
-	// table must be one, since stored transcripts may contain it.
+	// A hint stops a recording, and fails no case whose transcript could show it. A sign
+	// that is added to the table must be one, since stored transcripts may contain it.
 	byHint proof = iota
 	// The status is one that shells or Windows reserve.
 	byStatus
@@ -106,6 +107,16 @@ func OfError(err error) (Ending, bool) {
 		}, true
 	}
 	return Ending{}, false
+}
+
+// StderrUnchecked returns the ending as it counts if the case's transcript leaves out this
+// program's stderr. A report there is then more than a hint, since no comparison would show
+// it: an uncaught exception has the status of any refusal.
+func (e Ending) StderrUnchecked() Ending {
+	if e.proof == byHint && e.onStderr {
+		e.proof = byReport
+	}
+	return e
 }
 
 // Raced reports whether Go's race detector made a report, which then fails the case.

@@ -188,6 +188,8 @@ func TestWhatEachKindAllows(t *testing.T) {
 		{OfFunction(139, ""), "UUU+ UUU UUU+ AAA+ AAA+"},
 		{Classify(2, sample(t, "go-panic")), "FFU+ FFU FFU+ AAA+ AAA+"},
 		{Classify(1, sample(t, "python")), "UUU+ UUU UUU+ AAA+ AAA+"},
+		{Classify(1, sample(t, "python")).StderrUnchecked(), "FFU+ FFU FFU+ AAA+ AAA+"},
+		{Classify(133, "").StderrUnchecked(), "UUU+ UUU UUU+ AAA+ AAA+"},
 		{Classify(0, sample(t, "ubsan")), "UUU+ UUU+ UUU AAA AAA+"},
 		{signal, "FFF+ FFF FFF+ FFF+ AAA+"},
 		{Classify(66, sample(t, "go-race")), "FFF+ FFF FFF+ FFF+ FFF+"},

@@ -186,7 +186,8 @@ func (w *Watcher) Ending(exit int) Ending {
 			continue
 		}
 		end := Ending{Class: s.class, Status: exit, How: s.how, proof: s.proof, race: s.how == races}
-		if s.text == "" {
+		end.onStderr = s.text != ""
+		if !end.onStderr {
 			end.How = fmt.Sprintf(s.how, uint32(exit))
 		}
 		return end

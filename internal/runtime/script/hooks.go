@@ -141,10 +141,18 @@ func (r *run) exec(ts *testscript.TestScript, p *program) {
 	if err != nil && !p.negated {
 		fail("unexpected command failure")
 	}
-	if err := r.referee.Judge(end, started && r.doc.HasStatus(p.line, end.Status)); err != nil {
+	if err := r.judge(p, end, started); err != nil {
 		fail("%s: %v", p.name, err)
 	}
 	r.record(ts, p, end, stdout, stderr)
+}
+
+// judge returns an error if the ending of a command that gets a block fails the script.
+func (r *run) judge(p *program, end ending.Ending, started bool) error {
+	if r.doc.Record == script.RecordStatuses {
+		end = end.StderrUnchecked()
+	}
+	return r.referee.Judge(end, started && r.doc.HasStatus(p.line, end.Status))
 }
 
 // endingOf returns the ending that the error of testscript's Exec stands for. A program

@@ -102,7 +102,7 @@ func (r *run) takeWaited(ts *testscript.TestScript) {
 		}
 		end := j.ending()
 		if !j.wasKilled(end) {
-			if err := r.referee.Judge(end, r.doc.HasStatus(j.line, end.Status)); err != nil {
+			if err := r.judge(j.program, end, true); err != nil {
 				r.notStarted = r.notStarted || end.Class == ending.NotStarted
 				ts.Fatalf("%s (line %d): %v", j.name, j.line.Number, err)
 			}
@@ -118,6 +118,9 @@ func (r *run) judgeUnwaited() error {
 		end := j.ending()
 		if j.wasKilled(end) || j.exitedAsTold(end) {
 			continue
+		}
+		if r.doc.Records() { // without a wait it has no block
+			end = end.StderrUnchecked()
 		}
 		err := r.referee.Judge(end, false)
 		if err == nil && end.Status != 0 && !j.negated && !j.stopped {
