@@ -188,22 +188,27 @@ func (r *Review) group(all []*pending) {
 		pieces[id] = append(pieces[id], p.undecided()...)
 	}
 	var groups outcome.Groups
-	members := map[*outcome.Group][]*Change{}
-	for _, id := range cases {
+	entered := make([][]*outcome.Group, len(cases)) // the group of each piece of each case
+	for i, id := range cases {
 		mismatches, flips := make([]outcome.Mismatch, len(pieces[id])), false
-		for i, piece := range pieces[id] {
-			mismatches[i], flips = *piece.Mismatch, flips || piece.of.FlipsStatus
+		for j, piece := range pieces[id] {
+			mismatches[j], flips = *piece.Mismatch, flips || piece.of.FlipsStatus
 		}
-		for i, group := range groups.Add(id.name, outcome.LikenessesOf(mismatches, flips)) {
-			piece := pieces[id][i]
+		entered[i] = groups.Add(id.name, outcome.LikenessesOf(mismatches, flips))
+	}
+	sorted, listedAs := groups.Sorted()
+	members := map[*outcome.Group][]*Change{}
+	for i, id := range cases {
+		for j, piece := range pieces[id] {
+			group := listedAs[entered[i][j]]
 			if n := len(members[group]); n == 0 || members[group][n-1].of != id {
 				members[group] = append(members[group], &Change{Case: id.name, File: piece.of.file, of: id})
 			}
 			c := members[group][len(members[group])-1]
-			c.pieces, c.Mismatches = append(c.pieces, piece), append(c.Mismatches, mismatches[i])
+			c.pieces, c.Mismatches = append(c.pieces, piece), append(c.Mismatches, *piece.Mismatch)
 		}
 	}
-	for _, group := range groups.Sorted() {
+	for _, group := range sorted {
 		r.Groups = append(r.Groups, &Group{ID: idOf(members[group]), Likeness: group.Likeness, Changes: members[group]})
 	}
 }

@@ -3,6 +3,7 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,6 +34,19 @@ func (e WordEdit) Compare(other WordEdit) int {
 	return cmp.Or(cmp.Compare(e.Kind, other.Kind), cmp.Compare(e.Old, other.Old), cmp.Compare(e.New, other.New))
 }
 
+// textMember matches a JSON member whose value is a string. An empty one is left out, as it is often a mistake.
+var textMember = regexp.MustCompile(`^("(?:[^"\\]|\\.)*" ?: ?)"(?:[^"\\]|\\.)+"(\r?\n)?$`)
+
+// AnyText returns the edit with TEXT for the string of the JSON member that it adds or
+// removes. Any other edit is returned as it is.
+func (e WordEdit) AnyText() WordEdit {
+	if e.Old == "" || e.New == "" {
+		const anyText = "${1}TEXT${2}"
+		e.Old, e.New = textMember.ReplaceAllString(e.Old, anyText), textMember.ReplaceAllString(e.New, anyText)
+	}
+	return e
+}
+
 // maxWords bounds the words of a line that are compared one by one. More count as one edit.
 const maxWords = 5000
 
@@ -55,7 +69,7 @@ func Words(before, after string) (all []WordEdit) {
 // If there is none, the number is 0.
 func Locate(before, after string, sought WordEdit) (side Op, number int) {
 	eachEdit(before, after, func(e WordEdit, c *change) {
-		if e != sought || number > 0 {
+		if number > 0 || e != sought && e.AnyText() != sought {
 			return
 		}
 		side, number = Added, c.newLine

@@ -96,17 +96,21 @@ type Group struct {
 	Example string // the first of its cases by name
 }
 
-// Groups sorts cases into groups. It keeps nothing of a case but its count, so a
+// Groups sorts cases into groups. It keeps nothing of a case but a number, so a
 // run of any size fits. The zero Groups is empty.
 type Groups struct {
 	Cases int
 	byKey map[[sha256.Size]byte]*Group
+
+	// withText has the groups that add or remove a JSON member with a string, and the numbers of
+	// their cases. Some may be joined, and a case that is in two of those counts once.
+	withText map[*Group][]int
 }
 
 // Add enters a case, and returns the group of each of its likenesses.
 func (g *Groups) Add(name string, likes []Likeness) []*Group {
 	if g.byKey == nil {
-		g.byKey = map[[sha256.Size]byte]*Group{}
+		g.byKey, g.withText = map[[sha256.Size]byte]*Group{}, map[*Group][]int{}
 	}
 	g.Cases++
 	groups, entered := make([]*Group, len(likes)), map[*Group]bool{}
@@ -116,6 +120,9 @@ func (g *Groups) Add(name string, likes []Likeness) []*Group {
 		if group == nil {
 			group = new(Group)
 			g.byKey[key] = group
+		}
+		if g.withText[group] != nil || group.Count == 0 && slices.ContainsFunc(like.Edits, hasText) {
+			g.withText[group] = append(g.withText[group], g.Cases)
 		}
 		if group.Count == 0 || name < group.Example {
 			group.Likeness, group.Example = like.clone(), name
@@ -141,11 +148,13 @@ func (l *Likeness) clone() Likeness {
 
 // Sorted returns the groups with the rare ones last, since a mistake is likelier
 // among those. For the same reason each group's rarest edit comes first.
-func (g *Groups) Sorted() []*Group {
-	groups := make([]*Group, 0, len(g.byKey))
+//
+// Groups that differ only by a string that varies are joined, which takes all cases to
+// tell. So listedAs has, for each group that Add returned, the one that contains it now.
+func (g *Groups) Sorted() (groups []*Group, listedAs map[*Group]*Group) {
+	groups, listedAs = g.joined()
 	places := map[diff.WordEdit]int{}
-	for _, group := range g.byKey {
-		groups = append(groups, group)
+	for _, group := range groups {
 		for _, e := range group.Edits {
 			places[e] += group.Places
 		}
@@ -161,5 +170,5 @@ func (g *Groups) Sorted() []*Group {
 		keyA, keyB := a.key(), b.key()
 		return cmp.Or(slices.CompareFunc(a.Edits, b.Edits, diff.WordEdit.Compare), slices.Compare(keyA[:], keyB[:]))
 	})
-	return groups
+	return groups, listedAs
 }

@@ -54,7 +54,8 @@ func TestTheRareGroupComesLastAndItsRareEditFirst(t *testing.T) {
 	groups.Add("q", []outcome.Likeness{meant, {New: true}, meant})
 	groups.Add("p", []outcome.Likeness{meant})
 	assert.Equal(t, groups.Cases, 3)
-	assert.DeepEqual(t, groups.Sorted(), []*outcome.Group{
+	sorted, _ := groups.Sorted()
+	assert.DeepEqual(t, sorted, []*outcome.Group{
 		{Count: 2, Places: 3, Example: "p", Likeness: meant},
 		{Count: 1, Places: 1, Example: "odd", Likeness: outcome.Likeness{Edits: edits("x", "y", "a", "b")}},
 		{Count: 1, Places: 1, Example: "q", Likeness: outcome.Likeness{New: true}},

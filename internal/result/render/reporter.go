@@ -203,7 +203,7 @@ func changedLines(mismatches []outcome.Mismatch) string {
 func (r *Reporter) Differences() string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	groups := r.differing.Sorted()
+	groups, _ := r.differing.Sorted()
 	if len(groups) == 0 {
 		return ""
 	}
@@ -225,7 +225,7 @@ func (r *Reporter) Updates() (text string) {
 	for _, line := range slices.Sorted(slices.Values(r.prefaces)) {
 		text += line + "\n"
 	}
-	groups := r.updated.Sorted()
+	groups, _ := r.updated.Sorted()
 	if len(groups) > 0 {
 		text += "updated " + totals(r.updated.Cases, groups) + "\n" + groupLines(groups)
 	}
