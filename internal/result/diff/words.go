@@ -194,7 +194,10 @@ func phrases(a, b []string) (joined []edit) {
 	changesNumber := func(e edit) bool {
 		return e.End-e.Start == 1 && e.ReplEnd-e.ReplStart == 1 && isNumber(a[e.Start]) && isNumber(b[e.ReplStart])
 	}
-	for _, e := range edits(a, b) {
+	// The search gets only what differs, or it might match a space in there with one around it.
+	for _, e := range edits(a[one.Start:one.End], b[one.ReplStart:one.ReplEnd]) {
+		e.Start, e.End = e.Start+one.Start, e.End+one.Start
+		e.ReplStart, e.ReplEnd = e.ReplStart+one.ReplStart, e.ReplEnd+one.ReplStart
 		if n := len(joined); n > 0 {
 			last := &joined[n-1]
 			if e.Start == last.End+1 && a[last.End] == " " && !changesNumber(e) && !changesNumber(*last) {

@@ -161,3 +161,28 @@ func TestLocate(t *testing.T) {
 		assert.Equal(t, fmt.Sprintf("%c%d", side, number), want)
 	}
 }
+
+func TestARewordingIsOneEditWhateverSurroundsIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(9, 10))
+	filler := func() (text string) {
+		for range random.IntN(6) {
+			text += []string{"x ", "y: ", "<z>/a ", "7 "}[random.IntN(4)]
+		}
+		return text
+	}
+	for _, c := range [][2]string{{"returned in less than", "exited before"}, {"no", "not at all"}, {"a b c", "d e f"}} {
+		for range 300 {
+			start, end := filler(), filler()
+			before, after := start+c[0]+" "+end+".\n", start+c[1]+" "+end+".\n"
+			found := Words(before, after)
+			assert.Assert(t, slices.Equal(found, []WordEdit{{Old: c[0], New: c[1]}}), "%s%s%#v", before, after, found)
+
+			// So is each of two in one line.
+			before, after = "old is "+before, "new is "+after
+			found = Words(before, after)
+			want := []WordEdit{{Old: c[0], New: c[1]}, {Old: "old", New: "new"}}
+			slices.SortFunc(want, WordEdit.Compare)
+			assert.Assert(t, slices.Equal(found, want), "%s%s%#v", before, after, found)
+		}
+	}
+}
