@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -111,6 +112,22 @@ func TestLookingAtEachCase(t *testing.T) {
 		assert.Assert(t, terminal.Width(line) <= 80, line)
 	}
 	r.run("2 changes pending", "review")
+}
+
+func TestAHeadingCountsThePlacesAndPartsNoWord(t *testing.T) {
+	t.Parallel()
+	r := newReviewed(t, 0)
+	const was, now = "seventeen eighteen nineteen twenty-one", "twentytwo twentythree twentyfour thirty"
+	r.write("odd.tri", "#{ steps = [{ args = [\"a\"] }, { args = [\"b\"] }] }\nprint(\""+was+"\")")
+	assert.NilError(t, os.Remove(filepath.Join(r.dir, "odd.expected")))
+	r.run("odd.tri", "test", "--update")
+	r.write("odd.tri", "#{ steps = [{ args = [\"a\"] }, { args = [\"b\"] }] }\nprint(\""+now+"\")")
+	r.run("fail: 1", "test")
+	v := startReviewer(t, r, "NO_COLOR=1")
+	seen := v.answer("q")
+	assert.Assert(t, strings.Contains(seen, "group 1 of 1: 1 case, in 2 places"), seen)
+	assert.Assert(t, strings.Contains(seen, "twentyfour \r\nthirty"), seen)
+	v.wantExit(1)
 }
 
 func TestTheTerminalIsRestoredAfterAnInterrupt(t *testing.T) {

@@ -49,11 +49,13 @@ func (b *body) addChange(c *review.Change, withContext bool) {
 	for i := range c.Mismatches {
 		m := &c.Mismatches[i]
 		b.addNote(place(m) + "  " + render.OneLine(c.Case))
-		if m.Title != "" {
-			b.addNote(render.OneLine(m.Title))
-		}
 		b.addMismatch(m, withContext)
 	}
+}
+
+// startsWithTitle reports whether a diff's first line is the one that names its command.
+func startsWithTitle(hunks []diff.Hunk, title string) bool {
+	return len(hunks) > 0 && strings.HasPrefix(hunks[0].Lines[0].Text, "-- case "+title+" ")
 }
 
 // A mark is a line on one side of a diff.
@@ -63,13 +65,18 @@ type mark struct {
 }
 
 func (b *body) addMismatch(m *outcome.Mismatch, withContext bool) {
+	hunks := diff.Whole(m.Want, m.Got)
+	isNamed := withContext && startsWithTitle(hunks, m.Title)
+	if m.Title != "" && !isNamed {
+		b.addNote(render.OneLine(m.Title))
+	}
 	var sought mark
 	if b.rarest != nil {
 		sought.side, sought.number = diff.Locate(m.Want, m.Got, *b.rarest)
 	}
 	// How far into its file the text starts.
 	shift := max(m.Diff.Line-1-strings.Count(m.Want[:diff.CommonPrefix(m.Want, m.Got)], "\n"), 0)
-	for i, hunk := range diff.Whole(m.Want, m.Got) {
+	for i, hunk := range hunks {
 		if withContext && i > 0 { // the first would repeat the place above
 			b.addNote(fmt.Sprintf("@@ line %d", hunk.Old+shift))
 		}

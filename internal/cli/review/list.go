@@ -47,7 +47,7 @@ func printList(out io.Writer, r *review.Review, diffs bool) {
 }
 
 // extent counts a group's cases, and their commands, steps and sections if there are more of
-// those: the listing shows one diff, and accepting the group edits them all.
+// those: only the first are shown, and accepting the group edits them all.
 func extent(g *review.Group) string {
 	cases, places := render.Count(len(g.Changes), "case"), 0
 	for _, c := range g.Changes {

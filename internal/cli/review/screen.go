@@ -92,9 +92,8 @@ func (s *screen) overview() {
 func (s *screen) askAboutGroup(ctx context.Context, i int) error {
 	g := s.review.Groups[i]
 	q := question{
-		title: fmt.Sprintf("group %d of %d: %s, id %s",
-			i+1, len(s.review.Groups), render.Count(len(g.Changes), "case"), g.ID),
-		like: &g.Likeness, changes: g.Changes, choices: []string{"accept", "reject", "skip", "quit"},
+		title: fmt.Sprintf("group %d of %d: %s, id %s", i+1, len(s.review.Groups), extent(g), g.ID),
+		like:  &g.Likeness, changes: g.Changes, choices: []string{"accept", "reject", "skip", "quit"},
 	}
 	each := q
 	if len(g.Changes) > 1 {

@@ -32,11 +32,20 @@ func (v *view) heading() []string {
 	for rest := render.Likeness(v.like); rest != "" && len(rows) <= summaryRows; {
 		row := v.fit(rest)
 		if len(rows) < summaryRows {
-			row, rest = terminal.Cut(rest, v.columns())
+			row, rest = cutAtSpace(rest, v.columns())
 		}
 		rows = append(rows, v.style(style, row))
 	}
 	return rows
+}
+
+// cutAtSpace is terminal.Cut, but it parts no word of a row that has a space.
+func cutAtSpace(text string, columns int) (row, rest string) {
+	row, rest = terminal.Cut(text, columns)
+	if end := strings.LastIndexByte(row, ' ') + 1; rest != "" && end > 0 {
+		return text[:end], text[end:]
+	}
+	return row, rest
 }
 
 // prompt returns the choices, on as many rows as they need.
