@@ -141,9 +141,14 @@ func (l *Likeness) clone() Likeness {
 	own := *l
 	own.Edits = slices.Clone(l.Edits)
 	for i, e := range own.Edits {
-		own.Edits[i].Old, own.Edits[i].New = strings.Clone(e.Old), strings.Clone(e.New)
+		own.Edits[i] = cloneEdit(e)
 	}
 	return own
+}
+
+func cloneEdit(e diff.WordEdit) diff.WordEdit {
+	e.Old, e.New = strings.Clone(e.Old), strings.Clone(e.New)
+	return e
 }
 
 // Sorted returns the groups with the rare ones last, since a mistake is likelier

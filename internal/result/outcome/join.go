@@ -122,3 +122,39 @@ func (g *Groups) joined() (groups []*Group, listedAs map[*Group]*Group) {
 	}
 	return groups, listedAs
 }
+
+// SeenTexts knows which members have had many strings so far, for a report that cannot wait
+// for the last case. The zero SeenTexts has seen none.
+type SeenTexts struct {
+	byMember map[diff.WordEdit][]diff.WordEdit // each has at most one more than fewTexts
+}
+
+// Loosen enters the strings of one case. It returns the likenesses with TEXT for those
+// of the members that have had many, and whether there is any.
+func (s *SeenTexts) Loosen(likes []Likeness) (loose []Likeness, changed bool) {
+	if s.byMember == nil {
+		s.byMember = map[diff.WordEdit][]diff.WordEdit{}
+	}
+	varying := map[diff.WordEdit]diff.WordEdit{}
+	for _, like := range likes {
+		for _, e := range like.Edits {
+			general := e.AnyText()
+			if general == e {
+				continue
+			}
+			varying[e] = general
+			if seen := s.byMember[general]; len(seen) <= fewTexts && !slices.Contains(seen, e) {
+				s.byMember[general] = append(seen, cloneEdit(e))
+			}
+		}
+	}
+	maps.DeleteFunc(varying, func(_, general diff.WordEdit) bool { return len(s.byMember[general]) <= fewTexts })
+	if len(varying) == 0 {
+		return likes, false
+	}
+	for i := range likes {
+		like, _ := likes[i].with(varying)
+		loose = append(loose, like)
+	}
+	return loose, true
+}

@@ -27,6 +27,8 @@ type Reporter struct {
 	mu               sync.Mutex
 	differing        outcome.Groups
 	updated          outcome.Groups
+	texts            outcome.SeenTexts
+	loosened         outcome.Groups // folds the cases that add a JSON member whose string varies
 	pending          int
 	unsaved          error
 	sharedErrorsSaid map[string]bool
@@ -155,7 +157,11 @@ func (r *Reporter) enter(name string, o *outcome.Outcome) (nths []int, isRepeate
 	case o.Replaced != nil:
 		r.updated.Add(name, likes)
 	case onlyDiffers(o):
-		return numbers(o.Mismatches, r.differing.Add(name, likes)), false
+		groups := r.differing.Add(name, likes)
+		if loose, changed := r.texts.Loosen(likes); changed {
+			groups = r.loosened.Add(name, loose)
+		}
+		return numbers(o.Mismatches, groups), false
 	case o.SharedErr:
 		if r.sharedErrorsSaid == nil {
 			r.sharedErrorsSaid = map[string]bool{}

@@ -180,3 +180,17 @@ func TestADifferenceIsNotShownTwice(t *testing.T) {
 		assert.Equal(t, strings.Count(report(new(render.Reporter), o)[0].Text, "dog"), 1)
 	}
 }
+
+func TestCasesAreFoldedOnceTheirNewMemberHasHadManyStrings(t *testing.T) {
+	r := new(render.Reporter)
+	var wholes []bool
+	for _, text := range []string{"a", "b", "c", "d", "e", "f", "g", "h", ""} {
+		got := fmt.Sprintf("{\n\"name\": %q\n}\n", text)
+		o := outcome.Compared([]outcome.Mismatch{outcome.Differs("x.golden", "golden file", 1, "{\n}\n", got)})
+		_, whole := r.Case("c"+text, &o)
+		wholes = append(wholes, whole)
+	}
+	assert.DeepEqual(t, wholes, []bool{true, true, true, true, true, true, false, false, true})
+	assert.Equal(t, r.Differences(), "differences in 9 cases, in 2 groups\n"+
+		"  8  added the line `\"name\": TEXT`  (such as ca)\n  1  added the line `\"name\": \"\"`  (c)\n")
+}
