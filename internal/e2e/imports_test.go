@@ -71,6 +71,12 @@ var importRules = []importRule{
 		mustNotLink: []string{"internal/cli", "internal/gate", "internal/mutate", "github.com/spf13/cobra"},
 	},
 	{
+		why:         "with these the linker keeps every method, and a user waits for it after each edit",
+		packages:    []string{"gatetest"},
+		but:         []string{"gatetest/golden", "gatetest/gotesttools", "gatetest/cmd"},
+		mustNotLink: []string{"github.com/google/go-cmp", "text/template"},
+	},
+	{
 		why:         "tri is no test binary",
 		packages:    []string{"gatetest/cmd"},
 		mustNotLink: []string{"testing"},

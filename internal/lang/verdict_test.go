@@ -150,7 +150,7 @@ want.rows[90] = 4242
 				changed = append(changed, strings.Join(strings.Fields(line), " "))
 			}
 		}
-		if want := []string{"- int64(4242),", "+ int64(90),"}; !slices.Equal(changed, want) {
+		if want := []string{"- 4242", "+ 90"}; !slices.Equal(changed, want) || !strings.Contains(report, "first at .rows[90]:") {
 			t.Errorf("got\n%s\nwant only the changes %q", report, want)
 		}
 	}

@@ -2,19 +2,14 @@ package tape
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/google/go-cmp/cmp"
+	"github.com/trigate/trigate/internal/result/diff"
 )
 
-// How much of a value a message shows.
-const (
-	maxShown     = 200     // bytes on one line
-	maxDiffed    = 1 << 18 // bytes, near enough, of the values that go-cmp is given
-	maxDiffLines = 40
-)
+// maxShown is how many bytes of a value a message shows on one line.
+const maxShown = 200
 
 // Reads returns "1 read", "2 reads" and so on.
 func Reads(n int) string { return counted(n, "read") }
@@ -87,29 +82,33 @@ func (e End) result() string {
 	return fmt.Sprintf("exit %d", e.Exit)
 }
 
-// difference returns go-cmp's account of two calls' arguments, led by a newline,
-// if their spellings are cut short or do not tell them apart.
+// difference returns an account of two calls' arguments, led by a newline, if their
+// spellings are cut short or do not tell them apart.
 func difference(kept, asked *Read) string {
 	a, b := kept.call(), asked.call()
-	switch {
-	case a != b && strings.HasSuffix(a, ")") && strings.HasSuffix(b, ")"): // both are shown whole
+	if bothAreWhole := strings.HasSuffix(a, ")") && strings.HasSuffix(b, ")"); a != b && bothAreWhole {
 		return ""
-	case weight(kept.Args)+weight(asked.Args) > maxDiffed:
-		return "\nthe arguments are too large to show their difference"
 	}
-	lines := slices.Collect(strings.Lines(cmp.Diff(kept.Args, asked.Args)))
-	if len(lines) > maxDiffLines {
-		lines = append(lines[:maxDiffLines], "...")
-	}
-	for i, line := range lines {
-		lines[i] = clip(strings.TrimSuffix(line, "\n"))
-	}
-	return "\ndifference (-tape +replay):\n" + strings.Join(lines, "\n")
+	var before, after diff.Outline
+	outlineAll(&before, diff.Place{}, kept.Args)
+	outlineAll(&after, diff.Place{}, asked.Args)
+	return strings.TrimSuffix("\n"+before.Against(&after, "-tape +replay"), "\n")
 }
 
-func weight(values []Value) (n int) {
-	for i := range values {
-		n += 32 + len(values[i].Name) + len(values[i].Text) + weight(values[i].Items)
+func outlineAll(o *diff.Outline, in diff.Place, values []Value) {
+	for i, v := range values {
+		at := in.Item(i)
+		if v.Name != "" {
+			at = in.Field(strconv.Quote(clip(string(v.Name))))
+		}
+		if v.Type == "text" {
+			o.AddText(at, string(v.Text))
+			continue
+		}
+		o.Add(at, fmt.Sprintf("%s %q", v.Type, v.Text))
+		outlineAll(o, at, v.Items)
+		for _, cause := range v.Causes {
+			o.Add(at, fmt.Sprintf("from %s %q", cause.Type, cause.Message))
+		}
 	}
-	return n
 }

@@ -160,10 +160,10 @@ func TestVerdicts(t *testing.T) {
 			"diverged: a/main.tri:6:1: the run ended before read 5, with 1 read left over (x.tape:6)\n  tape:   disk.open()"},
 		{"one read more", func(r *run) { r.reads = append(r.reads, r.reads[0]) },
 			"captureIncomplete: a/main.tri:2:5: the replay calls clock.now(), but x.tape ends after 5 reads"},
-		{"values that are spelled alike", func(r *run) { r.reads[1].Args[1].Type = "i64[]" }, "difference (-tape +replay):"},
-		{"a long value", func(r *run) { r.reads[2].Args[0] = text(long) }, "xxx...\ndifference (-tape +replay):"},
-		{"many values", func(r *run) { r.reads[2].Args = slices.Repeat([]tape.Value{text(long)}, 100) }, "difference (-tape +replay):"},
-		{"a huge value", func(r *run) { r.reads[2].Args[0] = text(strings.Repeat(long, 1000)) }, "too large to show their difference"},
+		{"values that are spelled alike", func(r *run) { r.reads[1].Args[1].Type = "i64[]" }, "difference (-tape +replay), first at ["},
+		{"a long value", func(r *run) { r.reads[2].Args[0] = text(long) }, "xxx...\ndifference (-tape +replay), first at ["},
+		{"many values", func(r *run) { r.reads[2].Args = slices.Repeat([]tape.Value{text(long)}, 100) }, "difference (-tape +replay), first at ["},
+		{"a huge value", func(r *run) { r.reads[2].Args[0] = text(strings.Repeat(long, 1<<23/len(long))) }, "too large to show their difference"},
 	} {
 		changed := sample()
 		c.change(&changed)
