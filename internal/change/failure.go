@@ -2,8 +2,12 @@ package change
 
 import (
 	"bytes"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // FailureFormat is the Format of an Edit that edits nothing. It says that its case has
@@ -26,6 +30,31 @@ func (s *Store) SaveFailure(path, part, name, source string) error {
 
 // ClearFailure removes the note of a failure, if there is one.
 func (s *Store) ClearFailure(path, part string) { s.Clear(path, failureMark+part) }
+
+// FailedCases returns the names of the cases in the directory root that have a pending change or a
+// note. It may have a few of other directories too.
+func (s *Store) FailedCases(root string) (names []string) {
+	if s == nil {
+		return nil
+	}
+	isInRoot := func(source Source) bool { return disk.Within(source.Path, root) }
+	subdirs, _ := os.ReadDir(s.Dir) // as a rule it does not exist
+	for _, subdir := range subdirs {
+		files, _ := os.ReadDir(filepath.Join(s.Dir, subdir.Name()))
+		for _, file := range files {
+			data, _ := Read(filepath.Join(s.Dir, subdir.Name(), file.Name()))
+			e, err := Decode(data, s.Root)
+			if err != nil { // a review reports it
+				continue
+			}
+			if !disk.Within(e.Path, root) && !slices.ContainsFunc(e.Sources, isInRoot) {
+				break // these are another suite's, and may be many
+			}
+			names = append(names, e.Case)
+		}
+	}
+	return names
+}
 
 // SaveAs writes an edit of the checkout at root to the file of a pending change.
 func SaveAs(file string, e *Edit, root string) error {

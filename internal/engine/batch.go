@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/outcome"
 )
 
@@ -31,7 +32,7 @@ func Start(cfg Config, reporter Reporter) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	shuffle(e.Shuffle, "", entries)
+	arrange(e.Shuffle, "", entries, func(entry format.Entry) bool { return e.fileFailed(&entry) })
 	b := &Batch{engine: e, pools: map[string]chan struct{}{}}
 	for i := range entries {
 		f := e.load(&entries[i])

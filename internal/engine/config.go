@@ -26,6 +26,8 @@ type Config struct {
 	Headers       []Header
 	Format        format.Format
 	Run           runner.Options
+	// Ready, if set, waits until the runtime can run a case. It is called once the files are found.
+	Ready func() error
 
 	// These two are the lowest layer of Headers. A negative Timeout is none.
 	Scrub   normalize.Rules

@@ -39,7 +39,8 @@ type engine struct {
 	ruleSearch ruleSearch
 	inputs     change.Inputs
 
-	failures         *change.Store // where they are noted, even by a suite that leaves no change; may be nil
+	failures         *change.Store   // where they are noted, even by a suite that leaves no change; may be nil
+	failed           map[string]bool // last time: the names of cases and of their files
 	sharedErrorNoted atomic.Bool
 
 	mu        sync.Mutex
@@ -63,6 +64,7 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under,
 		Whole: sync.OnceValue(e.listWhole), IgnoreForm: cmp.Or(cfg.IgnoreForm, "Ignore: []string{%q} to this Suite"),
 	}
+	e.failed = e.lastFailures()
 	e.runsPrograms = !cfg.Run.Runtime.Offers(&cfg.Run).Meet(keys.TriSyntax)
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
 	e.place, e.summary.Verdict = placeOfSuite(cfg.Dir, root), verdict.Pass
@@ -79,7 +81,10 @@ func open(cfg Config, reporter Reporter) (*engine, []format.Entry, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return e, entries, e.checkHeaders(entries)
+	if err := e.checkHeaders(entries); err != nil || cfg.Ready == nil {
+		return e, entries, err
+	}
+	return e, entries, cfg.Ready()
 }
 
 // close ends a run once its last case has been judged.

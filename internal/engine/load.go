@@ -26,6 +26,7 @@ type file struct {
 	stored  format.Recorder // doc, if an update can record its results; otherwise nil
 	picks   []pick
 	hasDeep bool // any of its cases, picked or not
+	leading int  // of its picks, those that failed last time
 	started int  // of its picks; only the queue uses it
 
 	ended, passed atomic.Int64 // of its jobs

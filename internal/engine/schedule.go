@@ -16,8 +16,10 @@ type queue struct {
 	mu      sync.Mutex
 	wake    sync.Cond
 	unread  []queued[*format.Entry]
+	leading int // of unread, the files in which a case failed last time
 	loading int
 	ready   []queued[*file]          // with picks that have not started
+	later   []queued[*file]          // likewise, but they wait for the leading files
 	busy    map[string]int           // running jobs, by pool
 	waiting map[string][]queued[job] // set aside until their pool has room, so that they block no worker
 }
@@ -58,8 +60,8 @@ func RunAll(ctx context.Context, cfgs []*Config, reporterOf func(*Config) Report
 
 // schedule runs the cases of the files on cfg.Parallel workers, and returns when all have ended.
 func schedule(ctx context.Context, cfg *Config, unread []queued[*format.Entry]) {
-	shuffle(cfg.Shuffle, "", unread)
 	q := &queue{depths: cfg.Pools, unread: unread, busy: map[string]int{}, waiting: map[string][]queued[job]{}}
+	q.leading = arrange(cfg.Shuffle, "", unread, func(f queued[*format.Entry]) bool { return f.suite.fileFailed(f.item) })
 	q.wake.L = &q.mu
 	var workers sync.WaitGroup
 	for range cfg.Parallel {
@@ -90,6 +92,8 @@ func (q *queue) next(ctx context.Context, pool string) (queued[job], bool) {
 			if j := q.pop(); q.admit(j) {
 				return j, true
 			}
+		case len(q.later) > 0 && (q.leading == 0 || ctx.Err() != nil):
+			q.ready, q.later = q.later, nil
 		case len(q.unread) > 0 && ctx.Err() == nil:
 			q.loadNext()
 		case q.loading > 0:
@@ -104,7 +108,10 @@ func (q *queue) pop() queued[job] {
 	suite, f := q.ready[0].suite, q.ready[0].item
 	j := f.job(f.picks[f.started])
 	f.started++
-	if f.started == len(f.picks) {
+	if f.started == f.leading && f.started < len(f.picks) {
+		q.later = append(q.later, q.ready[0])
+	}
+	if f.started == f.leading || f.started == len(f.picks) {
 		q.ready = append(q.ready[:0], q.ready[1:]...)
 	}
 	return queued[job]{suite, j}
@@ -127,7 +134,7 @@ func (q *queue) admit(j queued[job]) bool {
 // loadNext reads one file. The lock is given up meanwhile.
 func (q *queue) loadNext() {
 	found := q.unread[0]
-	q.unread = q.unread[1:]
+	q.unread, q.leading = q.unread[1:], max(q.leading-1, 0)
 	q.loading++
 	q.mu.Unlock()
 	f := found.suite.load(found.item)

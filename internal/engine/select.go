@@ -1,8 +1,6 @@
 package engine
 
 import (
-	"hash/crc32"
-	"math/rand/v2"
 	"slices"
 	"strings"
 
@@ -16,9 +14,10 @@ import (
 // A pick is a selected case that waits for its turn. A file may have 100,000, so
 // the case itself is made only when that has come.
 type pick struct {
-	index int
-	name  string
-	match testname.Match
+	index  int
+	name   string
+	match  testname.Match
+	failed bool // last time
 }
 
 // A job is a case whose turn has come.
@@ -38,8 +37,7 @@ func (j job) id() outcome.ID {
 	return id
 }
 
-// selectCases checks each case of f, and picks those that this run is to judge, in
-// the order of their names.
+// selectCases checks each case of f, and picks those that this run is to judge.
 func (e *engine) selectCases(f *file) error {
 	var filtered, askedForBlocks, hasBlocks bool
 	deferred := 0
@@ -66,25 +64,16 @@ func (e *engine) selectCases(f *file) error {
 		case id.Deep && !e.Deep, !e.Shard.Has(id.Path, id.CaseName()):
 			deferred++
 		default:
-			picks = append(picks, pick{i, j.c.Name, j.match})
+			picks = append(picks, pick{i, j.c.Name, j.match, e.failed[id.String()]})
 		}
 	}
 	slices.SortFunc(picks, func(a, b pick) int { return strings.Compare(a.name, b.name) })
-	shuffle(e.Shuffle, f.ID, picks)
+	f.leading = arrange(e.Shuffle, f.ID, picks, func(p pick) bool { return p.failed })
 	f.picks = picks
 	if filtered || deferred > 0 {
 		e.note(func(s *Summary) { s.Filtered, s.Deferred = s.Filtered || filtered, s.Deferred+deferred })
 	}
 	return nil
-}
-
-// shuffle reorders a list, if there is a seed. The list has a name, so that its order
-// does not depend on which other lists were shuffled first.
-func shuffle[T any](seed *int64, name string, list []T) {
-	if seed != nil {
-		random := rand.New(rand.NewPCG(uint64(*seed), uint64(crc32.ChecksumIEEE([]byte(name)))))
-		random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
-	}
 }
 
 // mayRunInPart reports whether the filter may leave out some of the case's blocks.

@@ -1,0 +1,42 @@
+package engine
+
+import (
+	"strings"
+	"testing"
+
+	"gotest.tools/v3/assert"
+
+	"github.com/trigate/trigate/internal/change"
+)
+
+func TestWhatFailedLastTimeRunsFirst(t *testing.T) {
+	const named = `#{ cases = [{ name = "p", args = ["out:x\n"] }, { name = "q", args = ["out:x\n"] }] }`
+	both := func(q string) string { return "-- case p --\n" + printed("x") + "-- case q --\n" + printed(q) }
+	f := newSuite(t,
+		"a.tri", `#{ args = ["out:x\n"] }`, "a.expected", printed("x"),
+		"b.tri", named, "b.expected", both("old"),
+		"c.tri", "#{ bad", // which leaves a note, and no change
+		"sub/d.tri", named, "sub/d.expected", both("old"))
+	pending := t.TempDir()
+	run := func() string {
+		f.Pending = change.Open(pending, f.Dir)
+		report, _ := f.report()
+		return report
+	}
+	f.Shuffle = new(int64)
+	f.Pending = nil
+	shuffled, _ := f.report()
+
+	f.Shuffle = nil
+	const byName = "a.tri=pass b.tri/p=pass b.tri/q=fail !c.tri=fail sub/d.tri/p=pass sub/d.tri/q=fail"
+	assert.Equal(t, run(), byName)
+	assert.Equal(t, run(), "b.tri/q=fail !c.tri=fail sub/d.tri/q=fail b.tri/p=pass sub/d.tri/p=pass a.tri=pass")
+
+	f.Shuffle = new(int64)
+	assert.Equal(t, run(), shuffled)
+
+	f.Shuffle = nil
+	f.write("b.expected", both("x"))
+	assert.Assert(t, strings.HasPrefix(run(), "b.tri/q=pass !c.tri=fail"))
+	assert.Equal(t, run(), "!c.tri=fail sub/d.tri/q=fail sub/d.tri/p=pass a.tri=pass b.tri/p=pass b.tri/q=pass")
+}
