@@ -118,6 +118,11 @@ func (s *session) runBuiltin(ctx context.Context, r builtin, call runner.Call) (
 		embedded, _ := s.embedded()
 		return embedded.RunBound(ctx, call, bind(own.Bind))
 	}
+	if b, ok := r.(*build); ok {
+		if err := b.start(s).await(); err != nil {
+			return runner.Result{}, err
+		}
+	}
 	engine, err := r.engine(s)
 	if err != nil {
 		return runner.Result{}, err

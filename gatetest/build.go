@@ -3,6 +3,8 @@ package gatetest
 import (
 	"context"
 	"fmt"
+	"slices"
+	"sync"
 
 	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest/gobuild"
@@ -26,26 +28,63 @@ type build struct {
 
 func (b *build) Run(ctx context.Context, inv *Invocation) (int, error) { return delegate(ctx, b, inv) }
 
+// engine starts the build. What it returns can run a case once await has returned.
 func (b *build) engine(s *session) (runner.Runtime, error) {
 	if s.settings.List { // nothing is going to run
 		return &command.Runtime{Args: b.args}, nil
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	bin := s.builds[b]
-	if bin == nil {
-		bin = new(binary)
-		bin.Program, bin.err = gobuild.Build(s.ctx, gobuild.Spec{Dir: s.dir, Package: b.pkg, Flags: b.flags})
-		s.builds[b] = bin
-	}
-	if bin.err != nil {
-		return nil, fmt.Errorf("no case ran: building %s: %w", b.pkg, bin.err)
-	}
-	return &command.Runtime{Name: bin.Path, Args: b.args, Env: bin.Env, Built: true}, nil
+	return b.start(s).runtime, nil
 }
 
-// A binary is the result of one build.
+// A binary is one build, which goes on while the cases are discovered.
 type binary struct {
-	*gobuild.Program
-	err error
+	of      *build
+	runtime *command.Runtime
+	await   func() error // completes runtime
+
+	cancel  context.CancelFunc
+	program *gobuild.Program // once await has returned nil
+}
+
+func (b *build) start(s *session) *binary {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.builds, func(bin *binary) bool { return bin.of == b }); i >= 0 {
+		return s.builds[i]
+	}
+	ctx, cancel := context.WithCancel(s.ctx)
+	bin := &binary{of: b, runtime: &command.Runtime{Args: b.args, Built: true}, cancel: cancel}
+	spec := gobuild.Spec{Dir: s.dir, Package: b.pkg, Flags: b.flags, Debug: s.settings.Keep}
+	var building sync.WaitGroup
+	var err error
+	building.Go(func() { bin.program, err = gobuild.Build(ctx, spec) })
+	bin.await = sync.OnceValue(func() error {
+		building.Wait()
+		if err != nil {
+			return fmt.Errorf("no case ran: building %s: %w", b.pkg, err)
+		}
+		bin.runtime.Name, bin.runtime.Env = bin.program.Path, bin.program.Env
+		return nil
+	})
+	s.builds = append(s.builds, bin)
+	return bin
+}
+
+// close ends a build that is still going on, and removes the program.
+func (bin *binary) close(ctx context.Context) error {
+	bin.cancel()
+	if built := bin.await() == nil; !built { // whoever needed it has reported that
+		return nil
+	}
+	return bin.program.Close(ctx)
+}
+
+// awaitBuilds returns the first error of the builds that the suite's runtime has started.
+func (s *session) awaitBuilds() error {
+	for _, bin := range s.builds { // no case runs yet, so none is added
+		if err := bin.await(); err != nil {
+			return err
+		}
+	}
+	return nil
 }

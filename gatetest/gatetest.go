@@ -176,7 +176,7 @@ func (s *Suite) run(ctx context.Context, t *testing.T, cases *subtests.Suite) (s
 func (s *Suite) config(session *session) (cfg *engine.Config, err error) {
 	cfg = &engine.Config{
 		Dir: cmp.Or(s.Dir, "testdata"), Match: s.Match, Ignore: s.Ignore, Timeout: s.Timeout,
-		NoUpdate: s.NoUpdate, Parallel: s.Parallel, Pools: s.Pools,
+		NoUpdate: s.NoUpdate, Parallel: s.Parallel, Pools: s.Pools, Ready: session.awaitBuilds,
 		Run: runner.Options{
 			Env: inherit(s.Env), Inputs: s.Inputs, PipeFile: s.PipeFile, InPlace: s.InPlace,
 			MemoryCeiling: s.MemoryCeiling,

@@ -31,11 +31,11 @@ type session struct {
 	started     io.Closer // set if the runtime has a format of its own
 
 	mu     sync.Mutex
-	builds map[*build]*binary
+	builds []*binary
 }
 
 func newSession(ctx context.Context, test string, settings plugin.Settings) (s *session, err error) {
-	s = &session{ctx: ctx, test: test, settings: settings, builds: map[*build]*binary{}}
+	s = &session{ctx: ctx, test: test, settings: settings}
 	if s.settings.CoverDir != "" {
 		s.cover = tri.NewCoverage()
 	}
@@ -63,10 +63,8 @@ func (s *session) close() (err error) {
 	}
 	defer gotest.CheckInputs()
 	err = errors.Join(err, s.goCover.Close(s.ctx))
-	for _, b := range s.builds {
-		if b.err == nil {
-			err = errors.Join(err, b.Close(s.ctx))
-		}
+	for _, bin := range s.builds {
+		err = errors.Join(err, bin.close(s.ctx))
 	}
 	return err
 }

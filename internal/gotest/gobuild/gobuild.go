@@ -4,6 +4,7 @@
 package gobuild
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,9 +12,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/trigate/trigate/internal/gotest"
-	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/sys/tool"
 )
 
@@ -22,6 +24,7 @@ type Spec struct {
 	Dir     string   // where the go command runs
 	Package string   // as go build takes it
 	Flags   []string // for go build; they override those of the test's own build
+	Debug   bool     // someone may run it in a debugger
 }
 
 // A Program is a built program, in a temporary directory.
@@ -52,7 +55,7 @@ func Build(ctx context.Context, spec Spec) (_ *Program, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := p.compileOnce(ctx, spec); err != nil {
+	if err := p.obtain(ctx, newBuild(spec, p.temp)); err != nil {
 		return nil, err
 	}
 	p.Env = p.coverage.Env()
@@ -62,40 +65,57 @@ func Build(ctx context.Context, spec Spec) (_ *Program, err error) {
 	return p, nil
 }
 
-func (p *Program) compile(ctx context.Context, spec Spec) error {
-	g := &goTool{dir: spec.Dir, temp: p.temp}
-	// go build takes -C only as its first flag, where ours stand.
-	if len(spec.Flags) > 0 {
-		if name, _, joined := strings.Cut(spec.Flags[0], "="); name == "-C" && (joined || len(spec.Flags) > 1) {
-			g.dir = disk.From(g.dir, gotest.FlagValues(spec.Flags, "-C")[0])
-			spec.Flags = spec.Flags[1:]
-			if !joined {
-				spec.Flags = spec.Flags[1:]
-			}
-		}
-	}
-	// A test binary has no version from git either. It would change with each commit,
-	// and git refuses to give it in a checkout that another user owns.
-	inherited := append([]string{"-buildvcs=false"}, gotest.BuildFlags()...)
-	flags := slices.Concat(inherited, spec.Flags)
-	if err := trackSources(ctx, g, flags, spec.Package); err != nil {
+func (p *Program) bin() string { return filepath.Join(p.temp, "bin") }
+
+// obtain sets Path, and links the program only if no earlier run has kept the same one.
+func (p *Program) obtain(ctx context.Context, b *build) error {
+	if err := os.Mkdir(p.bin(), 0o777); err != nil {
 		return err
 	}
-	cover, err := p.coverage.buildFlags(ctx, g, flags, spec.Package)
+	if dir := reach.ProgramsDir(); dir != "" {
+		return p.compileOnce(ctx, b, dir)
+	}
+	cache, err := os.UserCacheDir()
 	if err != nil {
+		_, err := p.compile(ctx, b)
 		return err
 	}
-	bin := filepath.Join(p.temp, "bin") + string(filepath.Separator)
-	args := slices.Concat([]string{"build", "-o", bin}, inherited, cover, spec.Flags, []string{"--", spec.Package})
-	if _, err := g.run(ctx, args...); err != nil {
-		return err
+	kept := newShelf(filepath.Join(cache, "trigate", "programs"), b.Spec)
+	earlier := kept.take(p.bin())
+	packages, err := p.compile(ctx, b)
+	if earlier != "" && errors.Is(err, errNotOne) && os.Remove(earlier) == nil { // it may have a new name
+		packages, err = p.compile(ctx, b)
 	}
-	programs, err := os.ReadDir(bin)
+	if err == nil && !b.linksUnlisted(packages) {
+		_ = kept.put(p.Path) // the next run then links it again
+	}
+	return err
+}
+
+var errNotOne = errors.New("want one")
+
+// compile runs go build, and returns the packages that it has read.
+func (p *Program) compile(ctx context.Context, b *build) (packages []listedPackage, err error) {
+	cover, err := p.coverage.buildFlags(ctx, b.goTool, b.flags(), b.Package)
+	if err != nil {
+		return nil, err
+	}
+	var listing sync.WaitGroup
+	var listErr error
+	listing.Go(func() { packages, listErr = b.list(ctx) })
+	output := []string{"build", "-o", p.bin() + string(filepath.Separator)}
+	_, err = b.run(ctx, slices.Concat(output, b.defaults, cover, b.Flags, []string{"--", b.Package})...)
+	listing.Wait()
+	b.trackSources(packages)
+	if err := cmp.Or(err, listErr); err != nil {
+		return nil, err
+	}
+	programs, err := os.ReadDir(p.bin())
 	if len(programs) != 1 {
-		return errors.Join(fmt.Errorf("it names %d main packages, want one", len(programs)), err)
+		return nil, errors.Join(fmt.Errorf("it names %d main packages, %w", len(programs), errNotOne), err)
 	}
-	p.Path = bin + programs[0].Name()
-	return nil
+	p.Path = filepath.Join(p.bin(), programs[0].Name())
+	return packages, nil
 }
 
 // Close hands the program's coverage to go test, and removes the program.

@@ -19,6 +19,9 @@ type listedPackage struct {
 	Dir           string
 	EmbedPatterns []string
 	Module        *listedModule
+	Standard      bool
+
+	CgoFiles, SwigFiles, SwigCXXFiles []string
 }
 
 type listedModule struct {
@@ -36,32 +39,32 @@ func (p *listedPackage) editable() bool {
 	return isMain || isVendored || m.Replace != nil && m.Replace.Version == ""
 }
 
-// trackSources makes a cached pass depend on all that building pkg reads.
-func trackSources(ctx context.Context, g *goTool, flags []string, pkg string) error {
+// list returns the packages of the program.
+func (b *build) list(ctx context.Context) (packages []listedPackage, err error) {
+	args := []string{"list", "-e", "-deps", "-json=Dir,EmbedPatterns,Module,Standard,CgoFiles,SwigFiles,SwigCXXFiles"}
+	out, err := b.run(ctx, slices.Concat(args, b.flags(), []string{"--", b.Package})...)
+	for stream := json.NewDecoder(strings.NewReader(out)); err == nil && stream.More(); {
+		var p listedPackage
+		err = stream.Decode(&p)
+		packages = append(packages, p)
+	}
+	return packages, err
+}
+
+// trackSources makes a cached pass depend on all that the build reads.
+func (b *build) trackSources(packages []listedPackage) {
 	if !gotest.Caching() {
-		return nil
+		return
 	}
 	for _, name := range []string{"PATH", "GOWORK", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC"} {
 		os.Getenv(name)
 	}
-	// go list does not show what these read, nor place files that are named one by one in a module.
-	all := slices.Concat(strings.Fields(os.Getenv("GOFLAGS")), flags)
-	readsMore := func(name string) bool { return len(gotest.FlagValues(all, name)) > 0 }
-	if slices.ContainsFunc([]string{"-overlay", "-toolexec", "-pgo"}, readsMore) || strings.HasSuffix(pkg, ".go") {
+	if b.readsUnlisted() {
 		gotest.ForbidCaching()
-		return nil
-	}
-	args := []string{"list", "-e", "-deps", "-json=Dir,EmbedPatterns,Module"}
-	out, err := g.run(ctx, slices.Concat(args, flags, []string{"--", pkg})...)
-	if err != nil {
-		return err
+		return
 	}
 	var times fileTimes
-	for list := json.NewDecoder(strings.NewReader(out)); list.More(); {
-		var p listedPackage
-		if err := list.Decode(&p); err != nil {
-			return err
-		}
+	for _, p := range packages {
 		if p.editable() {
 			p.track(&times)
 		}
@@ -72,11 +75,10 @@ func trackSources(ctx context.Context, g *goTool, flags []string, pkg string) er
 	if work := os.Getenv("GOWORK"); filepath.IsAbs(work) {
 		gotest.Track(work)
 	}
-	for dir := g.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	for dir := b.dir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		gotest.Track(filepath.Join(dir, "go.work"))
 		gotest.Track(filepath.Join(dir, "go.mod"))
 	}
-	return nil
 }
 
 func (p *listedPackage) track(times *fileTimes) {
