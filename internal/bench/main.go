@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"strings"
 )
 
 func main() {
@@ -28,11 +29,14 @@ func main() {
 	cases := flag.Int("cases", 10_000, "cases in a suite; the rows on growth also run ten times as many")
 	rounds := flag.Int("rounds", 5, "timed runs of each side; the medians are printed")
 	only := flag.String("only", "", "run the rows whose name matches this `regexp`")
+	skip := flag.String("skip", "^$", "leave out the rows whose name matches this `regexp`")
 	earlier := flag.String("earlier", "", "compare with the checkout in this `directory` instead of with the peers")
 	flag.Parse()
-	filter, err := regexp.Compile(*only)
-	if err != nil || *cases < 1 || *rounds < 1 {
-		log.Fatal("want a valid -only, and -cases and -rounds of 1 or more")
+	wanted, err := regexp.Compile(*only)
+	unwanted, skipErr := regexp.Compile(*skip)
+	filter := func(name string) bool { return wanted.MatchString(name) && !unwanted.MatchString(name) }
+	if err != nil || skipErr != nil || *cases < 1 || *rounds < 1 {
+		log.Fatal("want a valid -only and -skip, and -cases and -rounds of 1 or more")
 	}
 	dir, err := os.MkdirTemp("", "trigate-bench-")
 	if err != nil {
@@ -56,10 +60,14 @@ func build(bench, bin string) error {
 	return nil
 }
 
-func run(dir, earlier string, cases, rounds int, filter *regexp.Regexp) error {
+func run(dir, earlier string, cases, rounds int, filter func(string) bool) error {
 	bin, all := filepath.Join(dir, "bin"), rows(cases)
-	err := errors.Join(
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	err = errors.Join(err,
 		build(".", bin),
+		// The programs that Build keeps are not to displace the user's own.
+		os.Setenv("GOCACHE", strings.TrimSpace(string(goCache))),
+		os.Setenv("XDG_CACHE_HOME", filepath.Join(dir, "cache")),
 		os.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH")),
 		// The check that a side judges fails a case, which is no change for the user to review.
 		os.Setenv("GATE_PENDING", filepath.Join(dir, "pending")),
@@ -76,7 +84,7 @@ func run(dir, earlier string, cases, rounds int, filter *regexp.Regexp) error {
 	fmt.Println("| what | wall time, s | ratio | CPU time, s | ratio | target | peak memory, MiB |\n|---|---|---|---|---|---|---|")
 	suites := &suites{dir: dir, made: map[string]bool{}}
 	for _, r := range all {
-		if !filter.MatchString(r.name) {
+		if !filter(r.name) {
 			continue
 		}
 		ours, peer, ratio, err := compare(suites, r, rounds)

@@ -71,14 +71,28 @@ func checkJudges(dir string, s side) error {
 	if err != nil {
 		return err
 	}
+	if err := prepare(dir, s); err != nil {
+		return err
+	}
 	if _, err := measure(dir, s.command); err == nil {
 		return fmt.Errorf("%q passes although an expected result is wrong", s.command)
 	}
 	return restore()
 }
 
+func prepare(dir string, s side) error {
+	if s.before == "" {
+		return nil
+	}
+	_, err := measure(dir, []string{"sh", "-c", s.before})
+	return err
+}
+
 // timed measures one run. An update starts with no transcripts, and must write the right ones.
 func timed(dir string, s side) (sample, error) {
+	if err := prepare(dir, s); err != nil {
+		return sample{}, err
+	}
 	if !s.update {
 		return measure(dir, s.command)
 	}

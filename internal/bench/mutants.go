@@ -4,8 +4,6 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 )
 
@@ -45,20 +43,11 @@ func (dispatching) files(cases int) []file {
 		header := fmt.Sprintf("#{ args = [\"%d\"] }\n", i)
 		all = append(all, caseFile(i, "tri", header), caseFile(i, "expected", "exit=0\nINPUT\n"))
 	}
-	// The benchmark runs in its own directory. A file that is missing shows when the suite is built.
-	checkout, _ := filepath.Abs("../..")
-	goMod, _ := os.ReadFile(filepath.Join(checkout, "go.mod"))
-	goSum, _ := os.ReadFile(filepath.Join(checkout, "go.sum"))
-	const trigate = "github.com/trigate/trigate"
-	requirement := fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", trigate, checkout)
-	return append(all,
-		file{"go.mod", strings.Replace(string(goMod), trigate, "m", 1) + requirement},
-		file{"go.sum", string(goSum)},
+	return append(append(all, moduleFiles()...),
 		file{"code.go", "package main\n\nimport \"strings\"\n\n" + code.String()},
 		file{"main.go", "package main\n\nimport \"os\"\n\nvar labels = map[string]func(string) string{\n" + table.String() +
 			"}\n\nfunc main() { println(labels[os.Args[1]](\"input\")) }\n"},
-		file{"main_test.go", "package main\n\nimport (\n\"testing\"\n\"" + trigate + "/gatetest\"\n)\n\n" +
-			"func TestGate(t *testing.T) { gatetest.Run(t, gatetest.Suite{Runtime: gatetest.Build(\".\")}) }\n"},
+		gateTest(`Runtime: gatetest.Build(".")`),
 	)
 }
 

@@ -30,6 +30,7 @@ func cpu(ratio float64) target  { return target{ratio: ratio, cpu: true} }
 type side struct {
 	suite   generator // nil if it judges nothing
 	cases   int
+	before  string // a shell command that comes before each run, and is not timed
 	command []string
 	update  bool // it records every transcript anew
 }
@@ -57,7 +58,7 @@ func rows(n int) []row {
 	one := inFiles(10 * n)
 	one.command = []string{"ours.test", "-test.run=^TestFunc$/^c0.txt$"}
 	growth := fmt.Sprintf("%d against %d ", 10*n, n)
-	return append([]row{
+	return slices.Concat(waitRows(), []row{
 		{"`Func` against goldie with `t.Parallel`", inFiles(n), test(files{}, n, "goldie", "TestParallel"), wall(0.7)},
 		{"`Func` against goldie in a plain loop", inFiles(n), test(files{}, n, "goldie", "TestGoldie"), cpu(0.8)},
 		{"`Func` against testscript in process", inFiles(n), test(scripts{"upper", 1}, n, "script", "TestScript"), wall(0.1)},
@@ -76,7 +77,7 @@ func rows(n int) []row {
 		{growth + "named transcript cases, update", updating(inOne(10 * n)), updating(inOne(n)), wall(12)},
 		{growth + "named cases of a source test", inSource(10 * n), inSource(n), wall(12)},
 		{fmt.Sprintf("one of %d files by `-run` against all", 10*n), one, inFiles(10 * n), wall(0.2)},
-	}, slices.Concat(consoleRows(n), mutantRows(n))...)
+	}, consoleRows(n), mutantRows(n))
 }
 
 // againstEarlier returns a row for each of our sides that an earlier checkout has
