@@ -31,12 +31,17 @@ func TestInstall(t *testing.T) {
 		return m.sh(0, "set -e; cd "+name+"; export GOMODCACHE=$TOP/"+name+"-cache GOBIN=$TOP/"+name+"-bin; go mod init example.com/m\n"+install+`
 			go mod tidy
 			if grep cobra go.mod; then exit 1; fi
-			if go test > unrecorded.log; then exit 1; fi
-			go test -update && go test -count=1
-			cat testdata/x.expected testdata/x.md testdata/x.golden scripts/x.expected
+			for package in . ./tools; do
+				if go test $package > unrecorded.log; then exit 1; fi
+				go test $package -update
+				go test $package -count=1
+			done
+			cat testdata/x.expected testdata/x.md testdata/x.golden scripts/x.expected built/x.expected
+			cat tools/testdata/x.golden && grep 'Inline(t, "by inline", .by inline.)' all_test.go
 			$GOBIN/tri test testdata && $GOBIN/tri --version
 			`+blocks[2][2]+"go tool tri test testdata/x.md",
-			"by gatetest", "\nby console", "by golden", "\nby script", "ok    x.tri", "ok    testdata/x.md")
+			"by gatetest", "\nby console", "by golden", "\nby script", "\nby Build", "by gotest.tools",
+			"ok    x.tri", "ok    testdata/x.md")
 	}
 	use("checkout", strings.ReplaceAll(blocks[0][2], "PATH/TO/CHECKOUT", "$TOP/repo"))
 	out := use("git", strings.Replace(blocks[1][2], "YOUR-GIT-URL", "file://$TOP/repo", 1))
@@ -53,6 +58,18 @@ var everyPackage = map[string]string{
 	"testdata/x.tri": "#{ timeout = 90s }\nprint(\"by gatetest\")\n",
 	"testdata/x.md":  "```console\n$ echo by console\n```\n",
 	"scripts/x.txt":  "exec echo by script\n",
+	"built/x.tri":    "#{}\n",
+	"cmd/main.go":    "package main\n\nfunc main() { println(\"by Build\") }\n",
+	"tools/tools_test.go": `package tools
+
+import (
+	"testing"
+
+	"` + modulePath + `/gatetest/gotesttools/golden"
+)
+
+func TestGolden(t *testing.T) { golden.Assert(t, "by gotest.tools\n", "x.golden") }
+`,
 	"all_test.go": `package m
 
 import (
@@ -74,6 +91,11 @@ func TestGate(t *testing.T)    { gatetest.Run(t, gatetest.Suite{}) }
 func TestConsole(t *testing.T) { gatetest.Run(t, gatetest.Suite{Runtime: console.Shell{}}) }
 func TestScript(t *testing.T)  { script.Run(t, testscript.Params{Dir: "scripts"}, script.Output) }
 func TestGolden(t *testing.T)  { golden.New(t).Assert(t, "x", []byte("by golden\n")) }
+func TestInline(t *testing.T)  { golden.Inline(t, "by inline", "") }
+
+func TestBuild(t *testing.T) {
+	gatetest.Run(t, gatetest.Suite{Dir: "built", Runtime: gatetest.Build("./cmd")})
+}
 
 func TestReaders(t *testing.T) {
 	source, _ := os.ReadFile("testdata/x.tri")
