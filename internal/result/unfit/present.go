@@ -55,6 +55,10 @@ var forms = sync.OnceValue(func() []form {
 // which isGiven is true is fixed by the user, and happens to be of today.
 func PresentTime(output string, from, now time.Time, isGiven func(text string) bool) *Time {
 	during := span{from.Truncate(time.Second), now.Add(time.Second / 2)} // a program may round
+	output = linesWithNumbers(output)
+	if output == "" {
+		return nil
+	}
 	for i, f := range forms() {
 		var found *Time
 		output = f.pattern.ReplaceAllStringFunc(output, func(text string) string {
@@ -68,6 +72,22 @@ func PresentTime(output string, from, now time.Time, isGiven func(text string) b
 		}
 	}
 	return nil
+}
+
+// linesWithNumbers spares the patterns most lines: each form has two numbers, or one as long as 20060102.
+func linesWithNumbers(output string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(output) {
+		count := 0
+		for number := range strings.FieldsFuncSeq(line, func(r rune) bool { return r < '0' || r > '9' }) {
+			count++
+			if count == 2 || len(number) >= len("20060102") {
+				kept.WriteString(line)
+				break
+			}
+		}
+	}
+	return kept.String()
 }
 
 // has reports whether the span contains a moment that is so many seconds into a period.
