@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -94,10 +93,7 @@ func Apply(editor Editor, edits []Edit) error {
 		return err
 	}
 	dir := filepath.Dir(target)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
-		return err
-	}
-	unlock, err := safefile.Lock(dir)
+	unlock, err := safefile.Lock(target)
 	if err != nil {
 		return err
 	}

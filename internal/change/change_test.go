@@ -128,6 +128,22 @@ func TestApplyLosesNothingThatOthersWriteAtOnce(t *testing.T) {
 	assert.Equal(t, read(t, path), want.String())
 }
 
+// More writers than one lock of the directory serves.
+func TestApplyLosesNothingInABusyDirectory(t *testing.T) {
+	dir := t.TempDir()
+	const files, parts = 40, 20
+	path := func(file int) string { return filepath.Join(dir, fmt.Sprint("f", file)) }
+	var writers sync.WaitGroup
+	for i := range files * parts {
+		edit := change.Edit{Path: path(i / parts), Part: fmt.Sprint(i % parts), New: "1"}
+		writers.Go(func() { assert.Check(t, change.Apply(pairs{}, []change.Edit{edit})) })
+	}
+	writers.Wait()
+	for file := range files {
+		assert.Equal(t, strings.Count(read(t, path(file)), "=1\n"), parts)
+	}
+}
+
 func TestApplyKeepsALinkAndClearsAbandonedDrafts(t *testing.T) {
 	needsLinks(t)
 	dir, link := t.TempDir(), filepath.Join(t.TempDir(), "link")

@@ -50,7 +50,7 @@ func Create(target string, perm fs.FileMode) (*Draft, error) {
 }
 
 func createNew(name string, perm fs.FileMode) (*os.File, error) {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_EXCL | disk.Nonblock
 	file, err := os.OpenFile(name, flags, perm)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err

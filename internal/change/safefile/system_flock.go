@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 func flock(f *os.File, how int) error {
@@ -19,7 +21,7 @@ func flock(f *os.File, how int) error {
 }
 
 func lockDirectory(dir string) (unlock func(), ok bool) {
-	f, err := os.Open(dir)
+	f, err := disk.Open(dir)
 	if err != nil {
 		return nil, false
 	}

@@ -19,7 +19,7 @@ import (
 const NoLimit = math.MaxInt
 
 // Open is os.Open with fewer system calls. It does not wait for the writer of a pipe.
-func Open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|nonblock, 0) }
+func Open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|Nonblock, 0) }
 
 // Read returns the content of a plain file, which is not nil even if it is empty. It
 // refuses a file of more than limit bytes without reading it, and calls it shown.

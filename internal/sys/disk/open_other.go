@@ -2,4 +2,5 @@
 
 package disk
 
-const nonblock = 0
+// Nonblock is a flag of os.OpenFile that saves nothing on this system.
+const Nonblock = 0
