@@ -143,5 +143,6 @@ func (c *program) Run(ctx context.Context, inv *Invocation) (int, error) {
 
 func (c *program) engine(s *session) (runner.Runtime, error) {
 	gotest.ForbidCaching()
-	return &command.Runtime{Name: c.name, Args: c.args, Base: s.dir, Env: s.goCover.Env()}, nil
+	env, err := s.programEnv()
+	return &command.Runtime{Name: c.name, Args: c.args, Base: s.dir, Env: env}, err
 }

@@ -40,11 +40,17 @@ func newSession(ctx context.Context, test string, settings plugin.Settings) (s *
 		s.cover = tri.NewCoverage()
 	}
 	s.dir, err = os.Getwd()
-	if err != nil {
-		return nil, err
-	}
-	s.goCover, err = gobuild.NewCoverage()
 	return s, err
+}
+
+// programEnv returns what a program of Command needs if it is a Go program that was built as the test was.
+func (s *session) programEnv() (env []string, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.goCover == nil { // not before, since other suites need no temporary directory
+		s.goCover, err = gobuild.NewCoverage()
+	}
+	return s.goCover.Env(), err
 }
 
 // embedded returns the suite's runtime if that is the embedded one, wrapped or not.
