@@ -28,12 +28,18 @@ var gitPin = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDE
 	`CEILING_DIRECTORIES|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE|` +
 	`REPLACE_REF_BASE|ATTR_SOURCE|CONFIG|CONFIG_PARAMETERS|[A-Z]+_PATHSPECS)$`)
 
+// makeFlags are the variables by which a make that has started the gate hands its flags on. With
+// -i, -n or -t among them, a leaf's own make would pass whatever its commands do.
+var makeFlags = []string{"MAKEFLAGS", "MFLAGS", "GNUMAKEFLAGS"}
+
 // environ returns the environment of a leaf's command. The last entry of a name counts.
 func (g *Gate) environ(leaf *plan.Leaf) []string { return environ(g.tree, leaf, g.options.Env) }
 
 func environ(t *tree.Tree, leaf *plan.Leaf, overrides []string) []string {
-	isPin := func(entry string) bool { return gitPin.MatchString(envvar.Name(entry)) }
-	inherited := slices.DeleteFunc(append(Inherited(), overrides...), isPin)
+	isWithheld := func(entry string) bool {
+		return gitPin.MatchString(envvar.Name(entry)) || slices.Contains(makeFlags, envvar.Name(entry))
+	}
+	inherited := slices.DeleteFunc(append(Inherited(), overrides...), isWithheld)
 	return slices.Concat(inherited, []string{"PWD=" + t.Abs(leaf.Dir)}, leaf.Env)
 }
 
