@@ -2,6 +2,7 @@
 package mutate
 
 import (
+	"context"
 	"path/filepath"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -227,25 +228,38 @@ It exits 0 only if a mutant was killed, and none survived or was unreached.`,
   tri mutate spec --file queue.go --fn Queue.Push --pkg .
   tri mutate spec --file parser.go --max 50 --json`,
 		Args: cobra.NoArgs,
-		RunE: a.Action(func(cmd *cobra.Command, _ []string) (int, error) {
-			c, err := flags.parse(cmd)
-			if err != nil {
-				return 0, err
-			}
-			ctx, done := app.Interruptible(cmd.Context())
-			defer done()
-			live := a.startProgress("making mutants")
-			c.Progress, c.Stage = live.note, live.noteStage
-			r := mutate.Spec(ctx, c, file)
-			live.Stop()
-			return a.show(r, flags.json, a.printSpec)
-		}),
+		RunE: a.Action(a.campaign(flags.parse,
+			func(ctx context.Context, c mutate.Campaign, _ []string) *mutate.Report {
+				return mutate.Spec(ctx, c, file)
+			},
+			func(r *mutate.Report) (int, error) { return a.show(r, flags.json, a.printSpec) })),
 	}
 	flags.declare(cmd, "basic")
 	fileFlag(cmd, &file)
 	cmd.Flags().StringVar(&flags.campaign.Function, "fn", "",
 		"change only the function of this `name`; a method is NAME or TYPE.NAME")
 	return cmd
+}
+
+// campaign returns the action that conducts a campaign, with its progress shown, until it ends or is interrupted.
+func (a command) campaign(
+	parse func(*cobra.Command) (mutate.Campaign, error),
+	conduct func(context.Context, mutate.Campaign, []string) *mutate.Report,
+	publish func(*mutate.Report) (int, error),
+) func(*cobra.Command, []string) (int, error) {
+	return func(cmd *cobra.Command, args []string) (int, error) {
+		c, err := parse(cmd)
+		if err != nil {
+			return 0, err
+		}
+		ctx, done := app.Interruptible(cmd.Context())
+		defer done()
+		live := a.startProgress("making mutants")
+		c.Progress, c.Stage = live.note, live.noteStage
+		r := conduct(ctx, c, args)
+		live.Stop()
+		return publish(r)
+	}
 }
 
 // show prints r, which after an interrupt has the results so far, and returns its status.

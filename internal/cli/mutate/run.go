@@ -42,19 +42,8 @@ are killed or hung.`,
 		Example: `  tri mutate run --html mutants.html
   tri mutate run --since origin/main --github
   tri mutate run ./parser --min-score 85 --shard 2/4`,
-		RunE: a.Action(func(cmd *cobra.Command, patterns []string) (int, error) {
-			c, err := flags.parse(cmd)
-			if err != nil {
-				return 0, err
-			}
-			ctx, done := app.Interruptible(cmd.Context())
-			defer done()
-			live := a.startProgress("making mutants")
-			c.Progress, c.Stage = live.note, live.noteStage
-			r := mutate.Run(ctx, c, patterns)
-			live.Stop()
-			return r.Verdict.Exit(), a.publishRun(&flags, r)
-		}),
+		RunE: a.Action(a.campaign(flags.parse, mutate.Run,
+			func(r *mutate.Report) (int, error) { return r.Verdict.Exit(), a.publishRun(&flags, r) })),
 	}
 	flags.declare(cmd, "all")
 	set := cmd.Flags()
