@@ -23,6 +23,7 @@ type Trial struct {
 	TimedOut bool
 	Flaky    bool     // tests failed, but none of them again
 	Tests    []Test   // those that ran and passed, or went wrong by themselves
+	Runaways []Test   // the cases of Go suites that were running when a bound was crossed
 	Passed   int      // a report need not name them
 	Notes    []string // what the user should know about a baseline
 
@@ -75,6 +76,16 @@ const NoCompile = "it does not compile"
 // HungTrial returns the trial of tests that were ended for crossing a bound.
 func HungTrial(cause error) *Trial {
 	return &Trial{Fate: Hung, Cause: cause.Error(), TimedOut: errors.As(cause, new(TimeoutError))}
+}
+
+// BlameRunaways returns t as a kill if it is hung in a case. A suite fails a case that goes on too
+// long, or takes too much memory or output. Whether such a bound or ours comes first depends on
+// how many cases share the run, and which of them is first on their order; the fate must not.
+func (t *Trial) BlameRunaways() *Trial {
+	if len(t.Runaways) == 0 {
+		return t
+	}
+	return &Trial{Verdict: verdict.Fail, Cause: t.Cause, Tests: t.Runaways, Runaways: t.Runaways}
 }
 
 // A TimeoutError ends tests that took longer than it.
@@ -191,6 +202,8 @@ func (t *Trial) result(m *Mutant, names *roster) Result {
 	switch killers, held := t.Killers(), t.with(verdict.Hold); {
 	case t.Fate != "":
 		r.Detail = t.Explanation()
+	case len(t.Runaways) > 0:
+		r.Fate, r.KilledBy, r.Detail = Killed, names.of(killers), t.Cause
 	case len(killers) > 0:
 		r.Fate, r.KilledBy = Killed, names.of(killers)
 	case len(held) > 0:

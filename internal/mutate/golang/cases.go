@@ -9,6 +9,7 @@ import (
 
 	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/mutate"
+	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // casesOf returns the cases that suite has marked in res, a survey of it. It returns
@@ -106,4 +107,22 @@ func (a *attempt) confirmCases(ctx context.Context, b batch, first *mutate.Trial
 	}
 	a.history.note(a.mutant, suspect.tests, suspect.tests[0])
 	return again, nil
+}
+
+// unfinishedCases returns the cases of p's suites that were running when r was ended.
+func (r *result) unfinishedCases(p *testPackage) (cases []mutate.Test) {
+	for _, e := range r.events() {
+		t := mutate.Test{Package: r.pkg, Name: e.Test, Verdict: verdict.Fail}
+		if t.Name == t.Top() || p.caseCounts[t.Top()] == 0 {
+			continue
+		}
+		switch e.Action {
+		case "run", "cont":
+			isParent := func(other mutate.Test) bool { return strings.HasPrefix(t.Name, other.Name+"/") }
+			cases = append(slices.DeleteFunc(cases, isParent), t)
+		case "pause", "pass", "fail", "skip":
+			cases = slices.DeleteFunc(cases, func(other mutate.Test) bool { return other == t })
+		}
+	}
+	return cases
 }

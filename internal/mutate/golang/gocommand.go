@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -68,6 +70,12 @@ func (g *goCommand) flagsWith(flag string) string {
 		flag = `"` + flag + `"`
 	}
 	return "GOFLAGS=" + strings.Join(append(slices.Clone(g.flags), flag), " ")
+}
+
+// pathWith returns the variable PATH as go test sets it, after these directories.
+func (g *goCommand) pathWith(dirs ...string) string {
+	dirs = append(dirs, filepath.Join(g.env.GOROOT, "bin"), os.Getenv("PATH"))
+	return "PATH=" + strings.Join(dirs, string(os.PathListSeparator))
 }
 
 // A goPackage is what go list says of one.

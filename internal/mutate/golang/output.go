@@ -99,7 +99,9 @@ func (r *result) events() []event {
 			events, current = append(events, event{Action: "run", Test: name}), name
 		case "=== PAUSE":
 			events = append(events, event{Action: "pause", Test: name})
-		case "=== NAME", "=== CONT":
+		case "=== CONT":
+			events, current = append(events, event{Action: "cont", Test: name}), name
+		case "=== NAME":
 			current = name
 		case "=== ATTR":
 			events = append(events, event{Action: "attr", Test: name, Key: words[3], Value: words[4]})

@@ -58,7 +58,11 @@ func (a *attempt) test(ctx context.Context, tests []*test) (*mutate.Trial, error
 	case a.depth == mutate.EveryFailure:
 		return a.everyFailure(ctx)
 	}
-	return a.firstFailure(ctx, tests)
+	t, err := a.firstFailure(ctx, tests)
+	if err != nil {
+		return nil, err
+	}
+	return t.BlameRunaways(), nil
 }
 
 // testsFor returns the tests that may reach m.
@@ -278,7 +282,13 @@ func (a *attempt) afterTimeout(ctx context.Context, r run, res *result) (*result
 		return res, nil
 	}
 
-	// 3. The machine may be busier than it was. The bounds of a planted mutant allow for that.
+	// 3. A suite must first build a mutant that has no switch, and its time was taken with the program ready.
+	if a.builtAlone && r.hasSuite() && len(res.hung.Runaways) == 0 {
+		r.wall = mutate.Patience(r.pkg.whole.wall) + a.extra
+		return a.worker.run(ctx, r)
+	}
+
+	// 4. The machine may be busier than it was. The bounds of a planted mutant allow for that.
 	taken := r.taken()
 	isIdle := func() bool { return !res.spun && mutate.WasIdle(res.wall, res.cpu, taken.cpu) }
 	if a.depth == mutate.FirstFailure {
@@ -297,7 +307,7 @@ func (a *attempt) afterTimeout(ctx context.Context, r run, res *result) (*result
 		res = second
 	}
 
-	// 4. Tests that only wait may be about to give up, and pass.
+	// 5. Tests that only wait may be about to give up, and pass.
 	if !isIdle() {
 		return res, nil
 	}

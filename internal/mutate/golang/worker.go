@@ -101,7 +101,7 @@ func (w *worker) writeOverlay(dir string, texts map[*file]string) ([]string, err
 	env := []string{
 		m.flagsWith("-overlay=" + overlay),
 		reach.ProgramsVariable + "=" + filepath.Join(dir, programsDir),
-		"PATH=" + filepath.Join(m.env.GOROOT, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"), // as go test sets it
+		m.pathWith(),
 	}
 	if os.Getenv("GORACE") == "" {
 		env = append(env, "GORACE=atexit_sleep_ms=0") // else under -race each exit waits a second
@@ -173,6 +173,9 @@ func (w *worker) run(ctx context.Context, r run) (*result, error) {
 		_, _ = res.output.Write([]byte("\nsignal: " + err.Error() + "\n"))
 	case err != nil:
 		return nil, err
+	}
+	if res.hung != nil {
+		res.hung.Runaways = res.unfinishedCases(r.pkg)
 	}
 	return res, nil
 }
