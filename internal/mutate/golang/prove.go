@@ -67,8 +67,9 @@ func visitModule(ctx context.Context, c *revert.Change, opts mutate.Options, roo
 	j := newJudge(m, opts, mutate.EveryFailure)
 	defer j.Close()
 	var w *worker
+	var spy *witness
 	for _, p := range j.packages {
-		s := &provingSuite{change: c, pkg: p}
+		s := &provingSuite{change: c, pkg: p, refusedNow: map[string]bool{}}
 		candidates := s.candidates(inputs[p.Dir])
 		if len(candidates) == 0 {
 			continue
@@ -76,10 +77,13 @@ func visitModule(ctx context.Context, c *revert.Change, opts mutate.Options, roo
 		if w == nil {
 			w, err = j.onlyWorker(ctx, c)
 		}
+		if err == nil && spy == nil {
+			spy, err = w.newWitness(ctx)
+		}
 		if err != nil {
 			return err
 		}
-		s.worker = w
+		s.worker, s.witness = w, spy
 		if err := visit(&revert.Suite{Name: p.ImportPath, Candidates: candidates, Run: s.run}); err != nil {
 			return err
 		}
@@ -108,6 +112,9 @@ type provingSuite struct {
 	worker   *worker
 	versions [revert.Before + 1]*provingBuild
 	taken    time.Duration // by all its runs with the change
+
+	witness    *witness
+	refusedNow map[string]bool // the errors of its tests' own builds with the change, which they may well expect
 }
 
 // A provingBuild is one version of a package's tests, as far as it compiles.
@@ -154,6 +161,7 @@ func (s *provingSuite) build(ctx context.Context, v revert.Version) (*provingBui
 	if err != nil {
 		return nil, err
 	}
+	inner.env = append(inner.env, s.worker.judge.pathWith(s.witness.dir))
 	b := &provingBuild{build: inner, dropped: map[string]string{}}
 	s.versions[v], b.files = b, s.change.Put(v)
 	for files := s.testFiles(v); ; {
@@ -209,14 +217,24 @@ func (s *provingSuite) run(ctx context.Context, v revert.Version, names []string
 	bounds := limits{wall: cmp.Or(s.worker.judge.Timeout, limit)}
 	queue := slices.Collect(slices.Chunk(tests, mostInBatch))
 	for ; len(queue) > 0; queue = queue[1:] {
-		res, err := s.worker.run(ctx, run{build: b.build, batch: batch{s.pkg, queue[0]}, limits: bounds})
+		r := run{build: b.build, batch: batch{s.pkg, queue[0]}, limits: bounds}
+		res, refusals, err := s.witness.watch(ctx, s.worker, r)
 		if err != nil {
 			return nil, err
 		}
 		if v == revert.Now && !patient {
 			s.taken += res.wall
 		}
-		queue = append(queue, res.shareOut(queue[0], trials)...)
+		refusals = s.newRefusals(v, refusals)
+		switch {
+		case len(refusals) == 0 || res.plainlyPassed():
+			queue = append(queue, res.shareOut(r.tests, trials)...)
+		case len(r.tests) > 1: // any of them may have made that build
+			queue = slices.AppendSeq(queue, slices.Chunk(r.tests, 1))
+		default:
+			output := strings.Join(refusals[:min(len(refusals), mostLines)], "\n")
+			trials[r.tests[0].name] = &mutate.Trial{Fate: mutate.Unviable, Cause: brokenProgram, Output: output}
+		}
 	}
 	for _, t := range trials {
 		if v == revert.Now && len(t.Killers()) > 0 {
@@ -224,6 +242,17 @@ func (s *provingSuite) run(ctx context.Context, v revert.Version, names []string
 		}
 	}
 	return trials, nil
+}
+
+// newRefusals returns those errors of the tests' own builds that come of taking the change back.
+func (s *provingSuite) newRefusals(v revert.Version, refusals []string) []string {
+	if v == revert.Reverted {
+		return slices.DeleteFunc(distinct(refusals), func(line string) bool { return s.refusedNow[line] })
+	}
+	for _, line := range refusals {
+		s.refusedNow[line] = s.refusedNow[line] || v == revert.Now
+	}
+	return nil
 }
 
 // shareOut adds a trial for each of the tests that r has decided. A crash or a hang may
@@ -246,7 +275,7 @@ func (r *result) shareOut(tests []*test, trials revert.Trials) (again [][]*test)
 		lines := printed[t.name]
 		switch {
 		case strings.Contains(strings.Join(lines, ""), noProgram):
-			trials[t.name] = &mutate.Trial{Fate: mutate.Unviable, Cause: "the program that it builds does not compile"}
+			trials[t.name] = &mutate.Trial{Fate: mutate.Unviable, Cause: brokenProgram}
 		case ended[t.name], !r.failed, started[t.name] && len(tests) == 1:
 			trials[t.name] = &mutate.Trial{Tests: own, Output: strings.Join(lines[max(0, len(lines)-mostLines):], "")}
 		case started[t.name]:
@@ -265,6 +294,8 @@ func (r *result) shareOut(tests []*test, trials revert.Trials) (again [][]*test)
 
 // mostLines is how much of the end of a test's output is kept.
 const mostLines = 10
+
+const brokenProgram = "the program that it builds does not compile"
 
 // noProgram is how a suite says that gatetest.Build has failed.
 const noProgram = "no case ran: building "

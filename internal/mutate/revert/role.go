@@ -2,9 +2,6 @@ package revert
 
 import (
 	"context"
-	"go/parser"
-	"go/scanner"
-	"go/token"
 	"os"
 	"path"
 	"path/filepath"
@@ -39,7 +36,7 @@ var (
 
 // classify gives each file its role.
 func (c *Change) classify(ctx context.Context, keep []string) (err error) {
-	c.index, err = readIndex(ctx, c.Top)
+	c.index, err = c.readIndex(ctx)
 	if err != nil {
 		return err
 	}
@@ -56,7 +53,23 @@ func (c *Change) classify(ctx context.Context, keep []string) (err error) {
 			f.Role = c.roleOf(f)
 		}
 	}
+	c.keepSeemingHelpers()
 	return nil
+}
+
+// keepSeemingHelpers keeps the packages that seem to serve tests, unless they are all the source that has changed.
+// They are then what there is to prove, and to keep them would be a pass.
+func (c *Change) keepSeemingHelpers() {
+	sources := c.With(Source)
+	helpers := slices.DeleteFunc(slices.Clone(sources), func(f *File) bool {
+		return path.Ext(f.Name) != ".go" || !c.index.seemsTestHelper(path.Dir(f.Name))
+	})
+	if len(helpers) == len(sources) {
+		return
+	}
+	for _, f := range helpers {
+		f.Role = Test
+	}
 }
 
 // roleOf must err towards Test: a test that fails for want of its own input would seem to prove the change.
@@ -121,150 +134,4 @@ func (c *Change) transcripts() map[string]bool {
 		}
 	}
 	return stems
-}
-
-// An index tells which names of files and directories the repository's Go code mentions.
-type index struct {
-	inCode    map[string]bool
-	inTests   map[string]map[string]bool // by the slash path of a directory with tests
-	embedded  []string                   // patterns from the top
-	importers map[string][]string        // the files that import each internal package, by its internalPart
-}
-
-var (
-	embedLine   = regexp.MustCompile(`(?m)^\s*//go:embed (.*)`)
-	importBlock = regexp.MustCompile(`(?m)^import (\([^)]*\)|.*)`) // whose paths are not those of files
-)
-
-func readIndex(ctx context.Context, top string) (*index, error) {
-	listed, err := mutate.Git(ctx, top, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", "*.go")
-	x := &index{inCode: map[string]bool{}, inTests: map[string]map[string]bool{}}
-	x.importers = map[string][]string{}
-	for name := range strings.SplitSeq(listed, "\x00") {
-		text, err := os.ReadFile(filepath.Join(top, name))
-		if err != nil || testdata.MatchString(name) {
-			continue
-		}
-		dir, isTest := path.Dir(name), strings.HasSuffix(name, "_test.go")
-		words := x.inCode
-		if isTest {
-			if x.inTests[dir] == nil {
-				x.inTests[dir] = map[string]bool{}
-			}
-			words = x.inTests[dir]
-		}
-		x.addImports(name, text)
-		AddPathWords(words, importBlock.ReplaceAll(text, nil))
-		for _, line := range embedLine.FindAllSubmatch(text, -1) {
-			for pattern := range strings.FieldsSeq(string(line[1])) {
-				pattern = strings.TrimPrefix(strings.Trim(pattern, "\"`"), "all:")
-				addWords(words, pattern)
-				if !isTest {
-					x.embedded = append(x.embedded, "./"+path.Join(dir, pattern))
-				}
-			}
-		}
-	}
-	return x, err
-}
-
-func (x *index) addImports(name string, source []byte) {
-	tree, _ := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly) // as far as it parses
-	for _, spec := range tree.Imports {
-		if part := internalPart(strings.Trim(spec.Path.Value, "\"`")); part != "" {
-			x.importers[part] = append(x.importers[part], name)
-		}
-	}
-}
-
-// internalPart returns what an internal package's directory and import path both end in, else "".
-func internalPart(slashPath string) string {
-	whole := "/" + slashPath + "/"
-	if at := strings.LastIndex(whole, "/internal/"); at >= 0 {
-		return whole[at:]
-	}
-	return ""
-}
-
-// isTestHelper reports whether dir is an internal package that only tests import, some of them another package's.
-func (x *index) isTestHelper(dir string) bool {
-	importers := x.importers[internalPart(dir)]
-	isCode := func(name string) bool { return !strings.HasSuffix(name, "_test.go") }
-	isElsewhere := func(name string) bool { return path.Dir(name) != dir }
-	return slices.ContainsFunc(importers, isElsewhere) && !slices.ContainsFunc(importers, isCode)
-}
-
-// AddPathWords adds the parts of each string in Go source that could be a path.
-func AddPathWords(words map[string]bool, source []byte) {
-	var s scanner.Scanner
-	s.Init(token.NewFileSet().AddFile("", -1, len(source)), source, nil, 0)
-	for _, kind, text := s.Scan(); kind != token.EOF; _, kind, text = s.Scan() {
-		if kind == token.STRING && !strings.Contains(text, "\n") {
-			addWords(words, strings.Trim(text, "\"`"))
-		}
-	}
-}
-
-func addWords(words map[string]bool, name string) {
-	for word := range strings.SplitSeq(name, "/") {
-		words[word] = true
-	}
-}
-
-func (x *index) embeds(name string) bool {
-	return slices.ContainsFunc(x.embedded, func(pattern string) bool { return mutate.MatchGlob(pattern, name) })
-}
-
-// onlyTestsName reports whether tests name a file, its directory or its kind, and no other code does.
-func (x *index) onlyTestsName(f *File) bool {
-	base := path.Base(f.Name)
-	// Code that has a file's name may be given it by a test: a new one, or one in a directory that only tests name.
-	codeHasFile := x.inCode[base] && !f.Old.Absent
-	// A directory's name may be in code by chance, so it does not outweigh the file's own, nor speak for a new file.
-	codeHasDir := x.inCode[path.Base(path.Dir(f.Name))] && strings.Contains(f.Name, "/") && !f.Old.Absent
-	for dir, words := range x.inTests {
-		testsHaveDir := strings.Contains(f.Name, "/") && words[path.Base(path.Dir(f.Name))]
-		if codeHasFile && (codeHasDir || !testsHaveDir) {
-			continue
-		}
-		if words[base] || !codeHasDir && x.testsName(dir, f.Name) {
-			return true
-		}
-	}
-	return false
-}
-
-// testsName reports whether the tests of dir have the name of a file, or a word of the way to it.
-func (x *index) testsName(dir, name string) bool {
-	words := x.inTests[dir]
-	if words[path.Base(name)] {
-		return true
-	}
-	way, err := filepath.Rel(dir, name)
-	way = filepath.ToSlash(way)
-	if err != nil || strings.HasPrefix(way, "../") && !words[".."] {
-		return false
-	}
-	if first, _, isFurther := strings.Cut(strings.ReplaceAll(way, "../", ""), "/"); isFurther {
-		return words[first]
-	}
-	return path.Ext(name) != "" && words["*"+path.Ext(name)]
-}
-
-// Readers returns the directories of the Go tests that may read f: the nearest at or
-// above it, and those that name it.
-func (c *Change) Readers(f *File) (dirs []string) {
-	for dir := f.Name; dir != "."; {
-		dir = path.Dir(dir)
-		if c.index.inTests[dir] != nil {
-			dirs = append(dirs, filepath.Join(c.Top, dir))
-			break
-		}
-	}
-	for dir := range c.index.inTests {
-		if c.index.testsName(dir, f.Name) {
-			dirs = append(dirs, filepath.Join(c.Top, dir))
-		}
-	}
-	return dirs
 }
