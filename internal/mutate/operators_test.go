@@ -164,6 +164,21 @@ func TestFurtherOperators(t *testing.T) {
 	}
 }
 
+func TestWordingOfErrorsAndBitSizesAreLeftAlone(t *testing.T) {
+	literals := mutate.Campaign{Operators: []string{mutate.ChangeLiteral}}
+	for line, want := range map[string][]string{
+		`var v = errors.New("bad")`:             nil,
+		`var v = fmt.Errorf("bad %v", 2)`:       {`var v = fmt.Errorf("bad %v", 3)`},
+		`var v = fmt.Errorf("bad: %w", err)`:    {`var v = fmt.Errorf("", err)`},
+		`var v, _ = strconv.ParseInt(s, 2, 64)`: {`var v, _ = strconv.ParseInt(s, 3, 64)`},
+		`var v, _ = strconv.ParseInt(s, b, 16)`: {`var v, _ = strconv.ParseInt(s, b, 17)`},
+	} {
+		if diff := cmp.Diff(want, changedLines(t, literals, mutate.NewSource("x.go", "package x\n"+line))); diff != "" {
+			t.Errorf("%s: %s", line, diff)
+		}
+	}
+}
+
 func TestOneChangeIsOneMutant(t *testing.T) {
 	got := changedLines(t, every, mutate.NewSource("x.go", "package x\nfunc f() bool { return true }\nfunc g() error { return e }"))
 	if want := []string{"func f() bool { return false }", "func g() error { return nil }"}; !slices.Equal(got, want) {

@@ -21,7 +21,7 @@ func isQuiet(n, parent ast.Node) bool {
 	case *ast.CallExpr:
 		e, _ := n.(ast.Expr)
 		isPanicText := types.ExprString(parent.Fun) == "panic" && isText(e)
-		return isPanicText || isCapacity(n, parent)
+		return isPanicText || isErrorText(n, parent) || isCapacity(n, parent) || isBitSize(n, parent)
 	case *ast.IfStmt:
 		return n == parent.Cond && onlyLogs(parent)
 	}
@@ -95,6 +95,24 @@ func isText(n ast.Expr) bool {
 		return strings.HasPrefix(name, "fmt.") || name == "errors.New"
 	}
 	return false
+}
+
+// isErrorText reports whether n is only the wording of the error that call makes. Other mutants ask whether
+// the error is returned. A format with %w also decides what errors.Is finds.
+func isErrorText(n ast.Node, call *ast.CallExpr) bool {
+	name := types.ExprString(call.Fun)
+	text, ok := n.(*ast.BasicLit)
+	makesError := name == "errors.New" || name == "fmt.Errorf"
+	return ok && makesError && n == call.Args[0] && !strings.Contains(text.Value, "%w")
+}
+
+var takesBitSize = regexp.MustCompile(`^strconv\.(Parse(Int|Uint|Float)|(Format|Append)Float)$`)
+
+// isBitSize reports whether n is the 64 that ends a call of strconv. With 65 each call fails, or none differs.
+func isBitSize(n ast.Node, call *ast.CallExpr) bool {
+	size, ok := n.(*ast.BasicLit)
+	return ok && size.Value == "64" && n == call.Args[len(call.Args)-1] &&
+		takesBitSize.MatchString(types.ExprString(call.Fun))
 }
 
 // isCapacity reports whether n is an argument of call that only speed depends on.
