@@ -17,7 +17,9 @@ type Outline struct {
 
 const (
 	outlineBytes = 4 << 20 // of an Outline, since a value that shares its parts can be of any size
-	outlineLines = 24      // of a difference that a report shows
+
+	// How much of a difference a report shows: lines in all, and in a row from one side.
+	outlineLines, outlineSameOp = 24, 8
 )
 
 // A Place is where a part lies in a value. The zero Place is the value itself.
@@ -48,7 +50,7 @@ func (o *Outline) Add(at Place, line string) {
 // End adds what closes a part.
 func (o *Outline) End(at Place, line string) { o.Add(Place{path: at.path, indent: at.indent}, line) }
 
-// AddText adds a text, with each of its lines in quotes.
+// AddText adds a text, with each of its lines in quotes, and & before all but the first.
 func (o *Outline) AddText(at Place, text string) {
 	if text == "" {
 		o.Add(at, `""`)
@@ -58,7 +60,7 @@ func (o *Outline) AddText(at Place, text string) {
 			return
 		}
 		o.Add(at, strconv.Quote(line[:min(len(line), outlineBytes)]))
-		at.label = strings.Repeat(" ", len(at.label))
+		at.label = "  & " // or it would look like the next item
 	}
 }
 
@@ -73,12 +75,13 @@ func (o *Outline) Against(other *Outline, sides string) string {
 		return ""
 	}
 	heading := "difference (" + sides + ")"
-	if d.Line <= len(o.paths) && o.paths[d.Line-1] != "" {
-		heading += ", first at " + o.paths[d.Line-1]
+	first := d.Hunks[0].Lines[slices.IndexFunc(d.Hunks[0].Lines, func(l Line) bool { return l.Op != Kept })]
+	paths := o.paths
+	if first.Op == Added { // the part is in the other value alone
+		paths = other.paths
 	}
-	lines := slices.Collect(strings.Lines(d.Unified()))
-	if len(lines) > outlineLines {
-		lines = append(lines[:outlineLines], "...")
+	if d.Line <= len(paths) && paths[d.Line-1] != "" {
+		heading += ", first at " + paths[d.Line-1]
 	}
-	return heading + ":\n" + strings.TrimSuffix(strings.Join(lines, ""), "\n")
+	return heading + ":\n" + strings.TrimSuffix(d.unified(outlineSameOp, outlineLines), "\n")
 }

@@ -42,7 +42,9 @@ func (l Line) String() string {
 }
 
 // Unified returns the hunks of d as text, within the bounds of a report.
-func (d Diff) Unified() string {
+func (d Diff) Unified() string { return d.unified(maxSameOp, maxLines) }
+
+func (d Diff) unified(mostSameOp, mostLines int) string {
 	var out []string
 	for _, h := range d.Hunks {
 		out = append(out, h.Head())
@@ -51,17 +53,17 @@ func (d Diff) Unified() string {
 			for n < len(rest) && rest[n].Op == rest[0].Op {
 				n++
 			}
-			for _, line := range rest[:min(n, maxSameOp)] {
+			for _, line := range rest[:min(n, mostSameOp)] {
 				out = append(out, d.Shorten(line).String())
 			}
-			if n > maxSameOp {
+			if n > mostSameOp {
 				out = append(out, fmt.Sprintf("... more %c lines\n", rest[0].Op))
 			}
 			rest = rest[n:]
 		}
 	}
-	if d.Cut || len(out) > maxLines {
-		out = append(out[:min(len(out), maxLines-1)], "... the diff is cut here: more lines differ\n")
+	if d.Cut || len(out) > mostLines {
+		out = append(out[:min(len(out), mostLines-1)], "... the diff is cut here: more lines differ\n")
 	}
 	return strings.Join(out, "")
 }
