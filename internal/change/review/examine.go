@@ -29,7 +29,10 @@ func (s *sourceCache) check(p *pending, root string) error {
 			}
 			s.digests[source.Path] = digest
 		}
-		if digest == "" || !slices.Contains(p.Sources, change.Source{Path: source.Path, Digest: digest}) {
+		if digest == "" {
+			return fmt.Errorf("%s: it is gone, or cannot be read; reject the change", relative(root, source.Path))
+		}
+		if !slices.Contains(p.Sources, change.Source{Path: source.Path, Digest: digest}) {
 			return fmt.Errorf("%s: %w", relative(root, source.Path), change.ErrStale)
 		}
 	}
