@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/sys/disk"
@@ -31,13 +32,27 @@ func (s *Store) SaveFailure(path, part, name, source string) error {
 // ClearFailure removes the note of a failure, if there is one.
 func (s *Store) ClearFailure(path, part string) { s.Clear(path, failureMark+part) }
 
-// FailedCases returns the names of the cases in the directory root that have a pending change or a
-// note. It may have a few of other directories too.
-func (s *Store) FailedCases(root string) (names []string) {
+// A Failure is a case that has a pending change or a note, by a file that it is in or is made from.
+type Failure struct {
+	File string // absolute
+	Case string // its own name, or "" for any of the file
+}
+
+// Failures returns those in the directory root, and perhaps a few others. The caller must not change the result.
+func (s *Store) Failures(root string) map[Failure]bool {
 	if s == nil {
 		return nil
 	}
-	isInRoot := func(source Source) bool { return disk.Within(source.Path, root) }
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.failures[root] == nil { // each file that tri test is given is a suite, and asks again
+		s.failures[root] = s.readFailures(root)
+	}
+	return s.failures[root]
+}
+
+func (s *Store) readFailures(root string) map[Failure]bool {
+	failures := map[Failure]bool{}
 	subdirs, _ := os.ReadDir(s.Dir) // as a rule it does not exist
 	for _, subdir := range subdirs {
 		files, _ := os.ReadDir(filepath.Join(s.Dir, subdir.Name()))
@@ -47,13 +62,20 @@ func (s *Store) FailedCases(root string) (names []string) {
 			if err != nil { // a review reports it
 				continue
 			}
-			if !disk.Within(e.Path, root) && !slices.ContainsFunc(e.Sources, isInRoot) {
+			sources := append(e.Sources, Source{Path: e.Path})
+			if !slices.ContainsFunc(sources, func(s Source) bool { return disk.Within(s.Path, root) }) {
 				break // these are another suite's, and may be many
 			}
-			names = append(names, e.Case)
+			// The full name starts with a path, which depends on how the suite was named. So any end of it counts.
+			for name, more := e.Case, true; more; {
+				_, name, more = strings.Cut(name, "/")
+				for _, source := range sources {
+					failures[Failure{source.Path, name}] = true
+				}
+			}
 		}
 	}
-	return names
+	return failures
 }
 
 // SaveAs writes an edit of the checkout at root to the file of a pending change.

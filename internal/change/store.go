@@ -31,8 +31,9 @@ type Store struct {
 	// Watch, if set, is told of each directory whose files matter to this run.
 	Watch func(dir string)
 
-	mu     sync.Mutex
-	listed map[string]map[string]bool // by directory of expectations, the base names of its changes
+	mu       sync.Mutex
+	listed   map[string]map[string]bool  // by directory of expectations, the base names of its changes
+	failures map[string]map[Failure]bool // by the directory that was asked for, as they were then
 }
 
 // Open returns the store of the checkout that the absolute directory from is in.
@@ -57,7 +58,10 @@ func Open(dir, from string) *Store {
 	if err != nil {
 		identity = root
 	}
-	return &Store{Root: root, Dir: filepath.Join(dir, shortDigest(identity)), listed: map[string]map[string]bool{}}
+	return &Store{
+		Root: root, Dir: filepath.Join(dir, shortDigest(identity)),
+		listed: map[string]map[string]bool{}, failures: map[string]map[Failure]bool{},
+	}
 }
 
 // CheckoutRoot returns the nearest directory at or above dir that is the root of a

@@ -32,7 +32,7 @@ func Start(cfg Config, reporter Reporter) (*Batch, error) {
 	if err != nil {
 		return nil, err
 	}
-	arrange(e.Shuffle, "", entries, func(entry format.Entry) bool { return e.fileFailed(&entry) })
+	arrange(e.Shuffle, "", entries, func(entry format.Entry) bool { return e.failedLastTime(entry.Path, "") })
 	b := &Batch{engine: e, pools: map[string]chan struct{}{}}
 	for i := range entries {
 		f := e.load(&entries[i])

@@ -56,6 +56,7 @@ type Config struct {
 	Parallel int // workers; default GOMAXPROCS
 	Pools    map[string]int
 	Shuffle  *int64 // the seed by which cases are shuffled; nil keeps their order
+	FailFast bool   // the reporter declines every case after a failure
 }
 
 // Validate returns all that is wrong with the settings.

@@ -39,8 +39,8 @@ type engine struct {
 	ruleSearch ruleSearch
 	inputs     change.Inputs
 
-	failures         *change.Store   // where they are noted, even by a suite that leaves no change; may be nil
-	failed           map[string]bool // last time: the names of cases and of their files
+	failures         *change.Store           // where they are noted, even by a suite that leaves no change; may be nil
+	failed           map[change.Failure]bool // last time
 	sharedErrorNoted atomic.Bool
 
 	mu        sync.Mutex
@@ -64,7 +64,7 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under,
 		Whole: sync.OnceValue(e.listWhole), IgnoreForm: cmp.Or(cfg.IgnoreForm, "Ignore: []string{%q} to this Suite"),
 	}
-	e.failed = e.lastFailures()
+	e.failed = failures.Failures(root)
 	e.runsPrograms = !cfg.Run.Runtime.Offers(&cfg.Run).Meet(keys.TriSyntax)
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
 	e.place, e.summary.Verdict = placeOfSuite(cfg.Dir, root), verdict.Pass

@@ -1,34 +1,19 @@
 package engine
 
 import (
-	"cmp"
 	"hash/crc32"
 	"math/rand/v2"
-	"path"
 	"slices"
 
-	"github.com/trigate/trigate/internal/format"
+	"github.com/trigate/trigate/internal/change"
 )
 
 // Cases run in the order of their names, but those that failed last time come first, so that
 // -failfast answers at once. Under -shuffle the seed alone decides, or a run could not be repeated.
 
-// lastFailures returns the names of the cases that failed last time, and of the files that they are in.
-func (e *engine) lastFailures() map[string]bool {
-	if e.Shuffle != nil {
-		return nil
-	}
-	failed := map[string]bool{}
-	for _, name := range e.failures.FailedCases(e.suite.Root) {
-		for ; !failed[name]; name = path.Dir(name) { // a case's own name may have a slash
-			failed[name] = true
-		}
-	}
-	return failed
-}
-
-func (e *engine) fileFailed(entry *format.Entry) bool {
-	return e.failed[cmp.Or(entry.Name, entry.Path)]
+// failedLastTime reports whether a case of a file did, or for the name "" any case of it.
+func (e *engine) failedLastTime(file, name string) bool {
+	return len(e.failed) > 0 && e.failed[change.Failure{File: e.suite.Abs(file), Case: name}]
 }
 
 // arrange puts a list in the order of the run, and returns how many lead it because they failed. The

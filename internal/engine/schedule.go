@@ -11,7 +11,8 @@ import (
 // A queue hands out jobs in order. Files are read only as workers run short, so
 // that a suite of any size keeps few of them in memory.
 type queue struct {
-	depths map[string]int // of the pools
+	depths      map[string]int // of the pools
+	onlyLeading bool           // it hands out no case but those that failed last time
 
 	mu      sync.Mutex
 	wake    sync.Cond
@@ -19,7 +20,7 @@ type queue struct {
 	leading int // of unread, the files in which a case failed last time
 	loading int
 	ready   []queued[*file]          // with picks that have not started
-	later   []queued[*file]          // likewise, but they wait for the leading files
+	later   []queued[*file]          // likewise, but they wait for the cases that failed last time
 	busy    map[string]int           // running jobs, by pool
 	waiting map[string][]queued[job] // set aside until their pool has room, so that they block no worker
 }
@@ -31,8 +32,8 @@ type queued[T any] struct {
 }
 
 // RunAll is Run for several suites side by side, and has a summary and an error for
-// each. They share their workers and their pools, so they must agree in Parallel, Pools
-// and Shuffle. No file may be in two of them.
+// each. They share their workers and their pools, so they must agree in Parallel, Pools,
+// Shuffle and FailFast. No file may be in two of them.
 func RunAll(ctx context.Context, cfgs []*Config, reporterOf func(*Config) Reporter) ([]Summary, []error) {
 	summaries, errs := make([]Summary, len(cfgs)), make([]error, len(cfgs))
 	suites := make([]*engine, len(cfgs))
@@ -61,10 +62,21 @@ func RunAll(ctx context.Context, cfgs []*Config, reporterOf func(*Config) Report
 // schedule runs the cases of the files on cfg.Parallel workers, and returns when all have ended.
 func schedule(ctx context.Context, cfg *Config, unread []queued[*format.Entry]) {
 	q := &queue{depths: cfg.Pools, unread: unread, busy: map[string]int{}, waiting: map[string][]queued[job]{}}
-	q.leading = arrange(cfg.Shuffle, "", unread, func(f queued[*format.Entry]) bool { return f.suite.fileFailed(f.item) })
+	failed := func(f queued[*format.Entry]) bool { return f.suite.failedLastTime(f.item.Path, "") }
+	q.leading = arrange(cfg.Shuffle, "", unread, failed)
 	q.wake.L = &q.mu
+	// A run ends only with its last case, so a slow one beside these would keep back their answer.
+	if cfg.FailFast {
+		q.onlyLeading = true
+		q.drain(ctx, cfg.Parallel)
+		q.onlyLeading = false
+	}
+	q.drain(ctx, cfg.Parallel)
+}
+
+func (q *queue) drain(ctx context.Context, parallel int) {
 	var workers sync.WaitGroup
-	for range cfg.Parallel {
+	for range parallel {
 		workers.Go(func() {
 			for j, ok := q.next(ctx, ""); ok; j, ok = q.next(ctx, j.item.c.Pool) {
 				j.suite.work(ctx, j.item)
@@ -92,9 +104,11 @@ func (q *queue) next(ctx context.Context, pool string) (queued[job], bool) {
 			if j := q.pop(); q.admit(j) {
 				return j, true
 			}
-		case len(q.later) > 0 && (q.leading == 0 || ctx.Err() != nil):
-			q.ready, q.later = q.later, nil
-		case len(q.unread) > 0 && ctx.Err() == nil:
+		case q.leading > 0 && ctx.Err() == nil:
+			q.loadNext()
+		case len(q.later) > 0 && !q.onlyLeading:
+			q.ready, q.later = q.later, q.ready
+		case len(q.unread) > 0 && !q.onlyLeading && ctx.Err() == nil:
 			q.loadNext()
 		case q.loading > 0:
 			q.wake.Wait() // the file that another worker reads may have cases for this one
@@ -140,8 +154,10 @@ func (q *queue) loadNext() {
 	f := found.suite.load(found.item)
 	q.mu.Lock()
 	q.loading--
-	if len(f.picks) > 0 {
+	if f.leading > 0 {
 		q.ready = append(q.ready, queued[*file]{found.suite, f})
+	} else if len(f.picks) > 0 {
+		q.later = append(q.later, queued[*file]{found.suite, f})
 	}
 	q.wake.Broadcast()
 }

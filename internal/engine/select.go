@@ -64,7 +64,7 @@ func (e *engine) selectCases(f *file) error {
 		case id.Deep && !e.Deep, !e.Shard.Has(id.Path, id.CaseName()):
 			deferred++
 		default:
-			picks = append(picks, pick{i, j.c.Name, j.match, e.failed[id.String()]})
+			picks = append(picks, pick{i, j.c.Name, j.match, e.failedLastTime(f.ID, id.Case)})
 		}
 	}
 	slices.SortFunc(picks, func(a, b pick) int { return strings.Compare(a.name, b.name) })

@@ -67,7 +67,8 @@ func (r *run) config(pick []string) (cfg engine.Config, err error) {
 	set := r.settings
 	cfg = engine.Config{
 		Deep: set.Deep, Shard: set.Shard, Update: set.Update, Prune: set.Prune,
-		Parallel: set.Parallel, Shuffle: set.Shuffle, Ignore: r.ignore, IgnoreForm: "--ignore %q",
+		Parallel: set.Parallel, Shuffle: set.Shuffle, FailFast: r.failFast,
+		Ignore: r.ignore, IgnoreForm: "--ignore %q",
 		Claims: &engine.Claims{Ledger: new(change.Ledger)},
 		Run: runner.Options{
 			ForceTimeout: set.Timeout, Keep: set.Keep,

@@ -84,7 +84,7 @@ func (s *Suite) Configure(cfg *engine.Config) error {
 	cfg.Deep, cfg.Shard, cfg.Shuffle = set.Deep, set.Shard, set.Shuffle
 	cfg.Update, cfg.Prune, cfg.Pending = set.Update, set.Prune, set.Store()
 	cfg.KeysIn, cfg.Claims, cfg.Name = gotest.PackageDir(), &claims, s.t.Name()
-	cfg.Parallel = cmp.Or(cfg.Parallel, set.Parallel)
+	cfg.Parallel, cfg.FailFast = cmp.Or(cfg.Parallel, set.Parallel), gotest.Flag("failfast") == "true"
 	cfg.Run.ForceTimeout, cfg.Run.Keep = set.Timeout, set.Keep
 	cfg.Run.NotePath = gotest.TrackPrograms
 	tapes := new(tapecase.Suite)
