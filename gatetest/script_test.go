@@ -31,16 +31,33 @@ import (
 // is then a user's test binary, whose TestGate runs the suite in suite.json.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"gotest": func() {
-			err := errors.Join(flag.Set("test.run", "^TestGate$"), flag.Set("test.gocoverdir", os.Getenv("GOCOVERDIR")))
-			if err != nil {
-				panic(err)
-			}
-			os.Exit(m.Run())
-		},
-		"tri":   func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
-		"probe": func() { os.Exit(probe(os.Args[1:])) },
+		"gotest": func() { os.Exit(goTest(m)) },
+		"tri":    func() { os.Exit(cli.Main(os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"probe":  func() { os.Exit(probe(os.Args[1:])) },
 	})
+}
+
+func goTest(m *testing.M) int {
+	must := func(err error) {
+		if err != nil {
+			panic(err)
+		}
+	}
+	must(flag.Set("test.run", "^TestGate$"))
+	shared := os.Getenv("GOCOVERDIR")
+	if shared == "" {
+		return m.Run()
+	}
+	// As it ends, a test binary reads all counters in its directory. Those of the other runs are hundreds.
+	own, err := os.MkdirTemp(shared, "")
+	must(errors.Join(err, flag.Set("test.gocoverdir", own)))
+	exit := m.Run()
+	files, err := os.ReadDir(own)
+	must(err)
+	for _, file := range files {
+		must(os.Rename(filepath.Join(own, file.Name()), filepath.Join(shared, file.Name())))
+	}
+	return exit
 }
 
 func TestGate(t *testing.T) {
