@@ -160,7 +160,8 @@ func (s *suites) directory(of side) (string, error) {
 	}
 	defer syscall.Sync() // to keep the writing out of the timings
 	for _, f := range of.suite.files(of.cases) {
-		if err := os.WriteFile(filepath.Join(dir, f.name), []byte(f.text), 0o666); err != nil {
+		path := filepath.Join(dir, f.name)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(f.text), 0o666)); err != nil {
 			return "", err
 		}
 	}

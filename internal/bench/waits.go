@@ -18,12 +18,13 @@ func waitRows() []row {
 		return row{name, ours, peer, wall(most)}
 	}
 	// A new constant that is used, so that the program is compiled and linked again.
-	const edit = `echo "package main; func init() { if round == 0 { panic($$) } }; var round = $$" >round.go`
+	const edit = `[ -f main.go ] || cd cmd/star
+		echo "package main; func init() { if round == 0 { panic($$) } }; var round = $$" >round.go`
 	// A test of no code fills a cache with the compiled and vetted standard packages that this one needs.
 	const onlyTheStandardLibrary = `set -e
 		if [ ! -d .std ]; then
 			mkdir _std
-			{ echo package std; go list -deps -test -f '{{if .Standard}}import _ "{{.ImportPath}}"{{end}}' . |
+			{ echo package std; go list -deps -test -f '{{if .Standard}}import _ "{{.ImportPath}}"{{end}}' ./... |
 				grep -Ev 'internal|vendor/'; } >_std/std_test.go
 			GOCACHE=$PWD/.std go test ./_std
 		fi
@@ -44,9 +45,9 @@ type interpreter struct{ inScript bool }
 func (i interpreter) files(int) []file {
 	const input = "print('input'.upper())\n"
 	program, _ := os.ReadFile("cmd/star/main.go") // if it is missing, the suite does not build
-	all := append(moduleFiles(), file{"main.go", string(program)})
 	if i.inScript {
-		return append(all, caseFile(0, "txtar", "exec star in.star\nstderr INPUT\n-- in.star --\n"+input),
+		return append(moduleFiles(), file{"main.go", string(program)},
+			caseFile(0, "txtar", "exec star in.star\nstderr INPUT\n-- in.star --\n"+input),
 			file{"main_test.go", `package main
 
 import (
@@ -59,8 +60,10 @@ func TestMain(m *testing.M)   { testscript.Main(m, map[string]func(){"star": mai
 func TestScript(t *testing.T) { testscript.Run(t, testscript.Params{Dir: "testdata"}) }
 `})
 	}
-	return append(all, caseFile(0, "star", input), caseFile(0, "expected", "exit=0\nINPUT\n"),
-		gateTest(`Match: []string{"*.star"}, Runtime: gatetest.Build(".", "{file}")`))
+	// As in the manual, the test is outside the program's package, so its binary does not contain the program.
+	return append(moduleFiles(), file{"cmd/star/main.go", string(program)}, caseFile(0, "star", input),
+		caseFile(0, "expected", "exit=0\nINPUT\n"),
+		gateTest(`Match: []string{"*.star"}, Runtime: gatetest.Build("./cmd/star", "{file}")`))
 }
 
 const trigate = "github.com/trigate/trigate"

@@ -74,7 +74,11 @@ func inheritDirOwner(draft *os.File) {
 	if os.Geteuid() != 0 {
 		return
 	}
-	if dir, err := os.Stat(filepath.Dir(draft.Name())); err == nil {
+	dir, err := os.Stat(filepath.Dir(draft.Name()))
+	if err != nil {
+		return
+	}
+	if owner, ok := dir.Sys().(*syscall.Stat_t); ok && (owner.Uid != 0 || int(owner.Gid) != os.Getegid()) {
 		inheritOwner(draft, dir)
 	}
 }
