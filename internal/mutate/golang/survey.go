@@ -55,8 +55,11 @@ func (b batch) isWhole() bool     { return b.tests[0] == b.pkg.whole }
 // suite returns the test whose cases these are, or nil.
 func (b batch) suite() *test { return b.tests[0].suite }
 
-// hasSuite reports whether one of the tests is a case, or a top-level test that runs some.
+// hasSuite reports whether one of the tests is a case, or runs some.
 func (b batch) hasSuite() bool {
+	if b.isWhole() {
+		return len(b.pkg.caseCounts) > 0
+	}
 	return slices.ContainsFunc(b.tests, func(t *test) bool { return t.suite != nil || b.pkg.caseCounts[t.name] > 0 })
 }
 
