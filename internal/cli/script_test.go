@@ -64,8 +64,11 @@ func goEnvironment(t *testing.T) func(*testscript.Env) error {
 		env.Setenv("GOPROXY", "off")
 		env.Setenv("GOFLAGS", "-buildvcs=false")
 		env.Setenv("GORACE", "atexit_sleep_ms=0")
-		env.Setenv("HOME", filepath.Join(env.WorkDir, ".home"))
-		return nil
+		home := filepath.Join(env.WorkDir, ".home")
+		env.Setenv("HOME", home)
+		// In a new home the go command would start a process for its counters, and write them beside a script's files.
+		mode := filepath.Join(home, ".config", "go", "telemetry", "mode")
+		return errors.Join(os.MkdirAll(filepath.Dir(mode), 0o777), os.WriteFile(mode, []byte("off"), 0o666))
 	}
 }
 

@@ -20,7 +20,8 @@ func TestInstall(t *testing.T) {
 	blocks := fence.FindAllStringSubmatch(read(t, root, "docs/testing/install.md"), -1)
 	others := "file://" + strings.TrimSpace(m.sh(0, "go env GOMODCACHE")) + "/cache/download"
 	m.env = append(m.env, "CHECKOUT="+root, "TOP="+m.dir, "GIT_CONFIG_GLOBAL="+m.dir+"/gitconfig", "GIT_ALLOW_PROTOCOL=file",
-		"GOENV="+m.dir+"/goenv", "GOSUMDB=off", "GOFLAGS=-buildvcs=false -modcacherw", "GOPROXY="+others)
+		"GOENV="+m.dir+"/goenv", "GOSUMDB=off", "GOFLAGS=-buildvcs=false -modcacherw", "GOPROXY="+others,
+		"CGO_ENABLED=") // as a user has it
 	m.sh(0, `mkdir repo && (cd "$CHECKOUT" && git ls-files -co --exclude-standard | tar -cf - -T -) | tar -xf - -C repo && cd repo &&
 		git init -q -b main && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm all`)
 

@@ -11,7 +11,8 @@ func (m *module) ownCache() string {
 	home := m.t.TempDir()
 	settings := m.sh(0, `for name in GOCACHE GOMODCACHE GOENV; do echo "$name=$(go env $name)"; done`)
 	m.env = append(m.env, strings.Split(strings.TrimSpace(settings), "\n")...)
-	m.env = append(m.env, "XDG_CACHE_HOME="+home, "HOME="+home, "TEST_TELEMETRY_DIR="+home+"/none")
+	m.env = append(m.env, "XDG_CACHE_HOME="+home, "HOME="+home)
+	m.sh(0, "go telemetry off") // or a process of its own would still write there when the test ends
 	return strings.TrimSpace(m.sh(0, `if [ "$(uname)" = Darwin ]; then echo "$HOME/Library/Caches"; else echo "$HOME"; fi`))
 }
 
@@ -76,9 +77,7 @@ func TestBuildSeesAChangedCLibrary(t *testing.T) {
 		"testdata/x.tri":      "#{}",
 		"testdata/x.expected": "exit=0\n1\n",
 	})
-	if strings.TrimSpace(m.sh(0, "go env CGO_ENABLED")) != "1" {
-		t.Skip("needs cgo")
-	}
+	m.env = append(m.env, "CGO_ENABLED=1")
 	m.ownCache()
 	withLibrary := func(n string) string {
 		return `mkdir -p lib && (cd lib && echo 'int n(void) { return ` + n + `; }' > n.c && cc -c n.c && ar rcs libn.a n.o) && `

@@ -63,8 +63,11 @@ func newEmptyModule(t *testing.T) *module {
 	return &module{t, fs.NewDir(t, "module").Path(), append(append(env, "TMPDIR="+temp.Path()), goSettings...)}
 }
 
-// goSettings keep a scratch module's go command quick, and off the network.
-var goSettings = []string{"GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -vet=off", "GORACE=atexit_sleep_ms=0"}
+// goSettings keep a scratch module's go command quick, and off the network. With cgo,
+// package net makes each link a quarter slower.
+var goSettings = []string{
+	"GOPROXY=off", "GOWORK=off", "GOFLAGS=-buildvcs=false -vet=off", "GORACE=atexit_sleep_ms=0", "CGO_ENABLED=0",
+}
 
 // moduleFiles returns the files of an empty module that depends on this checkout.
 func moduleFiles(t *testing.T) map[string]string {
