@@ -143,6 +143,9 @@ func (m *modelRepo) verifies() map[string]bool {
 }
 
 func TestVerifyNeverPassesWhatWouldFailAfresh(t *testing.T) {
+	if !runsLongTests() {
+		t.Skip("it is slow, so it runs with LONG_TESTS=1")
+	}
 	t.Parallel()
 	var verified, refused int
 	for seed := range uint64(*modelSeeds) {

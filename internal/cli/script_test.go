@@ -72,8 +72,14 @@ func goEnvironment(t *testing.T) func(*testscript.Env) error {
 	}
 }
 
-// condition has [landlock], which is true where a confined program cannot even signal its parent.
+func runsLongTests() bool { return os.Getenv("LONG_TESTS") != "" }
+
+// condition has [long], under which the slowest scripts run, and [landlock], which is true where
+// a confined program cannot even signal its parent.
 func condition(name string) (bool, error) {
+	if name == "long" {
+		return runsLongTests(), nil
+	}
 	if name != "landlock" {
 		return false, errors.New("unknown condition " + name)
 	}

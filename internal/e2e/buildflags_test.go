@@ -31,6 +31,7 @@ func main() {
 `
 
 func TestBuildFollowsTheTest(t *testing.T) {
+	long(t)
 	needs(t, "git")
 	m := newModule(t, map[string]string{
 		"gate_test.go": testFile(`Runtime: gatetest.Build("./tool")`) + `
@@ -57,6 +58,7 @@ func TestBuildFollowsTheTest(t *testing.T) {
 }
 
 func TestCoverFollowsCoverpkg(t *testing.T) {
+	long(t)
 	if runtime.GOOS != "linux" {
 		t.Skip("only Linux shows the test how go test was called")
 	}

@@ -68,6 +68,7 @@ func main() {
 
 // The build id does not cover a C library, so go build would call the old program up to date.
 func TestBuildSeesAChangedCLibrary(t *testing.T) {
+	long(t)
 	needs(t, "cc")
 	needs(t, "ar")
 	m := newModule(t, map[string]string{

@@ -100,6 +100,14 @@ func needs(t *testing.T, program string) {
 	}
 }
 
+// long skips one of the slowest tests, which the project's gate runs.
+func long(t *testing.T) {
+	t.Helper()
+	if os.Getenv("LONG_TESTS") == "" {
+		t.Skip("it is slow, so it runs with LONG_TESTS=1")
+	}
+}
+
 // write dates the file back, since go test caches no result that read a new one.
 func (m *module) write(name, content string) {
 	m.t.Helper()

@@ -46,6 +46,7 @@ func TestLater(t *testing.T) {
 }`
 
 func TestCacheServesNoStalePass(t *testing.T) {
+	long(t)
 	files := map[string]string{
 		"gate_test.go": testFile(`Runtime: gatetest.Build("./tool"), Setup: during`,
 			`"flag"`, `"os"`, `"os/exec"`, `"strings"`, `"time"`) + saver,
