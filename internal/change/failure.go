@@ -62,7 +62,7 @@ func (s *Store) readFailures(root string) map[Failure]bool {
 			if err != nil { // a review reports it
 				continue
 			}
-			sources := append(e.Sources, Source{Path: e.Path})
+			sources := append([]Source{{Path: e.Path}}, e.Sources...)
 			if !slices.ContainsFunc(sources, func(s Source) bool { return disk.Within(s.Path, root) }) {
 				break // these are another suite's, and may be many
 			}
