@@ -106,3 +106,19 @@ func main() {
 	m.write("testdata/x.expected", "exit=0\ntrue\n")
 	m.sh(0, "./m.test -gate.keep && FLAGS=-gcflags=-N ./m.test && FLAGS=-ldflags= ./m.test")
 }
+
+// The variables are those that tri mutate sets.
+func TestAMutantTakesTheProgramWithoutTheGoCommand(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"gate_test.go":        testFile(`Runtime: gatetest.Build("./cmd")`),
+		"cmd/main.go":         "package main\nfunc main() { println(\"one\") }\n",
+		"testdata/x.tri":      "#{}",
+		"testdata/x.expected": "exit=0\none\n",
+		"overlay.json":        "{}",
+	})
+	m.sh(0, "go test -c -o m.test . && mkdir kept")
+	m.env = append(m.env, "GATE_PENDING=off", "GATE_MUTATE_PROGRAMS="+m.dir+"/kept", "GOFLAGS=-overlay="+m.dir+"/overlay.json")
+	m.sh(0, "./m.test && PATH=/nowhere ./m.test")
+	m.write("cmd/main.go", "package main\nfunc main() { println(\"other\") }\n")
+	m.sh(1, "./m.test", "+other")
+}

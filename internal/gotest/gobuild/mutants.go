@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/trigate/trigate/internal/gotest"
 )
 
 // A voucher lets a run under tri mutate take the program of an earlier run without asking the go
@@ -33,7 +35,10 @@ func (p *Program) compileOnce(ctx context.Context, b *build, dir string) error {
 		return nil
 	}
 	packages, err := p.compile(ctx, b)
-	if err != nil || b.readsUnlisted() || b.has("-modfile") {
+	// The stamp covers only what go list shows. The overlay in GOFLAGS is tri mutate's own, and goes with dir.
+	isGiven := func(flag string) bool { return len(gotest.FlagValues(b.Flags, flag)) > 0 }
+	readsMore := slices.ContainsFunc([]string{"-overlay", "-modfile", "-toolexec", "-pgo"}, isGiven)
+	if err != nil || readsMore || strings.HasSuffix(b.Package, ".go") {
 		return err
 	}
 	v.Sources = slices.DeleteFunc(packages, func(p listedPackage) bool { return !p.editable() })
