@@ -91,7 +91,7 @@ var importRules = []importRule{
 		why:         "adopting the plugin adds little to a user's go.mod",
 		packages:    []string{"gatetest"},
 		but:         []string{"gatetest/console", "gatetest/cmd"},
-		mostModules: 8,
+		mostModules: 7,
 	},
 }
 
