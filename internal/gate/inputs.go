@@ -143,7 +143,7 @@ func (g *Gate) changeSince(old *record.Record, now *tree.Listing) string {
 		if input.Pattern != now.Pattern {
 			continue
 		}
-		if text, ok := g.store.Listing(input); ok {
+		if text, ok := g.store.Listing(old.Leaf.Inputs, input); ok {
 			return changeBetween(text, now)
 		}
 	}

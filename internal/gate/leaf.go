@@ -140,7 +140,7 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, l
 		return err
 	}
 	for _, listing := range listings {
-		g.store.KeepListing(listing)
+		g.store.KeepListing(leaf.Inputs, listing)
 	}
 	tracked := g.trackedChanges(view, leaf)
 	inputs, inputsErr := g.listInputs(view, leaf, leaf.Evidence)

@@ -155,11 +155,16 @@ func TestFindSkipsEvidence(t *testing.T) {
 
 func TestListingsDoNotPileUp(t *testing.T) {
 	store := StoreIn(t.TempDir())
+	narrowed, digest := []string{"!docs"}, tree.Sum([]byte("z"))
+	store.KeepListing(narrowed, &tree.Listing{Pattern: "*", Text: []byte("z"), Digest: digest})
 	for text := range strings.SplitSeq("abcdefg", "") {
-		store.KeepListing(&tree.Listing{Pattern: "*", Text: []byte(text), Digest: tree.Sum([]byte(text))})
+		store.KeepListing(nil, &tree.Listing{Pattern: "*", Text: []byte(text), Digest: tree.Sum([]byte(text))})
 	}
-	if entries, err := os.ReadDir(filepath.Dir(store.listing("*", ""))); len(entries) != 4 {
+	if entries, err := os.ReadDir(filepath.Dir(store.listing(nil, "*", ""))); len(entries) != 4 {
 		t.Errorf("%d listings are kept: %v", len(entries), err)
+	}
+	if _, ok := store.Listing(narrowed, Input{Pattern: "*", Digest: digest}); !ok {
+		t.Error("they have pushed out that of a leaf with other inputs")
 	}
 }
 

@@ -74,19 +74,22 @@ func fileName(label string) string {
 	return fmt.Sprintf("%.40s~%x", stem, sum[:6])
 }
 
-func (s Store) listing(pattern, digest string) string {
-	return filepath.Join(string(s), "_inputs", fileName(pattern), fileName(digest))
+// listing goes by all of a leaf's inputs too. They say what the pattern leaves out, and the
+// listings of other leaves must not push out this one's.
+func (s Store) listing(inputs []string, pattern, digest string) string {
+	key := strings.Join(append([]string{pattern}, inputs...), " ")
+	return filepath.Join(string(s), "_inputs", fileName(key), fileName(digest))
 }
 
 // Listing returns the text of an input's listing, if the store still has it.
-func (s Store) Listing(in Input) (text []byte, ok bool) {
-	text, err := os.ReadFile(s.listing(in.Pattern, in.Digest))
+func (s Store) Listing(inputs []string, in Input) (text []byte, ok bool) {
+	text, err := os.ReadFile(s.listing(inputs, in.Pattern, in.Digest))
 	return text, err == nil
 }
 
 // KeepListing adds l to the few latest listings of its pattern.
-func (s Store) KeepListing(l *tree.Listing) {
-	_ = keepRecent(s.listing(l.Pattern, l.Digest), l.Text, 4) // no verdict rests on it
+func (s Store) KeepListing(inputs []string, l *tree.Listing) {
+	_ = keepRecent(s.listing(inputs, l.Pattern, l.Digest), l.Text, 4) // no verdict rests on it
 }
 
 func (s Store) untracked() string { return filepath.Join(string(s), "_untracked") }
