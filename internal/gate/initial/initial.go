@@ -9,11 +9,13 @@ import (
 	"strings"
 )
 
+// The ceiling is above the one at which a case or a mutant is ended by default. Were they equal,
+// chance would decide whether a runaway mutant is hung or fails the whole leaf.
 const frame = `# tri gate runs these checks. A leaf reruns when any file changes that git
 # tracks or does not ignore.
 #{
     u16 schemaVersion = 1
-    memoryCeiling = 4GiB
+    memoryCeiling = 6GiB
     timeout = 30m
     leaves = [
 %s    ]

@@ -75,6 +75,8 @@ func TestSwitchedMutantsActAsIfBuiltAlone(t *testing.T) {
 	var switched []string
 	logging := options
 	logging.Write = []string{filepath.Dir(log)}
+	// The one endless loop appends as it goes, and where CPU time cannot be read only this ends it soon.
+	logging.MemoryCeiling = 512 << 20
 	r := mutate.Run(t.Context(), mutate.Campaign{Options: logging, Progress: func(done mutate.Counts, _ int) {
 		got, _ := os.ReadFile(log) // there is none after a crash
 		_ = os.Remove(log)
@@ -123,7 +125,6 @@ func main() { debug.SetMaxStack(1 << 20); os.Stdout.WriteString(map[string]func(
 
 func runAlone(ctx context.Context, program string, i int) (mutate.Fate, string) {
 	var output bytes.Buffer
-	// The one endless loop appends as it goes.
 	_, err := proc.Run(ctx, proc.Spec{Path: program, Args: []string{fmt.Sprint(i)}, Stdout: &output, MemoryCeiling: 128 << 20})
 	switch {
 	case err != nil:
