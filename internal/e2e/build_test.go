@@ -61,6 +61,23 @@ func TestBuildIsCachedUntilAnInputChanges(t *testing.T) {
 	m.expect(false, 1, test, "no case ran: building ./cmd/greet", "undefined: undefined")
 }
 
+// The flag is in no variable and on no command line, and changes only a file that the test does not link.
+func TestBuildIsNotCachedUnderAFlagThatReadsAFile(t *testing.T) {
+	m := newModule(t, map[string]string{
+		"gate_test.go":        testFile(`Runtime: gatetest.Build("./cmd")`),
+		"cmd/main.go":         "package main\n",
+		"other/main.txt":      "package main\nfunc main() { println(\"one\") }\n",
+		"other/overlay.json":  `{"Replace": {"cmd/main.go": "other/main.txt"}}`,
+		"other/settings":      "GOFLAGS=-buildvcs=false -vet=off -overlay=other/overlay.json\n",
+		"testdata/x.tri":      "#{}",
+		"testdata/x.expected": "exit=0\none\n",
+	})
+	const test = "GOMODCACHE=$(go env GOMODCACHE) GOCACHE=$(go env GOCACHE) GOFLAGS= GOENV=$PWD/other/settings go test ."
+	m.expect(false, 0, test)
+	m.write("other/main.txt", "package main\nfunc main() { println(\"other\") }\n")
+	m.expect(false, 1, test, "+other")
+}
+
 func TestWhatIsCached(t *testing.T) {
 	m := newModule(t, map[string]string{
 		"m/gate_test.go": testFile(`Dir: os.Getenv("SUITE"), Env: []string{"WORD"}`, `"os"`) +

@@ -19,7 +19,7 @@ func TestACorpusKeepsItsOwnFiles(t *testing.T) {
 		"testdata/d/all.sh.err":     "old\n",
 		"testdata/d/status/all.txt": "\uFEFF3\r\n",
 	})
-	m.withOwnPendingChanges()
+	m.ownCache()
 	m.env = append(m.env, "EXIT=status/{stem}.txt")
 	const test = "./m.test -test.v "
 	m.sh(0, "go test -c -o m.test && cp -R testdata before && "+test+"&& "+test+"-update && diff -r before testdata")
@@ -83,7 +83,7 @@ func TestGotestToolsMovesByItsImport(t *testing.T) {
 		"theirs/m_test.go": strings.Replace(test, "IMPORT", "gotest.tools/v3/golden", 1),
 		"ours/m_test.go":   strings.Replace(test, "IMPORT", modulePath+"/gatetest/gotesttools/golden", 1),
 	})
-	m.withOwnPendingChanges()
+	m.ownCache()
 	m.sh(0, "WORD=old go test ./theirs ./ours -v -update", "testdata/b true")
 	m.sh(0, "diff -r -x '*.go' theirs ours && go test -c -o m.test ./ours && cd ours && WORD=old ../m.test")
 	m.sh(1, "cd ours && WORD=new ../m.test", "m_test.go:5: testdata/dir/a.out:1: the result differs", "row 7", "FAIL: TestComparison")

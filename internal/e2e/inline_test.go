@@ -19,11 +19,6 @@ func inlineFile(t *testing.T, decls string) string {
 	return string(source)
 }
 
-func (m *module) withOwnPendingChanges() {
-	m.t.Helper()
-	m.env = append(m.env, "GOCACHE="+strings.TrimSpace(m.sh(0, "go env GOCACHE")), "XDG_CACHE_HOME="+m.t.TempDir())
-}
-
 func TestAnyStringIsRecordedInline(t *testing.T) {
 	bits := []string{"a", "word", " ", "\t", "\n", "\n", "\r", "\r\n", "`", `"`, `\`, "\x00", "\xff", "\x1b", "\uFEFF", "é", "*/"}
 	wants := []string{`, want: ""`, ", want: `old\ntext`", `, want: "o" + "ld"`, ""}
@@ -39,7 +34,7 @@ func TestAnyStringIsRecordedInline(t *testing.T) {
 	source := inlineFile(t, "func TestRows(t *testing.T) {\nfor _, tc := range []struct{ name, in, want string }{\n"+rows.String()+
 		"} {\nt.Run(tc.name, func(t *testing.T) {\nt.Parallel()\ngolden.Inline(t, tc.in, tc.want)\n})\n}\n}\n")
 	m := newModule(t, map[string]string{"lf/m_test.go": source, "crlf/m_test.go": strings.ReplaceAll(source, "\n", "\r\n")})
-	m.withOwnPendingChanges()
+	m.ownCache()
 	m.sh(0, "go test ./lf ./crlf -parallel 8 -count 2 -update")
 	recorded := read(t, m.dir, "lf/m_test.go")
 	assert.Assert(t, recorded != source)
@@ -65,7 +60,7 @@ func TestHelper(t *testing.T) {
 }
 `)
 	m := newModule(t, map[string]string{"p/m_test.go": source, "p/testdata/file.golden": "old word"})
-	m.withOwnPendingChanges()
+	m.ownCache()
 	m.sh(1, "WORD=new go test ./p", "m_test.go:15: the result differs from the expected text", "+new word", "review: tri review")
 	m.sh(1, "go tool tri review", `2 cases, in 3 places: "old" -> "new"`, "p/m_test.go:17")
 	// A pass takes them back.
@@ -90,7 +85,7 @@ func TestFails(t *testing.T) {
 }
 `)
 	m := newModule(t, map[string]string{"m_test.go": source})
-	m.withOwnPendingChanges()
+	m.ownCache()
 	m.sh(0, "go test -c -o m.test")
 	for _, values := range []string{"WORD=new OTHER=old", "WORD=old OTHER=new", "WORD=new OTHER=newer"} {
 		m.sh(1, values+" ./m.test -test.v -update", "it is wanted with two values", "its test has failed")

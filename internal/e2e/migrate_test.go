@@ -91,7 +91,8 @@ func TestScriptsAndGoldenFilesShareTheRest(t *testing.T) {
 		"testdata/s.expected": "-- case tool --\nexit=0\nold word\n",
 		"testdata/g.golden":   "old word\n",
 	})
-	m.env = append(m.env, "WORD=old", "XDG_CACHE_HOME="+t.TempDir(), "GOCACHE="+strings.TrimSpace(m.sh(0, "go env GOCACHE")))
+	m.env = append(m.env, "WORD=old")
+	m.ownCache()
 	m.expect(false, 0, "go test -cover .", "coverage: 50.0%")
 	m.expect(true, 0, "go test -cover .")
 

@@ -41,32 +41,13 @@ func newBuild(spec Spec, temp string) *build {
 
 func (b *build) flags() []string { return slices.Concat(b.defaults, b.Flags) }
 
-// values returns each value that a flag is given, also in GOFLAGS.
-func (b *build) values(flag string) []string {
-	words := strings.Fields(os.Getenv("GOFLAGS"))
-	for i := range words {
-		words[i] = strings.Trim(words[i], `"'`) // as around a flag with spaces in it
-	}
-	return gotest.FlagValues(append(words, b.flags()...), flag)
+// has reports whether a flag is given a value, also in the variable GOFLAGS.
+func (b *build) has(flag string) bool {
+	return len(gotest.FlagValues(append(words(os.Getenv("GOFLAGS")), b.flags()...), flag)) > 0
 }
 
-func (b *build) has(flags ...string) bool {
-	return slices.ContainsFunc(flags, func(flag string) bool { return len(b.values(flag)) > 0 })
-}
-
-// readsUnlisted reports whether the build reads what go list does not show. That does not
-// place files which are named one by one in a module, either.
-func (b *build) readsUnlisted() bool {
-	return b.has("-overlay", "-toolexec", "-pgo") || strings.HasSuffix(b.Package, ".go")
-}
-
-// linksUnlisted reports whether the link may read a file that the build id does not cover, such as
-// a C library. go build would then call a program up to date that a new link would change.
-func (b *build) linksUnlisted(packages []listedPackage) bool {
-	callsC := func(p listedPackage) bool {
-		return !p.Standard && len(p.CgoFiles)+len(p.SwigFiles)+len(p.SwigCXXFiles) > 0
-	}
-	ldflags := strings.Join(b.values("-ldflags"), " ") + " " + os.Getenv("GOFLAGS")
-	namesALinker := strings.Contains(ldflags, "-extld") || strings.Contains(ldflags, "-linkmode")
-	return slices.ContainsFunc(packages, callsC) || namesALinker || b.has("-toolexec", "-compiler")
+// readsOnlyListed reports whether go list shows all that a build with these flags reads. It does not
+// place files which are named one by one in a module.
+func (b *build) readsOnlyListed(flags []string) bool {
+	return goFlags.covers(flags) && !strings.HasSuffix(b.Package, ".go")
 }

@@ -82,11 +82,11 @@ func (p *Program) obtain(ctx context.Context, b *build) error {
 	}
 	kept := newShelf(filepath.Join(cache, "trigate", "programs"), b.Spec)
 	earlier := kept.take(p.bin())
-	packages, err := p.compile(ctx, b)
+	read, err := p.compile(ctx, b)
 	if earlier != "" && errors.Is(err, errNotOne) && os.Remove(earlier) == nil { // it may have a new name
-		packages, err = p.compile(ctx, b)
+		read, err = p.compile(ctx, b)
 	}
-	if err == nil && !b.linksUnlisted(packages) {
+	if err == nil && read.coveredByBuildID() {
 		_ = kept.put(p.Path) // the next run then links it again
 	}
 	return err
@@ -94,28 +94,28 @@ func (p *Program) obtain(ctx context.Context, b *build) error {
 
 var errNotOne = errors.New("want one")
 
-// compile runs go build, and returns the packages that it has read.
-func (p *Program) compile(ctx context.Context, b *build) (packages []listedPackage, err error) {
+// compile runs go build, and returns what it has read.
+func (p *Program) compile(ctx context.Context, b *build) (read sources, err error) {
 	cover, err := p.coverage.buildFlags(ctx, b.goTool, b.flags(), b.Package)
 	if err != nil {
-		return nil, err
+		return read, err
 	}
 	var listing sync.WaitGroup
 	var listErr error
-	listing.Go(func() { packages, listErr = b.list(ctx) })
+	listing.Go(func() { read, listErr = b.list(ctx) })
 	output := []string{"build", "-o", p.bin() + string(filepath.Separator)}
 	_, err = b.run(ctx, slices.Concat(output, b.defaults, cover, b.Flags, []string{"--", b.Package})...)
 	listing.Wait()
-	b.trackSources(packages)
+	b.trackSources(read)
 	if err := cmp.Or(err, listErr); err != nil {
-		return nil, err
+		return read, err
 	}
 	programs, err := os.ReadDir(p.bin())
 	if len(programs) != 1 {
-		return nil, errors.Join(fmt.Errorf("it names %d main packages, %w", len(programs), errNotOne), err)
+		return read, errors.Join(fmt.Errorf("it names %d main packages, %w", len(programs), errNotOne), err)
 	}
 	p.Path = filepath.Join(p.bin(), programs[0].Name())
-	return packages, nil
+	return read, nil
 }
 
 // Close hands the program's coverage to go test, and removes the program.

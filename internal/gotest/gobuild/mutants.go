@@ -10,8 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/trigate/trigate/internal/gotest"
 )
 
 // A voucher lets a run under tri mutate take the program of an earlier run without asking the go
@@ -34,14 +32,13 @@ func (p *Program) compileOnce(ctx context.Context, b *build, dir string) error {
 	if p.Path != "" {
 		return nil
 	}
-	packages, err := p.compile(ctx, b)
-	// The stamp covers only what go list shows. The overlay in GOFLAGS is tri mutate's own, and goes with dir.
-	isGiven := func(flag string) bool { return len(gotest.FlagValues(b.Flags, flag)) > 0 }
-	readsMore := slices.ContainsFunc([]string{"-overlay", "-modfile", "-toolexec", "-pgo"}, isGiven)
-	if err != nil || readsMore || strings.HasSuffix(b.Package, ".go") {
+	read, err := p.compile(ctx, b)
+	// Only the suite's own flags can name a file that a test writes. The others, tri mutate's overlay
+	// among them, were set before any test ran.
+	if err != nil || !b.readsOnlyListed(b.Flags) {
 		return err
 	}
-	v.Sources = slices.DeleteFunc(packages, func(p listedPackage) bool { return !p.editable() })
+	v.Sources = slices.DeleteFunc(read.packages, func(p listedPackage) bool { return !p.editable() })
 	v.Stamp = stampOf(v.Sources)
 	if data, err := json.Marshal(v); err == nil && kept.put(p.Path) == nil {
 		_ = os.WriteFile(file, data, 0o600) // the next run then builds it again

@@ -39,32 +39,50 @@ func (p *listedPackage) editable() bool {
 	return isMain || isVendored || m.Replace != nil && m.Replace.Version == ""
 }
 
-// list returns the packages of the program.
-func (b *build) list(ctx context.Context) (packages []listedPackage, err error) {
+// sources are what a build reads.
+type sources struct {
+	packages []listedPackage
+	whole    bool // its flags are known to add nothing
+}
+
+// coveredByBuildID reports whether go build can tell if a program is up to date. It does not see a C library.
+func (s sources) coveredByBuildID() bool {
+	return s.whole && !slices.ContainsFunc(s.packages, func(p listedPackage) bool {
+		return !p.Standard && len(p.CgoFiles)+len(p.SwigFiles)+len(p.SwigCXXFiles) > 0
+	})
+}
+
+// list returns the sources of the program.
+func (b *build) list(ctx context.Context) (s sources, err error) {
+	standing, err := b.run(ctx, "env", "GOFLAGS") // which go env -w may have set
+	if err != nil {
+		return s, err
+	}
+	s.whole = b.readsOnlyListed(append(words(standing), b.flags()...))
 	args := []string{"list", "-e", "-deps", "-json=Dir,EmbedPatterns,Module,Standard,CgoFiles,SwigFiles,SwigCXXFiles"}
 	out, err := b.run(ctx, slices.Concat(args, b.flags(), []string{"--", b.Package})...)
 	for stream := json.NewDecoder(strings.NewReader(out)); err == nil && stream.More(); {
 		var p listedPackage
 		err = stream.Decode(&p)
-		packages = append(packages, p)
+		s.packages = append(s.packages, p)
 	}
-	return packages, err
+	return s, err
 }
 
 // trackSources makes a cached pass depend on all that the build reads.
-func (b *build) trackSources(packages []listedPackage) {
+func (b *build) trackSources(s sources) {
 	if !gotest.Caching() {
 		return
 	}
 	for _, name := range []string{"PATH", "GOWORK", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC"} {
 		os.Getenv(name)
 	}
-	if b.readsUnlisted() {
+	if !s.whole {
 		gotest.ForbidCaching()
 		return
 	}
 	var times fileTimes
-	for _, p := range packages {
+	for _, p := range s.packages {
 		if p.editable() {
 			p.track(&times)
 		}
