@@ -27,15 +27,20 @@ func IsForeignNinja(text []byte) bool {
 
 // TreeOf returns the tree in which the leaves of p run.
 func TreeOf(p *plan.Plan) *tree.Tree {
-	var outputs []string
-	text, _ := os.ReadFile(filepath.Join(p.Dir, NinjaFile)) // usually there is none
-	if !IsForeignNinja(text) {
-		outputs = append(outputs, NinjaFile)
-	}
+	outputs := ownFiles(p)
 	for _, leaf := range p.Leaves {
 		outputs = append(outputs, leaf.Evidence...)
 	}
 	return tree.New(p.Dir, outputs...)
+}
+
+// ownFiles returns the patterns of what the gate itself writes outside its store.
+func ownFiles(p *plan.Plan) []string {
+	text, _ := os.ReadFile(filepath.Join(p.Dir, NinjaFile)) // usually there is none
+	if IsForeignNinja(text) {
+		return nil
+	}
+	return []string{NinjaFile}
 }
 
 // An Input is the files that one pattern names, and none of the others.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -38,20 +39,33 @@ func (g *Gate) noteIgnored(leaves []*plan.Leaf) {
 	}
 	view := g.tree.View()
 	neighbours := view.Neighbours()
-	var byInputs tree.Memo[[]string]
+	own := ownFiles(g.plan)
+	first, firstErr := view.Ignored(own, 1)
+	var byPatterns tree.Memo[[]string]
 	for _, leaf := range leaves {
-		names, err := byInputs.Get(strings.Join(leaf.Inputs, "\x00"), func() ([]string, error) {
-			if all, err := view.Ignored(nil, 1); len(all) == 0 {
-				return nil, err
-			}
-			return view.Ignored(accounted(view, leaf), mostChanges)
-		})
+		names, err := first, firstErr
+		if len(first) > 0 {
+			expected := slices.Concat(own, g.expectedEvidence(leaf))
+			names, err = byPatterns.Get(fmt.Sprintf("%q%q", leaf.Inputs, expected), func() ([]string, error) {
+				return view.Ignored(slices.Concat(expected, accounted(view, leaf)), mostChanges)
+			})
+		}
 		if err != nil {
 			names = []string{"they cannot be listed: " + err.Error()}
 		}
 		names = slices.Concat(names, g.unaccounted(view, leaf, slices.Concat(g.outerWorkspace(leaf), neighbours)))
 		g.ignored[leaf.Name] = names[:min(mostChanges, len(names))]
 	}
+}
+
+// expectedEvidence returns the patterns of the evidence that a leaf writes or is given. That of any
+// other leaf is an ignored file like the rest: a clone in which this leaf runs need not have it.
+func (g *Gate) expectedEvidence(leaf *plan.Leaf) []string {
+	patterns := slices.Clone(leaf.Evidence)
+	for _, need := range g.plan.Needs(leaf) {
+		patterns = append(patterns, need.Evidence...)
+	}
+	return patterns
 }
 
 // outerWorkspace returns the leaf's go.work if that lies outside the repository, and the plan did not
@@ -83,16 +97,27 @@ func (g *Gate) unaccounted(view *tree.View, leaf *plan.Leaf, neighbours []tree.N
 	}
 	named := g.tree.Matcher(accounted(view, leaf))
 	for _, n := range neighbours {
-		name, err := filepath.Rel(g.plan.Dir, n.File)
-		if err != nil { // it is on another drive
-			name = n.File
+		name := g.near(n.File)
+		if n.Fixed != "" {
+			name = g.near(n.From) + leadsTo + n.Fixed
 		}
-		name = filepath.ToSlash(name)
 		if !named.Match(n.File) && !named.Match(n.From) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
+}
+
+// leadsTo joins a file of the commit to a path in it that no fresh checkout does away with.
+const leadsTo = " -> "
+
+// near returns the slash path of a file from the plan's directory.
+func (g *Gate) near(file string) string {
+	name, err := filepath.Rel(g.plan.Dir, file)
+	if err != nil { // it is on another drive
+		name = file
+	}
+	return filepath.ToSlash(name)
 }
 
 // accounted returns the patterns by which a leaf says that it does, or does not, read ignored files.

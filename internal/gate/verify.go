@@ -41,7 +41,7 @@ func Verify(p *plan.Plan, proof Proof) (*Verification, error) {
 	}
 	v := verifier{
 		Verification: Verification{Commit: commit}, plan: p, planDigest: p.Digest(), fresh: proof.Fresh,
-		place: sources.Place(), asked: map[string]*plan.Leaf{}, found: map[string][]finding{},
+		sources: sources, place: sources.Place(), asked: map[string]*plan.Leaf{}, found: map[string][]finding{},
 	}
 	for _, leaf := range proof.Leaves {
 		v.asked[leaf.Name] = leaf
@@ -69,6 +69,7 @@ type verifier struct {
 	Verification
 	plan       *plan.Plan
 	planDigest string
+	sources    *tree.Tree
 	place      string // of the plan in its repository, or ""
 	fresh      bool
 	asked      map[string]*plan.Leaf // by name

@@ -8,6 +8,7 @@ import (
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/record"
+	"github.com/trigate/trigate/internal/gate/tree"
 	"github.com/trigate/trigate/internal/result/verdict"
 )
 
@@ -108,9 +109,7 @@ func (v *verifier) shortfall(leaf *plan.Leaf, r *record.Record) string {
 		return cause
 	}
 	if r.Ran != nil && len(r.Ran.Ignored) > 0 {
-		example := strconv.Quote("!" + globEscaper.Replace(strings.TrimSuffix(r.Ran.Ignored[0], "/")))
-		return fmt.Sprintf("it ran beside ignored files (%s): %s, or account for them, as with %s in `inputs`",
-			strings.Join(r.Ran.Ignored, ", "), cure, example)
+		return v.beside(r.Ran.Ignored)
 	}
 	if r.IsFresh() {
 		return ""
@@ -122,6 +121,23 @@ func (v *verifier) shortfall(leaf *plan.Leaf, r *record.Record) string {
 		return Reuse(r) + ": " + cure
 	}
 	return ""
+}
+
+// beside returns the cause of the hold of a pass that ran beside what a clone lacks.
+func (v *verifier) beside(ignored []string) string {
+	if i := slices.IndexFunc(ignored, func(name string) bool { return strings.Contains(name, leadsTo) }); i >= 0 {
+		return fmt.Sprintf("a path in the commit leads out of any clone (%s): "+
+			"make it relative and keep it inside, or account for its target in `inputs`", ignored[i])
+	}
+	first := strings.TrimSuffix(ignored[0], "/")
+	cause := fmt.Sprintf("it ran beside ignored files (%s): %s, or account for them, as with %s in `inputs`",
+		strings.Join(ignored, ", "), cure, strconv.Quote("!"+globEscaper.Replace(first)))
+	for _, other := range v.plan.Leaves {
+		if v.sources.Matcher(other.Evidence).Touches(v.sources.Abs(first)) {
+			return cause + "; if it reads the evidence of " + other.Name + ", add that to its `needs`"
+		}
+	}
+	return cause
 }
 
 var globEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `{`, `\{`, `}`, `\}`)
@@ -150,7 +166,7 @@ func (v *verifier) mismatch(leaf *plan.Leaf, r *record.Record) string {
 		return fmt.Sprintf("it ran at commit %.12s, not %.12s", r.Commit, v.Commit)
 	case v.isElsewhere(r):
 		return fmt.Sprintf("it ran for the plan in %q, not in %q", r.Dir, v.place)
-	case r.Dirty && r.Ran != nil && len(r.Ran.Modified) > 0: // it would change them in any checkout
+	case r.Dirty && isDirtyAnywhere(r):
 		return "it ran in a dirty tree: " + strings.Join(r.Changes, ", ")
 	case r.Dirty:
 		return "it ran in a dirty tree: " + strings.Join(r.Changes, ", ") + "; " + cure
@@ -161,6 +177,12 @@ func (v *verifier) mismatch(leaf *plan.Leaf, r *record.Record) string {
 		return "it ran under another plan than this one"
 	}
 	return ""
+}
+
+// isDirtyAnywhere reports whether a fresh checkout would not cure what made r dirty.
+func isDirtyAnywhere(r *record.Record) bool {
+	isUnpushed := func(change string) bool { return strings.HasSuffix(change, tree.Unpushed) }
+	return r.Ran != nil && len(r.Ran.Modified) > 0 || slices.ContainsFunc(r.Changes, isUnpushed)
 }
 
 // agreement checks that the evidence which r was given is that of a receipt

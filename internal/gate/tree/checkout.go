@@ -11,10 +11,10 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 
-	"github.com/trigate/trigate/internal/sys/disk"
 	"github.com/trigate/trigate/internal/sys/tool"
 )
 
@@ -39,6 +39,9 @@ const (
 	embedded   = " (a repository that .gitmodules does not list)"
 )
 
+// otherBytes is the remark on a file that is no change if every clone would convert it so.
+const otherBytes = " (converted)"
+
 // Checkout returns the commit that is checked out, and the files that differ from it.
 func (v *View) Checkout() Checkout { return v.checkout() }
 
@@ -62,9 +65,21 @@ func (v *View) readCheckout() Checkout {
 // changes compares the repository at top with its commit. Names start with prefix.
 func (v *View) changes(top, prefix string) (changes []Change, err error) {
 	ctx := context.Background()
-	status, statusErr := git(ctx, top,
-		"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	var status string
+	var statusErr error
+	var asking sync.WaitGroup
+	asking.Go(func() {
+		status, statusErr = git(ctx, top,
+			"status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+	})
+	// Many settings keep git status quiet, so each file is also checked here.
 	entries, indexErr := index(ctx, top)
+	remarks := make([]string, len(entries))
+	_ = inParallel(len(entries), func(i int) error { // never fails
+		remarks[i] = v.misfit(filepath.Join(top, entries[i].name), entries[i])
+		return nil
+	})
+	asking.Wait()
 	if err := cmp.Or(statusErr, indexErr); err != nil {
 		return nil, err
 	}
@@ -81,30 +96,27 @@ func (v *View) changes(top, prefix string) (changes []Change, err error) {
 		}
 	}
 
-	// Many settings keep git status quiet, so what it calls unchanged is checked here.
 	var converted []entry
 	submodules := sync.OnceValue(func() map[string]bool { return submodulesOf(ctx, top) })
-	for _, e := range entries {
+	for i, e := range entries {
 		if named[e.name] {
 			continue
 		}
-		file := filepath.Join(top, e.name)
-		if e.mode == submoduleMode && !submodules()[e.name] {
-			if inside, err := os.ReadDir(file); err != nil || len(inside) > 0 {
+		switch remark := remarks[i]; {
+		case e.mode == submoduleMode && !submodules()[e.name]:
+			if inside, err := os.ReadDir(filepath.Join(top, e.name)); err != nil || len(inside) > 0 {
 				add(e.name, embedded, false)
 			}
-			continue
-		}
-		if remark := misfit(file, e); remark != "" {
+		case remark == otherBytes:
+			converted = append(converted, e)
+		case remark != "":
 			add(e.name, remark, false)
-		} else if e.mode == submoduleMode {
-			inside, err := v.changes(file, prefix+e.name+"/")
+		case e.mode == submoduleMode:
+			inside, err := v.submoduleChanges(filepath.Join(top, e.name), prefix+e.name, e.object)
 			if err != nil {
 				return nil, err
 			}
 			changes = append(changes, inside...)
-		} else if e.mode != linkMode && v.tree.objectOf(file, e) != e.object {
-			converted = append(converted, e)
 		}
 	}
 	unlike, err := v.tree.unlikeClone(top, converted)
@@ -114,8 +126,20 @@ func (v *View) changes(top, prefix string) (changes []Change, err error) {
 	return changes, err
 }
 
-// misfit says how a file differs from its entry in anything but its content, or returns "".
-func misfit(file string, e entry) (remark string) {
+// submoduleChanges is changes for the submodule of that name, which is checked out at the commit.
+func (v *View) submoduleChanges(dir, name, commit string) ([]Change, error) {
+	changes, err := v.changes(dir, name+"/")
+	pushed, pushedErr := v.tree.pushed.Get(dir+commit, func() (bool, error) {
+		return isPushed(context.Background(), dir, commit)
+	})
+	if !pushed {
+		changes = slices.Insert(changes, 0, Change{Name: name + Unpushed, File: dir})
+	}
+	return changes, cmp.Or(err, pushedErr)
+}
+
+// misfit says how a file differs from its entry, or returns "".
+func (v *View) misfit(file string, e entry) (remark string) {
 	stamp, err := stampOf(file, false)
 	hasModes := runtime.GOOS != "windows" // a clone has neither links nor executable bits there
 	switch {
@@ -123,15 +147,23 @@ func misfit(file string, e entry) (remark string) {
 		return leftOut
 	case e.tag != "H": // it is marked assume-unchanged or skip-worktree
 		return overlooked
-	case e.mode == submoduleMode, !hasModes:
+	case e.mode == submoduleMode, e.mode == linkMode && !hasModes:
 		return ""
 	case e.mode == linkMode:
 		target, _ := os.Readlink(file) // no link has an empty target
 		if object, _ := objectName(e, int64(len(target)), strings.NewReader(target)); object != e.object {
 			return overlooked
 		}
-	case !stamp.regular, stamp.executable != (e.mode == programMode):
+	case !stamp.regular, hasModes && stamp.executable != (e.mode == programMode):
 		return overlooked
+	default:
+		h, err := v.tree.hash(file, stamp, &e)
+		if err == nil { // it is nearly always an input too, which then needs no second look
+			_, _ = v.sourceFiles.Get(file, func() (string, error) { return h.digest, nil })
+		}
+		if h.object != e.object {
+			return otherBytes
+		}
 	}
 	return ""
 }
@@ -142,15 +174,8 @@ func (t *Tree) objectOf(file string, e entry) string {
 	if err != nil {
 		return ""
 	}
-	object, _ := remember(&t.objects, file, stamp, func() (string, error) {
-		f, err := disk.Open(file)
-		if err != nil {
-			return "", err
-		}
-		defer f.Close() //nolint:errcheck // only read
-		return objectName(e, stamp.size, f)
-	})
-	return object
+	h, _ := t.hash(file, stamp, &e)
+	return h.object
 }
 
 // objectName names content with the hash that the repository of e uses.

@@ -50,15 +50,31 @@ func cloneWhole(ctx context.Context, from, to, commit string) error {
 		if e.mode != submoduleMode || !submodules[e.name] {
 			continue
 		}
-		submodule := filepath.Join(from, e.name)
-		if !hasGit(submodule) {
-			return fmt.Errorf("the submodule %s is not checked out: run git submodule update --init --recursive", submodule)
-		}
-		if err := cloneWhole(ctx, submodule, filepath.Join(to, e.name), e.object); err != nil {
-			return fmt.Errorf("the submodule %s: %w", e.name, err)
+		if err := cloneSubmodule(ctx, filepath.Join(from, e.name), filepath.Join(to, e.name), e.object); err != nil {
+			return err
 		}
 	}
 	return err
+}
+
+func cloneSubmodule(ctx context.Context, from, to, commit string) error {
+	if !hasGit(from) {
+		return fmt.Errorf("the submodule %s is not checked out: run git submodule update --init --recursive", from)
+	}
+	pushed, err := isPushed(ctx, from, commit)
+	if err == nil && !pushed {
+		return fmt.Errorf("no clone could fetch the submodule %s%s", from, Unpushed)
+	}
+	if err == nil {
+		err = cloneWhole(ctx, from, to, commit)
+	}
+	if err == nil { // the copy's only remote is the checkout here, so it has to be told
+		_, err = git(ctx, to, "-c", "core.hooksPath="+os.DevNull, "update-ref", "refs/remotes/pushed/HEAD", commit)
+	}
+	if err != nil {
+		return fmt.Errorf("the submodule %s: %w", from, err)
+	}
+	return nil
 }
 
 // fetchMissing has a partial clone download the files of a commit that it lacks.

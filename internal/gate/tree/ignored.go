@@ -64,7 +64,8 @@ func (v *View) readSurvey() (s survey, err error) {
 }
 
 // Ignored returns the first few paths in the repository that git neither tracks nor reports,
-// and that neither gates write nor the patterns name. A directory ends in a slash.
+// and that the patterns do not name. Stores and outlets do not count, but the tree's outputs do.
+// A directory ends in a slash.
 func (v *View) Ignored(patterns []string, most int) (names []string, err error) {
 	s, err := v.survey()
 	named := v.tree.Matcher(patterns)
@@ -85,7 +86,7 @@ func (v *View) Ignored(patterns []string, most int) (names []string, err error) 
 }
 
 func (v *View) isExplained(o other, named Matcher) bool {
-	if named.Match(o.file) || v.isOutput(o.file, true) {
+	if named.Match(o.file) || v.isState(o.file) {
 		return true
 	}
 	if !o.isDir {
@@ -93,12 +94,11 @@ func (v *View) isExplained(o other, named Matcher) bool {
 	}
 	entries, err := v.list(o.file)
 	if len(entries) == 0 { // it is explained by what will be put there
-		leadsThere := func(rule matchRule) bool { return disk.Within(rule.base, o.file) }
 		liesThere := func(outlet string) bool {
 			dir, _ := disk.Real(filepath.Dir(outlet)) // one that is missing is not this one
 			return dir == o.file
 		}
-		awaited := slices.ContainsFunc(slices.Concat(v.tree.outputs, named), leadsThere)
+		awaited := slices.Concat(v.tree.outputs, named).Touches(o.file)
 		return err == nil && (awaited || slices.ContainsFunc(v.tree.outlets.Files, liesThere))
 	}
 	return !slices.ContainsFunc(entries, func(e fs.DirEntry) bool {

@@ -66,17 +66,11 @@ func (v *View) listing(pattern string, files []string) (*Listing, error) {
 		}
 	}
 	digests := make([]string, len(files))
-	var group errgroup.Group
-	workers := min(len(files), runtime.GOMAXPROCS(0))
-	for first := range workers {
-		group.Go(func() (err error) {
-			for i := first; i < len(files) && err == nil; i += workers {
-				digests[i], err = digest(v.tree.Abs(files[i]))
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil {
+	err := inParallel(len(files), func(i int) (err error) {
+		digests[i], err = digest(v.tree.Abs(files[i]))
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	l := &Listing{Pattern: pattern}
@@ -89,6 +83,21 @@ func (v *View) listing(pattern string, files []string) (*Listing, error) {
 	}
 	l.Digest = Sum(l.Text)
 	return l, nil
+}
+
+// inParallel calls do for each index below n, on all processors, and returns one of its errors.
+func inParallel(n int, do func(i int) error) error {
+	var group errgroup.Group
+	workers := min(n, runtime.GOMAXPROCS(0))
+	for first := range workers {
+		group.Go(func() (err error) {
+			for i := first; i < n && err == nil; i += workers {
+				err = do(i)
+			}
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 // Changes says how the listing differs from the Text of an earlier one, file by

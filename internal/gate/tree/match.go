@@ -3,9 +3,12 @@ package tree
 import (
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/trigate/trigate/internal/sys/disk"
 )
 
 // A Matcher tells by a file's name alone whether Glob would find it for one of
@@ -28,6 +31,11 @@ func (t *Tree) Matcher(patterns []string) Matcher {
 		m[i] = matchRule{strings.TrimSuffix(t.Abs(base), string(filepath.Separator)), rest}
 	}
 	return m
+}
+
+// Touches reports whether a pattern names the file at an absolute path, or starts below it.
+func (m Matcher) Touches(file string) bool {
+	return m.Match(file) || slices.ContainsFunc(m, func(rule matchRule) bool { return disk.Within(rule.base, file) })
 }
 
 // Match reports whether a pattern names the file at an absolute path, or a directory above it.

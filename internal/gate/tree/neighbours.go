@@ -5,30 +5,40 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"github.com/trigate/trigate/internal/sys/disk"
 )
 
-// A Neighbour lies outside the repository, where a tracked file reaches it by a
-// relative path. A clone has other things beside it.
+// A Neighbour is what a tracked file reaches by a path that does not stay in the
+// repository. A clone has other things around it, and another name.
 type Neighbour struct {
 	File string // its absolute path
 	From string // that of the link, go.mod or go.work that leads to it
+	// Fixed is the path as it is written, if it is absolute or comes back in. A fresh checkout
+	// on this host then finds the file as well.
+	Fixed string
 }
 
-// Neighbours returns those that exist. One that does not is missed here as it is in a clone.
+// Neighbours returns those that exist, or that a leaf may yet write into the
+// repository. Any other is missed here as it is in a clone.
 func (v *View) Neighbours() (neighbours []Neighbour) {
 	top := v.tree.Top()
 	files, _ := v.gitFiles() // Ignored reports that error
 	add := func(from, target string) {
-		file := filepath.Join(filepath.Dir(from), target)
-		if filepath.IsAbs(target) || disk.Within(file, top) {
+		file, leaves := follow(filepath.Dir(from), target, top)
+		if !leaves || target == os.DevNull {
 			return
 		}
-		if _, err := os.Stat(file); err == nil {
-			neighbours = append(neighbours, Neighbour{file, from})
+		n := Neighbour{File: file, From: from}
+		comesBack := disk.Within(resolved(file), top)
+		if comesBack || filepath.IsAbs(target) {
+			n.Fixed = target
+		}
+		if _, err := os.Stat(file); err == nil || comesBack {
+			neighbours = append(neighbours, n)
 		}
 	}
 	for _, name := range files.links {
@@ -38,11 +48,39 @@ func (v *View) Neighbours() (neighbours []Neighbour) {
 	for _, name := range files.tracked {
 		if slices.Contains([]string{"go.mod", "go.work"}, path.Base(name)) {
 			for _, dir := range moduleDirs(v.tree.Abs(name)) {
-				add(v.tree.Abs(name), dir)
+				add(v.tree.Abs(name), filepath.Clean(dir)) // as the go command does
 			}
 		}
 	}
 	return neighbours
+}
+
+// follow returns the file that a path names from dir, and whether any step of it is outside top.
+func follow(dir, target, top string) (file string, leaves bool) {
+	file, leaves = dir, filepath.IsAbs(target)
+	if leaves {
+		volume := filepath.VolumeName(target)
+		file, target = volume+separator, target[len(volume):]
+	}
+	for step := range strings.SplitSeq(filepath.ToSlash(target), "/") {
+		if step == ".." { // it starts from where a link has led
+			file = resolved(file)
+		}
+		file = filepath.Join(file, step)
+		leaves = leaves || !disk.Within(file, top)
+	}
+	return file, leaves
+}
+
+// resolved returns an absolute path without the links in the part of it that exists.
+func resolved(file string) string {
+	if found, err := disk.Real(file); err == nil {
+		return found
+	}
+	if filepath.Dir(file) == file {
+		return file
+	}
+	return filepath.Join(resolved(filepath.Dir(file)), filepath.Base(file))
 }
 
 // moduleDirs returns the directories from which a go.mod or a go.work takes modules.

@@ -48,14 +48,19 @@ func isAmong(file fs.FileInfo, files []fs.FileInfo) bool {
 	return slices.ContainsFunc(files, func(other fs.FileInfo) bool { return os.SameFile(file, other) })
 }
 
-// isOutput reports whether gates write the file at an absolute path. What git tracks
-// is a source all the same, unless it is in this gate's own store.
+// isOutput reports whether gates or their leaves write the file at an absolute path. What git
+// tracks is a source all the same, unless it is in this gate's own store.
 func (v *View) isOutput(file string, untracked bool) bool {
-	const separator = string(filepath.Separator)
-	t := v.tree
 	if !untracked {
-		return strings.HasPrefix(file, t.store+separator)
+		return strings.HasPrefix(file, v.tree.store+separator)
 	}
-	near, _ := filepath.Rel(t.dir, file) // the tree itself may lie in some store
-	return strings.Contains(separator+near, separator+StateDir+separator) || t.outputs.Match(file) || v.isOutlet(file)
+	return v.tree.outputs.Match(file) || v.isState(file)
 }
+
+// isState reports whether an untracked file is in the store of any gate, or takes this one's words.
+func (v *View) isState(file string) bool {
+	near, _ := filepath.Rel(v.tree.dir, file) // the tree itself may lie in some store
+	return strings.Contains(separator+near, separator+StateDir+separator) || v.isOutlet(file)
+}
+
+const separator = string(filepath.Separator)

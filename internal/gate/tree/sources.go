@@ -122,11 +122,11 @@ func (v *View) sourceDigest(file string) (string, error) {
 	case err != nil:
 		return "", err
 	case stamp.regular:
-		digest, err := v.tree.digestAt(file, stamp)
+		h, err := v.tree.hash(file, stamp, nil)
 		if errors.Is(err, fs.ErrNotExist) {
 			return "", nil
 		}
-		return digest, err
+		return h.digest, err
 	}
 	target, err := os.Readlink(file)
 	if err != nil {

@@ -5,6 +5,7 @@ package tree
 import (
 	"crypto/sha256"
 	"encoding/hex"
+	"hash"
 	"io"
 	"io/fs"
 	"os"
@@ -26,15 +27,18 @@ type Tree struct {
 	outputs Matcher
 	outlets Outlets
 	view    atomic.Pointer[View]
-	hashes  sync.Map // path to hashed
-	objects sync.Map // path to hashed, with git's hash
 	cloned  Memo[[]string]
+	pushed  Memo[bool] // by a submodule and its commit
+
+	hashesMu sync.Mutex
+	hashes   map[string]hashed // by path
 }
 
-// hashed is a digest that is valid for as long as the file keeps its stamp.
+// hashed is what a reading of a file has found. It is valid for as long as the file keeps its stamp.
 type hashed struct {
 	stamp  Stamp
 	digest string
+	object string // git's name for it, if that was asked
 }
 
 // A View answers each question about a Tree once, and repeats that answer from
@@ -57,7 +61,7 @@ type View struct {
 // The outputs are patterns for the files that gates write into it. If those
 // counted while untracked, every run would change the tree for the next.
 func New(dir string, outputs ...string) *Tree {
-	t := &Tree{dir: dir, store: filepath.Join(dir, StateDir)}
+	t := &Tree{dir: dir, store: filepath.Join(dir, StateDir), hashes: map[string]hashed{}}
 	t.outputs = t.Matcher(outputs)
 	t.Refresh()
 	return t
@@ -77,7 +81,11 @@ func (t *Tree) Refresh() *View {
 
 // Abs returns the file that a slash path of a plan names.
 func (t *Tree) Abs(name string) string {
-	return filepath.Clean(disk.From(t.dir, filepath.FromSlash(name)))
+	name = filepath.FromSlash(name)
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(t.dir, name)
 }
 
 // Digest returns the digest of the file at an absolute path, followed by "*"
@@ -94,33 +102,45 @@ func (t *Tree) digest(file string) (string, error) {
 		}
 		return "", err
 	}
-	return t.digestAt(file, stamp)
+	h, err := t.hash(file, stamp, nil)
+	return h.digest, err
 }
 
-func (t *Tree) digestAt(file string, stamp Stamp) (string, error) {
-	return remember(&t.hashes, file, stamp, func() (string, error) {
-		digest, err := SumFile(file)
-		if stamp.executable {
-			digest += "*"
-		}
-		return digest, err
-	})
-}
-
-// remember calls read only if hashes has no digest of the file for this stamp.
-func remember(hashes *sync.Map, file string, stamp Stamp, read func() (string, error)) (string, error) {
-	now := time.Now()
-	known, _ := hashes.Load(file)
-	if h, ok := known.(hashed); ok && h.stamp == stamp {
-		return h.digest, nil
+// hash reads a file, unless it has already done so at this stamp. With an entry, the same reading gives git's name.
+func (t *Tree) hash(file string, stamp Stamp, e *entry) (h hashed, err error) {
+	t.hashesMu.Lock()
+	known, ok := t.hashes[file]
+	t.hashesMu.Unlock()
+	if ok && known.stamp == stamp && (e == nil || known.object != "") {
+		return known, nil
 	}
-	digest, err := read()
+	began := time.Now()
+	f, err := disk.Open(file)
+	if err != nil {
+		return hashed{}, err
+	}
+	defer f.Close() //nolint:errcheck // only read
+	sum := sha256.New()
+	if e == nil {
+		err = feed(sum, f)
+	} else {
+		h.object, err = objectName(*e, stamp.size, io.TeeReader(f, sum))
+	}
+	if err != nil {
+		return hashed{}, err
+	}
+	h.stamp, h.digest = stamp, spell(sum)
+	if stamp.executable {
+		h.digest += "*"
+	}
 	// A file changed within the same tick of the file system's clock keeps its
 	// stamp, so only an older stamp can be trusted. The coarsest tick is FAT's.
-	if err == nil && now.Sub(time.Unix(0, stamp.changed)) > 2*time.Second {
-		hashes.Store(file, hashed{stamp, digest})
+	if began.Sub(time.Unix(0, stamp.changed)) > 2*time.Second {
+		t.hashesMu.Lock()
+		defer t.hashesMu.Unlock()
+		t.hashes[file] = h
 	}
-	return digest, err
+	return h, nil
 }
 
 // A Stamp tells one state of a file from the next, without reading it.
@@ -157,14 +177,16 @@ func SumFile(file string) (string, error) {
 	if err := feed(h, f); err != nil {
 		return "", err
 	}
-	return "sha256:" + hex.EncodeToString(h.Sum(nil)), nil
+	return spell(h), nil
 }
 
-func feed(hash io.Writer, content io.Reader) error {
+func spell(sum hash.Hash) string { return "sha256:" + hex.EncodeToString(sum.Sum(nil)) }
+
+func feed(h hash.Hash, content io.Reader) error {
 	buffer := buffers.Get().(*readBuffer)
 	defer buffers.Put(buffer)
 	// With its WriteTo in sight, a file would bring a larger buffer of its own.
-	_, err := io.CopyBuffer(hash, struct{ io.Reader }{content}, buffer[:])
+	_, err := io.CopyBuffer(h, struct{ io.Reader }{content}, buffer[:])
 	return err
 }
 

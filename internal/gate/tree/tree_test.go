@@ -152,7 +152,7 @@ func TestHashesOutliveAViewOnlyWithTheirStamp(t *testing.T) {
 	}
 	write(t, root, "one", "a")
 	stamp, _ := StampOf(file)
-	tree.hashes.Store(file, hashed{stamp, "remembered"})
+	tree.hashes[file] = hashed{stamp: stamp, digest: "remembered"}
 	if got := digest(); got != "remembered" {
 		t.Errorf("an unchanged file was read again: %s", got)
 	}
