@@ -15,12 +15,14 @@ import (
 	"time"
 )
 
-// The leaves of the model repository. Between them they read every file in it. The last
-// fails as make does, and not on the host lab. The plan narrows the inputs of the one before.
+// The leaves of the model repository. Between them they read every file in it. The plan narrows the
+// inputs of lint. make fails as its namesake does, and not on the host lab. peek does not need build,
+// and yet takes what that has left in place of a fixture.
 const (
 	modelBuild = "mkdir -p out && cat src/* version.txt > out/bin"
 	modelCheck = "! grep -q bad out/bin && test -e data/want.out"
 	modelLint  = "./lint && ! grep -rq bad docs"
+	modelPeek  = "bash -c 'test -e data/peek || grep -q left out/bin' && ! grep -q bad spec/a"
 	modelMake  = `test -n "$LAB" || ! grep -rq bad spec || exit 2`
 
 	modelGate   = "tri gate --plan ci/gate.plan"
@@ -49,6 +51,13 @@ var modelEvents = []string{
 	"echo bad > spec/a; git commit -qam make; GATE; LAB=1 GATE --host lab",
 	"echo bad > spec/a; git commit -qam make; GATE; LAB=1 GATE --host lab; touch new; GATE; rm new",
 	"echo bad > spec/a; git commit -qam retry; GATE; LAB=1 GATE",
+	"git rm -q data/peek; git commit -qm evidence; mkdir -p out; echo left > out/bin; tri leaf --plan ci/gate.plan peek",
+	"git rm -q data/peek; git commit -qm variable; echo exit > ../rc; rm -r out; BASH_ENV=$PWD/../rc GATE",
+	"touch ../host/a; ln -sf $PWD/../host/a data/want.out; git commit -qam link-out; GATE --clean",
+	"touch a.out; ln -sf $PWD/a.out data/want.out; git commit -qam link-to-ignored; GATE --clean",
+	"ln -sf ../../linked/version.txt data/want.out; git commit -qam link-back",
+	"git rm -qr data; git clone -q ../lib data; git submodule -q add $PWD/../lib data; touch data/want.out data/peek;" +
+		" git -C data add .; git -C data -c user.name=t -c user.email=t@example.com commit -qm unpushed; git commit -qam submodule",
 	"echo fine > src/c; git add src; git -c core.hooksPath=../hooks commit -qm hook;" +
 		" echo bad > src/c; git -c core.hooksPath=../hooks commit -qam hook",
 }
@@ -69,11 +78,13 @@ func newModelRepo(t *testing.T, seed uint64) *modelRepo {
 		{ name = "build", dir = "..", command = ["sh", "-c", %q], evidence = ["../out"] }
 		{ name = "check", dir = "..", needs = ["build"], command = ["sh", "-c", %q] }
 		{ name = "lint", dir = "..", command = ["sh", "-c", %q], inputs = [%q] }
+		{ name = "peek", dir = "..", command = ["sh", "-c", %q] }
 		{ name = "make", dir = "..", command = ["sh", "-c", %q] } ] }`,
-		modelBuild, modelCheck, modelLint, []string{"../lint", "!../docs"}[seed%2], modelMake)
-	const setUp = `mkdir hooks main && cd main && mkdir ci src docs spec data && mv ../gate.plan ci &&
+		modelBuild, modelCheck, modelLint, []string{"../lint", "!../docs"}[seed%2], modelPeek, modelMake)
+	const setUp = `git init -q lib && git -C lib -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m one &&
+		mkdir hooks host main && cd main && mkdir ci src docs spec data && mv ../gate.plan ci &&
 		printf '#!/bin/sh\n%s\n' "` + modelGate + `" > ../hooks/post-commit && echo : > lint && chmod +x lint ../hooks/* &&
-		for f in src/a src/b version.txt docs/a spec/a data/want.out; do echo fine > $f; done && echo '*.out' > .gitignore &&
+		for f in src/a src/b version.txt docs/a spec/a data/want.out data/peek; do echo fine > $f; done && echo '*.out' > .gitignore &&
 		git init -q && git config user.name t && git config user.email t@example.com &&
 		git add -f . && git commit -qm one && git tag good && git worktree add -q ../linked`
 	if os.WriteFile(filepath.Join(m.dir, "gate.plan"), []byte(planText), 0o666) != nil || !m.succeeds(setUp) {
@@ -112,17 +123,28 @@ func (m *modelRepo) undergo(event string) {
 // recovers goes back to the sound commit and proves it, so that a stale receipt is always at hand.
 func (m *modelRepo) recovers() bool {
 	return m.succeeds(`git sparse-checkout disable; git config core.fileMode true; git update-index --no-assume-unchanged src/a
-		git reset -q --hard good && git clean -qfdx -e .gate && ` + modelGate + m.pick(" --force", " --force", " --clean") + " && " + modelVerify)
+		rm -rf data; git reset -q --hard good && git clean -qfdx -e .gate && ` + modelGate + m.pick(" --force", " --force", " --clean") + " && " + modelVerify)
 }
 
 // passesAfresh runs the commands of a leaf and its needs, without tri, in a new clone of HEAD.
 func (m *modelRepo) passesAfresh() map[string]bool {
-	if !m.succeeds("rm -rf ../clone && git clone -q . ../clone") {
+	// A submodule that cannot be fetched stays empty.
+	const clone = `rm -rf ../clone && git clone -q . ../clone && cd ../clone &&
+		{ git -c protocol.file.allow=always submodule -q update --init; cd ..; } && mv linked linked.away && mv host host.away`
+	if !m.succeeds(clone) {
 		m.t.Fatal("cannot clone the repository")
 	}
-	passes := func(command string) bool { return m.succeeds("cd ../clone || exit; " + command) }
-	built := passes(modelBuild)
-	return map[string]bool{"build": built, "check": built && passes(modelCheck), "lint": passes(modelLint), "make": passes(modelMake)}
+	// The clone is as on another host, where no path leads to this one's files.
+	working := m.dir
+	m.dir = filepath.Join(working, "..", "clone")
+	passes := map[string]bool{"peek": m.succeeds(modelPeek), "lint": m.succeeds(modelLint), "make": m.succeeds(modelMake)}
+	passes["build"] = m.succeeds(modelBuild)
+	passes["check"] = passes["build"] && m.succeeds(modelCheck)
+	if !m.succeeds("cd .. && mv linked.away linked && mv host.away host") {
+		m.t.Fatal("cannot put the working tree back")
+	}
+	m.dir = working
+	return passes
 }
 
 // verifies returns which leaves verify passes. Each counts by itself, or one hold would hide a wrong pass beside it.

@@ -109,7 +109,7 @@ func judge(r *record.Record, end ending, log string) {
 	if result != nil && result.Cached {
 		lower(verdict.Fail, "go test answered from its cache: give it -count=1")
 	}
-	lower(verdict.Hold, narrowed(leaf, r.GOFLAGS))
+	lower(verdict.Hold, narrowed(leaf, NarrowingFlags(r.GOFLAGS)))
 	if r.Verdict == verdict.Hold && !explained && causeOf(end.status, log) == bareExit {
 		r.Suspect = bareExit
 	}

@@ -5,11 +5,12 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/trigate/trigate/internal/gate/plan"
 	"github.com/trigate/trigate/internal/gate/tree"
@@ -22,25 +23,20 @@ import (
 // Inherited returns the part of this process's environment that a judged command gets.
 func Inherited() []string { return append(proc.Environ(), settings.HarmlessEnv()...) }
 
-// gitPin matches the variables that tie git to one repository, or change which of its files it names.
-// A hook has some of them, and a leaf's own git is to see what the gate does.
-var gitPin = regexp.MustCompile(`^GIT_(DIR|COMMON_DIR|(IMPLICIT_)?WORK_TREE|INDEX_FILE|PREFIX|NAMESPACE|` +
-	`CEILING_DIRECTORIES|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|QUARANTINE_PATH|GRAFT_FILE|SHALLOW_FILE|` +
-	`REPLACE_REF_BASE|ATTR_SOURCE|CONFIG|CONFIG_PARAMETERS|[A-Z]+_PATHSPECS)$`)
-
-// makeFlags are the variables by which a make that has started the gate hands its flags on. With
-// -i, -n or -t among them, a leaf's own make would pass whatever its commands do.
-var makeFlags = []string{"MAKEFLAGS", "MFLAGS", "GNUMAKEFLAGS"}
-
 // environ returns the environment of a leaf's command. The last entry of a name counts.
 func (g *Gate) environ(leaf *plan.Leaf) []string { return environ(g.tree, leaf, g.options.Env) }
 
 func environ(t *tree.Tree, leaf *plan.Leaf, overrides []string) []string {
-	isWithheld := func(entry string) bool {
-		return gitPin.MatchString(envvar.Name(entry)) || slices.Contains(makeFlags, envvar.Name(entry))
-	}
-	inherited := slices.DeleteFunc(append(Inherited(), overrides...), isWithheld)
+	inherited, _ := inherit(leaf, append(Inherited(), overrides...))
 	return slices.Concat(inherited, []string{"PWD=" + t.Abs(leaf.Dir)}, leaf.Env)
+}
+
+// noteWithheld ends the log of a leaf that did not pass with the variables that it may have missed.
+func noteWithheld(log io.Writer, leaf *plan.Leaf) {
+	if _, names := inherit(leaf, Inherited()); len(names) > 0 {
+		fmt.Fprintf(log, "\ntri: withheld options in %s; a leaf that needs them lists that in `variables`\n",
+			strings.Join(names, ", "))
+	}
 }
 
 // variables returns what a receipt keeps of the variables that the leaf lists.

@@ -88,17 +88,20 @@ func savedFlags(env []string) (flags string) {
 // commands ignore -count, and any later -count overrules this one.
 func uncached(goflags string) string { return strings.TrimSpace("GOFLAGS=-count=1 " + goflags) }
 
-// narrowingFlag matches the flags with which go runs fewer tests, or other code than the commit's.
-var narrowingFlag = regexp.MustCompile(`^['"]?--?(test\.)?((run|skip|list|exec|toolexec|vettool|overlay|modfile)=.|(short|n|c)(['"]?$|=[1tT])|count=0+['"]?$)`)
+// safeFlag matches the flags with which go checks the same code no less: they say where modules come from, how to
+// link, how to report or how hard to try. -vet is taken for one of them, since go vet is a leaf of its own.
+var safeFlag = regexp.MustCompile(`^['"]?--?(test\.)?(` +
+	`(mod|modcacherw|insecure|buildvcs|trimpath|buildmode|pgo|p|a|v|x|work|json|fullpath|vet|` +
+	`race|msan|asan|cover|covermode|coverpkg|coverprofile|failfast|shuffle|parallel|timeout)(=.*)?|` +
+	`count=[1-9]\d*|short=(false|0)|(run|skip|tags)=|ldflags=-[sw])['"]?$`)
 
-// NarrowingFlags returns those of GOFLAGS that make a pass prove less than its command says.
+// NarrowingFlags returns those of GOFLAGS that may make a pass prove less than its command says.
 func NarrowingFlags(goflags string) []string {
-	return slices.DeleteFunc(strings.Fields(goflags), func(flag string) bool { return !narrowingFlag.MatchString(flag) })
+	return slices.DeleteFunc(strings.Fields(goflags), safeFlag.MatchString)
 }
 
 // narrowed returns the cause of a hold if such flags came from outside the plan, or "".
-func narrowed(leaf *plan.Leaf, goflags string) (cause string) {
-	flags := NarrowingFlags(goflags)
+func narrowed(leaf *plan.Leaf, flags []string) (cause string) {
 	if len(flags) == 0 || envvar.Get(leaf.Env, "GOFLAGS") != "" {
 		return ""
 	}

@@ -163,6 +163,9 @@ func (g *Gate) prove(ctx context.Context, r *record.Record, dir record.RunDir, l
 	r.Cause = hidden.mask.Report(r.Cause)
 	hidden.maskReport(end.report)
 	ownVerdict := r.Verdict
+	if ownVerdict != verdict.Pass {
+		noteWithheld(log, leaf)
+	}
 	if end.report != nil {
 		unkept = cmp.Or(unkept, g.keepTests(r, end.report, dir))
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -105,7 +106,8 @@ func doubt(r *record.Record) string {
 
 // shortfall says why a pass need not be one in a fresh clone, or returns "".
 func (v *verifier) shortfall(leaf *plan.Leaf, r *record.Record) string {
-	if cause := narrowed(leaf, r.GOFLAGS); cause != "" { // version 1 let that pass
+	flags := slices.DeleteFunc(strings.Fields(r.GOFLAGS), func(flag string) bool { return !heldInV1.MatchString(flag) })
+	if cause := narrowed(leaf, flags); cause != "" {
 		return cause
 	}
 	if r.Ran != nil && len(r.Ran.Ignored) > 0 {
@@ -122,6 +124,11 @@ func (v *verifier) shortfall(leaf *plan.Leaf, r *record.Record) string {
 	}
 	return ""
 }
+
+// heldInV1 matches the GOFLAGS for which a stored pass holds. Only version 1 let a leaf pass with them.
+// A leaf that runs now holds for more, but a stored receipt keeps its verdict.
+var heldInV1 = regexp.MustCompile(`^['"]?--?(test\.)?` +
+	`((run|skip|list|exec|toolexec|vettool|overlay|modfile)=.|(short|n|c)(['"]?$|=[1tT])|count=0+['"]?$)`)
 
 // beside returns the cause of the hold of a pass that ran beside what a clone lacks.
 func (v *verifier) beside(ignored []string) string {
