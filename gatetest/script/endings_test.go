@@ -3,7 +3,13 @@ package script
 import (
 	"runtime"
 	"strconv"
+	"strings"
 	"testing"
+)
+
+const (
+	pythonWords = `'err=Traceback (most recent call last):' 'err=  File "x"'`
+	uncaught    = "the program dies of an uncaught "
 )
 
 func TestNegationIsNotSatisfiedByBreakage(t *testing.T) {
@@ -20,6 +26,12 @@ func TestNegationIsNotSatisfiedByBreakage(t *testing.T) {
 		"wrapped126":  {"! tool exit=126", ":1: tool: exit=126", "fault"},
 		"wrapped127":  {"! tool exit=127", ":1: tool: exit=127", "fault"},
 		"wrapped139":  {"! tool exit=139", ":1: tool: exit=139", "crash"},
+		"wrapped133":  {"! tool exit=133", ":1: tool: exit=133", "fault"},
+		"python":      {"! tool " + pythonWords + " exit=1\nstderr .", ":1: tool: " + uncaught + "Python", "fault"},
+		"jobPython":   {"! tool " + pythonWords + " exit=1 &\nwait", ":2: tool (line 1): " + uncaught, "crash"},
+		"node":        {"! tool err=x err= 'err=Node.js v22.1.0' exit=1", ":1: tool: " + uncaught + "Node", "crash"},
+		"java":        {`! tool 'err=Exception in thread "main" x.Y' exit=1`, ":1: tool: " + uncaught + "Java", "fault"},
+		"sanitizer":   {"tool 'err=x.c:3:5: runtime error: overflow'", ":1: tool: a sanitizer reports", "crash"},
 	}
 	if runtime.GOOS == "windows" {
 		violation := uint32(0xC0000005)
@@ -35,11 +47,13 @@ func TestNegationIsNotSatisfiedByBreakage(t *testing.T) {
 		causes = append(causes, "FAIL: testdata/"+name+".txt"+c.failure)
 	}
 	s.run(0, "testscript")
-	s.run(1, "-update statuses", causes...)
+	s.run(1, "", causes...)
+	s.run(1, "-update statuses", "!recorded in")
 	for name, c := range scripts {
 		s.has(name+".expected", absent)
 		s.write(name+".txt", "# #{ kind = "+strconv.Quote(c.kind)+" }\n"+c.script)
 	}
+	s.run(0, "")
 	s.run(0, "-update statuses")
 	s.has("missing.expected", "-- case ! exec no-such-program --\nexit=127\n")
 	s.run(0, "-update output -test.run=/^panic$")
@@ -68,9 +82,10 @@ func TestAStoredStatusExcusesNoReportOnStderr(t *testing.T) {
 		"foreground": {"statuses", "! tool $DO exit=1"},
 		"background": {"statuses", "! tool $DO exit=1 &\nwait"},
 		"no wait":    {"output", "! tool touch=pid $DO exit=1 &\ntool outlive=pid"},
+		"unrecorded": {"", "! tool touch=pid $DO exit=1 &\ntool outlive=pid"},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if name == "no wait" && runtime.GOOS == "windows" {
+			if strings.Contains(c.script, "outlive") && runtime.GOOS == "windows" {
 				t.Skip("outlive needs signals")
 			}
 			script := func(keys, does string) string {
@@ -121,10 +136,17 @@ func TestJobsThatNoWaitTakes(t *testing.T) {
 
 func TestAWaitJudgesAJobThatMayHaveBeenStopped(t *testing.T) {
 	const job = "\nsay later\ntool touch=go\nwait"
-	const traceback = `'err=Traceback (most recent call last):' 'err=  File "x"'`
 	s := newSandbox(t,
 		"fault.txt", "# #{ kind = \"fault\" }\n! tool await=go exit=3 &"+job,
-		"python.txt", "! tool await=go "+traceback+" exit=1 &"+job)
+		"python.txt", "! tool await=go "+pythonWords+" exit=1 &"+job)
 	s.run(1, "output -update -test.v", "PASS: TestSuite/fault ", "uncaught Python exception")
 	s.has("python.expected", absent)
+}
+
+func TestATracebackThatIsNoCrash(t *testing.T) {
+	s := newSandbox(t,
+		"logged.txt", "tool "+pythonWords,
+		"printed.txt", "! tool 'out=Traceback (most recent call last):' 'out=  File \"x\"' exit=1",
+		"interrupted.txt", "! tool await=go "+pythonWords+" exit=130 &\nsay later\ntool touch=go\nwait")
+	s.run(0, "")
 }

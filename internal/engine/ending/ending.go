@@ -109,18 +109,11 @@ func OfError(err error) (Ending, bool) {
 	return Ending{}, false
 }
 
-// StderrUnchecked returns the ending as it counts if the case's transcript leaves out this
-// program's stderr. A report there is then more than a hint, since no comparison would show
-// it: an uncaught exception has the status of any refusal.
-func (e Ending) StderrUnchecked() Ending {
-	if e.proof == byHint && e.onStderr {
-		e.proof = byReport
-	}
-	return e
-}
+// IsProven reports whether more than a hint shows that the program crashed or did not start.
+func (e Ending) IsProven() bool { return e.proof != byHint }
 
 // Raced reports whether Go's race detector made a report, which then fails the case.
-func (e Ending) Raced() bool { return e.race && e.proof != byHint }
+func (e Ending) Raced() bool { return e.race && e.IsProven() }
 
 var goTrace = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^(\[signal .*\n)?\n(goroutine \d+ .*\[.*\]:|runtime stack:)$`)

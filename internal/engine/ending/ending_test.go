@@ -175,30 +175,36 @@ func TestErrors(t *testing.T) {
 func TestWhatEachKindAllows(t *testing.T) {
 	t.Parallel()
 	signal, _ := OfError(&proc.SignalError{Signal: syscall.SIGKILL})
-	// A word has a letter for each of Unchecked, StatusChecked and AllChecked: Allowed, Unrecordable or
-	// Forbidden. It ends in + if the kind is fulfilled. The words are for no kind, run, refuse, fault and crash.
+	checks := []Check{
+		Unchecked,
+		StatusCompared,
+		StatusCompared | StatusStored,
+		StatusCompared | StatusStored | StderrCompared,
+		AllChecked,
+	}
+	// A word has a letter for each of the checks: Allowed, Unrecordable or Forbidden. It ends
+	// in + if the kind is fulfilled. The words are for no kind, run, refuse, fault and crash.
 	for _, row := range []struct {
 		end  Ending
 		want string
 	}{
-		{Classify(0, ""), "AAA+ AAA+ AAA AAA AAA"},
-		{Classify(1, ""), "AAA+ AAA AAA+ AAA+ AAA"},
-		{Classify(127, ""), "FUU+ FUU FUU+ AAA+ FUU"},
-		{Classify(139, ""), "FUU+ FUU FUU+ AAA+ AAA+"},
-		{OfFunction(139, ""), "UUU+ UUU UUU+ AAA+ AAA+"},
-		{Classify(2, sample(t, "go-panic")), "FFU+ FFU FFU+ AAA+ AAA+"},
-		{Classify(1, sample(t, "python")), "UUU+ UUU UUU+ AAA+ AAA+"},
-		{Classify(1, sample(t, "python")).StderrUnchecked(), "FFU+ FFU FFU+ AAA+ AAA+"},
-		{Classify(133, "").StderrUnchecked(), "UUU+ UUU UUU+ AAA+ AAA+"},
-		{Classify(0, sample(t, "ubsan")), "UUU+ UUU+ UUU AAA AAA+"},
-		{signal, "FFF+ FFF FFF+ FFF+ AAA+"},
-		{Classify(66, sample(t, "go-race")), "FFF+ FFF FFF+ FFF+ FFF+"},
-		{OfFunction(66, sample(t, "go-race")), "UUU+ UUU UUU+ UUU+ UUU+"},
+		{Classify(0, ""), "AAAAA+ AAAAA+ AAAAA AAAAA AAAAA"},
+		{Classify(1, ""), "AAAAA+ AAAAA AAAAA+ AAAAA+ AAAAA"},
+		{Classify(127, ""), "FFUUU+ FFUUU FFUUU+ AAAAA+ FFUUU"},
+		{Classify(139, ""), "FFUUU+ FFUUU FFUUU+ AAAAA+ AAAAA+"},
+		{OfFunction(139, ""), "FUUUU+ FUUUU FUUUU+ AAAAA+ AAAAA+"},
+		{Classify(133, ""), "FUUUU+ FUUUU FUUUU+ AAAAA+ AAAAA+"},
+		{Classify(2, sample(t, "go-panic")), "FFFFU+ FFFFU FFFFU+ AAAAA+ AAAAA+"},
+		{Classify(1, sample(t, "python")), "FFFUU+ FFFUU FFFUU+ AAAAA+ AAAAA+"},
+		{Classify(0, sample(t, "ubsan")), "FFFUU+ FFFUU+ FFFUU AAAAA AAAAA+"},
+		{signal, "FFFFF+ FFFFF FFFFF+ FFFFF+ AAAAA+"},
+		{Classify(66, sample(t, "go-race")), "FFFFF+ FFFFF FFFFF+ FFFFF+ FFFFF+"},
+		{OfFunction(66, sample(t, "go-race")), "UUUUU+ UUUUU UUUUU+ UUUUU+ UUUUU+"},
 	} {
 		var words []string
 		for _, kind := range []casefile.Kind{"", casefile.Run, casefile.Refuse, casefile.Fault, casefile.Crash} {
 			word := ""
-			for _, check := range []Check{Unchecked, StatusChecked, AllChecked} {
+			for _, check := range checks {
 				word += string("AUF"[row.end.Under(kind, check)])
 			}
 			if row.end.Fulfils(kind) {

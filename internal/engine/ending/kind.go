@@ -17,17 +17,25 @@ const (
 	Forbidden                  // the case fails, whatever is stored
 )
 
-// A Check says how much of a program's ending the stored expectation checks.
+// A Check says which parts of a program's ending the stored expectation checks.
 type Check uint8
 
-// The checks.
+// Unchecked is for a program of which nothing is stored, as in a script without a transcript.
+const Unchecked Check = 0
+
+// The parts of a Check.
 const (
-	// Unchecked is for a program whose status may never be compared, as in a pipeline.
-	Unchecked Check = iota
-	// StatusChecked is for one whose very status is stored, though its stderr may not be.
-	StatusChecked
+	// StatusCompared says that a status is, though in a pipeline it may be another program's.
+	StatusCompared Check = 1 << iota
+	// StatusStored says that the expectation has this very status for this program.
+	StatusStored
+	// StderrCompared says that what the program writes there is part of a result that is compared.
+	StderrCompared
+	// alone says that no pipeline or ! stands between the program and the case's result.
+	alone
+
 	// AllChecked is for the one program of a step, whose status and stderr are both stored.
-	AllChecked
+	AllChecked = StatusCompared | StatusStored | StderrCompared | alone
 )
 
 // Under rules on the ending of one program, in a case, step or block of that kind.
@@ -56,14 +64,26 @@ func (e Ending) Under(kind casefile.Kind, check Check) Ruling {
 	if kind == casefile.Fault {
 		return Allowed
 	}
-	// Rule 6: what someone has stored keeps passing, if it shows the sign or the sign is
-	// only a hint. But no update makes it the expected result.
-	signIsStored := check == AllChecked || check == StatusChecked && e.proof == byStatus
-	if signIsStored || e.proof == byHint {
+	// Rule 6: what someone has stored keeps passing, if it shows the sign. But no update makes
+	// it the expected result.
+	if needed := e.shownBy(); check&needed == needed {
 		return Unrecordable
 	}
 	// Rule 7: otherwise the crash could go unseen.
 	return Forbidden
+}
+
+// shownBy returns what an expectation must check if this ending is to pass without a kind.
+func (e Ending) shownBy() Check {
+	switch {
+	case e.proof == byReport:
+		return AllChecked
+	case e.proof == byStatus:
+		return StatusStored
+	case e.onStderr: // an uncaught exception has the status of any refusal
+		return StderrCompared
+	}
+	return StatusCompared
 }
 
 // Fulfils reports whether the ending is what a kind announces. Of several commands

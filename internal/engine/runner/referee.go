@@ -25,13 +25,8 @@ func (c Call) Referee(keys *casefile.Case) *Referee {
 }
 
 // Judge returns an error if a program's ending fails the case. If the ending only
-// stops a recording, the engine learns of that with the next run that ends. Set stored
-// if the expectation has this program's own status, and that is the same.
-func (r *Referee) Judge(end ending.Ending, stored bool) error {
-	check := ending.Unchecked
-	if stored {
-		check = ending.StatusChecked
-	}
+// stops a recording, the engine learns of that with the next run that ends.
+func (r *Referee) Judge(end ending.Ending, check ending.Check) error {
 	ruling := end.Under(r.keys.Kind, check)
 	if ruling == ending.Forbidden && end.Class == ending.NotStarted {
 		return end.Err() // no evidence about the program, so not of a known bug either

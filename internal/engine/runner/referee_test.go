@@ -121,8 +121,12 @@ func TestReferee(t *testing.T) {
 	} {
 		a := attempt(t, with(func(call Call) (Result, error) {
 			referee := call.Referee(call.Case)
+			check := ending.StatusCompared | ending.StderrCompared
+			if row.stored {
+				check |= ending.StatusStored
+			}
 			for _, command := range row.commands {
-				if err := referee.Judge(endings[command], row.stored); err != nil {
+				if err := referee.Judge(endings[command], check); err != nil {
 					return Result{}, err
 				}
 				call.EndRun(Result{Exit: endings[command].Status})
@@ -139,7 +143,7 @@ func TestWhatFollowsTheLastCommandIsKept(t *testing.T) {
 		referee := call.Referee(call.Case)
 		call.EndRun(Result{Exit: 137}) // the status of a wait, which is no program's own
 		call.EndRun(Result{})
-		return Result{Log: "all of it"}, referee.Judge(ending.Classify(1, traceback), false)
+		return Result{Log: "all of it"}, referee.Judge(ending.Classify(1, traceback), ending.StderrCompared)
 	}), "")
 	assert.Equal(t, summary(a), "137 0!")
 	assert.Equal(t, a.Findings().Log, "all of it")

@@ -116,8 +116,7 @@ func (w *walk) commands(b *markdown.Block) error {
 	mode := shell.Mode{
 		Merge:    keys.Normalize.Has(normalize.Merge),
 		Terminal: cmp.Or(ownDialogue, w.dialogue),
-		// What is stored is the status of a command, which need not be that of any program in it.
-		Judge: func(end ending.Ending) error { return referee.Judge(end, false) },
+		Judge:    referee.Judge,
 	}
 	for _, cmd := range b.Commands {
 		mode.Expected = w.expectation(b, cmd)
@@ -130,7 +129,7 @@ func (w *walk) commands(b *markdown.Block) error {
 		_, _ = io.WriteString(w.call.Stdout, run.Stdout)
 		_, _ = io.WriteString(w.call.OwnStderr(), run.Stderr)
 		if err == nil {
-			err = mode.Judge(ending.Ending{Status: run.Exit}) // a builtin can fail too
+			err = mode.Judge(ending.Ending{Status: run.Exit}, ending.StatusCompared) // a builtin can fail too
 		}
 		if err != nil {
 			return fmt.Errorf("%s:%d: %v\n%w", w.call.File.Path, cmd.Line, cmd, err)

@@ -147,12 +147,19 @@ func (r *run) exec(ts *testscript.TestScript, p *program) {
 	r.record(ts, p, end, stdout, stderr)
 }
 
-// judge returns an error if the ending of a command that gets a block fails the script.
+// judge returns an error if the ending of a command that has been waited for fails the script.
 func (r *run) judge(p *program, end ending.Ending, started bool) error {
-	if r.doc.Record == script.RecordStatuses {
-		end = end.StderrUnchecked()
+	check := ending.Unchecked
+	if r.doc.Records() {
+		check |= ending.StatusCompared
 	}
-	return r.referee.Judge(end, started && r.doc.HasStatus(p.line, end.Status))
+	if started && r.doc.HasStatus(p.line, end.Status) {
+		check |= ending.StatusStored
+	}
+	if r.doc.Record == script.RecordOutput {
+		check |= ending.StderrCompared
+	}
+	return r.referee.Judge(end, check)
 }
 
 // endingOf returns the ending that the error of testscript's Exec stands for. A program

@@ -119,10 +119,7 @@ func (r *run) judgeUnwaited() error {
 		if j.wasKilled(end) || j.exitedAsTold(end) {
 			continue
 		}
-		if r.doc.Records() { // without a wait it has no block
-			end = end.StderrUnchecked()
-		}
-		err := r.referee.Judge(end, false)
+		err := r.referee.Judge(end, ending.Unchecked) // without a wait it has no block
 		if err == nil && end.Status != 0 && !j.negated && !j.stopped {
 			const remedy = "exit=%d, and no wait took that status; if it is meant, put ! before the command"
 			err = runner.Misbehaviour(fmt.Errorf(remedy, end.Status))
@@ -144,7 +141,7 @@ const signalsFrom = 128
 
 // wasKilled reports whether a job died by a signal from others, which says nothing about it.
 func (j *job) wasKilled(end ending.Ending) bool {
-	const sigkill = 9
+	const sigint, sigkill = 2, 9
 	signal := end.Status - signalsFrom // also where a shell has passed it on
 	// 1. A program brings a race, or a signal such as SIGSEGV, on itself.
 	if end.Raced() || ending.IsFaultSignal(signal) {
@@ -154,7 +151,11 @@ func (j *job) wasKilled(end ending.Ending) bool {
 	if signal == sigkill {
 		return j.stopped
 	}
-	// 3. Other signals are how servers are stopped, be it by another command.
+	// 3. Python answers an interrupt with a traceback, and a wrapper then gives that signal's status.
+	if signal == sigint && j.stopped && end.Class == ending.Crashed && !end.IsProven() {
+		return true
+	}
+	// 4. Other signals are how servers are stopped, be it by another command.
 	return end.Signal != 0
 }
 
@@ -162,7 +163,7 @@ func (j *job) wasKilled(end ending.Ending) bool {
 // certain. It may then exit as it likes, unless a wait makes its status a result.
 func (j *job) exitedAsTold(end ending.Ending) bool {
 	isFault := ending.IsFaultSignal(end.Status - signalsFrom)
-	return j.stopped && !isFault && end.Under("", ending.Unchecked) != ending.Forbidden
+	return j.stopped && !isFault && !end.IsProven()
 }
 
 // lacksProgram reports whether a failed script had a program that was meant to start, and

@@ -77,8 +77,8 @@ func TestMain(m *testing.M) {
 }
 
 // judge allows what a block without a kind does.
-func judge(end ending.Ending) error {
-	if end.Under("", ending.Unchecked) == ending.Forbidden {
+func judge(end ending.Ending, check ending.Check) error {
+	if end.Under("", check) == ending.Forbidden {
 		return end.Err()
 	}
 	return nil

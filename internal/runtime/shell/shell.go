@@ -37,7 +37,7 @@ type Mode struct {
 	Terminal *proc.Dialogue // if set, programs run on a terminal, whose text is stdout
 	// Judge sees how each program ended, and returns an error if that ends the case.
 	// Several programs may call it at once.
-	Judge func(ending.Ending) error
+	Judge func(ending.Ending, ending.Check) error
 	// Expected is set for a command that ends in `term screen`, which waits for it.
 	Expected *Expectation
 }
