@@ -199,3 +199,27 @@ func TestLeftoversAreEnded(t *testing.T) {
 		}
 	}
 }
+
+func TestFailFastStartsNoScriptAfterAFailure(t *testing.T) {
+	s := newSandbox(t, "a.txt", "tool exit=1", "b.txt", "tool exit=1", "c.txt", "tool exit=1")
+	out := s.run(1, "-test.failfast -test.parallel=1 -test.v", "not run: -failfast")
+	if strings.Count(out, "--- FAIL: TestSuite/") != 1 || strings.Count(out, "--- SKIP: TestSuite/") != 2 {
+		t.Errorf("want one failure and two skips:\n%s", out)
+	}
+}
+
+func TestFailFastRunsWhatFailedLastTimeAlone(t *testing.T) {
+	for name, failing := range map[string]string{
+		"a note": "tool exit=1", "a pending change": "tool out=new\ncmp stdout want\n-- want --\nold\n",
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newSandbox(t, "a.txt", "tool", "m.txt", failing, "z.txt", "tool")
+			s.run(1, "")
+			s.run(1, "-test.failfast -test.v", "FAIL: TestSuite/m ", "!TestSuite/a", "!TestSuite/z")
+			s.run(1, "-test.failfast -test.v -test.shuffle=1", "PAUSE TestSuite/m")
+			s.run(1, "-test.v", "PAUSE TestSuite/m", "PASS: TestSuite/a ", "PASS: TestSuite/z ")
+			s.write("m.txt", "tool")
+			s.run(0, "-test.failfast -test.v", "!PAUSE TestSuite/m", "PASS: TestSuite/a ", "PASS: TestSuite/z ")
+		})
+	}
+}

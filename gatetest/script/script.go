@@ -91,7 +91,7 @@ type Ignore []string
 func (i Ignore) apply(o *options) { o.ignore = append(o.ignore, i...) }
 
 // Run runs the scripts that p names as parallel subtests of t. Like testscript.Run,
-// it returns before they do.
+// it returns before they do. But under -failfast, those that failed last time run before it returns.
 func Run(t *testing.T, p testscript.Params, opts ...Option) {
 	t.Helper()
 	if deadline, ok := t.Deadline(); ok && p.Deadline.IsZero() {

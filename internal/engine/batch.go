@@ -5,7 +5,6 @@ import (
 	"context"
 	"sync/atomic"
 
-	"github.com/trigate/trigate/internal/format"
 	"github.com/trigate/trigate/internal/result/outcome"
 )
 
@@ -13,38 +12,47 @@ import (
 // It is for cases that must be parallel subtests. Unlike Run, it has all of the suite's
 // files in memory at once.
 type Batch struct {
-	Jobs []Job // the selected cases
-
-	engine  *engine
-	pools   map[string]chan struct{} // each has an element for every running job of the pool
-	started atomic.Int64
+	engine *engine
+	queue  *queue
+	unrun  atomic.Int64 // of the jobs that were handed out
 }
 
 // A Job is a selected case of a Batch.
 type Job struct {
+	// Ahead says that it must end before any job that is not Ahead is handed out.
+	Ahead bool
+
 	batch *Batch
 	job   job
+	pool  chan struct{} // has an element for every running job of the pool; may be nil
 }
 
-// Start reads the suite, and gives the reporter its faults. The caller must close the Batch.
-func Start(cfg Config, reporter Reporter) (*Batch, error) {
+// Open finds the suite's files. The caller must close the Batch.
+func Open(cfg Config, reporter Reporter) (*Batch, error) {
 	e, entries, err := open(cfg, reporter)
 	if err != nil {
 		return nil, err
 	}
-	arrange(e.Shuffle, "", entries, func(entry format.Entry) bool { return e.failedLastTime(entry.Path, "") })
-	b := &Batch{engine: e, pools: map[string]chan struct{}{}}
-	for i := range entries {
-		f := e.load(&entries[i])
-		for _, p := range f.picks {
-			j := f.job(p)
-			b.Jobs = append(b.Jobs, Job{b, j})
-			if pool := j.c.Pool; pool != "" && b.pools[pool] == nil {
-				b.pools[pool] = make(chan struct{}, cmp.Or(e.Pools[pool], 1))
-			}
+	return &Batch{engine: e, queue: newQueue(&e.Config, e.queued(entries))}, nil
+}
+
+// HandOut gives take each job in the order of Run, and the reporter the suite's faults. The jobs
+// that are Ahead come from several goroutines, and take must not leave them for later.
+func (b *Batch) HandOut(take func(Job)) {
+	ctx := context.Background()
+	b.queue.runAhead(ctx, func(j queued[job]) {
+		b.unrun.Add(1)
+		take(Job{Ahead: true, batch: b, job: j.item})
+	})
+	pools := map[string]chan struct{}{} // the queue no longer sees when a job ends
+	b.queue.drain(ctx, 1, func(j queued[job]) {
+		name := j.item.c.Pool
+		if name != "" && pools[name] == nil {
+			pools[name] = make(chan struct{}, cmp.Or(b.engine.Pools[name], 1))
 		}
-	}
-	return b, nil
+		b.unrun.Add(1)
+		take(Job{batch: b, job: j.item, pool: pools[name]})
+	})
 }
 
 // ID returns the name under which the reporter is going to get the case.
@@ -53,16 +61,16 @@ func (j Job) ID() outcome.ID { return j.job.id() }
 // Run waits for room in the case's pool, and gives the case to the reporter on this
 // goroutine. The runtime gets a context that is derived from ctx.
 func (j Job) Run(ctx context.Context) {
-	j.batch.started.Add(1)
-	if pool := j.batch.pools[j.job.c.Pool]; pool != nil {
-		pool <- struct{}{}
-		defer func() { <-pool }()
+	j.batch.unrun.Add(-1)
+	if j.pool != nil {
+		j.pool <- struct{}{}
+		defer func() { <-j.pool }()
 	}
 	j.batch.engine.work(ctx, j.job)
 }
 
 // Close returns what Run would, once no job is running. One that was never run is declined.
 func (b *Batch) Close() (Summary, error) {
-	b.engine.summary.Declined += len(b.Jobs) - int(b.started.Load())
+	b.engine.summary.Declined += int(b.unrun.Load())
 	return b.engine.close(context.Background())
 }

@@ -64,7 +64,7 @@ func TestBadSettingsAreRefusedTogether(t *testing.T) {
 	}
 	_, err = List(f.Config, nil)
 	assert.ErrorContains(t, err, "-1 workers")
-	_, err = Start(f.Config, nil)
+	_, err = Open(f.Config, nil)
 	assert.ErrorContains(t, err, "-1 workers")
 }
 

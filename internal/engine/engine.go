@@ -64,7 +64,7 @@ func newEngine(cfg Config, reporter Reporter) (*engine, error) {
 		Matches: e.matches, Ignores: e.ignores, Selects: e.selectsFile, Under: e.under,
 		Whole: sync.OnceValue(e.listWhole), IgnoreForm: cmp.Or(cfg.IgnoreForm, "Ignore: []string{%q} to this Suite"),
 	}
-	e.failed = failures.Failures(root)
+	e.failed = earlierFailures(&cfg, failures, root)
 	e.runsPrograms = !cfg.Run.Runtime.Offers(&cfg.Run).Meet(keys.TriSyntax)
 	e.caseFiles = sync.OnceValue(e.listCaseFiles)
 	e.place, e.summary.Verdict = placeOfSuite(cfg.Dir, root), verdict.Pass

@@ -11,6 +11,14 @@ import (
 // Cases run in the order of their names, but those that failed last time come first, so that
 // -failfast answers at once. Under -shuffle the seed alone decides, or a run could not be repeated.
 
+// earlierFailures returns the cases under root that failed last time, if they bear on the order.
+func earlierFailures(cfg *Config, notes *change.Store, root string) map[change.Failure]bool {
+	if cfg.Shuffle != nil {
+		return nil
+	}
+	return notes.Failures(root)
+}
+
 // failedLastTime reports whether a case of a file did, or for the name "" any case of it.
 func (e *engine) failedLastTime(file, name string) bool {
 	return len(e.failed) > 0 && e.failed[change.Failure{File: e.suite.Abs(file), Case: name}]

@@ -46,6 +46,19 @@ func TestWhatFailedLastTimeRunsFirst(t *testing.T) {
 	assert.Equal(t, run(), "!c.tri=fail sub/d.tri/q=fail sub/d.tri/p=pass a.tri=pass b.tri/p=pass b.tri/q=pass")
 }
 
+func TestAShuffledRunReadsNoEarlierFailure(t *testing.T) {
+	f := newSuite(t, "a.tri", "#{ bad")
+	pending := t.TempDir()
+	f.Pending = change.Open(pending, f.Dir)
+	f.report()
+	for _, seed := range []*int64{nil, new(int64)} {
+		f.Pending, f.Shuffle = change.Open(pending, f.Dir), seed
+		e, err := newEngine(f.Config, nil)
+		assert.NilError(t, err)
+		assert.Equal(t, e.failedLastTime("a.tri", ""), seed == nil)
+	}
+}
+
 // In a bubble the time that a run takes shows which cases it has waited for.
 func TestFailFastWaitsForNoOtherCase(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {

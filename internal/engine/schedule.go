@@ -11,8 +11,8 @@ import (
 // A queue hands out jobs in order. Files are read only as workers run short, so
 // that a suite of any size keeps few of them in memory.
 type queue struct {
-	depths      map[string]int // of the pools
-	onlyLeading bool           // it hands out no case but those that failed last time
+	cfg         *Config
+	onlyLeading bool // it hands out no case but those that failed last time
 
 	mu      sync.Mutex
 	wake    sync.Cond
@@ -31,6 +31,14 @@ type queued[T any] struct {
 	item  T
 }
 
+func (e *engine) queued(entries []format.Entry) []queued[*format.Entry] {
+	all := make([]queued[*format.Entry], len(entries))
+	for i := range entries {
+		all[i] = queued[*format.Entry]{e, &entries[i]}
+	}
+	return all
+}
+
 // RunAll is Run for several suites side by side, and has a summary and an error for
 // each. They share their workers and their pools, so they must agree in Parallel, Pools,
 // Shuffle and FailFast. No file may be in two of them.
@@ -44,9 +52,7 @@ func RunAll(ctx context.Context, cfgs []*Config, reporterOf func(*Config) Report
 		if errs[i] != nil { // the others still run
 			continue
 		}
-		for n := range entries {
-			unread = append(unread, queued[*format.Entry]{suites[i], &entries[n]})
-		}
+		unread = append(unread, suites[i].queued(entries)...)
 	}
 	if len(unread) > 0 {
 		schedule(ctx, &unread[0].suite.Config, unread)
@@ -61,25 +67,36 @@ func RunAll(ctx context.Context, cfgs []*Config, reporterOf func(*Config) Report
 
 // schedule runs the cases of the files on cfg.Parallel workers, and returns when all have ended.
 func schedule(ctx context.Context, cfg *Config, unread []queued[*format.Entry]) {
-	q := &queue{depths: cfg.Pools, unread: unread, busy: map[string]int{}, waiting: map[string][]queued[job]{}}
+	work := func(j queued[job]) { j.suite.work(ctx, j.item) }
+	q := newQueue(cfg, unread)
+	q.runAhead(ctx, work)
+	q.drain(ctx, cfg.Parallel, work)
+}
+
+func newQueue(cfg *Config, unread []queued[*format.Entry]) *queue {
+	q := &queue{cfg: cfg, unread: unread, busy: map[string]int{}, waiting: map[string][]queued[job]{}}
 	failed := func(f queued[*format.Entry]) bool { return f.suite.failedLastTime(f.item.Path, "") }
 	q.leading = arrange(cfg.Shuffle, "", unread, failed)
 	q.wake.L = &q.mu
-	// A run ends only with its last case, so a slow one beside these would keep back their answer.
-	if cfg.FailFast {
-		q.onlyLeading = true
-		q.drain(ctx, cfg.Parallel)
-		q.onlyLeading = false
-	}
-	q.drain(ctx, cfg.Parallel)
+	return q
 }
 
-func (q *queue) drain(ctx context.Context, parallel int) {
+// runAhead does the jobs that must end before any other starts: under FailFast, those that failed
+// last time. A run ends only with its last case, so a slow one beside these would keep back their answer.
+func (q *queue) runAhead(ctx context.Context, work func(queued[job])) {
+	if q.cfg.FailFast {
+		q.onlyLeading = true
+		q.drain(ctx, q.cfg.Parallel, work)
+		q.onlyLeading = false
+	}
+}
+
+func (q *queue) drain(ctx context.Context, parallel int, work func(queued[job])) {
 	var workers sync.WaitGroup
 	for range parallel {
 		workers.Go(func() {
 			for j, ok := q.next(ctx, ""); ok; j, ok = q.next(ctx, j.item.c.Pool) {
-				j.suite.work(ctx, j.item)
+				work(j)
 			}
 		})
 	}
@@ -137,7 +154,7 @@ func (q *queue) admit(j queued[job]) bool {
 	if pool == "" {
 		return true
 	}
-	if q.busy[pool] >= cmp.Or(q.depths[pool], 1) {
+	if q.busy[pool] >= cmp.Or(q.cfg.Pools[pool], 1) {
 		q.waiting[pool] = append(q.waiting[pool], j)
 		return false
 	}

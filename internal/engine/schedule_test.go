@@ -46,12 +46,10 @@ func TestPoolsBoundHowManyCasesRunAtOnce(t *testing.T) {
 
 func runAsBatch(f *fixture) Summary {
 	f.t.Helper()
-	batch, err := Start(f.Config, judgeAll)
+	batch, err := Open(f.Config, judgeAll)
 	assert.NilError(f.t, err)
 	var jobs sync.WaitGroup
-	for _, j := range batch.Jobs {
-		jobs.Go(func() { j.Run(f.t.Context()) })
-	}
+	batch.HandOut(func(j Job) { jobs.Go(func() { j.Run(f.t.Context()) }) })
 	jobs.Wait()
 	summary, err := batch.Close()
 	assert.NilError(f.t, err)
@@ -104,9 +102,13 @@ func TestSuitesRunSideBySideAndFailApart(t *testing.T) {
 }
 
 func TestAJobThatIsNeverRunIsDeclined(t *testing.T) {
-	batch, err := Start(newFixture(t, "x_test.tri", manyCases(3, "")).Config, judgeAll)
+	batch, err := Open(newFixture(t, "x_test.tri", manyCases(3, "")).Config, judgeAll)
 	assert.NilError(t, err)
-	batch.Jobs[1].Run(t.Context())
+	batch.HandOut(func(j Job) {
+		if j.ID().Case == "c01" {
+			j.Run(t.Context())
+		}
+	})
 	summary, err := batch.Close()
 	assert.NilError(t, err)
 	assert.Equal(t, fmt.Sprint(summary.Ran, summary.Declined), "1 2")

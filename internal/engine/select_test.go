@@ -115,11 +115,11 @@ func TestASeedGivesOneOrderOfFilesAndOfCases(t *testing.T) {
 		assert.Assert(t, !slices.Equal(order(&one), order(&two)))
 
 		want := order(&one)
-		batch, err := Start(f.Config, judgeAll)
+		batch, err := Open(f.Config, judgeAll)
 		assert.NilError(t, err)
-		for i, j := range batch.Jobs {
-			assert.Equal(t, j.ID().String()+"=pass", want[i])
-		}
+		var got []string
+		batch.HandOut(func(j Job) { got = append(got, j.ID().String()+"=pass") })
+		assert.DeepEqual(t, got, want)
 		_, err = batch.Close()
 		assert.NilError(t, err)
 	}

@@ -48,6 +48,9 @@ var suiteTests sync.Map
 // claims are those of all the suites of the test binary.
 var claims = engine.Claims{Ledger: &plugin.Ledger}
 
+// failingFast says that a case of any of those suites has failed under -failfast.
+var failingFast atomic.Bool
+
 // New reads the flags and variables. Even with an error it returns a Suite, which can conclude.
 // Its caller is the function that the user's test calls.
 func New(t *testing.T) (*Suite, error) { //nolint:thelper // it prints no position
@@ -105,8 +108,9 @@ func (s *Suite) Run(ctx context.Context) (engine.Summary, error) {
 }
 
 // Start starts the cases as parallel subtests, which run once the test's function has
-// returned. The context that contextOf makes of a subtest reaches the runtime. When all
-// have ended, Start calls ended, and concludes.
+// returned. Only those that the engine puts ahead run at once, since go test releases
+// parallel subtests in an order of its own. The context that contextOf makes of a subtest
+// reaches the runtime. When all have ended, Start calls ended, and concludes.
 func (s *Suite) Start(contextOf func(*testing.T) context.Context, ended func()) {
 	s.t.Helper()
 	if s.Settings.List {
@@ -114,12 +118,19 @@ func (s *Suite) Start(contextOf func(*testing.T) context.Context, ended func()) 
 		return
 	}
 	var started sync.Map // the *testing.T of each case, by its outcome.ID
-	batch, err := engine.Start(*s.cfg, func(id outcome.ID, judge func() outcome.Outcome) {
-		if t, ok := started.LoadAndDelete(id); ok {
-			s.report(t.(*testing.T), id, judge)
+	batch, err := engine.Open(*s.cfg, func(id outcome.ID, judge func() outcome.Outcome) {
+		t, ok := started.LoadAndDelete(id)
+		if !ok {
+			s.subtest(id, judge)
 			return
 		}
-		s.subtest(id, judge)
+		// go test keeps no subtest back that has started and paused, as these all have.
+		if failingFast.Load() {
+			plugin.Write(t.(*testing.T), "not run: -failfast, and another case has failed\n")
+			gotest.MarkSkipped(t.(*testing.T))
+			return
+		}
+		s.report(t.(*testing.T), id, judge)
 	})
 	if err != nil {
 		s.Conclude(engine.Summary{}, err)
@@ -132,14 +143,16 @@ func (s *Suite) Start(contextOf func(*testing.T) context.Context, ended func()) 
 		gotest.CheckInputs()
 		s.Conclude(summary, err)
 	})
-	for _, job := range batch.Jobs {
+	batch.HandOut(func(job engine.Job) {
 		s.t.Run(job.ID().String(), func(t *testing.T) {
-			t.Parallel()
+			if !job.Ahead {
+				t.Parallel()
+			}
 			usercode.GrowStack()
 			started.Store(job.ID(), t)
 			job.Run(contextOf(t))
 		})
-	}
+	})
 }
 
 // subtest is the engine.Reporter that gives a case or a fault a subtest of its own.
@@ -171,6 +184,9 @@ func (s *Suite) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome
 		plugin.Write(t, s.rerun(t.Name(), id, &out).String())
 	}
 	s.Settings.End(t, out.Verdict)
+	if s.cfg.FailFast && t.Failed() {
+		failingFast.Store(true)
+	}
 }
 
 // headed returns a subtest's report with the line that an editor needs to show a failure.
