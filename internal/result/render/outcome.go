@@ -15,7 +15,10 @@ import (
 )
 
 // Outcome returns all that there is to say about a case, but for its test blocks.
-func Outcome(o *outcome.Outcome) string {
+func Outcome(o *outcome.Outcome) string { return report(o, "") }
+
+// report is Outcome for a run whose pending changes that command reviews, if it is known.
+func report(o *outcome.Outcome, review string) string {
 	var b strings.Builder
 	for _, line := range o.Preface {
 		b.WriteString(line + "\n")
@@ -36,7 +39,7 @@ func Outcome(o *outcome.Outcome) string {
 		b.WriteString(Mismatch(&o.Mismatches[i]))
 	}
 	if o.Refusal != nil {
-		b.WriteString(refusal(o.Refusal))
+		b.WriteString(refusal(o.Refusal) + byReview(o, review))
 	}
 	for _, note := range o.Notes {
 		b.WriteString(Excerpt(note))
@@ -165,6 +168,14 @@ func refusal(r *outcome.Refusal) string {
 		why = flip(r)
 	}
 	return "an update does not record this: " + stepLabel(r.Step) + why + "\n"
+}
+
+// byReview names the other way on from a refusal of a flip. The summary's `--accept all` is none.
+func byReview(o *outcome.Outcome, review string) string {
+	if review == "" || !o.Pending || !flips(o) {
+		return ""
+	}
+	return fmt.Sprintf("or accept this result: %s --accept %s\n", review, testname.Command(o.Edits[0].Case))
 }
 
 func presentTime(t *unfit.Time) string {

@@ -58,7 +58,7 @@ func (r *Reporter) Case(name string, o *outcome.Outcome) (text string, whole boo
 	}
 	// 2. Any other report is whole if the user asked for that, or needs it to find a kept directory.
 	if r.Verbose || o.Kept != "" {
-		return r.withSidesOnce(Outcome(o)), true
+		return r.withSidesOnce(report(o, r.Review)), true
 	}
 	// 3. The first case of a group gets its report, without what was said already.
 	first, second, known := fold(o, nths)
@@ -68,7 +68,7 @@ func (r *Reporter) Case(name string, o *outcome.Outcome) (text string, whole boo
 		if known += len(second); known > 0 {
 			shown.Notes = slices.Concat([]string{"and " + Count(known, "difference") + " like those above"}, o.Notes)
 		}
-		return r.withSidesOnce(Outcome(&shown)), true
+		return r.withSidesOnce(report(&shown, r.Review)), true
 	}
 	// 4. A second example shows what varies within the group, and the rest are only counted.
 	return changedLines(second), false
