@@ -13,6 +13,12 @@ import (
 type WordEdit struct {
 	Kind     Kind
 	Old, New string
+
+	// Traits are those of the string of a JSON member that it adds or removes. They tell
+	// edits apart only until all cases are known, and then give way to Unlike.
+	Traits Traits
+	// Unlike is the text of a Trait that nearly all strings of that member have, but not this one.
+	Unlike string
 }
 
 // A Kind says what the texts of a WordEdit stand for.
@@ -27,24 +33,47 @@ const (
 	Indented              // a line has "more", "less" or "other" indentation, as New says
 	Status                // an exit status, which no text gives
 	Comma                 // JSON has a "missing" or a "stray" comma, as New says
+	Respelled             // words are replaced by what New says of them, such as "TEXT in lower case"
 )
 
 // Compare orders edits by their kinds and texts.
 func (e WordEdit) Compare(other WordEdit) int {
-	return cmp.Or(cmp.Compare(e.Kind, other.Kind), cmp.Compare(e.Old, other.Old), cmp.Compare(e.New, other.New))
+	return cmp.Or(cmp.Compare(e.Kind, other.Kind), cmp.Compare(e.Old, other.Old), cmp.Compare(e.New, other.New),
+		cmp.Compare(e.Traits, other.Traits), cmp.Compare(e.Unlike, other.Unlike))
 }
 
 // textMember matches a JSON member whose value is a string. An empty one is left out, as it is often a mistake.
 var textMember = regexp.MustCompile(`^("(?:[^"\\]|\\.)*" ?: ?)"(?:[^"\\]|\\.)+"(\r?\n)?$`)
 
+// Plain returns the edit with its kind and its texts alone.
+func (e WordEdit) Plain() WordEdit { return WordEdit{Kind: e.Kind, Old: e.Old, New: e.New} }
+
 // AnyText returns the edit with TEXT for the string of the JSON member that it adds or
-// removes. Any other edit is returned as it is.
+// removes, or for the words that it respells. Any other edit is returned as it is.
 func (e WordEdit) AnyText() WordEdit {
 	if e.Old == "" || e.New == "" {
 		const anyText = "${1}TEXT${2}"
 		e.Old, e.New = textMember.ReplaceAllString(e.Old, anyText), textMember.ReplaceAllString(e.New, anyText)
+		return e.Plain()
+	}
+	if how := respelling(e.Old, e.New); how != "" && e.Kind == Replaced {
+		return WordEdit{Kind: Respelled, New: how}
 	}
 	return e
+}
+
+// eachWithTraits is eachEdit, with the Traits of each edit that has any.
+func eachWithTraits(before, after string, found func(WordEdit, *change)) {
+	old, now := members{text: before}, members{text: after}
+	eachEdit(before, after, func(e WordEdit, c *change) {
+		if e.Old == "" && textMember.MatchString(e.New) {
+			e.Traits = now.take(c.newLine, e.New)
+		}
+		if e.New == "" && textMember.MatchString(e.Old) {
+			e.Traits = old.take(c.oldLine, e.Old)
+		}
+		found(e, c)
+	})
 }
 
 // maxWords bounds the words of a line that are compared one by one. More count as one edit.
@@ -55,7 +84,7 @@ const maxWords = 5000
 // hides past what a report shows.
 func Words(before, after string) (all []WordEdit) {
 	times := map[WordEdit]int{}
-	eachEdit(before, after, func(e WordEdit, _ *change) {
+	eachWithTraits(before, after, func(e WordEdit, _ *change) {
 		if times[e] == 0 {
 			all = append(all, e)
 		}
@@ -68,8 +97,8 @@ func Words(before, after string) (all []WordEdit) {
 // Locate returns the first line that has the edit: its side, and its number there from 1.
 // If there is none, the number is 0.
 func Locate(before, after string, sought WordEdit) (side Op, number int) {
-	eachEdit(before, after, func(e WordEdit, c *change) {
-		if number > 0 || e != sought && e.AnyText() != sought {
+	eachWithTraits(before, after, func(e WordEdit, c *change) {
+		if number > 0 || !sought.standsFor(e) {
 			return
 		}
 		side, number = Added, c.newLine
@@ -78,6 +107,12 @@ func Locate(before, after string, sought WordEdit) (side Op, number int) {
 		}
 	})
 	return side, number
+}
+
+// standsFor reports whether an edit of a group is one that was found in a text.
+func (e WordEdit) standsFor(found WordEdit) bool {
+	hasTexts := e.Plain() == found.Plain() || e.Plain() == found.AnyText()
+	return hasTexts && !found.Traits.Has(e.Unlike)
 }
 
 // wordEdits finds the edits of a line that both sides have, and the paddings that have changed.

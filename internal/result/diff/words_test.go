@@ -28,7 +28,7 @@ func TestWords(t *testing.T) {
 		{"a b\na c\nx\n", "z b\nz c\ny\n", []WordEdit{by("x", "y"), by("a", "z")}},
 		{"[1, 2]\n", "[1, 2, 3]\n", []WordEdit{by("", "3")}},
 		{"[1, 2]\n", "[3, 1, 2]\n", []WordEdit{by("", "3")}},
-		{`"end": 9,`, `"end": 10,`, []WordEdit{{Shifted, "end", "+1"}}},
+		{`"end": 9,`, `"end": 10,`, []WordEdit{{Kind: Shifted, Old: "end", New: "+1"}}},
 		{`"end": 9.5`, `"end": 10.5`, []WordEdit{by("9", "10")}},
 		{"{\n}\n", "{\n  \"at\": 7\n}\n", []WordEdit{line("", "\"at\": N\n")}},
 		{"{\n}\n", "{\n  \"at\": 0\n}\n", []WordEdit{line("", "\"at\": 0\n")}},

@@ -81,7 +81,7 @@ func (l *Likeness) key() (sum [sha256.Size]byte) {
 	h := sha256.New()
 	fmt.Fprintf(h, "%v %v %#v", l.New, l.Flips, l.First)
 	for _, e := range slices.SortedFunc(slices.Values(l.Edits), diff.WordEdit.Compare) {
-		fmt.Fprintf(h, "%d %d %d %s%s", e.Kind, len(e.Old), len(e.New), e.Old, e.New)
+		fmt.Fprintf(h, "%d %d %d %s%s%q%q", e.Kind, len(e.Old), len(e.New), e.Old, e.New, e.Traits, e.Unlike)
 	}
 	h.Sum(sum[:0])
 	return sum
@@ -102,7 +102,7 @@ type Groups struct {
 	Cases int
 	byKey map[[sha256.Size]byte]*Group
 
-	// withText has the groups that add or remove a JSON member with a string, and the numbers of
+	// withText has the groups with an edit that TEXT may stand in, and the numbers of
 	// their cases. Some may be joined, and a case that is in two of those counts once.
 	withText map[*Group][]int
 }
@@ -161,7 +161,9 @@ func (g *Groups) Sorted() (groups []*Group, listedAs map[*Group]*Group) {
 	places := map[diff.WordEdit]int{}
 	for _, group := range groups {
 		for _, e := range group.Edits {
-			places[e] += group.Places
+			if e.Unlike == "" { // an odd string is the rarest, even where the whole suite is one file
+				places[e] += group.Places
+			}
 		}
 	}
 	for _, group := range groups {

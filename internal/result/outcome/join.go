@@ -9,8 +9,9 @@ import (
 	"github.com/trigate/trigate/internal/result/diff"
 )
 
-// A new JSON member may have another string in each case, such as a name. One group for each would
-// bury a mistake. But where it has only a few, as a kind does, a string that is odd is the mistake.
+// A new JSON member may have another string in each case, such as a name, and so may words that are
+// respelled. One group for each would bury a mistake. But where there are only a few strings, as a
+// kind has, one that is odd is the mistake.
 const (
 	fewTexts = 5 // a member with more of them varies
 	fewOdd   = 3 // if more of its strings are in one place alone, that is nothing odd
@@ -18,10 +19,12 @@ const (
 
 func hasText(e diff.WordEdit) bool { return e.AnyText() != e }
 
-// A member is the edits that add one, or that remove one, each with a string of its own.
+// A member is the edits that add one, that remove one, or that respell words in one way, each
+// with a string of its own.
 type member struct {
-	places      map[diff.WordEdit]int
-	total, once int // the sum of places, and how many of them are 1
+	found       sightings
+	places      map[diff.WordEdit]int // by the plain edit
+	total, once int                   // the sum of places, and how many of them are 1
 }
 
 // varies reports whether the string of an edit says nothing about it.
@@ -38,8 +41,38 @@ func (m *member) varies(e diff.WordEdit) bool {
 	return m.places[e] > 1 || m.once > fewOdd
 }
 
-// varyingTexts returns what stands for each edit whose string varies.
-func (g *Groups) varyingTexts() map[diff.WordEdit]diff.WordEdit {
+// standIns enters what stands for each of the member's edits in a group.
+func (m *member) standIns(general diff.WordEdit, into map[diff.WordEdit]diff.WordEdit) {
+	for _, n := range m.places {
+		m.total += n
+		if n == 1 {
+			m.once++
+		}
+	}
+	for e := range m.found {
+		into[e] = e.Plain()
+		if m.varies(e.Plain()) {
+			into[e] = general
+		}
+	}
+	if len(m.places) <= fewTexts {
+		return
+	}
+	// All that lack one trait are one edit, so a wrong guess at the rule costs few groups.
+	for trait, odd := range oddOnes(m.found) {
+		standIn := odd[0].Plain()
+		if slices.ContainsFunc(odd, func(e diff.WordEdit) bool { return e.Plain() != standIn }) {
+			standIn = general
+		}
+		standIn.Unlike = trait
+		for _, e := range odd {
+			into[e] = standIn
+		}
+	}
+}
+
+// standIns returns what stands for each edit that has a string.
+func (g *Groups) standIns() map[diff.WordEdit]diff.WordEdit {
 	members := map[diff.WordEdit]*member{}
 	for group := range g.withText {
 		for _, e := range group.Edits {
@@ -48,47 +81,36 @@ func (g *Groups) varyingTexts() map[diff.WordEdit]diff.WordEdit {
 				continue
 			}
 			if members[general] == nil {
-				members[general] = &member{places: map[diff.WordEdit]int{}}
+				members[general] = &member{found: sightings{}, places: map[diff.WordEdit]int{}}
 			}
-			members[general].places[e] += group.Places
+			members[general].found[e] = append(members[general].found[e], group)
+			members[general].places[e.Plain()] += group.Places
 		}
 	}
-	varying := map[diff.WordEdit]diff.WordEdit{}
+	standIns := map[diff.WordEdit]diff.WordEdit{}
 	for general, m := range members {
-		for _, n := range m.places {
-			m.total += n
-			if n == 1 {
-				m.once++
-			}
-		}
-		for e := range m.places {
-			if m.varies(e) {
-				varying[e] = general
-			}
-		}
+		m.standIns(general, standIns)
 	}
-	return varying
+	return standIns
 }
 
-// with returns the likeness with the edits that vary replaced, and whether it has any.
-func (l *Likeness) with(varying map[diff.WordEdit]diff.WordEdit) (like Likeness, changed bool) {
-	like = *l
+// with returns the likeness with each edit replaced that has a stand-in.
+func (l *Likeness) with(standIns map[diff.WordEdit]diff.WordEdit) Likeness {
+	like := *l
 	like.Edits = nil
 	entered := map[diff.WordEdit]bool{}
 	for _, e := range l.Edits {
-		if general, ok := varying[e]; ok {
-			e, changed = general, true
-		}
+		e = cmp.Or(standIns[e], e)
 		if !entered[e] {
 			like.Edits, entered[e] = append(like.Edits, e), true
 		}
 	}
-	return like, changed
+	return like
 }
 
 // joined returns the groups in any order, with one for all that differ only by strings that vary.
 func (g *Groups) joined() (groups []*Group, listedAs map[*Group]*Group) {
-	varying, listedAs := g.varyingTexts(), map[*Group]*Group{}
+	standIns, listedAs := g.standIns(), map[*Group]*Group{}
 	for _, group := range g.byKey {
 		listedAs[group] = group
 	}
@@ -98,10 +120,7 @@ func (g *Groups) joined() (groups []*Group, listedAs map[*Group]*Group) {
 	})
 	byKey, cases := map[[sha256.Size]byte]*Group{}, map[*Group][]int{}
 	for _, part := range parts {
-		like, changed := part.with(varying)
-		if !changed {
-			continue
-		}
+		like := part.with(standIns)
 		key := like.key()
 		if byKey[key] == nil {
 			byKey[key] = &Group{Likeness: like, Example: part.Example}
@@ -129,32 +148,35 @@ type SeenTexts struct {
 	byMember map[diff.WordEdit][]diff.WordEdit // each has at most one more than fewTexts
 }
 
-// Loosen enters the strings of one case. It returns the likenesses with TEXT for those
-// of the members that have had many, and whether there is any.
-func (s *SeenTexts) Loosen(likes []Likeness) (loose []Likeness, changed bool) {
+// Loosen enters the strings of one case. It returns the likenesses without traits, and with TEXT
+// for the strings of the members that have had many. If there is no string, it returns nil.
+func (s *SeenTexts) Loosen(likes []Likeness) (loose []Likeness) {
 	if s.byMember == nil {
 		s.byMember = map[diff.WordEdit][]diff.WordEdit{}
 	}
-	varying := map[diff.WordEdit]diff.WordEdit{}
+	standIns := map[diff.WordEdit]diff.WordEdit{}
 	for _, like := range likes {
 		for _, e := range like.Edits {
 			general := e.AnyText()
 			if general == e {
 				continue
 			}
-			varying[e] = general
-			if seen := s.byMember[general]; len(seen) <= fewTexts && !slices.Contains(seen, e) {
-				s.byMember[general] = append(seen, cloneEdit(e))
+			standIns[e] = general
+			if seen := s.byMember[general]; len(seen) <= fewTexts && !slices.Contains(seen, e.Plain()) {
+				s.byMember[general] = append(seen, cloneEdit(e.Plain()))
 			}
 		}
 	}
-	maps.DeleteFunc(varying, func(_, general diff.WordEdit) bool { return len(s.byMember[general]) <= fewTexts })
-	if len(varying) == 0 {
-		return likes, false
+	if len(standIns) == 0 {
+		return nil
+	}
+	for e, general := range standIns {
+		if len(s.byMember[general]) <= fewTexts {
+			standIns[e] = e.Plain()
+		}
 	}
 	for i := range likes {
-		like, _ := likes[i].with(varying)
-		loose = append(loose, like)
+		loose = append(loose, likes[i].with(standIns))
 	}
-	return loose, true
+	return loose
 }

@@ -58,9 +58,9 @@ const onLines, onOneLine = "{\n%s\n}\n", "{%s}\n"
 func TestAMemberWhoseStringVariesIsOneEdit(t *testing.T) {
 	const six = "'a' 'b' 'c' 'd' 'e' 'f' "
 	for cases, want := range map[string]string{
-		six:                            "6 TEXT",
-		six + `'g'/'h' 'x\'y' 'i'+'j'`: "9 TEXT",
-		six + "'' null 'g'/''":         "6 TEXT, 1 '', 1 null, 1 '' TEXT",
+		six:                                  "6 TEXT",
+		six + `'g'/'h' 'x\'y' 'z\'' 'i'+'j'`: "10 TEXT",
+		six + "'' null 'g'/''":               "6 TEXT, 1 '', 1 null, 1 '' TEXT",
 
 		// An odd string among few, or among those that recur, may be a mistake.
 		"'a' 'a' 'b' 'b' 'bb'":            "2 'a', 2 'b', 1 'bb'",

@@ -43,7 +43,7 @@ func Likeness(like *outcome.Likeness) string {
 		parts = append(parts, newResult(like.First))
 	}
 	for _, e := range like.Edits[:min(len(like.Edits), shownEdits)] {
-		parts = append(parts, wordEdit(e))
+		parts = append(parts, wordEdit(e)+oddity(e))
 	}
 	if more := len(like.Edits) - shownEdits; more > 0 {
 		parts = append(parts, "and "+Count(more, "more edit"))
@@ -70,6 +70,13 @@ func newResult(first outcome.Sketch) string {
 	return text
 }
 
+func oddity(e diff.WordEdit) string {
+	if e.Unlike == "" {
+		return ""
+	}
+	return " (most are " + OneLine(shorten(e.Unlike, 2*shownEditBytes)) + ")"
+}
+
 func wordEdit(e diff.WordEdit) string {
 	added, removed := "added ", "removed "
 	switch e.Kind {
@@ -81,6 +88,8 @@ func wordEdit(e diff.WordEdit) string {
 		return e.New + " indentation"
 	case diff.Comma:
 		return "a " + e.New + " comma"
+	case diff.Respelled:
+		return "TEXT -> " + OneLine(shorten(e.New, shownEditBytes))
 	case diff.Status:
 		return "exit " + e.Old + " -> " + e.New
 	case diff.WholeLine:

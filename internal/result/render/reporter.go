@@ -158,7 +158,7 @@ func (r *Reporter) enter(name string, o *outcome.Outcome) (nths []int, isRepeate
 		r.updated.Add(name, likes)
 	case onlyDiffers(o):
 		groups := r.differing.Add(name, likes)
-		if loose, changed := r.texts.Loosen(likes); changed {
+		if loose := r.texts.Loosen(likes); loose != nil {
 			groups = r.loosened.Add(name, loose)
 		}
 		return numbers(o.Mismatches, groups), false
