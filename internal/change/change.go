@@ -92,31 +92,37 @@ func Apply(editor Editor, edits []Edit) error {
 	if err != nil {
 		return err
 	}
+	_, err = applyTo(target, editor, edits)
+	return err
+}
+
+// applyTo is Apply, given the file by a path without links. It returns what the file contained.
+func applyTo(target string, editor Editor, edits []Edit) (before []byte, err error) {
 	dir := filepath.Dir(target)
 	unlock, err := safefile.Lock(target)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer unlock()
 	if _, done := swept.LoadOrStore(dir, true); !done {
 		safefile.Sweep(dir)
 	}
 
-	before, err := Read(target)
+	before, err = Read(target)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	after, err := editor.Write(edits[0].Path, before, edits)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if err := checkFresh(editor, edits, before, after); err != nil {
-		return err
+		return nil, err
 	}
 	if after == nil {
-		return safefile.Remove(target)
+		return before, safefile.Remove(target)
 	}
-	return safefile.Write(target, bytes.NewReader(after))
+	return before, safefile.Write(target, bytes.NewReader(after))
 }
 
 // checkFresh refuses to overwrite a part that has changed since its case ran. One

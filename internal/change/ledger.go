@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/trigate/trigate/internal/change/safefile"
 	"github.com/trigate/trigate/internal/sys/disk"
 )
 
@@ -14,11 +15,14 @@ import (
 // ready for use by many goroutines.
 type Ledger struct {
 	dirs  sync.Map // from a directory to its identity
+	real  sync.Map // from the identity of a directory to its name as the system spells it
 	files sync.Map // from an identity to its *account
 }
 
 // An account is a file that an update may have to take back.
 type account struct {
+	identity string
+
 	mu       sync.Mutex
 	first    *Wish
 	written  bool
@@ -61,7 +65,8 @@ func (l *Ledger) follow(path string, links int) string {
 
 // lock returns a file's account, which the caller must unlock.
 func (l *Ledger) lock(path string) *account {
-	entered, _ := l.files.LoadOrStore(l.Identity(path), new(account))
+	identity := l.Identity(path)
+	entered, _ := l.files.LoadOrStore(identity, &account{identity: identity})
 	a := entered.(*account)
 	a.mu.Lock()
 	return a
@@ -82,20 +87,35 @@ func (l *Ledger) Want(path, content, by string) (rival *Wish) {
 }
 
 // Apply is the function Apply, unless the file is disputed.
-func (l *Ledger) Apply(editor Editor, edits []Edit) (err error) {
+func (l *Ledger) Apply(editor Editor, edits []Edit) error {
 	a := l.lock(edits[0].Path)
 	defer a.mu.Unlock()
 	if a.dispute != nil {
 		return a.dispute
 	}
-	if !a.written {
-		a.original, err = Read(edits[0].Path)
-		if err != nil {
-			return err
-		}
+	target, err := l.resolve(a.identity)
+	if err != nil {
+		return err
 	}
-	a.written = true
-	return Apply(editor, edits)
+	before, err := applyTo(target, editor, edits)
+	if err == nil && !a.written {
+		a.original, a.written = before, true
+	}
+	return err
+}
+
+// resolve is safefile.Resolve for a file that is no link. It walks each directory once.
+func (l *Ledger) resolve(identity string) (string, error) {
+	dir := filepath.Dir(identity)
+	resolved, isKnown := l.real.Load(dir)
+	if !isKnown {
+		found, err := safefile.Resolve(dir)
+		if err != nil {
+			return "", err
+		}
+		resolved, _ = l.real.LoadOrStore(dir, found)
+	}
+	return filepath.Join(resolved.(string), filepath.Base(identity)), nil
 }
 
 // Dispute makes a file what it was before this process, and keeps it so.
