@@ -39,6 +39,13 @@ func initPlan(a *app.App, file string) error {
 	if err := safefile.Write(file, strings.NewReader(text)); err != nil {
 		return err
 	}
+	attributes, err := project.KeepLF()
+	if err != nil {
+		return err
+	}
+	if attributes != "" {
+		fmt.Fprintf(a.Stdout, "added a line to %s, so that gofmt passes on Windows too; commit it\n", nearPath(attributes))
+	}
 	next := []string{"tri", "gate"}
 	if file != defaultPlan {
 		next = append(next, "--plan", file)
