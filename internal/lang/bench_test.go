@@ -4,8 +4,8 @@ import (
 	"io"
 	"testing"
 
-	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/runtime/tri"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 func BenchmarkRun(b *testing.B) {
@@ -29,7 +29,7 @@ bool main() { return fib(30) == 832040 }`, false},
 	} {
 		b.Run(tc.name, func(b *testing.B) {
 			runtime, call := new(tri.Runtime), sourceTest(b, tc.source)
-			call.Stdout, call.Stderr, call.MemoryCeiling = io.Discard, io.Discard, runner.DefaultMemoryCeiling
+			call.Stdout, call.Stderr, call.MemoryCeiling = io.Discard, io.Discard, proc.DefaultMemoryCeiling
 			b.ReportAllocs()
 			for b.Loop() {
 				if tc.compile {

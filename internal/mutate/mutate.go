@@ -11,9 +11,8 @@ import (
 	"time"
 
 	"github.com/trigate/trigate/internal/report"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
-
-const defaultMemoryCeiling = 4 << 30
 
 // A Language makes and judges the mutants of one kind of file.
 type Language interface {
@@ -96,7 +95,7 @@ type Options struct {
 // Complete returns o with the defaults of what is not set.
 func (o Options) Complete() Options {
 	o.Jobs = cmp.Or(o.Jobs, runtime.GOMAXPROCS(0))
-	o.MemoryCeiling = cmp.Or(o.MemoryCeiling, defaultMemoryCeiling)
+	o.MemoryCeiling = cmp.Or(o.MemoryCeiling, proc.DefaultMemoryCeiling)
 	if o.Stage == nil {
 		o.Stage = func(string) {}
 	}

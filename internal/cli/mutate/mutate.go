@@ -3,6 +3,7 @@ package mutate
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -14,6 +15,7 @@ import (
 	mutatetri "github.com/trigate/trigate/internal/mutate/tri"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/sys/disk"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
 // A command is a run of tri mutate.
@@ -59,7 +61,8 @@ func (f *commonFlags) declareBounds(cmd *cobra.Command) {
 	set.StringArrayVar(&f.options.Write, "write", nil, "let the tests write to this `DIR` too; may be repeated")
 	set.DurationVar(&f.options.Timeout, "timeout", 0,
 		"call a mutant hung after this `duration` (default: drawn from the baseline)")
-	set.StringVar(&f.ceiling, "memory-ceiling", "4GiB", "end a process or a case that uses more than `N` bytes")
+	set.StringVar(&f.ceiling, "memory-ceiling", fmt.Sprintf("%dGiB", proc.DefaultMemoryCeiling>>30),
+		"end a process or a case that uses more than `N` bytes")
 	set.BoolVar(&f.json, "json", false, "print the result as JSON")
 	app.ModulePathFlag(cmd, &f.options.ModulePath)
 }

@@ -126,7 +126,7 @@ func programCall(
 	return ctx, runner.Call{
 		File: f, Case: &c, Args: args, Env: append(proc.Environ(), c.Env...),
 		Stdin: a.Stdin, Stdout: a.Stdout, Stderr: a.Stderr,
-		MemoryCeiling: cmp.Or(c.MemoryCeiling, runner.DefaultMemoryCeiling),
+		MemoryCeiling: cmp.Or(c.MemoryCeiling, proc.DefaultMemoryCeiling),
 	}, cancel
 }
 

@@ -15,13 +15,11 @@ import (
 	"github.com/trigate/trigate/internal/engine/workspace"
 	"github.com/trigate/trigate/internal/keys"
 	"github.com/trigate/trigate/internal/result/normalize"
+	"github.com/trigate/trigate/internal/sys/proc"
 )
 
-// The bounds of a case for which neither its header nor its suite sets any.
-const (
-	defaultTimeout       = time.Minute
-	DefaultMemoryCeiling = 4 << 30
-)
+// defaultTimeout bounds a case for which neither its header nor its suite sets one.
+const defaultTimeout = time.Minute
 
 // Options say how the cases of one suite are run.
 type Options struct {
@@ -83,7 +81,7 @@ func (r *Runner) Run(ctx context.Context, req Request) *Attempt {
 		File: req.File, Case: c, Work: a.work, Select: req.Select, Recording: req.Recording, attempt: a,
 		Rewritten:     req.Rewritten,
 		Env:           slices.Concat(a.secrets.inherit(c), r.opts.Env, c.Env),
-		MemoryCeiling: max(cmp.Or(c.MemoryCeiling, r.opts.MemoryCeiling, DefaultMemoryCeiling), 0),
+		MemoryCeiling: max(cmp.Or(c.MemoryCeiling, r.opts.MemoryCeiling, proc.DefaultMemoryCeiling), 0),
 	}
 	a.secrets.note(call.Env)
 	call.Stdout, call.Stderr = a.output.streams()

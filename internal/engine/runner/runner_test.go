@@ -18,6 +18,7 @@ import (
 	"github.com/trigate/trigate/internal/result/outcome"
 	"github.com/trigate/trigate/internal/result/verdict"
 	"github.com/trigate/trigate/internal/sys/envvar"
+	"github.com/trigate/trigate/internal/sys/proc"
 	"github.com/trigate/trigate/transcript"
 )
 
@@ -169,7 +170,7 @@ func TestATimeOutOutranksWhatTheRuntimeReturns(t *testing.T) {
 
 func TestMemoryCeiling(t *testing.T) {
 	t.Parallel()
-	for suite, want := range map[int64]int64{0: DefaultMemoryCeiling, -1: 0, 5: 5} {
+	for suite, want := range map[int64]int64{0: proc.DefaultMemoryCeiling, -1: 0, 5: 5} {
 		var got int64
 		opts := with(func(call Call) (Result, error) {
 			got = call.MemoryCeiling

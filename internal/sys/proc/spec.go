@@ -12,6 +12,9 @@ import (
 	"github.com/trigate/trigate/internal/sys/envvar"
 )
 
+// DefaultMemoryCeiling is that of a case, a program or a mutant for which the user sets none.
+const DefaultMemoryCeiling = 4 << 30
+
 // A Spec describes one run of a program.
 type Spec struct {
 	// Path is the program. A name without a separator is looked up in this
