@@ -159,26 +159,11 @@ func (c *Campaign) conduct(ctx context.Context, t *task, r *Report) error {
 		}
 	}
 
-	r.noteRunaways()
-
 	// Rule 5: the fates decide.
 	if t.passes(r) {
 		r.Verdict = verdict.Pass
 	}
 	return nil
-}
-
-// noteRunaways names the kills that rest on a bound, since such a mutant may only be far slower.
-func (r *Report) noteRunaways() {
-	var places []string
-	for _, m := range r.Mutants {
-		if m.Fate == Killed && m.Detail != "" {
-			places = append(places, fmt.Sprintf("%s:%d", m.Source.Name(), m.Line))
-		}
-	}
-	if len(places) > 0 {
-		r.Notes = append(r.Notes, "killed by a case that crossed a bound on time or memory: "+Few(places))
-	}
 }
 
 func (c *Campaign) whyEmpty(r *Report) string {

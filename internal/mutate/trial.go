@@ -23,7 +23,6 @@ type Trial struct {
 	TimedOut bool
 	Flaky    bool     // tests failed, but none of them again
 	Tests    []Test   // those that ran and passed, or went wrong by themselves
-	Runaways []Test   // the cases of Go suites that were running when a bound was crossed
 	Passed   int      // a report need not name them
 	Notes    []string // what the user should know about a baseline
 
@@ -35,6 +34,7 @@ type Test struct {
 	Package, Name string
 	Verdict       verdict.Verdict
 	Parent        bool // it has subtests, or is a whole package
+	Overran       bool // it is a case that its suite has ended for its time, memory or output
 }
 
 // Path names t among the tests of every package.
@@ -62,7 +62,9 @@ func NewTrial(r *report.Result, status int) *Trial {
 		if each.Skipped || each.Inherited || each.HasSubtests && each.Verdict == verdict.Pass {
 			continue
 		}
-		t.Tests = append(t.Tests, Test{each.Package, testname.Spell(each.Name), each.Verdict, each.HasSubtests})
+		t.Tests = append(t.Tests, Test{
+			Package: each.Package, Name: testname.Spell(each.Name), Verdict: each.Verdict, Parent: each.HasSubtests,
+		})
 		if t.Output == "" {
 			t.Output = each.Output
 		}
@@ -78,14 +80,15 @@ func HungTrial(cause error) *Trial {
 	return &Trial{Fate: Hung, Cause: cause.Error(), TimedOut: errors.As(cause, new(TimeoutError))}
 }
 
-// BlameRunaways returns t as a kill if it is hung in a case. A suite fails a case that goes on too
-// long, or takes too much memory or output. Whether such a bound or ours comes first depends on
-// how many cases share the run, and which of them is first on their order; the fate must not.
-func (t *Trial) BlameRunaways() *Trial {
-	if len(t.Runaways) == 0 {
+// HungIfOnlyOverran returns t as hung if each of its failures is a case that overran. Whether a
+// suite's own limit or our bound comes first depends on how many cases share the run, and the
+// fate must not. It cannot be a kill on both paths: past our bound, a case may yet pass.
+func (t *Trial) HungIfOnlyOverran() *Trial {
+	killers := t.Killers()
+	if len(killers) == 0 || slices.ContainsFunc(killers, func(each Test) bool { return !each.Overran }) {
 		return t
 	}
-	return &Trial{Verdict: verdict.Fail, Cause: t.Cause, Tests: t.Runaways, Runaways: t.Runaways}
+	return &Trial{Fate: Hung, Cause: killers[0].Name + " crossed its own limit on time, memory or output"}
 }
 
 // A TimeoutError ends tests that took longer than it.
@@ -202,8 +205,6 @@ func (t *Trial) result(m *Mutant, names *roster) Result {
 	switch killers, held := t.Killers(), t.with(verdict.Hold); {
 	case t.Fate != "":
 		r.Detail = t.Explanation()
-	case len(t.Runaways) > 0:
-		r.Fate, r.KilledBy, r.Detail = Killed, names.of(killers), t.Cause
 	case len(killers) > 0:
 		r.Fate, r.KilledBy = Killed, names.of(killers)
 	case len(held) > 0:

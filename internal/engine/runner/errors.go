@@ -32,9 +32,14 @@ func Misbehaviour(err error) error { return misbehaviour{err} }
 func isMisbehaviour(err error) bool {
 	_, crashed := ending.OfError(err)
 	raced := errors.Is(err, usercode.ErrRace)
-	crossedLimit := TimedOut(err) || errors.As(err, new(*proc.CeilingError)) || errors.As(err, new(*proc.OutputError))
 	diverged := errors.As(err, new(*DivergenceError))
-	return crashed || raced || crossedLimit || diverged || errors.As(err, new(misbehaviour))
+	return crashed || raced || CrossedLimit(err) || diverged || errors.As(err, new(misbehaviour))
+}
+
+// CrossedLimit reports whether err is the end of a case at its own limit on time, memory or output.
+func CrossedLimit(err error) bool {
+	printedTooMuch := errors.Is(err, errOutputLimit) || errors.As(err, new(*proc.OutputError))
+	return TimedOut(err) || errors.As(err, new(*proc.CeilingError)) || printedTooMuch
 }
 
 // ProgramRan reports whether all that is wrong with the attempt, if anything, is

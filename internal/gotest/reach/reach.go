@@ -38,6 +38,12 @@ func take(name string) string {
 // ProgramsDir returns where to keep built programs, or "" for nowhere.
 func ProgramsDir() string { return programsDir }
 
+// IsMutating reports whether tri mutate has started this process.
+func IsMutating() bool { return programsDir != "" }
+
+// OverranAttr marks the subtest of a case that has crossed its limit on time, memory or output.
+const OverranAttr = "gate.mutate.overran"
+
 // The first words of the lines that mark a case.
 const (
 	beginMark = "begin" // NAME

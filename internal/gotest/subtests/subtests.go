@@ -16,6 +16,7 @@ import (
 
 	"github.com/trigate/trigate/internal/change"
 	"github.com/trigate/trigate/internal/engine"
+	"github.com/trigate/trigate/internal/engine/runner"
 	"github.com/trigate/trigate/internal/gotest"
 	"github.com/trigate/trigate/internal/gotest/plugin"
 	"github.com/trigate/trigate/internal/gotest/reach"
@@ -182,6 +183,9 @@ func (s *Suite) report(t *testing.T, id outcome.ID, judge func() outcome.Outcome
 	}
 	if whole && out.Verdict == verdict.Fail && !out.FailedOnlyInBlocks() {
 		plugin.Write(t, s.rerun(t.Name(), id, &out).String())
+	}
+	if reach.IsMutating() && runner.CrossedLimit(out.Err) {
+		t.Attr(reach.OverranAttr, "true")
 	}
 	s.Settings.End(t, out.Verdict)
 	if s.cfg.FailFast && t.Failed() {

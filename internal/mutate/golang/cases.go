@@ -9,7 +9,6 @@ import (
 
 	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/mutate"
-	"github.com/trigate/trigate/internal/result/verdict"
 )
 
 // casesOf returns the cases that suite has marked in res, a survey of it. It returns
@@ -109,20 +108,33 @@ func (a *attempt) confirmCases(ctx context.Context, b batch, first *mutate.Trial
 	return again, nil
 }
 
-// unfinishedCases returns the cases of p's suites that were running when r was ended.
-func (r *result) unfinishedCases(p *testPackage) (cases []mutate.Test) {
+// mostLeeway keeps an endless mutant of a large suite cheap: five times as much is spent on it.
+const mostLeeway = 400 * time.Millisecond
+
+// withLeeway returns what to draw the bounds of a second try from, if b has taken so long. A case
+// counts as its whole suite, which would wait that much longer for a mutant that is only slower.
+func (b batch) withLeeway(taken limits) limits {
+	suite := b.suite()
+	if suite == nil {
+		return taken
+	}
+	return limits{max(taken.wall, min(suite.wall, mostLeeway)), max(taken.cpu, min(suite.cpu, mostLeeway))}
+}
+
+// wasInCase reports whether a case of p's suites was running when r was ended.
+func (r *result) wasInCase(p *testPackage) bool {
+	running := map[string]bool{}
 	for _, e := range r.events() {
-		t := mutate.Test{Package: r.pkg, Name: e.Test, Verdict: verdict.Fail}
-		if t.Name == t.Top() || p.caseCounts[t.Top()] == 0 {
+		top, _, isSubtest := strings.Cut(e.Test, "/")
+		if !isSubtest || p.caseCounts[top] == 0 {
 			continue
 		}
 		switch e.Action {
 		case "run", "cont":
-			isParent := func(other mutate.Test) bool { return strings.HasPrefix(t.Name, other.Name+"/") }
-			cases = append(slices.DeleteFunc(cases, isParent), t)
+			running[e.Test] = true
 		case "pause", "pass", "fail", "skip":
-			cases = slices.DeleteFunc(cases, func(other mutate.Test) bool { return other == t })
+			delete(running, e.Test)
 		}
 	}
-	return cases
+	return len(running) > 0
 }

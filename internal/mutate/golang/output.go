@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/trigate/trigate/internal/gotest/reach"
 	"github.com/trigate/trigate/internal/mutate"
 	"github.com/trigate/trigate/internal/report"
 	"github.com/trigate/trigate/internal/result/verdict"
@@ -120,6 +121,7 @@ func trialOf(results ...*result) *mutate.Trial {
 	var stream bytes.Buffer
 	encoder := json.NewEncoder(&stream)
 	var failed []string
+	overran := map[[2]string]bool{}
 	for _, r := range results {
 		if r.hung != nil {
 			return r.hung
@@ -129,10 +131,16 @@ func trialOf(results ...*result) *mutate.Trial {
 		}
 		for _, e := range r.events() {
 			e.Package = r.pkg
+			if e.Key == reach.OverranAttr {
+				overran[[2]string{e.Package, e.Test}] = true
+			}
 			_ = encoder.Encode(e) // text cannot fail
 		}
 	}
 	t := mutate.NewTrial(report.Read(report.GoTestJSON, &stream), min(len(failed), 1))
+	for i, each := range t.Tests {
+		t.Tests[i].Overran = overran[[2]string{each.Package, each.Name}]
+	}
 	if t.Verdict != verdict.Fail || len(t.Killers()) > 0 {
 		return t
 	}

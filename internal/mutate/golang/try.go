@@ -62,7 +62,7 @@ func (a *attempt) test(ctx context.Context, tests []*test) (*mutate.Trial, error
 	if err != nil {
 		return nil, err
 	}
-	return t.BlameRunaways(), nil
+	return t.HungIfOnlyOverran(), nil
 }
 
 // testsFor returns the tests that may reach m.
@@ -283,7 +283,7 @@ func (a *attempt) afterTimeout(ctx context.Context, r run, res *result) (*result
 	}
 
 	// 3. A suite must first build a mutant that has no switch, and its time was taken with the program ready.
-	if a.builtAlone && r.hasSuite() && len(res.hung.Runaways) == 0 {
+	if a.builtAlone && r.hasSuite() && !res.wasInCase(r.pkg) {
 		r.wall = mutate.Patience(r.pkg.whole.wall) + a.extra
 		return a.worker.run(ctx, r)
 	}
@@ -299,7 +299,7 @@ func (a *attempt) afterTimeout(ctx context.Context, r run, res *result) (*result
 		taken = limits{max(taken.wall, now.wall), max(taken.cpu, now.cpu)}
 	}
 	if a.depth == mutate.FirstFailure && !isIdle() {
-		r.limits = a.limits(taken, 2)
+		r.limits = a.limits(r.withLeeway(taken), 2)
 		second, err := a.worker.run(ctx, r)
 		if err != nil || !second.timedOut() {
 			return second, err

@@ -174,9 +174,6 @@ func (w *worker) run(ctx context.Context, r run) (*result, error) {
 	case err != nil:
 		return nil, err
 	}
-	if res.hung != nil {
-		res.hung.Runaways = res.unfinishedCases(r.pkg)
-	}
 	return res, nil
 }
 
