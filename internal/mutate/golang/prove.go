@@ -69,7 +69,7 @@ func visitModule(ctx context.Context, c *revert.Change, opts mutate.Options, roo
 	var w *worker
 	var spy *witness
 	for _, p := range j.packages {
-		s := &provingSuite{change: c, pkg: p, refusedNow: map[string]bool{}}
+		s := &provingSuite{change: c.For(p.Dir), pkg: p, refusedNow: map[string]bool{}}
 		candidates := s.candidates(inputs[p.Dir])
 		if len(candidates) == 0 {
 			continue
@@ -161,7 +161,6 @@ func (s *provingSuite) build(ctx context.Context, v revert.Version) (*provingBui
 	if err != nil {
 		return nil, err
 	}
-	inner.env = append(inner.env, s.worker.judge.pathWith(s.witness.dir))
 	b := &provingBuild{build: inner, dropped: map[string]string{}}
 	s.versions[v], b.files = b, s.change.Put(v)
 	for files := s.testFiles(v); ; {

@@ -19,7 +19,12 @@ import (
 type witness struct {
 	dir string // comes first on the tests' PATH
 	log string
+	env []string // which leads the tests' go commands to it
 }
+
+// witnessToolchain is the witness's second name. A go command that is started by its path looks on
+// PATH for the toolchain that GOTOOLCHAIN names, and hands over to it.
+const witnessToolchain = "go1.999.0-tri-mutate"
 
 // witnessCode stands in for the go command, which it runs with its own streams. As go run
 // and go test also fail when the program does, it repeats a failure without the program.
@@ -36,6 +41,10 @@ import (
 func main() {
 	if strings.HasPrefix(filepath.Base(os.Args[0]), "tri-no-op") {
 		return
+	}
+	if strings.HasPrefix(os.Getenv("GOTOOLCHAIN"), OUR_CHOICE) {
+		os.Setenv("GOTOOLCHAIN", USER_CHOICE)
+		os.Unsetenv("GOTOOLCHAIN_INTERNAL_SWITCH_VERSION")
 	}
 	args := os.Args[1:]
 	cmd := exec.Command(REAL, args...)
@@ -75,7 +84,9 @@ func (w *worker) newWitness(ctx context.Context) (*witness, error) {
 	env := w.judge.env
 	// No survey runs beside it, so it can have the one log that tests may write to.
 	spy := &witness{dir: filepath.Join(b.dir, "bin"), log: filepath.Join(w.Dir, reachFile)}
+	spy.env = []string{w.judge.pathWith(spy.dir), "GOTOOLCHAIN=" + witnessToolchain + "+path"} // and never a download
 	code := strings.NewReplacer("REAL", strconv.Quote(filepath.Join(env.GOROOT, "bin", "go"+env.GOEXE)),
+		"OUR_CHOICE", strconv.Quote(witnessToolchain), "USER_CHOICE", strconv.Quote(os.Getenv("GOTOOLCHAIN")),
 		"DIR", strconv.Quote(spy.dir), "LOG", strconv.Quote(spy.log)).Replace(witnessCode)
 	source, program := filepath.Join(b.dir, "main.go"), filepath.Join(spy.dir, "go"+env.GOEXE)
 	if err := errors.Join(b.restore(), os.WriteFile(source, []byte(code), 0o600)); err != nil {
@@ -88,7 +99,10 @@ func (w *worker) newWitness(ctx context.Context) (*witness, error) {
 	if err != nil {
 		return nil, err
 	}
-	return spy, disk.Write(filepath.Join(spy.dir, "tri-no-op"+env.GOEXE), bytes.NewReader(data), 0o700)
+	copyAs := func(name string) error {
+		return disk.Write(filepath.Join(spy.dir, name+env.GOEXE), bytes.NewReader(data), 0o700)
+	}
+	return spy, errors.Join(copyAs("tri-no-op"), copyAs(witnessToolchain))
 }
 
 // watch runs r, and also returns what the go command has said of each build that failed in it.
@@ -96,6 +110,7 @@ func (spy *witness) watch(ctx context.Context, w *worker, r run) (*result, []str
 	if err := os.WriteFile(spy.log, nil, 0o600); err != nil {
 		return nil, nil, err
 	}
+	r.env = spy.env
 	res, err := w.run(ctx, r)
 	if err != nil {
 		return nil, nil, err
@@ -105,7 +120,7 @@ func (spy *witness) watch(ctx context.Context, w *worker, r run) (*result, []str
 	for line := range strings.Lines(string(noted)) {
 		refusals = append(refusals, bareError(line))
 	}
-	// A go command that is started by its path passes the witness by.
+	// A go command that is started by its path, and without our GOTOOLCHAIN, passes the witness by.
 	for _, match := range printedRefusal.FindAllSubmatch(res.output.text, -1) {
 		refusals = append(refusals, bareError(string(match[1])+string(match[2])))
 	}

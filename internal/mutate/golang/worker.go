@@ -121,6 +121,7 @@ type run struct {
 	failFast bool
 	byCase   bool   // suites mark their cases in the reach file
 	passed   func() // if set, is called as each test passes
+	env      []string
 	limits
 }
 
@@ -150,7 +151,7 @@ func (w *worker) run(ctx context.Context, r run) (*result, error) {
 		defer cancel()
 	}
 	dir, log := w.Path(r.pkg.Dir), filepath.Join(w.Dir, reachFile)
-	env := append(w.Environ(dir), r.build.env...)
+	env := slices.Concat(w.Environ(dir), r.build.env, r.env)
 	if r.byCase {
 		env = append(env, reach.LogVariable+"="+log)
 	}

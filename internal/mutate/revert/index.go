@@ -27,6 +27,7 @@ type index struct {
 	modules   map[string]string          // the path of each, by its directory
 	importers map[string][]string        // the files that import each package, by its import path
 	asserts   map[string]bool            // the directories whose code, tests aside, imports testing
+	hasCode   map[string]bool            // the directories with Go files that are no tests
 }
 
 var (
@@ -41,6 +42,7 @@ func (c *Change) readIndex(ctx context.Context) (*index, error) {
 	x := &index{
 		inCode: map[string]bool{}, inTests: map[string]map[string]bool{},
 		modules: map[string]string{}, importers: map[string][]string{}, asserts: map[string]bool{},
+		hasCode: map[string]bool{},
 	}
 	for name := range strings.SplitSeq(listed, "\x00") {
 		text, err := os.ReadFile(filepath.Join(c.Top, name))
@@ -75,6 +77,7 @@ func (x *index) add(name string, text []byte) {
 	if path.Ext(name) != ".go" || words == nil {
 		return
 	}
+	x.hasCode[dir] = x.hasCode[dir] || !isGoTest(name)
 	tree, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.ImportsOnly) // as far as it parses
 	for _, spec := range tree.Imports {
 		imported := strings.Trim(spec.Path.Value, "\"`")
@@ -118,11 +121,16 @@ func (x *index) isTestHelper(dir string) bool {
 // seemsTestHelper reports whether dir is a package that serves tests here, though others might import it too.
 // A library differs in having tests of its own, and neither a helper's name nor its imports.
 func (x *index) seemsTestHelper(dir string) bool {
-	looksLikeOne := func(dir string) bool { return x.asserts[dir] || helperName.MatchString(path.Base(dir)) }
-	if !looksLikeOne(dir) && x.inTests[dir] != nil {
-		return false
-	}
-	return x.onlyTestsImport(dir, func(file string) bool { return isGoTest(file) || looksLikeOne(path.Dir(file)) })
+	return x.servesTests(dir) && (x.looksLikeHelper(dir) || x.inTests[dir] == nil)
+}
+
+func (x *index) looksLikeHelper(dir string) bool {
+	return x.asserts[dir] || helperName.MatchString(path.Base(dir))
+}
+
+// servesTests reports whether only tests and their helpers import the package in dir.
+func (x *index) servesTests(dir string) bool {
+	return x.onlyTestsImport(dir, func(file string) bool { return isGoTest(file) || x.looksLikeHelper(path.Dir(file)) })
 }
 
 // AddPathWords adds the parts of each string in Go source that could be a path.

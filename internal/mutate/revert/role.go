@@ -53,16 +53,34 @@ func (c *Change) classify(ctx context.Context, keep []string) (err error) {
 			f.Role = c.roleOf(f)
 		}
 	}
-	c.keepSeemingHelpers()
+	c.keepHelpers(c.index.seemsTestHelper)
 	return nil
 }
 
-// keepSeemingHelpers keeps the packages that seem to serve tests, unless they are all the source that has changed.
+// For returns the change as the Go tests in dir see it. If they are those of the code beside them, another
+// package that only tests import serves them, whatever it is called. To its own tests it is the code to
+// prove, as it may be to a directory that has nothing but tests.
+func (c *Change) For(dir string) *Change {
+	own, _ := filepath.Rel(c.Top, dir) // both are absolute
+	own = filepath.ToSlash(own)
+	if !c.index.hasCode[own] {
+		return c
+	}
+	seen := &Change{Top: c.Top, index: c.index}
+	for _, f := range c.Files {
+		copied := *f
+		seen.Files = append(seen.Files, &copied)
+	}
+	seen.keepHelpers(func(other string) bool { return other != own && c.index.servesTests(other) })
+	return seen
+}
+
+// keepHelpers keeps the packages that seem to serve tests, unless they are all the source that has changed.
 // They are then what there is to prove, and to keep them would be a pass.
-func (c *Change) keepSeemingHelpers() {
+func (c *Change) keepHelpers(isHelper func(dir string) bool) {
 	sources := c.With(Source)
 	helpers := slices.DeleteFunc(slices.Clone(sources), func(f *File) bool {
-		return path.Ext(f.Name) != ".go" || !c.index.seemsTestHelper(path.Dir(f.Name))
+		return path.Ext(f.Name) != ".go" || !isHelper(path.Dir(f.Name))
 	})
 	if len(helpers) == len(sources) {
 		return
