@@ -52,7 +52,7 @@ func (j *judge) Viable(ctx context.Context, mutants []*mutate.Mutant) ([]*mutate
 		p := checked[owner.ImportPath]
 		x := p.mutated[m.Source]
 		path := x.enclosing(m)
-		isPointless := p.changesNothing(m, path) || p.growsBuffer(path) || movesClamp(m, path)
+		isPointless := p.isEquivalent(m, path) || p.growsBuffer(path) || p.changesFiller(m, path)
 		if !isPointless && p.compiles(x, m, path) {
 			viable = append(viable, m)
 			j.sites[m] = p.siteOf(x, m, path)

@@ -277,6 +277,8 @@ func TestQuietCodeIsLeftAlone(t *testing.T) {
 	dir := write(t, t.TempDir(), "go.mod", goMod, "m.go", `package m
 import ("context"; "fmt"; "log/slog"; "runtime/debug"; "slices"; "strings")
 type machine struct{}
+type builder = strings.Builder
+func aliased(b *builder) { b.Grow(8) }
 func (machine) Debug(bool) {}
 func (machine) Grow(n int) {}
 func quiet(ctx context.Context, log *slog.Logger, n int, b *strings.Builder) {

@@ -100,10 +100,13 @@ func isText(n ast.Expr) bool {
 // isErrorText reports whether n is only the wording of the error that call makes. Other mutants ask whether
 // the error is returned. A format with %w also decides what errors.Is finds.
 func isErrorText(n ast.Node, call *ast.CallExpr) bool {
-	name := types.ExprString(call.Fun)
 	text, ok := n.(*ast.BasicLit)
-	makesError := name == "errors.New" || name == "fmt.Errorf"
-	return ok && makesError && n == call.Args[0] && !strings.Contains(text.Value, "%w")
+	return ok && makesError(call) && n == call.Args[0] && !strings.Contains(text.Value, "%w")
+}
+
+func makesError(call *ast.CallExpr) bool {
+	name := types.ExprString(call.Fun)
+	return name == "errors.New" || name == "fmt.Errorf"
 }
 
 var takesBitSize = regexp.MustCompile(`^strconv\.(Parse(Int|Uint|Float)|(Format|Append)Float)$`)
@@ -140,43 +143,51 @@ func (p *checkedPackage) growsBuffer(path []ast.Node) bool {
 			return false
 		}
 		method, ok := call.Fun.(*ast.SelectorExpr)
-		if !ok || method.Sel.Name != "Grow" || p.info.TypeOf(method.X) == nil {
-			return false
-		}
-		receiver := strings.TrimPrefix(p.info.TypeOf(method.X).String(), "*")
-		return receiver == "strings.Builder" || receiver == "bytes.Buffer"
+		return ok && method.Sel.Name == "Grow" && p.isBuffer(method.X)
 	})
 }
 
-// movesClamp reports whether m only changes what if a < b { a = b } does when a equals b.
-func movesClamp(m *mutate.Mutant, path []ast.Node) bool {
-	test, _ := path[len(path)-1].(*ast.BinaryExpr)
-	if m.Operator != mutate.FlipComparison || test == nil {
-		return false
+// isBuffer reports whether e is a strings.Builder or a bytes.Buffer.
+func (p *checkedPackage) isBuffer(e ast.Expr) bool {
+	typ := types.Unalias(p.info.TypeOf(e))
+	if pointer, ok := typ.(*types.Pointer); ok {
+		typ = types.Unalias(pointer.Elem())
 	}
-	isOrdering := strings.ContainsAny(test.Op.String(), "<>")
-	clamp, _ := path[len(path)-2].(*ast.IfStmt)
-	if !isOrdering || m.Text[0] != test.Op.String()[0] || clamp == nil || clamp.Else != nil || len(clamp.Body.List) != 1 {
-		return false
-	}
-	set, _ := clamp.Body.List[0].(*ast.AssignStmt)
-	if set == nil || set.Tok != token.ASSIGN || len(set.Lhs) != 1 || !isPlain(test.X) || !isPlain(test.Y) {
-		return false
-	}
-	x, y := types.ExprString(test.X), types.ExprString(test.Y)
-	to, from := types.ExprString(set.Lhs[0]), types.ExprString(set.Rhs[0])
-	return to == x && from == y || to == y && from == x
+	name := types.TypeString(typ, nil)
+	return name == "strings.Builder" || name == "bytes.Buffer"
 }
 
-// isPlain reports whether e gives the same each time, and assigning to it adds no key to a map.
-func isPlain(e ast.Expr) bool {
-	switch e := e.(type) {
-	case *ast.Ident, *ast.BasicLit:
-		return true
-	case *ast.SelectorExpr:
-		return isPlain(e.X)
+var (
+	sentinelName = regexp.MustCompile(`^[eE]rr[A-Z]|^[A-Z].*Error$`)
+	countsBytes  = regexp.MustCompile(`(?i)(^|\.)(read|write|copy)[^.]*$`)
+)
+
+// changesFiller reports whether m changes the 0 or "" that is returned beside an error, which by Go's
+// convention means nothing. The count of a read or a write does, and so may a false or a -1.
+func (p *checkedPackage) changesFiller(m *mutate.Mutant, path []ast.Node) bool {
+	filler, _ := path[len(path)-1].(*ast.BasicLit)
+	if m.Operator != mutate.ChangeLiteral || filler == nil {
+		return false
+	}
+	s, _ := path[len(path)-2].(*ast.ReturnStmt)
+	isFiller := filler.Value == `""` || filler.Value == "0" && !countsBytes.MatchString(m.Function)
+	if s == nil || !isFiller {
+		return false
+	}
+	switch last := s.Results[len(s.Results)-1].(type) {
 	case *ast.CallExpr:
-		return types.ExprString(e.Fun) == "len" && isPlain(e.Args[0])
+		return makesError(last)
+	case *ast.Ident:
+		// Either the return is all that if err != nil does, or the error is one of the package's own.
+		guard, _ := path[len(path)-4].(*ast.IfStmt)
+		isChecked := guard != nil && slices.Equal(guard.Body.List, []ast.Stmt{s}) &&
+			types.ExprString(guard.Cond) == last.Name+" != nil"
+		isSentinel := sentinelName.MatchString(last.Name) && p.types.Scope().Lookup(last.Name) != nil
+		return (isChecked || isSentinel) && p.isError(last)
 	}
 	return false
+}
+
+func (p *checkedPackage) isError(e ast.Expr) bool {
+	return p.info.TypeOf(e) == types.Universe.Lookup("error").Type()
 }
