@@ -121,8 +121,8 @@ func (spy *witness) watch(ctx context.Context, w *worker, r run) (*result, []str
 		refusals = append(refusals, bareError(line))
 	}
 	// A go command that is started by its path, and without our GOTOOLCHAIN, passes the witness by.
-	for _, match := range printedRefusal.FindAllSubmatch(res.output.text, -1) {
-		refusals = append(refusals, bareError(string(match[1])+string(match[2])))
+	for _, match := range printedRefusal.FindAllStringSubmatch(unmark.Replace(string(res.output.text)), -1) {
+		refusals = append(refusals, bareError(match[1]+match[2]))
 	}
 	return res, slices.DeleteFunc(refusals, func(line string) bool { return line == "" }), err
 }
