@@ -1,6 +1,7 @@
 package change_test
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -141,6 +142,22 @@ func TestApplyLosesNothingInABusyDirectory(t *testing.T) {
 	writers.Wait()
 	for file := range files {
 		assert.Equal(t, strings.Count(read(t, path(file)), "=1\n"), parts)
+	}
+}
+
+// The system is the oracle: what is written must be what a read through the link then gives.
+func TestALinkThatClimbsOutOfALinkedDirectory(t *testing.T) {
+	needsLinks(t)
+	for _, apply := range []func(change.Editor, []change.Edit) error{change.Apply, new(change.Ledger).Apply} {
+		dir := t.TempDir()
+		link := filepath.Join(dir, "link")
+		assert.NilError(t, errors.Join(os.MkdirAll(dir+"/real/deep", 0o777), os.Symlink("real/deep", dir+"/way"),
+			os.Symlink("way/../file", link)))
+		assert.NilError(t, apply(pairs{}, []change.Edit{{Path: link, Part: "b", New: "2"}}))
+		_, err := os.Stat(link)
+		assert.NilError(t, err)
+		_, err = os.Stat(dir + "/file")
+		assert.ErrorIs(t, err, os.ErrNotExist)
 	}
 }
 

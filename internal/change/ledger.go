@@ -1,9 +1,11 @@
 package change
 
 import (
+	"cmp"
 	"hash/maphash"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/trigate/trigate/internal/change/safefile"
@@ -57,10 +59,16 @@ func (l *Ledger) follow(path string, links int) string {
 		l.dirs.Store(dir, above)
 	}
 	path = filepath.Join(above.(string), filepath.Base(path))
-	if link, err := os.Readlink(path); err == nil {
-		return l.follow(filepath.Clean(disk.From(above.(string), link)), links-1)
+	link, err := os.Readlink(path)
+	if err != nil {
+		return path
 	}
-	return path
+	// A .. after a name starts from where that leads, which the text does not tell.
+	if climbsBack := strings.Contains(strings.TrimLeft(filepath.ToSlash(link), "./"), "/.."); climbsBack {
+		resolved, _ := safefile.Resolve(path) // whoever reads the file reports an error
+		return cmp.Or(resolved, path)
+	}
+	return l.follow(filepath.Clean(disk.From(above.(string), link)), links-1)
 }
 
 // lock returns a file's account, which the caller must unlock.

@@ -3,6 +3,7 @@
 package safefile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -122,20 +123,28 @@ const maxLinks = 40
 // Resolve follows links to the file that a write must replace. Neither that file
 // nor its directory need exist.
 func Resolve(name string) (string, error) {
+	const separator = string(filepath.Separator)
 	for range maxLinks {
-		dir, err := filepath.EvalSymlinks(filepath.Dir(name))
-		if errors.Is(err, fs.ErrNotExist) && filepath.Dir(name) != name {
-			dir, err = Resolve(filepath.Dir(name))
+		// Nothing here may clean a name: a .. starts from where the link before it has led.
+		parent, base := filepath.Split(name)
+		dir, err := filepath.EvalSymlinks(cmp.Or(parent, "."))
+		above := strings.TrimRight(parent, "/"+separator)
+		canBeMade := above != filepath.VolumeName(above) && base != ".."
+		if errors.Is(err, fs.ErrNotExist) && canBeMade {
+			dir, err = Resolve(above)
 		}
 		if err != nil {
 			return "", err
 		}
-		name = filepath.Join(dir, filepath.Base(name))
+		name = filepath.Join(dir, base)
 		link, err := os.Readlink(name)
 		if err != nil {
 			return name, nil //nolint:nilerr // it is no link
 		}
-		name = disk.From(dir, link)
+		name = link
+		if !filepath.IsAbs(link) {
+			name = strings.TrimSuffix(dir, separator) + separator + link
+		}
 	}
 	return "", errors.New("its links form a loop")
 }

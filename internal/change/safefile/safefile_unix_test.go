@@ -38,4 +38,7 @@ func TestResolveFollowsLinksToWhatDoesNotExistYet(t *testing.T) {
 	assert.Equal(t, strings.TrimPrefix(got, dir), "/missing/deep/sub/file")
 	_, err = Resolve(filepath.Join(dir, "loop"))
 	assert.ErrorContains(t, err, "loop")
+	assert.NilError(t, os.Symlink("missing/../back/file", filepath.Join(dir, "back")))
+	_, err = Resolve(filepath.Join(dir, "back"))
+	assert.ErrorIs(t, err, os.ErrNotExist)
 }
