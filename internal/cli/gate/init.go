@@ -44,7 +44,7 @@ func initPlan(a *app.App, file string) error {
 		return err
 	}
 	if attributes != "" {
-		fmt.Fprintf(a.Stdout, "added a line to %s, so that gofmt passes on Windows too; commit it\n", nearPath(attributes))
+		fmt.Fprintf(a.Stdout, "added rules to %s, so that gofmt passes on Windows too; commit it\n", nearPath(attributes))
 	}
 	next := []string{"tri", "gate"}
 	if file != defaultPlan {

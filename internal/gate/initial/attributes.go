@@ -2,6 +2,7 @@ package initial
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,16 +10,27 @@ import (
 	"slices"
 
 	"github.com/trigate/trigate/internal/change/safefile"
+	"github.com/trigate/trigate/internal/gate/tree"
 	"github.com/trigate/trigate/internal/lang/literal"
 )
 
-// With text=auto, a file that was committed with CRLF stays as it is.
-const keepLF = "*.go text=auto eol=lf"
+// With text=auto, a file that was committed with CRLF stays as it is. What the go command
+// ignores is left alone, since a fixture may have CRLF on purpose.
+const (
+	keepLF     = "*.go text=auto eol=lf"
+	exemptions = `
+**/testdata/** !text !eol
+**/vendor/** !text !eol
+**/[._]*/** !text !eol
+`
+)
 
 // KeepLF tells git to check Go files out with LF on Windows too, or gofmt would list every one of
 // them there. It returns the file that it has written, or "" if that said so already.
 func (p *Project) KeepLF() (string, error) {
-	file, err := safefile.Resolve(filepath.Join(p.Dir, ".gitattributes"))
+	// Of two rules the one further down the tree or the file counts, so the project's own outrank ours.
+	top := cmp.Or(tree.New(p.Dir).Top(), p.Dir)
+	file, err := safefile.Resolve(filepath.Join(top, ".gitattributes"))
 	if err != nil {
 		return "", err
 	}
@@ -29,7 +41,6 @@ func (p *Project) KeepLF() (string, error) {
 	if bytes.Contains(old, []byte(keepLF)) {
 		return "", nil
 	}
-	// Of two rules the later counts, so the project's own come after ours.
 	rules := bytes.TrimPrefix(old, []byte(literal.BOM))
-	return file, safefile.Write(file, bytes.NewReader(slices.Concat([]byte(keepLF+"\n"), rules)))
+	return file, safefile.Write(file, bytes.NewReader(slices.Concat([]byte(keepLF+exemptions), rules)))
 }
