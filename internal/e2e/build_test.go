@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -76,6 +77,22 @@ func TestBuildIsNotCachedUnderAFlagThatReadsAFile(t *testing.T) {
 	m.expect(false, 0, test)
 	m.write("other/main.txt", "package main\nfunc main() { println(\"other\") }\n")
 	m.expect(false, 1, test, "+other")
+}
+
+// The two test binaries are the same, since only the program has the variable.
+func TestBuildIsNotCachedUnderTrimpath(t *testing.T) {
+	long(t) // the standard library has to be compiled again
+	if runtime.GOOS != "linux" {
+		t.Skip("needs Linux, to see the flags of go test")
+	}
+	m := newModule(t, map[string]string{
+		"gate_test.go":        testFile(`Runtime: gatetest.Build("./cmd")`),
+		"cmd/main.go":         "package main\nvar version = \"dev\"\nfunc main() { println(version) }\n",
+		"testdata/x.tri":      "#{}",
+		"testdata/x.expected": "exit=0\ndev\n",
+	})
+	m.expect(false, 0, "go test -trimpath -ldflags=-X=main.version=dev .")
+	m.expect(false, 1, "go test -trimpath -ldflags=-X=main.version=other .", "+other")
 }
 
 func TestWhatIsCached(t *testing.T) {

@@ -77,7 +77,8 @@ func (b *build) trackSources(s sources) {
 	for _, name := range []string{"PATH", "GOWORK", "GOEXPERIMENT", "CGO_ENABLED", "CGO_CFLAGS", "CGO_LDFLAGS", "CC"} {
 		os.Getenv(name)
 	}
-	if !s.whole {
+	// Under -trimpath the test binary does not record -ldflags, so go test would not see them change.
+	if !s.whole || slices.Contains(gotest.BuildFlags(), "-trimpath") {
 		gotest.ForbidCaching()
 		return
 	}
