@@ -55,16 +55,16 @@ func (v *View) readCheckout() Checkout {
 	if failure := tool.FailureOf(err); failure != nil && failure.Status == 1 && failure.Stderr == "" {
 		return Checkout{}
 	}
-	changes, changesErr := v.changes(top, "")
+	changes, changesErr := v.changes(submodule{dir: top}, "")
 	if err := cmp.Or(err, changesErr); err != nil {
 		return Checkout{Err: err}
 	}
 	return Checkout{Commit: commit, Changes: changes}
 }
 
-// changes compares the repository at top with its commit. Names start with prefix.
-func (v *View) changes(top, prefix string) (changes []Change, err error) {
-	ctx := context.Background()
+// changes compares a repository with its commit. Names start with prefix.
+func (v *View) changes(repo submodule, prefix string) (changes []Change, err error) {
+	ctx, top := context.Background(), repo.dir
 	var status string
 	var statusErr error
 	var asking sync.WaitGroup
@@ -97,13 +97,13 @@ func (v *View) changes(top, prefix string) (changes []Change, err error) {
 	}
 
 	var converted []entry
-	submodules := sync.OnceValue(func() map[string]bool { return submodulesOf(ctx, top) })
+	submodules := sync.OnceValue(func() map[string]string { return submodulesOf(ctx, top) })
 	for i, e := range entries {
 		if named[e.name] {
 			continue
 		}
 		switch remark := remarks[i]; {
-		case e.mode == submoduleMode && !submodules()[e.name]:
+		case e.mode == submoduleMode && submodules()[e.name] == "":
 			if inside, err := os.ReadDir(filepath.Join(top, e.name)); err != nil || len(inside) > 0 {
 				add(e.name, embedded, false)
 			}
@@ -112,7 +112,7 @@ func (v *View) changes(top, prefix string) (changes []Change, err error) {
 		case remark != "":
 			add(e.name, remark, false)
 		case e.mode == submoduleMode:
-			inside, err := v.submoduleChanges(filepath.Join(top, e.name), prefix+e.name, e.object)
+			inside, err := v.submoduleChanges(repo.child(ctx, e.name, submodules()[e.name]), prefix+e.name, e.object)
 			if err != nil {
 				return nil, err
 			}
@@ -127,13 +127,13 @@ func (v *View) changes(top, prefix string) (changes []Change, err error) {
 }
 
 // submoduleChanges is changes for the submodule of that name, which is checked out at the commit.
-func (v *View) submoduleChanges(dir, name, commit string) ([]Change, error) {
-	changes, err := v.changes(dir, name+"/")
-	pushed, pushedErr := v.tree.pushed.Get(dir+commit, func() (bool, error) {
-		return isPushed(context.Background(), dir, commit)
+func (v *View) submoduleChanges(s submodule, name, commit string) ([]Change, error) {
+	changes, err := v.changes(s, name+"/")
+	pushed, pushedErr := v.tree.pushed.Get(s.dir+s.url+commit, func() (bool, error) {
+		return s.isPushed(context.Background(), commit)
 	})
 	if !pushed {
-		changes = slices.Insert(changes, 0, Change{Name: name + Unpushed, File: dir})
+		changes = slices.Insert(changes, 0, Change{Name: name + Unpushed, File: s.dir})
 	}
 	return changes, cmp.Or(err, pushedErr)
 }

@@ -29,14 +29,14 @@ func (t *Tree) Clone(ctx context.Context, into string) (dir string, err error) {
 		return "", err
 	}
 	to := filepath.Join(into, filepath.Base(top))
-	return filepath.Join(to, below), cloneWhole(ctx, top, to, commit)
+	return filepath.Join(to, below), cloneWhole(ctx, submodule{dir: top}, to, commit)
 }
 
-func cloneWhole(ctx context.Context, from, to, commit string) error {
-	if err := fetchMissing(ctx, from, commit); err != nil {
+func cloneWhole(ctx context.Context, from submodule, to, commit string) error {
+	if err := fetchMissing(ctx, from.dir, commit); err != nil {
 		return err
 	}
-	if err := clone(ctx, from, to, []string{"checkout", "-q", "--detach", commit}); err != nil {
+	if err := clone(ctx, from.dir, to, []string{"checkout", "-q", "--detach", commit}); err != nil {
 		return err
 	}
 	// git checkout exits 0 even if it could not write a file.
@@ -47,32 +47,33 @@ func cloneWhole(ctx context.Context, from, to, commit string) error {
 	entries, err := index(ctx, to)
 	submodules := submodulesOf(ctx, to)
 	for _, e := range entries {
-		if e.mode != submoduleMode || !submodules[e.name] {
+		if e.mode != submoduleMode || submodules[e.name] == "" {
 			continue
 		}
-		if err := cloneSubmodule(ctx, filepath.Join(from, e.name), filepath.Join(to, e.name), e.object); err != nil {
+		inner := from.child(ctx, e.name, submodules[e.name])
+		if err := cloneSubmodule(ctx, inner, filepath.Join(to, e.name), e.object); err != nil {
 			return err
 		}
 	}
 	return err
 }
 
-func cloneSubmodule(ctx context.Context, from, to, commit string) error {
-	if !hasGit(from) {
-		return fmt.Errorf("the submodule %s is not checked out: run git submodule update --init --recursive", from)
+func cloneSubmodule(ctx context.Context, from submodule, to, commit string) error {
+	if !hasGit(from.dir) {
+		return fmt.Errorf("the submodule %s is not checked out: run git submodule update --init --recursive", from.dir)
 	}
-	pushed, err := isPushed(ctx, from, commit)
+	pushed, err := from.isPushed(ctx, commit)
 	if err == nil && !pushed {
-		return fmt.Errorf("no clone could fetch the submodule %s%s", from, Unpushed)
+		return fmt.Errorf("no clone could fetch the submodule %s%s", from.dir, Unpushed)
 	}
 	if err == nil {
 		err = cloneWhole(ctx, from, to, commit)
 	}
 	if err == nil { // the copy's only remote is the checkout here, so it has to be told
-		_, err = git(ctx, to, "-c", "core.hooksPath="+os.DevNull, "update-ref", "refs/remotes/pushed/HEAD", commit)
+		_, err = git(ctx, to, "-c", "core.hooksPath="+os.DevNull, "update-ref", vouchedRef, commit)
 	}
 	if err != nil {
-		return fmt.Errorf("the submodule %s: %w", from, err)
+		return fmt.Errorf("the submodule %s: %w", from.dir, err)
 	}
 	return nil
 }

@@ -59,19 +59,6 @@ func index(ctx context.Context, dir string) ([]entry, error) {
 	return entries, err
 }
 
-// submodulesOf returns the paths that .gitmodules lists in the commit at dir. Git also records a
-// repository that was merely added, but a clone cannot tell where to get it, and leaves its directory empty.
-func submodulesOf(ctx context.Context, dir string) map[string]bool {
-	// This fails if there is no such file or no such key, and a clone then gets no submodule either.
-	out, _ := git(ctx, dir, "config", "-z", "--blob", "HEAD:.gitmodules", "--get-regexp", `^submodule\..*\.path$`)
-	paths := map[string]bool{}
-	for setting := range strings.SplitSeq(out, "\x00") {
-		_, path, _ := strings.Cut(setting, "\n")
-		paths[path] = true
-	}
-	return paths
-}
-
 var fullCommit = regexp.MustCompile(`^([0-9a-f]{40}|[0-9a-f]{64})$`)
 
 // Resolve returns the full name of a commit. One that is given in full needs no repository.
