@@ -30,9 +30,27 @@ const (
 	vet            = `["go", "vet", "./..."]`
 	formatAll      = `["gofmt", "-l", "."], quiet = true`
 	formatPackages = `["sh", "-c", ` +
-		"`find . \\( -name testdata -o -name vendor -o -name '[._]?*' \\) -prune -o -name '*.go' -exec gofmt -l {} +`" +
-		`], quiet = true`
+		"`find . \\( -name testdata -o -name vendor -o -name '[._]?*'%s \\) -prune -o -name '*.go' -exec gofmt -l {} +`" +
+		`%s], quiet = true`
 )
+
+var findEscaper = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`)
+
+// format returns the end of the leaf that checks the project's own Go files at or below dir.
+func format(dir string) string {
+	// The paths are arguments of the shell, so that it takes none of them for code.
+	var pruned strings.Builder
+	for _, name := range goSubmodules(dir) {
+		fmt.Fprintf(&pruned, `, "-o", "-path", %q`, "./"+findEscaper.Replace(name))
+	}
+	if pruned.Len() > 0 {
+		return fmt.Sprintf(formatPackages, ` "$@"`, `, "sh"`+pruned.String())
+	}
+	if hasGoFile(dir, isIgnored) {
+		return fmt.Sprintf(formatPackages, "", "")
+	}
+	return formatAll
+}
 
 // Plan returns the text of a plan that is to lie in planDir, an absolute path without links.
 func (p *Project) Plan(planDir string) (string, error) {
@@ -54,11 +72,7 @@ func (p *Project) Plan(planDir string) (string, error) {
 		}
 	}
 	for _, m := range trees {
-		command := formatAll
-		if hasIgnoredGoFiles(m.dir) {
-			command = formatPackages
-		}
-		w.leaf("format", "gofmt would change nothing", m, len(trees) > 1, command)
+		w.leaf("format", "gofmt would change nothing", m, len(trees) > 1, format(m.dir))
 	}
 	return fmt.Sprintf(frame, &w.text), w.err
 }

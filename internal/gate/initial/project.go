@@ -33,6 +33,7 @@ type module struct {
 
 // Find returns the project around dir, an absolute path without links: the modules of its
 // repository, or outside git of its workspace or module, and any other that a go.work uses.
+// Those of a submodule are another project's.
 func Find(dir string) (*Project, error) {
 	top := cmp.Or(tree.New(dir).Top(), disk.Above(dir, "go.work"), disk.Above(dir, "go.mod"))
 	none := errors.New("no go.mod here or in a parent directory: run this inside a Go module")
@@ -55,6 +56,11 @@ func Find(dir string) (*Project, error) {
 				return nil, err
 			}
 		}
+	}
+	if repository := tree.New(dir).Top(); repository != "" {
+		maps.DeleteFunc(found, func(at string, _ module) bool {
+			return disk.Within(at, repository) && tree.New(at).Top() != repository
+		})
 	}
 	p := &Project{Dir: top}
 	for _, at := range slices.Sorted(maps.Keys(found)) {
@@ -145,13 +151,35 @@ func isIgnored(name string) bool {
 	})
 }
 
-func hasIgnoredGoFiles(dir string) (found bool) {
+// goSubmodules returns the slash paths of the repositories below dir that contain Go files.
+func goSubmodules(dir string) (names []string) {
+	// What cannot be read is for gofmt to report.
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
+		if name == "." || !entry.IsDir() {
+			return nil
+		}
+		if isIgnored(name) {
+			return fs.SkipDir
+		}
+		below := filepath.Join(dir, name)
+		if _, err := os.Lstat(filepath.Join(below, ".git")); err != nil {
+			return nil //nolint:nilerr // it is an ordinary directory
+		}
+		if hasGoFile(below, func(string) bool { return true }) {
+			names = append(names, name)
+		}
+		return fs.SkipDir
+	})
+	return names
+}
+
+func hasGoFile(dir string, counts func(name string) bool) (found bool) {
 	// What cannot be read is for gofmt to report.
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, _ error) error {
 		if name == ".git" && entry.IsDir() {
 			return fs.SkipDir
 		}
-		if strings.HasSuffix(name, ".go") && isIgnored(name) {
+		if strings.HasSuffix(name, ".go") && counts(name) {
 			found = true
 			return fs.SkipAll
 		}
