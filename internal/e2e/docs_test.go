@@ -35,7 +35,11 @@ func TestExamplesInTheManual(t *testing.T) {
 	module := moduleFiles(t)
 	gatetest.Run(t, gatetest.Suite{
 		Dir: root, Match: []string{"README.md", "docs/**/*.md", "testdata/shop/*.md"}, Ignore: []string{screensPage},
-		Headers: []gatetest.Header{{Text: `normalize = ["merge"], timeout = 600s`}},
+		Headers: []gatetest.Header{
+			{Text: `normalize = ["merge"], timeout = 600s`},
+			// A gate holds for an inherited -vet=off.
+			{Match: []string{"docs/more/gate*.md"}, Text: `env = { GOFLAGS = "-buildvcs=false" }`},
+		},
 		Env:     append([]string{"GOCACHE=" + caches[0], "GOMODCACHE=" + caches[1]}, goSettings...),
 		Runtime: console.Shell{Programs: map[string]gatetest.Runtime{"tri": gatetest.Build(modulePath + "/gatetest/cmd/tri")}},
 		Setup: func(inv *gatetest.Invocation) error {

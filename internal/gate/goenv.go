@@ -40,11 +40,22 @@ func (g *Gate) goEnv(leaf *plan.Leaf, env []string) (goflags string, settings ma
 	all, err := g.goEnvs.Get(strings.Join(key, "\x00"), func() (map[string]string, error) { return askGo(name, dir, env) })
 	if err != nil {
 		// The leaf need not be Go's. If it is, it will fail and say why.
-		return cmp.Or(envvar.Get(env, "GOFLAGS"), savedFlags(env)), nil
+		return withoutMod(leaf, cmp.Or(envvar.Get(env, "GOFLAGS"), savedFlags(env))), nil
 	}
 	settings = maps.Clone(all)
 	delete(settings, "GOFLAGS")
-	return all["GOFLAGS"], settings
+	return withoutMod(leaf, all["GOFLAGS"]), settings
+}
+
+var modFlag = regexp.MustCompile(`^['"]?--?mod=`)
+
+// withoutMod drops a -mod that is not the plan's. Even -mod=readonly makes go overlook a stale vendor
+// directory. Many hosts set the flag only to say what go does anyway, so it is no cause for a hold.
+func withoutMod(leaf *plan.Leaf, goflags string) string {
+	if envvar.Get(leaf.Env, "GOFLAGS") != "" {
+		return goflags
+	}
+	return strings.Join(slices.DeleteFunc(strings.Fields(goflags), modFlag.MatchString), " ")
 }
 
 func askGo(name, dir string, env []string) (map[string]string, error) {
@@ -88,11 +99,11 @@ func savedFlags(env []string) (flags string) {
 // commands ignore -count, and any later -count overrules this one.
 func uncached(goflags string) string { return strings.TrimSpace("GOFLAGS=-count=1 " + goflags) }
 
-// safeFlag matches the flags with which go checks the same code no less: they say where modules come from, how to
-// link, how to report or how hard to try. -vet is taken for one of them, since go vet is a leaf of its own.
+// safeFlag matches the flags with which go checks the same code no less: they say how to link, how to report or
+// how hard to try. -race, -msan and -asan are not among them, since each sets a build tag that can leave tests out.
 var safeFlag = regexp.MustCompile(`^['"]?--?(test\.)?(` +
-	`(mod|modcacherw|insecure|buildvcs|trimpath|buildmode|pgo|p|a|v|x|work|json|fullpath|vet|` +
-	`race|msan|asan|cover|covermode|coverpkg|coverprofile|failfast|shuffle|parallel|timeout)(=.*)?|` +
+	`(modcacherw|buildvcs|trimpath|p|a|v|x|work|json|fullpath|` +
+	`cover|covermode|coverpkg|coverprofile|failfast|parallel|timeout)(=.*)?|` +
 	`count=[1-9]\d*|short=(false|0)|(run|skip|tags)=|ldflags=-[sw])['"]?$`)
 
 // NarrowingFlags returns those of GOFLAGS that may make a pass prove less than its command says.
