@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	pythonWords = `'err=Traceback (most recent call last):' 'err=  File "x"'`
+	pythonWords = `'err=Traceback (most recent call last):' 'err=  File "x", line 1, in <module>'`
 	uncaught    = "the program dies of an uncaught "
 )
 
@@ -28,6 +28,7 @@ func TestNegationIsNotSatisfiedByBreakage(t *testing.T) {
 		"wrapped139":  {"! tool exit=139", ":1: tool: exit=139", "crash"},
 		"wrapped133":  {"! tool exit=133", ":1: tool: exit=133", "fault"},
 		"python":      {"! tool " + pythonWords + " exit=1\nstderr .", ":1: tool: " + uncaught + "Python", "fault"},
+		"syntax":      {`! tool 'err=  File "x", line 1' 'err=SyntaxError: x' exit=1`, ":1: tool: " + uncaught, "crash"},
 		"jobPython":   {"! tool " + pythonWords + " exit=1 &\nwait", ":2: tool (line 1): " + uncaught, "crash"},
 		"node":        {"! tool err=x err= 'err=Node.js v22.1.0' exit=1", ":1: tool: " + uncaught + "Node", "crash"},
 		"java":        {`! tool 'err=Exception in thread "main" x.Y' exit=1`, ":1: tool: " + uncaught + "Java", "fault"},
@@ -77,7 +78,7 @@ func TestAStoredStatusKeepsPassing(t *testing.T) {
 }
 
 func TestAStoredStatusExcusesNoReportOnStderr(t *testing.T) {
-	const traceback = "err=Traceback (most recent call last):\n  File \"x\""
+	const traceback = "err=Traceback (most recent call last):\n  File \"x\", line 1, in <module>"
 	for name, c := range map[string]struct{ suite, script string }{
 		"foreground": {"statuses", "! tool $DO exit=1"},
 		"background": {"statuses", "! tool $DO exit=1 &\nwait"},
@@ -146,7 +147,8 @@ func TestAWaitJudgesAJobThatMayHaveBeenStopped(t *testing.T) {
 func TestATracebackThatIsNoCrash(t *testing.T) {
 	s := newSandbox(t,
 		"logged.txt", "tool "+pythonWords,
-		"printed.txt", "! tool 'out=Traceback (most recent call last):' 'out=  File \"x\"' exit=1",
+		"printed.txt", "! tool "+strings.ReplaceAll(pythonWords, "err=", "out=")+" exit=1",
+		"caught.txt", "! tool "+strings.ReplaceAll(pythonWords, "<module>", "test")+" err=KeyError err=FAILED exit=1",
 		"interrupted.txt", "! tool await=go "+pythonWords+" exit=130 &\nsay later\ntool touch=go\nwait")
 	s.run(0, "")
 }

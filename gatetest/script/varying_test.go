@@ -120,7 +120,7 @@ func TestOutputThatNowVariesTakesNoOtherUsesMark(t *testing.T) {
 }
 
 func TestAMarkExcusesNoCrash(t *testing.T) {
-	const traceback = "Traceback (most recent call last):\n  File \"x\""
+	const traceback = "Traceback (most recent call last):\n  File \"x\", line 1, in <module>"
 	for name, script := range map[string]string{
 		"foreground": "! tool pid $DO exit=1", "background": "! tool pid $DO exit=1 &\nwait",
 	} {

@@ -19,7 +19,7 @@ import (
 	"github.com/trigate/trigate/internal/sys/usercode"
 )
 
-// sample returns what a real program wrote to stderr as it crashed.
+// sample returns what a real program wrote to stderr as it crashed, or what a test runner printed.
 func sample(t *testing.T, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join("testdata", name+".txt"))
@@ -54,6 +54,18 @@ var reports = []struct {
 	{"python", 1, byHint, "Python"},
 	{"python", 0, byHint, ""},
 	{"python-group", 1, byHint, "Python"},
+	{"python-lines", 1, byHint, "Python"},
+	{"python-module", 1, byHint, "Python"},
+	{"python-syntax", 1, byHint, "Python"},
+	{"python-indentation", 1, byHint, "Python"},
+	{"python-encoding", 1, byHint, "Python"},
+	{"python-gives-up", 1, byHint, "Python"},
+	{"python-goes-on", 1, byHint, ""},
+	{"unittest", 1, byHint, ""},
+	{"unittest-import", 1, byHint, ""},
+	{"doctest", 1, byHint, ""},
+	{"pytest", 1, byHint, ""},
+	{"node-test", 1, byHint, ""},
 	{"node", 1, byHint, "Node"},
 	{"node", 0, byHint, ""},
 	{"node-string", 1, byHint, "Node"},
@@ -90,6 +102,14 @@ func TestAReportIsNotForgotten(t *testing.T) {
 		fmt.Fprint(&w, strings.Repeat("noise\n", tailSize))
 	}
 	assert.Assert(t, w.Ending(0).Raced())
+}
+
+func TestAWrappersLastWordsHideNoException(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"python", "python-group", "python-module", "python-syntax", "node", "java"} {
+		end := Classify(2, sample(t, name)+"make: *** [Makefile:2: all] Error 1\n")
+		assert.Check(t, end.Class == Crashed, name)
+	}
 }
 
 func TestWhatOnlyLooksLikeACrash(t *testing.T) {

@@ -25,7 +25,7 @@ const Unchecked Check = 0
 
 // The parts of a Check.
 const (
-	// StatusCompared says that a status is, though in a pipeline it may be another program's.
+	// StatusCompared says that its status is part of a result that is compared.
 	StatusCompared Check = 1 << iota
 	// StatusStored says that the expectation has this very status for this program.
 	StatusStored
@@ -37,6 +37,21 @@ const (
 	// AllChecked is for the one program of a step, whose status and stderr are both stored.
 	AllChecked = StatusCompared | StatusStored | StderrCompared | alone
 )
+
+// CheckIn returns what a command's expectation checks of the ending of one of its programs. The
+// command has that status, and its output has the program's stderr or not. loose is its expected
+// output if that has a wildcard, and else "".
+func (e Ending) CheckIn(status int, hasStderr bool, loose string) (check Check) {
+	// A !, an || or a later command puts another status in its place.
+	if status == e.Status {
+		check |= StatusCompared
+	}
+	// A wildcard declares no crash: it was written for text that does not matter, and fits one that came later.
+	if hasStderr && (loose == "" || e.isNamedIn(loose)) {
+		check |= StderrCompared
+	}
+	return check
+}
 
 // Under rules on the ending of one program, in a case, step or block of that kind.
 // Whether the kind has got what it asks for is another question, which Fulfils answers.

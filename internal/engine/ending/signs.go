@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -27,7 +28,7 @@ type sign struct {
 	status func(exit int) bool
 
 	// text is looked for first, since most output has no sign and a pattern is slower.
-	// A pattern spells the start of a line as \n, which the Watcher puts before the first.
+	// A pattern spells the start of a line as \n, also of the first.
 	text    string
 	pattern func() *regexp.Regexp
 	atEnd   bool // nothing may follow the match
@@ -37,11 +38,19 @@ const (
 	races     = "the race detector reported a data race"
 	panics    = "the program panics"
 	sanitizer = "a sanitizer reports an error in the program"
+	python    = "the program dies of an uncaught Python exception"
 
 	goPanicMessage = `panic: .*\n(\t.*\n|\[signal .*\n)*\r?`
 	goTraceHead    = `\ngoroutine \d+ [^\n]*\[`
 	rustPanic      = `thread '.*'( \(\d+\))? panicked at `
 	sanitizerError = `==\d+==ERROR: \w+Sanitizer`
+
+	// An exception's traceback starts at the frame that caught it, and else at one of these.
+	pythonUncaught = `Traceback \(most recent call last\):\r?\n(  \| )?  File ".*", line \d+, ` +
+		`in (<module>|_run_module_as_main|_bootstrap)`
+	pythonLastFrame = `\n  File ".*", line \d+.*\n(  .*\n)*\S.*\n`
+	// The main file's has no traceback, so no indented line comes before it.
+	pythonSyntaxError = `\n(\S.*|\r)?\n  File ".*", line \d+\r?\n(    .*\n)*(Syntax|Indentation|Tab)Error: `
 )
 
 // signs is the table of all signs. The first that fits decides, so the hints come last.
@@ -76,8 +85,13 @@ var signs = slices.Concat(
 			`(\.(c|cc|cpp|cxx|h|hh|hpp|hxx|m|mm):\d+(:\d+)?|<unknown>): runtime error: `),
 
 		// A program that logs an exception and carries on exits 0.
-		report(byHint, "the program dies of an uncaught Python exception", failure,
-			"Traceback (most recent call last):", `Traceback \(most recent call last\):\r?\n[ |]+File "`),
+		// Anything may follow one that is uncaught: more lines of its message, buffered stdout, a wrapper's words.
+		report(byHint, python, failure, "Traceback (most recent call last):", pythonUncaught),
+		report(byHint, python, failure, `  File "`, pythonSyntaxError),
+		report(byHint, python, failure, "SyntaxError: ", `\nSyntaxError: (Non-UTF-8 code|encoding problem)`),
+		// A test runner catches exceptions, prints them and goes on. A program that has no more to say gave up.
+		report(byHint, python, failure, `  File "`, pythonLastFrame+`\z`).last(),
+		// Node and Java print these for no exception that was caught.
 		report(byHint, "the program dies of an uncaught Node exception", failure,
 			"\nNode.js v", `\n\r?\nNode\.js v\d+\.\d+\.\d+\r?\n`),
 		report(byHint, "the program dies of an uncaught Java exception", failure,
@@ -138,6 +152,13 @@ func (s *sign) isIn(stderr []byte) bool {
 	return s.text != "" && bytes.Contains(stderr, []byte(s.text)) && s.pattern().Match(stderr)
 }
 
+// isNamedIn reports whether a text has the words of a sign of this ending.
+func (e Ending) isNamedIn(text string) bool {
+	return slices.ContainsFunc(signs, func(s sign) bool {
+		return s.how == e.How && s.text != "" && strings.Contains(text, strings.TrimSpace(s.text))
+	})
+}
+
 // A Watcher reads a program's stderr as it is written, so that nothing which a wrapper,
 // a redirection or a scrub does to the output afterwards can hide what it shows. The
 // zero Watcher is ready for use, by one goroutine at a time.
@@ -158,7 +179,7 @@ func (w *Watcher) Write(p []byte) (int, error) {
 		return 0, nil
 	}
 	if w.tail == nil {
-		w.tail = []byte{'\n'}
+		w.tail = []byte("\n.\n") // to a pattern, the first line is like one after any other
 	}
 	w.tail = append(w.tail, p...)
 	if bytes.IndexByte(w.tail, '\x1b') >= 0 {

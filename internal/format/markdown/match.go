@@ -137,3 +137,11 @@ func find(run []pattern, lines []string) int {
 func (c *Command) Matches(run transcript.Run) bool {
 	return !c.exitUnknown && c.exit == run.Exit && matchStream(c.stdout, run.Stdout) && matchStream(c.stderr, run.Stderr)
 }
+
+// Loose returns the expected output as it is written if it has a wildcard, and else "".
+func (c *Command) Loose() string {
+	if !slices.ContainsFunc(slices.Concat(c.stdout, c.stderr), pattern.hasWildcard) {
+		return ""
+	}
+	return strings.Join(c.stored, "\n")
+}

@@ -119,7 +119,7 @@ func (w *walk) commands(b *markdown.Block) error {
 		Judge:    referee.Judge,
 	}
 	for _, cmd := range b.Commands {
-		mode.Expected = w.expectation(b, cmd)
+		mode.Expected, mode.Loose = w.expectation(b, cmd), cmd.Loose()
 		run, err := w.shell.Run(w.commandsLeft[0], mode)
 		w.commandsLeft = w.commandsLeft[1:]
 		if keys.Kind == casefile.Crash {

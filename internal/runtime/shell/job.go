@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/trigate/trigate/internal/engine/ending"
 	"github.com/trigate/trigate/internal/runtime/screen"
 	"github.com/trigate/trigate/internal/sys/proc"
 )
@@ -214,6 +215,10 @@ func (s *Shell) endJobs() {
 		case <-j.done:
 		case <-time.After(abandonAfter):
 			s.cancel(fmt.Errorf("%v did not end", j))
+		}
+		// Without a wait, no result has its status or its output.
+		if err := j.output.judgeSuspects(func(suspect) ending.Check { return ending.Unchecked }); err != nil {
+			s.cancel(j.explain(err))
 		}
 	}
 }

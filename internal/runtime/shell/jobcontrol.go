@@ -65,6 +65,7 @@ func (c *call) wait() error {
 		// The job's status matters even if nobody reads its output.
 		_, _ = io.WriteString(c.outlet(c.Stdout), stdout)
 		_, _ = io.WriteString(c.outlet(c.Stderr), stderr)
+		c.adoptSuspects(j)
 		if exit == 0 {
 			exit = j.exit
 		}

@@ -19,6 +19,7 @@ type capture struct {
 	shell          *Shell
 	stdout, stderr stream
 	grown          chan struct{} // if not nil, the next write closes it
+	suspects       []suspect
 }
 
 type stream struct {

@@ -142,23 +142,13 @@ func (c *call) function(program Program) (int, error) {
 // or else an error that ends the case.
 func (c *call) judge(end ending.Ending, err error) (ending.Ending, error) {
 	if err == nil || end.Raced() {
-		return end, c.mode.Judge(end, c.check())
+		return end, c.submit(end)
 	}
 	death, isCrash := ending.OfError(err)
 	if !isCrash {
 		return end, err
 	}
-	return death, c.mode.Judge(death, c.check())
-}
-
-// check returns what the result of the command has of this program. Its status need not be that
-// of any program in it, and a pipe, a file or a screen need not pass on what it is given.
-func (c *call) check() ending.Check {
-	_, isCaptured := c.Stderr.(*stream)
-	if isOnScreen := c.job != nil && c.job.screen != nil; isOnScreen || !isCaptured {
-		return ending.StatusCompared
-	}
-	return ending.StatusCompared | ending.StderrCompared
+	return death, c.submit(death)
 }
 
 func (c *call) process(program Program) (int, error) {
@@ -180,7 +170,7 @@ func (c *call) process(program Program) (int, error) {
 	}
 	// The case has killed it. As a status of its own, 137 would look like a crash.
 	if killed := runErr == nil && c.job != nil && exit != 0 && exit == c.job.killedWith(); killed {
-		return exit, c.mode.Judge(wires.tail.ending(0), c.check())
+		return exit, c.submit(wires.tail.ending(0))
 	}
 	end, err := c.judge(wires.tail.ending(exit), runErr)
 	if err != nil && runErr == nil { // proc's own errors name the program

@@ -36,8 +36,10 @@ type Mode struct {
 	Merge    bool           // stderr joins stdout, in the order written
 	Terminal *proc.Dialogue // if set, programs run on a terminal, whose text is stdout
 	// Judge sees how each program ended, and returns an error if that ends the case.
-	// Several programs may call it at once.
+	// Several programs may call it at once, and it may see one again when more is known of the Check.
 	Judge func(ending.Ending, ending.Check) error
+	// Loose is the command's expected output, if that has a wildcard.
+	Loose string
 	// Expected is set for a command that ends in `term screen`, which waits for it.
 	Expected *Expectation
 }
@@ -133,7 +135,11 @@ func (s *Shell) run(cmd *Command, mode Mode) (exit int, err error) {
 	if failure := st.failure.Load(); failure != nil {
 		return 0, *failure
 	}
-	return st.last, nil
+	err = s.output.judgeSuspects(func(of suspect) ending.Check { return of.check(st.last, mode.Loose) })
+	if err != nil {
+		s.cancel(err)
+	}
+	return st.last, err
 }
 
 // linger keeps what a program left running until the case ends.
