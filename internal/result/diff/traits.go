@@ -24,6 +24,7 @@ type Rank uint8
 // The ranks.
 const (
 	Derived Rank = iota // another member determines the string
+	Ordered             // it starts with the letters of another member
 	Related             // it has the letters of another member, or some of them
 	Sized               // it has that length and form
 	Formed              // it has that form
@@ -81,8 +82,18 @@ func traitsOf(m *member) (all Traits) {
 			all = all.with(Derived, other.name+" in upper case")
 		}
 		its := lettersOf(other.value)
+		if letters == its {
+			for _, style := range stylesOf(other.value, m.value) {
+				all = all.with(Derived, other.name+" written in "+style)
+			}
+		}
+		isEqual := m.value == other.value // a name such as * has no letters
+		leads := its != "" && strings.HasPrefix(letters, its)
+		if leads || isEqual {
+			all = all.with(Ordered, "led by "+other.name)
+		}
 		overlaps := letters != "" && its != "" && (strings.Contains(letters, its) || strings.Contains(its, letters))
-		if overlaps || m.value == other.value { // a name such as * has no letters
+		if overlaps || isEqual {
 			all = all.with(Related, "like "+other.name)
 		}
 	}
@@ -150,24 +161,52 @@ func respelling(old, now string) string {
 		return wrapped(before, "TEXT", after)
 	}
 	// 3. Only the style of a name differs, as between userId and user_id.
-	if strings.EqualFold(strings.ReplaceAll(old, "_", ""), strings.ReplaceAll(now, "_", "")) {
-		return "TEXT in " + styleOf(now)
+	if !strings.EqualFold(strings.ReplaceAll(old, "_", ""), strings.ReplaceAll(now, "_", "")) {
+		return ""
+	}
+	if styles := stylesOf(old, now); len(styles) > 0 {
+		return "TEXT in " + styles[0]
 	}
 	return ""
 }
 
-// styleOf names the way in which a name's words are joined.
-func styleOf(name string) string {
-	first, _ := utf8.DecodeRuneInString(name)
-	switch {
-	case name == strings.ToLower(name):
-		return "snake_case"
-	case name == strings.ToUpper(name):
-		return "SNAKE_CASE"
-	case strings.Contains(name, "_"):
-		return "Mixed_case"
-	case unicode.IsUpper(first):
-		return "CamelCase"
+// stylesOf names each way of joining the words of old that gives now. Underscores around them stay.
+func stylesOf(old, now string) (styles []string) {
+	words := wordsOf(old)
+	if len(words) == 0 {
+		return nil
 	}
-	return "camelCase"
+	titled := make([]string, len(words))
+	for i, word := range words {
+		first, size := utf8.DecodeRuneInString(word)
+		titled[i] = string(unicode.ToUpper(first)) + word[size:]
+	}
+	before, after, _ := strings.Cut(old, strings.Trim(old, "_"))
+	for _, style := range []struct{ name, text string }{
+		{"snake_case", strings.Join(words, "_")},
+		{"SNAKE_CASE", strings.ToUpper(strings.Join(words, "_"))},
+		{"kebab-case", strings.Join(words, "-")},
+		{"CamelCase", strings.Join(titled, "")},
+		{"camelCase", words[0] + strings.Join(titled[1:], "")},
+	} {
+		if now == before+style.text+after {
+			styles = append(styles, style.name)
+		}
+	}
+	return styles
+}
+
+// wordsOf returns those of a name in lower case, such as new, http and server for newHTTPServer.
+func wordsOf(name string) []string {
+	var spaced strings.Builder
+	runes := []rune(name)
+	for i, r := range runes {
+		startsCapitals := i > 0 && !unicode.IsUpper(runes[i-1])
+		endsCapitals := i+1 < len(runes) && unicode.IsLower(runes[i+1])
+		if unicode.IsUpper(r) && (startsCapitals || endsCapitals) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

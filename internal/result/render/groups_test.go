@@ -46,11 +46,13 @@ func TestAWrongStringOfANewMemberStandsAlone(t *testing.T) {
 		wrong, most string
 	}{
 		{strings.Clone, nameOf(18), "like name"},
-		{strings.Clone, nameOf(wrongCase)[1:], "equal to name"},
+		{strings.Clone, nameOf(wrongCase)[1:], "led by name"},
+		{strings.Clone, nameOf(wrongCase) + "s", "equal to name"},
 		{strings.ToLower, nameOf(wrongCase), "name in lower case"},
 		{strings.ToUpper, nameOf(wrongCase), "name in upper case"},
 		{func(name string) string { return "a  " + name + `"` }, nameOf(wrongCase), `"a  " + name + "\""`},
 		{snake, snake(nameOf(18)), "like name"},
+		{snake, "gr_ößexxxof17", "name written in snake_case"},
 		{digest, digest("")[1:], `16 characters of the form "x"`},
 		{digest, "<nil>", `of the form "x"`},
 	} {
@@ -141,4 +143,56 @@ func TestWordsThatAreRespelledAlikeAreOneEdit(t *testing.T) {
 	}
 	lines, _ := summaries(9, func(i int) (string, string) { return fmt.Sprintln(i + 1), fmt.Sprintln(10 * (i + 1)) })
 	assert.Equal(t, len(lines), 9, "numbers are not respelled")
+}
+
+func TestARespellingThatTheRuleDoesNotGiveStandsAlone(t *testing.T) {
+	for _, c := range []struct{ old, right, wrong, style string }{
+		{"%sSize", "%s_size", "la_rchsize", "snake_case"},
+		{"%sSize", "%s_size", "larch__size", "snake_case"},
+		{"_%sHTTPSize", "_%s_http_size", "larch_http_size", "snake_case"},
+		{"max_%s_size", "max%sSize", "maxLarchsiZe", "camelCase"},
+		{"max_%s", "Max%s", "MaXlarch", "CamelCase"},
+		{"max%s", "MAX_%s", "MA_XLARCH", "SNAKE_CASE"},
+	} {
+		lines, groups := summaries(len(trees), func(i int) (string, string) {
+			// A word is spelled as its neighbour in the format asks.
+			spell := func(format string) string {
+				word := trees[i]
+				if strings.Contains(format, "X_%s") {
+					word = strings.ToUpper(word)
+				} else if strings.Contains(format, "x%s") {
+					word = strings.ToUpper(word[:1]) + word[1:]
+				}
+				return fmt.Sprintf(format, word)
+			}
+			now := spell(c.right)
+			if trees[i] == "larch" {
+				now = c.wrong
+			}
+			return "found " + spell(c.old) + "\n", "found " + now + "\n"
+		})
+		assert.Assert(t, len(lines) == 2 && groups[1].Example == "011", "%q", lines)
+		assert.Equal(t, lines[0], "11 TEXT -> TEXT in "+c.style)
+	}
+}
+
+var trees = strings.Fields("alder birch cedar elm fir hazel holly maple oak pine rowan larch")
+
+func TestASlugWithSwappedWordsStandsAlone(t *testing.T) {
+	for members, most := range map[string]string{
+		`"name": "%[1]s %[2]s", "owner": "%[1]s"`: "led by name",
+		`"first": "%s", "last": "%s"`:             "led by first",
+	} {
+		lines, _ := summaries(len(trees), func(i int) (string, string) {
+			first, last := trees[i], trees[(i+1)%len(trees)]
+			slug := first + "-" + last
+			if first == "larch" {
+				slug = last + "-" + first
+			}
+			rest := fmt.Sprintf(members, first, last) + "\n}\n"
+			return "{\n" + rest, fmt.Sprintf("{\n\"slug\": %q,\n", slug) + rest
+		})
+		assert.Assert(t, len(lines) == 2, "%q", lines)
+		assert.Equal(t, lines[1], "1 added the line `\"slug\": \"alder-larch\"` (most are "+most+")")
+	}
 }
