@@ -30,6 +30,11 @@ func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
 	}
 	if opts.Untrusted {
 		opts.Dir = filepath.Clean(f.from)
+		opts.Formats = formats(opts.Root)
+		// A suite's data may have a go.mod, and its changes are still those of the module that ran it.
+		if len(paths) > 0 && hasChanges(opts) {
+			return opts, nil
+		}
 		opts.Root, err = onlyCheckout(opts.Paths, opts.Root)
 		opts.Formats = formats(opts.Root)
 		return opts, err
@@ -48,6 +53,11 @@ func (f *reviewFlags) options(paths []string) (opts review.Options, err error) {
 		}
 	}
 	return opts, nil
+}
+
+func hasChanges(opts review.Options) bool {
+	r, err := review.Load(opts)
+	return err == nil && leftOf(r) > 0
 }
 
 // checkoutOf returns the checkout that a path is in. One that is in none belongs to the current one.

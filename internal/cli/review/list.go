@@ -17,7 +17,7 @@ import (
 const listedCases = 8
 
 // printList lists what is pending. With diffs, each group has its first case's.
-func printList(out io.Writer, r *review.Review, diffs bool) {
+func printList(out io.Writer, r *review.Review, diffs, hasPaths bool) {
 	w := bufio.NewWriter(out)
 	defer w.Flush() //nolint:errcheck // there is nowhere to report it
 	for _, g := range r.Groups {
@@ -41,6 +41,8 @@ func printList(out io.Writer, r *review.Review, diffs bool) {
 	switch {
 	case r.Left() > 0:
 		fmt.Fprintf(w, "%s; use --accept or --reject with an id, a case's name or all\n", pendingTotal(r))
+	case len(r.Failures) == 0 && hasPaths:
+		fmt.Fprintln(w, "nothing is pending at those paths")
 	case len(r.Failures) == 0:
 		fmt.Fprintln(w, "nothing is pending")
 	}

@@ -127,7 +127,7 @@ func carryOut(ctx context.Context, a *app.App, flags *reviewFlags, opts review.O
 	if flags.json {
 		return leftOf(r), errors.Join(err, printJSON(a.Stdout, r))
 	}
-	printList(a.Stdout, r, !decided)
+	printList(a.Stdout, r, !decided, len(opts.Paths) > 0)
 	return leftOf(r), err
 }
 

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -175,7 +176,18 @@ func byReview(o *outcome.Outcome, review string) string {
 	if review == "" || !o.Pending || !flips(o) {
 		return ""
 	}
-	return fmt.Sprintf("or accept this result: %s --accept %s\n", review, testname.Command(o.Edits[0].Case))
+	// Another suite may have a case of that name. The paths are absolute, since go test runs from anywhere.
+	words := []string{"--accept", o.Edits[0].Case}
+	for _, edit := range o.Edits {
+		path := edit.Path
+		if edit.Old == "" && len(edit.Sources) > 0 { // review takes no path that does not exist yet
+			path = edit.Sources[0].Path
+		}
+		if !slices.Contains(words, path) {
+			words = append(words, path)
+		}
+	}
+	return fmt.Sprintf("or accept this result: %s %s\n", review, testname.Command(words...))
 }
 
 func presentTime(t *unfit.Time) string {
