@@ -128,7 +128,7 @@ func Resolve(name string) (string, error) {
 		// Nothing here may clean a name: a .. starts from where the link before it has led.
 		parent, base := filepath.Split(name)
 		dir, err := filepath.EvalSymlinks(cmp.Or(parent, "."))
-		above := strings.TrimRight(parent, "/"+separator)
+		above := strings.TrimRight(filepath.FromSlash(parent), separator)
 		canBeMade := above != filepath.VolumeName(above) && base != ".."
 		if errors.Is(err, fs.ErrNotExist) && canBeMade {
 			dir, err = Resolve(above)
