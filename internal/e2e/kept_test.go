@@ -71,20 +71,24 @@ func TestBuildSeesAChangedCLibrary(t *testing.T) {
 	long(t)
 	needs(t, "cc")
 	needs(t, "ar")
+	lib := t.TempDir() // in the module, go test would see the time of its directory change
 	m := newModule(t, map[string]string{
 		"gate_test.go": testFile(`Runtime: gatetest.Build("./cmd")`),
-		"cmd/main.go": "package main\n// #cgo LDFLAGS: ${SRCDIR}/../lib/libn.a\n// int n(void);\nimport \"C\"\n" +
+		"cmd/main.go": "package main\n// #cgo LDFLAGS: " + lib + "/libn.a\n// int n(void);\nimport \"C\"\n" +
 			"func main() { println(C.n()) }\n",
 		"testdata/x.tri":      "#{}",
 		"testdata/x.expected": "exit=0\n1\n",
 	})
-	m.env = append(m.env, "CGO_ENABLED=1")
+	m.env = append(m.env, "CGO_ENABLED=1", "LIB="+lib)
 	m.ownCache()
 	withLibrary := func(n string) string {
-		return `mkdir -p lib && (cd lib && echo 'int n(void) { return ` + n + `; }' > n.c && cc -c n.c && ar rcs libn.a n.o) && `
+		return `(cd "$LIB" && echo 'int n(void) { return ` + n + `; }' > n.c && cc -c n.c && ar rcs libn.a n.o) && `
 	}
 	m.sh(0, "go test -c -o m.test . && "+withLibrary("1")+"./m.test")
 	m.sh(1, withLibrary("2")+"./m.test", "+2")
+	// Nor does go test's cache see it.
+	m.expect(false, 0, withLibrary("1")+"go test .")
+	m.expect(false, 1, withLibrary("2")+"go test .", "+2")
 }
 
 func TestBuildHasDebugDataOnlyWhereItIsWanted(t *testing.T) {

@@ -86,7 +86,7 @@ func (p *Program) obtain(ctx context.Context, b *build) error {
 	if earlier != "" && errors.Is(err, errNotOne) && os.Remove(earlier) == nil { // it may have a new name
 		read, err = p.compile(ctx, b)
 	}
-	if err == nil && read.coveredByBuildID() {
+	if err == nil && read.allowReuse() {
 		_ = kept.put(p.Path) // the next run then links it again
 	}
 	return err

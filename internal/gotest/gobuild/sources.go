@@ -45,8 +45,9 @@ type sources struct {
 	whole    bool // its flags are known to add nothing
 }
 
-// coveredByBuildID reports whether go build can tell if a program is up to date. It does not see a C library.
-func (s sources) coveredByBuildID() bool {
+// allowReuse reports whether they show each change to the program, so that it may be kept and its
+// pass cached. Neither go list nor a build id shows a C library.
+func (s sources) allowReuse() bool {
 	return s.whole && !slices.ContainsFunc(s.packages, func(p listedPackage) bool {
 		return !p.Standard && len(p.CgoFiles)+len(p.SwigFiles)+len(p.SwigCXXFiles) > 0
 	})
@@ -78,7 +79,7 @@ func (b *build) trackSources(s sources) {
 		os.Getenv(name)
 	}
 	// Under -trimpath the test binary does not record -ldflags, so go test would not see them change.
-	if !s.whole || slices.Contains(gotest.BuildFlags(), "-trimpath") {
+	if !s.allowReuse() || slices.Contains(gotest.BuildFlags(), "-trimpath") {
 		gotest.ForbidCaching()
 		return
 	}
