@@ -26,13 +26,14 @@ const (
 )
 
 // KeepLF tells git to check Go files out with LF on Windows too, or gofmt would list every one of
-// them there. It returns the file that it has written, or "" if that said so already.
+// them there. It returns the file that it has written, or "" if that said so already or is a link.
 func (p *Project) KeepLF() (string, error) {
 	// Of two rules the one further down the tree or the file counts, so the project's own outrank ours.
 	top := cmp.Or(tree.New(p.Dir).Top(), p.Dir)
-	file, err := safefile.Resolve(filepath.Join(top, ".gitattributes"))
-	if err != nil {
-		return "", err
+	file := filepath.Join(top, ".gitattributes")
+	// git reads no other kind, and a link may lead to a file that is not the project's.
+	if info, err := os.Lstat(file); err == nil && !info.Mode().IsRegular() {
+		return "", nil
 	}
 	old, err := os.ReadFile(file)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
