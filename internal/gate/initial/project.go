@@ -35,7 +35,8 @@ type module struct {
 // repository, or outside git of its workspace or module, and any other that a go.work uses.
 // Those of a submodule are another project's.
 func Find(dir string) (*Project, error) {
-	top := cmp.Or(tree.New(dir).Top(), disk.Above(dir, "go.work"), disk.Above(dir, "go.mod"))
+	repository := tree.New(dir).Top()
+	top := cmp.Or(repository, disk.Above(dir, "go.work"), disk.Above(dir, "go.mod"))
 	none := errors.New("no go.mod here or in a parent directory: run this inside a Go module")
 	if top == "" {
 		return nil, none
@@ -57,7 +58,7 @@ func Find(dir string) (*Project, error) {
 			}
 		}
 	}
-	if repository := tree.New(dir).Top(); repository != "" {
+	if repository != "" {
 		maps.DeleteFunc(found, func(at string, _ module) bool {
 			return disk.Within(at, repository) && tree.New(at).Top() != repository
 		})

@@ -56,7 +56,10 @@ func (e WordEdit) AnyText() WordEdit {
 		e.Old, e.New = textMember.ReplaceAllString(e.Old, anyText), textMember.ReplaceAllString(e.New, anyText)
 		return e.Plain()
 	}
-	if how := respelling(e.Old, e.New); how != "" && e.Kind == Replaced {
+	if e.Kind != Replaced {
+		return e
+	}
+	if how := respelling(e.Old, e.New); how != "" {
 		return WordEdit{Kind: Respelled, New: how}
 	}
 	return e
