@@ -79,7 +79,7 @@ func TestBuildSeesAChangedCLibrary(t *testing.T) {
 		"testdata/x.tri":      "#{}",
 		"testdata/x.expected": "exit=0\n1\n",
 	})
-	m.env = append(m.env, "CGO_ENABLED=1", "LIB="+lib)
+	m.env = append(m.env, "CGO_ENABLED=1", "LIB="+lib, "GATE_PENDING=off") // a run that clears a change is not cached
 	m.ownCache()
 	withLibrary := func(n string) string {
 		return `(cd "$LIB" && echo 'int n(void) { return ` + n + `; }' > n.c && cc -c n.c && ar rcs libn.a n.o) && `
